@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.22)
+project(npuscope VERSION 0.1.0 LANGUAGES C)
+
+set(NPUSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(NPUSCOPE_TESTS "Build the unit tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 NPUSCOPE_VERSION="${PROJECT_VERSION}")
+# Fused multiply-add would change the last bit of sums that must equal the vendor's on every CPU.
+add_compile_options(
+  -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+  -Wno-format-nonliteral -Wno-missing-field-initializers -ffp-contract=off
+  $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
+if(NPUSCOPE_SANITIZE)
+  add_compile_options(-fsanitize=${NPUSCOPE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${NPUSCOPE_SANITIZE})
+endif()
+include_directories(include)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(library jansson libarchive libelf libisal libmicrohttpd libsodium libxxhash libzstd sqlite3 zlib)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+include(cmake/layers.cmake)
+include(cmake/embed.cmake)
+
+# Top to bottom: a layer may use only those above it. scripts/lint checks the includes.
+add_layer(base server/base
+          PkgConfig::libisal PkgConfig::libxxhash PkgConfig::libzstd PkgConfig::zlib
+          Threads::Threads m)
+add_layer(model server/model)
+add_layer(read server/read PkgConfig::jansson PkgConfig::sqlite3)
+add_layer(link server/link)
+add_layer(analysis server/analysis)
+add_layer(artifact server/artifact PkgConfig::libelf)
+add_layer(report server/report)
+add_layer(demo server/demo)
+add_layer(catalog server/catalog PkgConfig::libsodium)
+add_layer(jobs server/jobs PkgConfig::libarchive)
+add_layer(http server/http PkgConfig::libmicrohttpd)
+add_layer(api api)
+
+if(TARGET npuscope_api)
+  include(cmake/resources.cmake)
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
+if(cli_sources)
+  add_executable(npuscope ${cli_sources})
+  target_link_libraries(npuscope PRIVATE ${top_layer})
+  install(TARGETS npuscope)
+endif()
+
+if(NPUSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

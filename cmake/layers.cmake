@@ -1,0 +1,15 @@
+# add_layer(NAME FOLDER [LIBRARY...]) makes the library npuscope_NAME from every C file below FOLDER.
+# It links to the layer added before it, and becomes `top_layer`.
+function(add_layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  if(sources)
+    add_library(npuscope_${name} STATIC ${sources})
+    target_include_directories(npuscope_${name} PRIVATE ${folder})
+    target_link_libraries(npuscope_${name} PUBLIC ${top_layer} ${ARGN})
+  else()
+    add_library(npuscope_${name}_empty INTERFACE)
+    target_link_libraries(npuscope_${name}_empty INTERFACE ${top_layer} ${ARGN})
+    set(name ${name}_empty)
+  endif()
+  set(top_layer npuscope_${name} PARENT_SCOPE)
+endfunction()

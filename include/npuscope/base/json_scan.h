@@ -1,0 +1,171 @@
+/* json_scan.h - a strict JSON scanner that keeps the text of numbers and allocates nothing.
+ *
+ * It works on bytes in memory that are followed by JSON_SCAN_PADDING zero bytes, which stop every
+ * loop without a bounds check. `*at` moves past what was scanned; on failure it is left at the
+ * fault, so a caller that streams can tell a cut from damage. Strings must be valid UTF-8 with no
+ * NUL or lone surrogate. json_repair() mends what real profilers get wrong. */
+#ifndef NPUSCOPE_BASE_JSON_SCAN_H
+#define NPUSCOPE_BASE_JSON_SCAN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#include "npuscope/base/buffer.h"
+#include "npuscope/base/text.h"
+
+enum {
+    JSON_SCAN_PADDING = 32,
+    JSON_MAX_DEPTH = 256
+};
+
+enum json_kind {
+    JSON_KIND_ABSENT,
+    JSON_KIND_NULL,
+    JSON_KIND_FALSE,
+    JSON_KIND_TRUE,
+    JSON_KIND_NUMBER,
+    JSON_KIND_STRING,
+    JSON_KIND_ARRAY,
+    JSON_KIND_OBJECT,
+};
+
+struct json_token {
+    struct text text; /* As written; for a string, what lies between the quotes. */
+    enum json_kind kind;
+    bool escaped; /* The string has a backslash: decode it with json_unescape(). */
+};
+
+static inline const char *json_skip_space(const char *at)
+{
+    while ((unsigned char)*at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) {
+        at++;
+    }
+    return at;
+}
+
+/* Returns the first quote, backslash, control character or non-ASCII byte. */
+static inline const char *json_skip_plain(const char *at)
+{
+#if defined(__SSE2__)
+    for (;; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+        /* The comparison is signed, so it also finds the bytes from 0x80. */
+        int found =
+            _mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+        if (found) {
+            return at + __builtin_ctz((unsigned)found);
+        }
+    }
+#else
+    while (*at != '"' && *at != '\\' && (signed char)*at >= ' ') {
+        at++;
+    }
+    return at;
+#endif
+}
+
+/* The uncommon cases of the two functions below. */
+bool json_scan_string_rest(const char **at, struct json_token *token);
+bool json_scan_other(const char **at, int depth, struct json_token *token);
+
+/* `*at` is at the opening quote. */
+static inline bool json_scan_string(const char **at, struct json_token *token)
+{
+    const char *start = *at + 1;
+    const char *stop = json_skip_plain(start);
+    *token = (struct json_token){{start, (size_t)(stop - start)}, JSON_KIND_STRING, false};
+    if (__builtin_expect(*stop == '"', 1)) {
+        *at = stop + 1;
+        return true;
+    }
+    const char *rest = stop;
+    bool valid = json_scan_string_rest(&rest, token);
+    *at = rest;
+    return valid;
+}
+
+static inline const char *json_skip_digits(const char *at)
+{
+    while ((unsigned)(*at - '0') <= 9) {
+        at++;
+    }
+    return at;
+}
+
+/* Scans any value; `*at` is at its first byte. `depth` counts the containers around it. */
+static inline bool json_scan_value(const char **at, int depth, struct json_token *token)
+{
+    const char *start = *at;
+    if (*start == '"') {
+        return json_scan_string(at, token);
+    }
+    if ((unsigned)(*start - '0') <= 9) {
+        const char *stop = *start == '0' ? start + 1 : json_skip_digits(start);
+        if (*stop == ',' || *stop == '}') {
+            *token = (struct json_token){{start, (size_t)(stop - start)}, JSON_KIND_NUMBER, false};
+            *at = stop;
+            return true;
+        }
+    }
+    bool valid = json_scan_other(&start, depth, token);
+    *at = start;
+    return valid;
+}
+
+enum json_step {
+    JSON_STEP_FAULT,
+    JSON_STEP_MORE, /* `*at` is at the next value. */
+    JSON_STEP_DONE, /* `*at` is past the closing bracket. */
+};
+
+/* Steps to the next member of an object, from its `{` (`first`) or from just past a value. */
+static inline enum json_step json_scan_member(const char **at, bool first, struct json_token *key)
+{
+    const char *next = json_skip_space(*at + first);
+    if (*next == '}') {
+        *at = next + 1;
+        return JSON_STEP_DONE;
+    }
+    bool valid = first || *next == ',';
+    if (valid && !first) {
+        next = json_skip_space(next + 1 + (next[1] == ' '));
+    }
+    valid = valid && *next == '"' && json_scan_string(&next, key) &&
+            *(next = json_skip_space(next)) == ':';
+    *at = valid ? json_skip_space(next + 1 + (next[1] == ' ')) : next;
+    return valid ? JSON_STEP_MORE : JSON_STEP_FAULT;
+}
+
+/* The same for the items of an array. */
+enum json_step json_scan_item(const char **at, bool first);
+
+/* Decodes a scanned string into `out`, which may be the string itself and needs at most
+ * `text.size` bytes. Returns the size. */
+size_t json_unescape(struct text text, char *out);
+
+/* A token's text, decoded into `scratch` if it has escapes. Valid until `scratch` changes. */
+struct text json_token_text(const struct json_token *token, struct buffer *scratch);
+
+/* Measures the escape at a backslash; 0 if it is not valid. A surrogate pair is one escape. */
+size_t json_measure_escape(const char *at);
+
+struct json_repairs {
+    bool bad_text;   /* Invalid UTF-8, NUL, a lone surrogate, a raw control, a stray backslash. */
+    bool non_finite; /* A bare nan or infinity, which becomes null. */
+};
+
+/* Copies the value at `*at` to `out` as strict JSON, padded for scanning. `end` is where the
+ * padding of the input starts. Fails on any other fault. */
+bool json_repair(const char **at, const char *end, struct buffer *out,
+                 struct json_repairs *repairs);
+
+/* Puts the padding after the content of `buffer`, without changing its size. */
+void json_pad(struct buffer *buffer);
+
+#endif

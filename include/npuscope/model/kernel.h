@@ -1,0 +1,49 @@
+/* kernel.h - one row per kernel launch, with what is known beyond its slice. */
+#ifndef NPUSCOPE_MODEL_KERNEL_H
+#define NPUSCOPE_MODEL_KERNEL_H
+
+#include "npuscope/model/table.h"
+
+struct kernel {
+    int64_t start_ns;
+    int64_t duration_ns;
+
+    /* NO_INDEX where unknown. */
+    uint32_t slice; /* None in a capture that has only tables. */
+    uint32_t device;
+    uint32_t stream;
+    uint32_t task_id;
+    uint32_t context_id;
+    uint32_t model_id;
+    uint32_t step; /* Only where the input states it. */
+    uint32_t block_count;
+    uint32_t mix_block_count;
+
+    /* String ids, 0 where unknown ("N/A" included). */
+    uint32_t name;
+    uint32_t op_type;
+    uint32_t core_type; /* AI_CORE, AI_VECTOR_CORE, MIX_AIC, AI_CPU... */
+    uint32_t op_state;
+    uint32_t hf32;
+    uint32_t input_shapes; /* 32,3,224,224;64,3,7,7 with no quotes around it. */
+    uint32_t input_types;
+    uint32_t input_formats;
+    uint32_t output_shapes;
+    uint32_t output_types;
+    uint32_t output_formats;
+};
+
+/* A hardware counter figure, under its CSV column name. In no particular order. */
+struct kernel_metric {
+    uint32_t kernel;
+    uint32_t name;
+    double value;
+};
+
+extern const struct table kernel_table;
+extern const struct table kernel_metric_table;
+
+/* A row with nothing known: start every kernel from it. */
+struct kernel kernel_unknown(void);
+
+#endif

@@ -1,0 +1,26 @@
+/* warning.h - what was skipped or repaired, counted in the store of a capture, artifact or run. */
+#ifndef NPUSCOPE_MODEL_WARNING_H
+#define NPUSCOPE_MODEL_WARNING_H
+
+#include "npuscope/model/store.h"
+
+struct warning {
+    uint32_t code;
+    uint32_t message;
+    uint32_t file; /* Its path in the upload. */
+    int64_t count;
+    int64_t offset; /* The first byte concerned, after decompression. */
+};
+
+extern const struct table warning_table;
+
+/* Adds `count` (0 adds nothing) to the warning with this code and file. The first call for it sets
+ * the message and offset. `file` may be NULL and `offset` NO_VALUE. After 20 files with one code,
+ * further ones are counted together, with no file. */
+void warning_add(struct store *store, const char *code, int64_t count, const char *file,
+                 int64_t offset, const char *format, ...) PRINTF_LIKE(6, 7);
+
+/* The sum over all files. */
+int64_t warning_count(const struct store *store, const char *code);
+
+#endif

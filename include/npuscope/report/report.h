@@ -1,0 +1,18 @@
+/* report.h - the conclusions about a run, and the whole of it as one document. */
+#ifndef NPUSCOPE_REPORT_REPORT_H
+#define NPUSCOPE_REPORT_REPORT_H
+
+#include "npuscope/analysis/settings.h"
+#include "npuscope/model/run.h"
+
+/* Fills the run's findings, after cluster_analyse(). */
+void findings_build(struct run *run, const struct analysis_settings *settings);
+
+/* Writes one capture of the run as an object: its id, path, error, warnings and figures. */
+void report_write_capture(const struct run *run, size_t index, struct json_writer *json);
+
+/* What `npuscope analyze` prints. */
+void report_write_json(const struct run *run, struct json_writer *json);
+void report_write_text(const struct run *run, struct buffer *out);
+
+#endif

@@ -1,0 +1,14 @@
+#include "npuscope/analysis/analysis.h"
+
+#include "npuscope/link/linker.h"
+
+void analysis_of_capture(struct capture *capture, const struct analysis_settings *settings)
+{
+    linker_link(capture);
+    steps_analyse(capture, settings);
+    communication_analyse(capture);
+    idle_analyse(capture);
+    operators_analyse(capture);
+    memory_use_analyse(capture);
+    capture_finish(capture);
+}

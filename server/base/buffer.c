@@ -1,0 +1,131 @@
+#include "npuscope/base/buffer.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "npuscope/base/array.h"
+
+void buffer_grow(struct buffer *buffer, size_t extra)
+{
+    buffer->data = array_grow(buffer->data, &buffer->capacity, buffer->size + extra + 64, 1);
+}
+
+/* Adds `value` / 10^`decimals`. */
+static void add_fixed(struct buffer *buffer, int64_t value, int decimals)
+{
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    enum {
+        ROOM = 32
+    };
+    char digits[2 * ROOM];
+    char *first = digits + ROOM;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    if (decimals > 0) {
+        for (int i = 0; i < decimals; i++, rest /= 10) {
+            *--first = (char)('0' + rest % 10);
+        }
+        *--first = '.';
+    }
+    for (; rest >= 100; rest /= 100) {
+        memcpy(first -= 2, pairs + rest % 100 * 2, 2);
+    }
+    memcpy(first -= 2, pairs + rest * 2, 2);
+    first += rest < 10;
+    if (value < 0) {
+        *--first = '-';
+    }
+    memcpy(buffer_room(buffer, ROOM), first, ROOM); /* A fixed size needs no call. */
+    buffer->size += (size_t)(digits + ROOM - first);
+}
+
+void buffer_add_integer(struct buffer *buffer, int64_t value)
+{
+    add_fixed(buffer, value, 0);
+}
+
+void buffer_add_microseconds(struct buffer *buffer, int64_t ns)
+{
+    add_fixed(buffer, ns, 3);
+}
+
+void buffer_add_real(struct buffer *buffer, double value)
+{
+    /* Most values came from a short decimal. Below 10^15 the division is exact or correctly
+     * rounded, so equality proves that the digits read back. */
+    double scale = 1;
+    for (int decimals = 0; decimals <= 9 && fabs(value * scale) < 1e15; decimals++) {
+        int64_t scaled = (int64_t)(value * scale + (value < 0 ? -0.5 : 0.5));
+        if ((double)scaled / scale == value) {
+            add_fixed(buffer, scaled, decimals);
+            return;
+        }
+        scale *= 10;
+    }
+    char digits[32];
+    for (int precision = 15; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (precision == 17 || strtod(digits, NULL) == value) {
+            break;
+        }
+    }
+    buffer_add_string(buffer, digits);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    size_t room = 128;
+    for (;;) {
+        va_list values;
+        va_start(values, format);
+        size_t size = (size_t)vsnprintf(buffer_room(buffer, room), room, format, values);
+        va_end(values);
+        if (size < room) {
+            buffer->size += size;
+            return;
+        }
+        room = size + 1;
+    }
+}
+
+static void add_characters(struct buffer *buffer, struct text text, bool keep_controls)
+{
+    for (size_t at = 0; at < text.size;) {
+        bool valid;
+        const unsigned char *bytes = (const unsigned char *)text.data + at;
+        size_t size = utf8_measure(text.data + at, text.size - at, &valid);
+        bool control =
+            bytes[0] < ' ' || bytes[0] == 0x7F || (valid && bytes[0] == 0xC2 && bytes[1] < 0xA0);
+        if (!valid || bytes[0] == 0 || (control && !keep_controls)) {
+            buffer_add_string(buffer, UTF8_REPLACEMENT);
+        } else {
+            buffer_add(buffer, bytes, size);
+        }
+        at += size;
+    }
+}
+
+void buffer_add_utf8(struct buffer *buffer, struct text text)
+{
+    add_characters(buffer, text, true);
+}
+
+void buffer_add_printable(struct buffer *buffer, struct text text)
+{
+    add_characters(buffer, text, false);
+}
+
+char *buffer_string(struct buffer *buffer)
+{
+    *buffer_room(buffer, 1) = '\0';
+    return buffer->data;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    bulk_free(buffer->data);
+    *buffer = (struct buffer){0};
+}

@@ -1,0 +1,40 @@
+#include "npuscope/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void memory_exhausted(void)
+{
+    fputs("npuscope: out of memory\n", stderr);
+    _exit(MEMORY_EXIT_STATUS);
+}
+
+void *memory_new(size_t count, size_t item_size)
+{
+    void *block = calloc(count ? count : 1, item_size ? item_size : 1);
+    if (!block) {
+        memory_exhausted();
+    }
+    return block;
+}
+
+char *memory_copy_string(const char *string)
+{
+    size_t size = strlen(string) + 1;
+    return memcpy(memory_new(size, 1), string, size);
+}
+
+char *memory_format(const char *format, ...)
+{
+    char *string;
+    va_list values;
+    va_start(values, format);
+    int size = vasprintf(&string, format, values);
+    va_end(values);
+    if (size < 0) {
+        memory_exhausted();
+    }
+    return string;
+}

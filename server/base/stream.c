@@ -1,0 +1,254 @@
+/* ISA-L inflates 2.6 times as fast as zlib, and checks each member's checksum. */
+#include "npuscope/base/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <isa-l/igzip_lib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "npuscope/base/file.h"
+#include "npuscope/base/memory.h"
+
+enum {
+    INPUT_BYTES = 128 << 10,
+    FIRST_READ_BYTES = 4 << 10, /* Most opens only look at the start of a file. */
+    MAGIC_BYTES = 4
+};
+
+struct stream {
+    int descriptor;
+    uint64_t file_size;
+    uint64_t file_offset;
+    enum stream_end end;
+    int error_number;
+    struct inflate_state *gzip;
+    ZSTD_DCtx *zstd;
+    bool inside_frame;
+    size_t input_at;
+    size_t input_size;
+    unsigned char *input;
+};
+
+static size_t read_file(struct stream *stream, void *data, size_t size)
+{
+    ssize_t got;
+    do {
+        got = read(stream->descriptor, data, size);
+    } while (got < 0 && errno == EINTR);
+    if (got < 0) {
+        stream->error_number = errno;
+        return 0;
+    }
+    stream->file_offset += (uint64_t)got;
+    return (size_t)got;
+}
+
+/* False at the end of the file. */
+static bool have_input(struct stream *stream)
+{
+    if (stream->input_at == stream->input_size) {
+        stream->input_at = 0;
+        stream->input_size =
+            read_file(stream, stream->input, stream->file_offset ? INPUT_BYTES : FIRST_READ_BYTES);
+    }
+    return stream->input_at < stream->input_size;
+}
+
+static void reach_end(struct stream *stream)
+{
+    stream->end = stream->error_number   ? STREAM_IO_ERROR
+                  : stream->inside_frame ? STREAM_TRUNCATED
+                                         : STREAM_COMPLETE;
+}
+
+static size_t read_plain(struct stream *stream, char *data, size_t size)
+{
+    size_t held = stream->input_size - stream->input_at;
+    if (held > 0) {
+        size = held < size ? held : size;
+        memcpy(data, stream->input + stream->input_at, size);
+        stream->input_at += size;
+        return size;
+    }
+    size = read_file(stream, data, size);
+    if (size == 0) {
+        reach_end(stream);
+    }
+    return size;
+}
+
+static size_t read_gzip(struct stream *stream, char *data, size_t size)
+{
+    struct inflate_state *gzip = stream->gzip;
+    bool more = have_input(stream);
+    if (more && !stream->inside_frame) {
+        if (stream->input[stream->input_at] == 0) { /* Tape tools pad with zeros. */
+            stream->input_at++;
+            return 0;
+        }
+        isal_inflate_reset(gzip);
+        gzip->crc_flag = ISAL_GZIP;
+        stream->inside_frame = true;
+    }
+    size_t produced = 0;
+    if (stream->inside_frame) {
+        gzip->next_in = stream->input + stream->input_at;
+        gzip->avail_in = (uint32_t)(stream->input_size - stream->input_at);
+        gzip->next_out = (uint8_t *)data;
+        gzip->avail_out = size < INT32_MAX ? (uint32_t)size : INT32_MAX;
+        if (isal_inflate(gzip) < 0) {
+            stream->end = STREAM_CORRUPT;
+        }
+        stream->input_at = stream->input_size - gzip->avail_in;
+        stream->inside_frame = gzip->block_state != ISAL_BLOCK_FINISH;
+        produced = (size_t)(gzip->next_out - (uint8_t *)data);
+    }
+    if (!more && produced == 0 && stream->end == STREAM_OPEN) {
+        reach_end(stream);
+    }
+    return produced;
+}
+
+static size_t read_zstd(struct stream *stream, char *data, size_t size)
+{
+    bool more = have_input(stream);
+    ZSTD_inBuffer in = {stream->input, stream->input_size, stream->input_at};
+    ZSTD_outBuffer out = {data, size, 0};
+    if (more || stream->inside_frame) {
+        size_t wanted = ZSTD_decompressStream(stream->zstd, &out, &in);
+        if (ZSTD_isError(wanted)) {
+            stream->end = STREAM_CORRUPT;
+        }
+        stream->input_at = in.pos;
+        stream->inside_frame = wanted != 0;
+    }
+    if (!more && out.pos == 0 && stream->end == STREAM_OPEN) {
+        reach_end(stream);
+    }
+    return out.pos;
+}
+
+static bool is_zstd(const unsigned char *magic)
+{
+    bool skippable = (magic[0] & 0xF0) == 0x50 && memcmp(magic + 1, "\x2A\x4D\x18", 3) == 0;
+    return skippable || memcmp(magic, "\x28\xB5\x2F\xFD", MAGIC_BYTES) == 0;
+}
+
+bool stream_open(const char *path, struct stream **stream, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return FAIL_ERRNO(error, "cannot open %s", path_name(path));
+    }
+    struct stream *opened = memory_new(1, sizeof *opened);
+    struct stat status;
+    opened->descriptor = descriptor;
+    opened->file_size = fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+    opened->input = malloc(INPUT_BYTES);
+    if (!opened->input) {
+        memory_exhausted();
+    }
+    if (have_input(opened) && opened->input_size >= MAGIC_BYTES) {
+        if (memcmp(opened->input, "\x1F\x8B\x08", 3) == 0) {
+            opened->gzip = memory_new(1, sizeof *opened->gzip);
+            isal_inflate_init(opened->gzip);
+        } else if (is_zstd(opened->input)) {
+            opened->zstd = ZSTD_createDCtx();
+            if (!opened->zstd) {
+                memory_exhausted();
+            }
+        }
+    }
+    *stream = opened;
+    return true;
+}
+
+size_t stream_read(struct stream *stream, void *data, size_t size)
+{
+    size_t (*read_some)(struct stream *, char *, size_t) = stream->gzip   ? read_gzip
+                                                           : stream->zstd ? read_zstd
+                                                                          : read_plain;
+    size_t done = 0;
+    while (done < size && stream->end == STREAM_OPEN) {
+        done += read_some(stream, (char *)data + done, size - done);
+    }
+    return done;
+}
+
+enum stream_end stream_end(const struct stream *stream)
+{
+    return stream->end;
+}
+
+bool stream_check(const struct stream *stream, struct error *error)
+{
+    const char *format = stream->gzip ? "gzip" : "zstd";
+    switch (stream->end) {
+    case STREAM_TRUNCATED:
+        return FAIL(error, "truncated", "the %s data ends early; copy the file again", format);
+    case STREAM_CORRUPT:
+        return FAIL(error, "damaged_file", "the %s data is corrupt; copy the file again", format);
+    case STREAM_IO_ERROR:
+        errno = stream->error_number;
+        return FAIL_ERRNO(error, "cannot read the file");
+    default:
+        return true;
+    }
+}
+
+bool stream_is_compressed(const struct stream *stream)
+{
+    return stream->gzip || stream->zstd;
+}
+
+double stream_progress(const struct stream *stream)
+{
+    return stream->file_offset < stream->file_size
+               ? (double)stream->file_offset / (double)stream->file_size
+               : 1;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream) {
+        close(stream->descriptor);
+        free(stream->input);
+        free(stream->gzip);
+        ZSTD_freeDCtx(stream->zstd);
+        free(stream);
+    }
+}
+
+bool stream_read_file(const char *path, size_t max_bytes, struct buffer *content,
+                      struct error *error)
+{
+    struct stream *stream;
+    if (!stream_open(path, &stream, error)) {
+        return false;
+    }
+    size_t total = 0;
+    while (stream->end == STREAM_OPEN && total <= max_bytes) {
+        size_t got = stream_read(stream, buffer_room(content, INPUT_BYTES), INPUT_BYTES);
+        content->size += got;
+        total += got;
+    }
+    bool whole = total > max_bytes ? FAIL(error, "too_large",
+                                          "the file is over the limit of %zu bytes", max_bytes)
+                                   : stream_check(stream, error);
+    stream_close(stream);
+    return whole;
+}
+
+size_t stream_peek_file(const char *path, void *data, size_t size)
+{
+    struct stream *stream;
+    struct error ignored;
+    if (!stream_open(path, &stream, &ignored)) {
+        return 0;
+    }
+    size = stream_read(stream, data, size);
+    stream_close(stream);
+    return size;
+}

@@ -1,0 +1,172 @@
+#include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <zstd.h>
+
+#include "capture_private.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/model/args.h"
+
+void builder_free(struct builder *builder)
+{
+    if (!builder) {
+        return;
+    }
+    map_free(&builder->processes);
+    map_free(&builder->tracks);
+    map_free(&builder->counters);
+    for (size_t i = 0; i < builder->series.count; i++) {
+        array_free(&builder->series.items[i]);
+    }
+    array_free(&builder->series);
+    array_free(&builder->order);
+    buffer_free(&builder->open_args);
+    ZSTD_freeCCtx(builder->zstd);
+    free(builder);
+}
+
+uint32_t builder_process(struct capture *capture, struct text pid)
+{
+    uint32_t id = store_intern(capture->store, pid);
+    uint32_t next = (uint32_t)capture->processes.count;
+    uint32_t process = map_get_or_put(&capture->builder->processes, id, next);
+    if (process == next) {
+        array_add(&capture->processes, (struct process){.pid = id, .sort_index = NO_VALUE});
+    }
+    return process;
+}
+
+static uint32_t find_or_add_track(struct capture *capture, struct map *map, uint32_t key,
+                                  struct track track)
+{
+    uint32_t next = (uint32_t)capture->tracks.count;
+    uint32_t index = map_get_or_put(map, map_pair(track.process, key), next);
+    if (index == next) {
+        track.device = NO_INDEX;
+        track.sort_index = NO_VALUE;
+        array_add(&capture->tracks, track);
+        array_add(&capture->builder->series, (struct series){0});
+    }
+    return index;
+}
+
+uint32_t builder_track(struct capture *capture, uint32_t process, struct text tid)
+{
+    uint32_t id = store_intern(capture->store, tid);
+    return find_or_add_track(capture, &capture->builder->tracks, id,
+                             (struct track){.process = process, .tid = id});
+}
+
+uint32_t builder_counter(struct capture *capture, uint32_t process, struct text name)
+{
+    uint32_t id = store_intern(capture->store, name);
+    return find_or_add_track(capture, &capture->builder->counters, id,
+                             (struct track){.process = process, .name = id, .is_counter = true});
+}
+
+uint32_t builder_named_process(struct capture *capture, enum layer layer, const char *name,
+                               uint32_t device)
+{
+    char pid[256];
+    snprintf(pid, sizeof pid, device == NO_INDEX ? "%.200s" : "%.200s %" PRIu32, name, device);
+    size_t known = capture->processes.count;
+    uint32_t index = builder_process(capture, text_of(pid));
+    if (index == known) {
+        struct process *process = &capture->processes.items[index];
+        process->name = store_intern_string(capture->store, name);
+        process->labels =
+            store_intern_format(capture->store, device == NO_INDEX ? "" : "NPU %" PRIu32, device);
+        process->sort_index = layer;
+    }
+    return index;
+}
+
+uint32_t builder_numbered_track(struct capture *capture, uint32_t process, const char *prefix,
+                                int64_t tid, uint32_t device)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, tid);
+    size_t known = capture->tracks.count;
+    uint32_t index = builder_track(capture, process, text_of(digits));
+    if (index == known) {
+        struct track *track = &capture->tracks.items[index];
+        track->name = store_intern_format(capture->store, "%s %s", prefix, digits);
+        track->sort_index = tid;
+        track->device = device;
+    }
+    return index;
+}
+
+uint32_t builder_add_slice(struct capture *capture, const struct slice *slice, int64_t key,
+                           struct text args)
+{
+    assert(builder_times_fit(slice->start_ns, slice->duration_ns));
+    if (capture->slices.count == NO_INDEX - 1) {
+        memory_exhausted();
+    }
+    array_add(&capture->slices, *slice);
+    array_add(&capture->keys, key);
+    args_append(capture, args);
+    return (uint32_t)capture->slices.count - 1;
+}
+
+void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns, double value)
+{
+    struct series *series = &capture->builder->series.items[track];
+    array_add(series, (struct sample){time_ns, value});
+}
+
+struct sample *builder_samples(struct capture *capture, uint32_t track, size_t *count)
+{
+    struct series *series = &capture->builder->series.items[track];
+    sort_items(series->items, series->count, sizeof *series->items, sort_by_leading_int64, NULL);
+    *count = series->count;
+    return series->items;
+}
+
+static int order_slices(uint32_t a, uint32_t b, const void *context)
+{
+    const struct slice *x = (const struct slice *)context + a;
+    const struct slice *y = (const struct slice *)context + b;
+    if (x->start_ns != y->start_ns) {
+        return x->start_ns < y->start_ns ? -1 : 1;
+    }
+    return COMPARE(y->duration_ns, x->duration_ns);
+}
+
+const uint32_t *builder_order(struct capture *capture)
+{
+    struct builder *builder = capture->builder;
+    if (builder->order.count < capture->slices.count) {
+        array_reserve(&builder->order, capture->slices.count);
+        for (size_t id = builder->order.count; id < capture->slices.count; id++) {
+            builder->order.items[builder->order.count++] = (uint32_t)id;
+        }
+        sort_indexes(builder->order.items, builder->order.count, order_slices,
+                     capture->slices.items);
+    }
+    return builder->order.items;
+}
+
+void builder_drop_slices(struct capture *capture, const bool *drop)
+{
+    args_flush(capture);
+    struct capture old = *capture; /* Keeps the old blocks while new ones are written. */
+    struct args_reader reader = {.capture = &old};
+    old.builder = NULL;
+    capture->args_blocks.capacity = capture->args_bytes.capacity = 0;
+    array_free(&capture->args_blocks);
+    array_free(&capture->args_bytes);
+    capture->builder->first_open_slice = 0;
+    capture->slices.count = capture->keys.count = capture->builder->order.count = 0;
+
+    for (uint32_t id = 0; id < old.slices.count; id++) {
+        if (!drop[id]) {
+            struct slice slice = old.slices.items[id];
+            builder_add_slice(capture, &slice, old.keys.items[id], args_read(&reader, id));
+        }
+    }
+    args_reader_free(&reader);
+    array_free(&old.args_blocks);
+    array_free(&old.args_bytes);
+}

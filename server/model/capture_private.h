@@ -1,0 +1,83 @@
+/* capture_private.h - the builder's state and the stored indexes, shared inside model/. */
+#ifndef NPUSCOPE_MODEL_CAPTURE_PRIVATE_H
+#define NPUSCOPE_MODEL_CAPTURE_PRIVATE_H
+
+#include "npuscope/base/map.h"
+#include "npuscope/model/builder.h"
+
+struct series {
+    struct sample *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct builder {
+    struct map processes;        /* By pid. */
+    struct map tracks;           /* By process and tid. */
+    struct map counters;         /* By process and name. */
+    ARRAY(struct series) series; /* One per track. */
+    ARRAY(uint32_t) order;
+    struct buffer open_args; /* The block being filled. */
+    uint32_t first_open_slice;
+    void *zstd;
+};
+
+void builder_free(struct builder *builder);
+
+/* A block holds, for each slice before `end_slice`, a uint32_t size and that many bytes. */
+struct args_block {
+    uint64_t end_offset; /* In `args_bytes`. */
+    uint32_t end_slice;
+    uint32_t plain_size;
+};
+
+/* Records the args of the slice that was added last. */
+void args_append(struct capture *capture, struct text args);
+void args_flush(struct capture *capture);
+
+/* One row of one track. Its slices do not overlap, so they are in order of start and of end. */
+struct lane {
+    uint32_t first_entry;
+    uint32_t count;
+};
+
+struct lane_entry {
+    int64_t start_ns;
+    uint32_t short_duration_ns; /* UINT32_MAX when it is that or longer. */
+    uint32_t slice;
+};
+
+static inline int64_t lane_entry_duration_ns(const struct capture *capture,
+                                             const struct lane_entry *entry)
+{
+    return entry->short_duration_ns < UINT32_MAX ? entry->short_duration_ns
+                                                 : capture->slices.items[entry->slice].duration_ns;
+}
+
+/* The slices with one name: a stretch of `slices_by_name`, in start order. */
+struct name_run {
+    uint32_t name;
+    uint32_t first;
+    uint32_t count;
+};
+
+/* Sums up a range of durations or counter values. */
+struct peak {
+    double low;
+    double high;
+    double sum;
+    uint32_t high_at;
+};
+
+/* Levels of detail over all lane entries and over all samples, so that a range of any length is
+ * summed up in O(log length). */
+void peaks_build(struct capture *capture);
+struct peak peaks_of_entries(const struct capture *capture, size_t first, size_t end);
+struct peak peaks_of_samples(const struct capture *capture, size_t first, size_t end);
+
+/* Gives slices their rows, and fills the lanes, the samples and the name index. */
+void layout_build(struct capture *capture);
+
+void summary_build(struct capture *capture);
+
+#endif

@@ -1,0 +1,164 @@
+/* Each scope's slices are listed by start, longer first, so the innermost at an instant is the last
+ * listed one that holds it. From any entry, `outer` jumps to the nearest earlier one that ends
+ * later: none in between can hold an instant that the entry does not reach. */
+#include "npuscope/model/cover.h"
+
+#include "npuscope/base/map.h"
+#include "npuscope/model/builder.h"
+
+struct entry {
+    uint32_t slice;
+    uint32_t outer; /* An index into the entries, or NO_INDEX. */
+};
+
+struct scope {
+    uint32_t first;
+    uint32_t end;
+    uint32_t hint; /* Where the last search ended. */
+};
+
+struct cover {
+    const struct capture *capture;
+    size_t track_count;
+    uint32_t *scope_of_track;
+    struct scope *scopes;
+    struct entry *entries;
+};
+
+static const struct slice *slice_at(const struct cover *cover, size_t entry)
+{
+    return &cover->capture->slices.items[cover->entries[entry].slice];
+}
+
+/* The nearest entry from `entry` outwards that ends at or after `time_ns`. */
+static uint32_t reach(const struct cover *cover, uint32_t entry, int64_t time_ns)
+{
+    while (entry != NO_INDEX && slice_end_ns(slice_at(cover, entry)) < time_ns) {
+        entry = cover->entries[entry].outer;
+    }
+    return entry;
+}
+
+static struct scope *scope_of_slice(const struct cover *cover, const struct slice *slice,
+                                    unsigned roles)
+{
+    return slice_has_role(slice, roles) && !slice->is_instant
+               ? &cover->scopes[cover->scope_of_track[slice->track]]
+               : NULL;
+}
+
+static void assign_scopes(struct cover *cover, enum cover_scope kind)
+{
+    struct map threads = {0};
+    for (uint32_t i = 0; i < cover->track_count; i++) {
+        uint32_t tid = cover->capture->tracks.items[i].tid;
+        cover->scope_of_track[i] = kind == COVER_THREAD ? map_get_or_put(&threads, tid, i) : i;
+    }
+    map_free(&threads);
+}
+
+struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigned roles)
+{
+    struct cover *cover = memory_new(1, sizeof *cover);
+    cover->capture = capture;
+    cover->track_count = capture->tracks.count;
+    cover->scope_of_track = bulk_new(cover->track_count, sizeof *cover->scope_of_track);
+    cover->scopes = bulk_new(cover->track_count, sizeof *cover->scopes);
+    assign_scopes(cover, scope);
+
+    for (size_t id = 0; id < capture->slices.count; id++) {
+        struct scope *own = scope_of_slice(cover, &capture->slices.items[id], roles);
+        if (own) {
+            own->end++;
+        }
+    }
+    uint32_t total = 0;
+    for (size_t i = 0; i < cover->track_count; i++) {
+        uint32_t count = cover->scopes[i].end;
+        cover->scopes[i] = (struct scope){total, total, total};
+        total += count;
+    }
+    cover->entries = bulk_new(total, sizeof *cover->entries);
+
+    const uint32_t *order = builder_order(capture);
+    for (size_t i = 0; total > 0 && i < capture->slices.count; i++) {
+        const struct slice *slice = &capture->slices.items[order[i]];
+        struct scope *own = scope_of_slice(cover, slice, roles);
+        if (own) {
+            uint32_t previous = own->end > own->first ? own->end - 1 : NO_INDEX;
+            cover->entries[own->end++] =
+                (struct entry){order[i], reach(cover, previous, slice_end_ns(slice) + 1)};
+        }
+    }
+    return cover;
+}
+
+void cover_free(struct cover *cover)
+{
+    if (cover) {
+        bulk_free(cover->scope_of_track);
+        bulk_free(cover->scopes);
+        bulk_free(cover->entries);
+        free(cover);
+    }
+}
+
+/* The first entry that starts after `time_ns`, found by widening steps from the last answer. */
+static uint32_t first_after(const struct cover *cover, struct scope *scope, int64_t time_ns)
+{
+    size_t low = scope->hint;
+    size_t high = scope->hint;
+    for (size_t step = 1; low > scope->first && slice_at(cover, low - 1)->start_ns > time_ns;
+         step *= 2) {
+        high = low - 1;
+        low = high - scope->first > step ? high - step : scope->first;
+    }
+    for (size_t step = 1; high < scope->end && slice_at(cover, high)->start_ns <= time_ns;
+         step *= 2) {
+        low = high + 1;
+        high = scope->end - low > step ? low + step : scope->end;
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (slice_at(cover, middle)->start_ns <= time_ns) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return scope->hint = (uint32_t)low;
+}
+
+size_t cover_stack(struct cover *cover, uint32_t track, int64_t time_ns, uint32_t *slices,
+                   size_t max)
+{
+    if (track >= cover->track_count) {
+        return 0;
+    }
+    struct scope *scope = &cover->scopes[cover->scope_of_track[track]];
+    size_t count = 0;
+    for (uint32_t end = first_after(cover, scope, time_ns); count < max && end > scope->first;) {
+        end = reach(cover, end - 1, time_ns);
+        if (end == NO_INDEX) {
+            break;
+        }
+        slices[count++] = cover->entries[end].slice;
+    }
+    return count;
+}
+
+uint32_t cover_innermost(struct cover *cover, uint32_t track, int64_t time_ns)
+{
+    uint32_t slice;
+    return cover_stack(cover, track, time_ns, &slice, 1) ? slice : NO_INDEX;
+}
+
+uint32_t cover_next(struct cover *cover, uint32_t track, int64_t time_ns)
+{
+    if (track >= cover->track_count) {
+        return NO_INDEX;
+    }
+    struct scope *scope = &cover->scopes[cover->scope_of_track[track]];
+    uint32_t entry = first_after(cover, scope, time_ns - 1);
+    return entry < scope->end ? cover->entries[entry].slice : NO_INDEX;
+}

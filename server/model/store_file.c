@@ -1,0 +1,228 @@
+/* A store's file, in the byte order of the machine: the header, one entry per table, each table's
+ * rows at a multiple of 16, and a checksum of all that. The strings are the first two tables. */
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "npuscope/base/file.h"
+#include "store_private.h"
+
+enum {
+    ALIGNMENT = 16,
+    CHUNK_BYTES = 256 << 10,
+    WRITEBACK_BYTES = 8 << 20
+};
+
+static const char magic[8] = {'n', 'p', 'u', 's', 't', 'o', 'r', 'e'};
+
+struct file_header {
+    char magic[8];
+    uint32_t format_version;
+    uint32_t analysis_version;
+    uint64_t entry_count;
+    uint64_t reserved;
+};
+
+struct file_entry {
+    char name[40];
+    uint64_t row_size;
+    uint64_t count;
+    uint64_t offset;
+};
+
+struct output {
+    int descriptor;
+    const char *path;
+    uint64_t size;
+    uint64_t size_sent_to_disk;
+    XXH3_state_t hash;
+};
+
+static uint64_t padded(uint64_t size)
+{
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static bool write_bytes(struct output *output, const void *data, size_t size, struct error *error)
+{
+    for (size_t done = 0; done < size; done += CHUNK_BYTES) {
+        const char *chunk = (const char *)data + done;
+        size_t chunk_size = size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES;
+        XXH3_64bits_update(&output->hash, chunk, chunk_size);
+        if (!file_write_all(output->descriptor, chunk, chunk_size, output->path, error)) {
+            return false;
+        }
+        output->size += chunk_size;
+        /* The disk works while we write, which leaves little for the final sync. Only a hint. */
+        if (output->size - output->size_sent_to_disk >= WRITEBACK_BYTES) {
+            sync_file_range(output->descriptor, (off_t)output->size_sent_to_disk,
+                            (off_t)(output->size - output->size_sent_to_disk),
+                            SYNC_FILE_RANGE_WRITE);
+            output->size_sent_to_disk = output->size;
+        }
+    }
+    return true;
+}
+
+static struct section section_at(const struct store *store, size_t index)
+{
+    const struct intern_pool *pool = &store->strings;
+    if (index == 0) {
+        return (struct section){"string_bytes", 1, pool->bytes.items, pool->bytes.count};
+    }
+    if (index == 1) {
+        return (struct section){"string_ends", sizeof(uint64_t), pool->ends.items,
+                                pool->ends.count};
+    }
+    return store->sections.items[index - 2];
+}
+
+static bool write_store(const struct store *store, struct output *output, struct error *error)
+{
+    static const char zeros[ALIGNMENT];
+    struct file_header header = {.format_version = STORE_FORMAT_VERSION,
+                                 .analysis_version = STORE_ANALYSIS_VERSION,
+                                 .entry_count = store->sections.count + 2};
+    memcpy(header.magic, magic, sizeof magic);
+    bool written = write_bytes(output, &header, sizeof header, error);
+
+    uint64_t offset = sizeof header + header.entry_count * sizeof(struct file_entry);
+    for (size_t i = 0; written && i < header.entry_count; i++) {
+        struct section section = section_at(store, i);
+        struct file_entry entry = {"", section.row_size, section.count, offset};
+        assert(strlen(section.name) < sizeof entry.name);
+        snprintf(entry.name, sizeof entry.name, "%s", section.name);
+        written = write_bytes(output, &entry, sizeof entry, error);
+        offset += padded(section.row_size * section.count);
+    }
+    for (size_t i = 0; written && i < header.entry_count; i++) {
+        struct section section = section_at(store, i);
+        size_t size = section.row_size * section.count;
+        written = write_bytes(output, section.rows, size, error) &&
+                  write_bytes(output, zeros, padded(size) - size, error);
+    }
+    uint64_t checksum = XXH3_64bits_digest(&output->hash);
+    return written && write_bytes(output, &checksum, sizeof checksum, error);
+}
+
+bool store_save(const struct store *store, const char *path, struct error *error)
+{
+    char *temporary = memory_format("%s.part", path);
+    struct output output = {.path = temporary};
+    XXH3_64bits_reset(&output.hash);
+    output.descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool saved = output.descriptor >= 0
+                     ? write_store(store, &output, error) && file_publish(temporary, path, error)
+                     : FAIL_ERRNO(error, "cannot create %s", temporary);
+    if (output.descriptor >= 0) {
+        close(output.descriptor);
+    }
+    if (!saved) {
+        unlink(temporary);
+    }
+    free(temporary);
+    return saved;
+}
+
+/* Reads rather than maps, so that checking leaves no page in the server's resident set. */
+static bool checksum_matches(int descriptor, uint64_t content_size)
+{
+    XXH3_state_t hash = {0};
+    XXH3_64bits_reset(&hash);
+    char *chunk = memory_new(content_size < CHUNK_BYTES ? content_size : CHUNK_BYTES, 1);
+    uint64_t done = 0;
+    for (ssize_t got = 1; got > 0 && done < content_size;) {
+        uint64_t left = content_size - done;
+        got = pread(descriptor, chunk, left < CHUNK_BYTES ? left : CHUNK_BYTES, (off_t)done);
+        if (got > 0) {
+            XXH3_64bits_update(&hash, chunk, (size_t)got);
+            done += (uint64_t)got;
+        }
+    }
+    free(chunk);
+    uint64_t checksum;
+    return done == content_size &&
+           pread(descriptor, &checksum, sizeof checksum, (off_t)done) == sizeof checksum &&
+           checksum == XXH3_64bits_digest(&hash);
+}
+
+static bool adopt_sections(struct store *store, uint64_t content_size)
+{
+    const struct file_header *header = store->mapping;
+    const struct file_entry *entries = (const struct file_entry *)(header + 1);
+    if (header->entry_count < 2 ||
+        header->entry_count > (content_size - sizeof *header) / sizeof *entries) {
+        return false;
+    }
+    for (size_t i = 0; i < header->entry_count; i++) {
+        const struct file_entry *entry = &entries[i];
+        if (entry->name[sizeof entry->name - 1] != '\0' || entry->row_size == 0 ||
+            entry->offset % ALIGNMENT != 0 || entry->offset > content_size ||
+            entry->count > (content_size - entry->offset) / entry->row_size) {
+            return false;
+        }
+        void *rows = (char *)store->mapping + entry->offset;
+        if (i == 0) {
+            store->strings.bytes.items = rows;
+            store->strings.bytes.count = entry->count;
+        } else if (i == 1) {
+            store->strings.ends.items = rows;
+            store->strings.ends.count = entry->count;
+        } else {
+            array_add(&store->sections,
+                      (struct section){entry->name, entry->row_size, rows, entry->count});
+        }
+    }
+    return true;
+}
+
+static bool map_store(struct store *store, int descriptor, const char *name, struct error *error)
+{
+    struct stat status;
+    struct file_header header;
+    if (fstat(descriptor, &status) != 0 || (size_t)status.st_size < sizeof header + 8 ||
+        pread(descriptor, &header, sizeof header, 0) != sizeof header ||
+        memcmp(header.magic, magic, sizeof magic) != 0) {
+        return FAIL(error, "store_damaged", "%s is not a store", name);
+    }
+    if (header.format_version != STORE_FORMAT_VERSION ||
+        header.analysis_version != STORE_ANALYSIS_VERSION) {
+        return FAIL(error, "store_outdated", "%s was written by another version", name);
+    }
+    uint64_t content_size = (uint64_t)status.st_size - sizeof(uint64_t);
+    if (!checksum_matches(descriptor, content_size)) {
+        return FAIL(error, "store_damaged", "%s does not match its checksum", name);
+    }
+    void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (mapping == MAP_FAILED) {
+        return FAIL_ERRNO(error, "cannot map %s", name);
+    }
+    store->mapping = mapping;
+    store->mapping_size = (size_t)status.st_size;
+    return adopt_sections(store, content_size) ||
+           FAIL(error, "store_damaged", "%s has a broken list of tables", name);
+}
+
+bool store_open(const char *path, struct store **store, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return errno == ENOENT ? FAIL(error, "store_damaged", "%s is missing", path_name(path))
+                               : FAIL_ERRNO(error, "cannot open %s", path_name(path));
+    }
+    *store = store_new();
+    bool opened = map_store(*store, descriptor, path_name(path), error);
+    close(descriptor);
+    if (!opened) {
+        store_free(*store);
+        *store = NULL;
+    }
+    return opened;
+}

@@ -1,0 +1,61 @@
+#include "npuscope/model/warning.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    MAX_FILES_PER_CODE = 20
+};
+
+static const struct column columns[] = {
+    COLUMN(struct warning, code, COLUMN_STRING),    COLUMN(struct warning, count, COLUMN_INTEGER),
+    COLUMN(struct warning, message, COLUMN_STRING), COLUMN(struct warning, file, COLUMN_STRING),
+    COLUMN(struct warning, offset, COLUMN_INTEGER),
+};
+
+const struct table warning_table = TABLE("warning", struct warning, columns);
+
+void warning_add(struct store *store, const char *code, int64_t count, const char *file,
+                 int64_t offset, const char *format, ...)
+{
+    if (count == 0) {
+        return;
+    }
+    struct warning warning = {.code = store_intern_string(store, code),
+                              .file = store_intern_string(store, file),
+                              .count = count,
+                              .offset = offset};
+    size_t row_count;
+    struct warning *rows = store_edit_rows(store, &warning_table, &row_count);
+    size_t files = 0;
+    for (size_t i = 0; i < row_count; i++) {
+        if (rows[i].code == warning.code &&
+            (rows[i].file == warning.file || files++ == MAX_FILES_PER_CODE)) {
+            rows[i].count = number_add(rows[i].count, count);
+            return;
+        }
+    }
+    char message[1024] = "The same in further files.";
+    if (files < MAX_FILES_PER_CODE) {
+        va_list values;
+        va_start(values, format);
+        vsnprintf(message, sizeof message, format, values);
+        va_end(values);
+    } else {
+        warning.file = 0;
+        warning.offset = NO_VALUE;
+    }
+    warning.message = store_intern_string(store, message);
+    store_append(store, &warning_table, &warning);
+}
+
+int64_t warning_count(const struct store *store, const char *code)
+{
+    size_t row_count;
+    const struct warning *rows = store_rows(store, &warning_table, &row_count);
+    int64_t count = 0;
+    for (size_t i = 0; i < row_count; i++) {
+        count += text_is(store_text(store, rows[i].code), code) ? rows[i].count : 0;
+    }
+    return count;
+}

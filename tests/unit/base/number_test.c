@@ -1,0 +1,77 @@
+#include <criterion/criterion.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "npuscope/base/buffer.h"
+#include "npuscope/base/memory.h"
+#include "npuscope/base/number.h"
+#include "npuscope/base/random.h"
+
+Test(number, microseconds_are_exact)
+{
+    static const struct {
+        const char *text;
+        int64_t ns;
+    } cases[] = {
+        {"1736408883688177.930", 1736408883688177930},
+        {"1736408883688177.9305", 1736408883688177931},
+        {"1736408883688177.93049999", 1736408883688177930},
+        {"79089.52021875", 79089520},
+        {"996.9599375", 996960},
+        {"56635864652.490005", 56635864652490},
+        {"-0.0005", -1},
+        {"0.00049", 0},
+        {"0.000000000000000000000000000009", 0},
+        {"00000000000000000000000012", 12000},
+        {"1.5e3", 1500000},
+        {"15E-4", 2},
+        {"0e999999", 0},
+        {"68", 68000},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int64_t ns;
+        cr_assert(number_parse_microseconds(text_of(cases[i].text), &ns), "%s", cases[i].text);
+        cr_expect_eq(ns, cases[i].ns, "%s gave %" PRId64, cases[i].text, ns);
+    }
+}
+
+Test(number, refuses_what_is_no_time)
+{
+    static const char *const cases[] = {"",   "-",   ".",    "1x",   "1e",
+                                        " 1", "nan", "1e16", "1e99", "9999999999999999999999"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int64_t ns;
+        cr_expect_not(number_parse_microseconds(text_of(cases[i]), &ns), "%s", cases[i]);
+    }
+}
+
+Test(number, integers_end_at_64_bits)
+{
+    int64_t value;
+    uint64_t wide;
+    cr_expect(number_parse_integer(text_of("-9223372036854775808"), &value) && value == INT64_MIN);
+    cr_expect_not(number_parse_integer(text_of("9223372036854775808"), &value));
+    cr_expect(number_parse_unsigned(text_of("18446744073709551615"), &wide) && wide == UINT64_MAX);
+    cr_expect_not(number_parse_unsigned(text_of("18446744073709551616"), &wide));
+}
+
+Test(number, reals_agree_with_libc_both_ways)
+{
+    struct random random = {1};
+    struct buffer out = {0};
+    for (int i = 0; i < 20000; i++) {
+        char text[64];
+        snprintf(text, sizeof text, "%.*f", (int)random_between(&random, 0, 18),
+                 (random_fraction(&random) - 0.5) *
+                     pow(10, (double)random_between(&random, -3, 18)));
+        double value;
+        bool parsed = number_parse_real(text_of(text), &value) && value == strtod(text, NULL);
+        out.size = 0;
+        buffer_add_real(&out, value);
+        if (!parsed || strtod(buffer_string(&out), NULL) != value) {
+            cr_assert_fail("%s was written as %s", text, buffer_string(&out));
+        }
+    }
+    buffer_free(&out);
+}
