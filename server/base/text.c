@@ -1,6 +1,5 @@
 #include "npuscope/base/text.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static int lower(char c)

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
+#define XXH_STATIC_LINKING_ONLY /* For the size of its state. */
 #include <xxhash.h>
 
 #include "npuscope/base/file.h"
