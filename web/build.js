@@ -1,0 +1,35 @@
+// Builds the viewer into one flat folder, which the server embeds: node web/build.js OUTDIR
+// What is imported with import() becomes a chunk of its own, so the timeline never waits for the
+// chart library.
+import { cp, mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const web = fileURLToPath(new URL(".", import.meta.url));
+const outdir = process.argv[2];
+if (!outdir) {
+  console.error("usage: node web/build.js OUTDIR");
+  process.exit(2);
+}
+
+// A chunk's name holds a hash of its content, so those of earlier builds would pile up.
+await mkdir(outdir, { recursive: true });
+for (const name of await readdir(outdir)) {
+  if (/^chunk-[A-Z0-9]{8}\.(js|css)$/.test(name)) await rm(join(outdir, name));
+}
+
+await build({
+  entryPoints: { app: join(web, "src/main.tsx") },
+  outdir,
+  chunkNames: "chunk-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  target: ["es2022", "chrome111", "firefox113", "safari16.4"],
+  charset: "utf8",
+  minify: true,
+  define: { "process.env.NODE_ENV": '"production"' },
+  logLevel: "warning",
+});
+await cp(join(web, "public"), outdir, { recursive: true });

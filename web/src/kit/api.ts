@@ -1,0 +1,96 @@
+// The client of the HTTP API. URLs are relative, so the viewer works behind any base path.
+import { defineText } from "./i18n";
+import { type Query, queryString } from "./query";
+import type { List } from "./types";
+
+const t = defineText(
+  {
+    unreachable: "The server does not answer. Check that npuscope is still running.",
+    status: (status: number) => `The server answered with status ${status}.`,
+  },
+  {
+    unreachable: "服务器没有响应。请确认 npuscope 仍在运行。",
+    status: (status) => `服务器返回状态码 ${status}。`,
+  },
+);
+
+const LARGEST_PAGE = 10_000;
+
+/** A refusal (RFC 9457), or with status 0 no answer at all. `message` is for people. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    detail: string,
+  ) {
+    super(detail);
+  }
+
+  static unreachable(): ApiError {
+    return new ApiError(0, "unreachable", t.unreachable);
+  }
+
+  static fromReply(status: number, body: string): ApiError {
+    try {
+      const { code, detail } = JSON.parse(body);
+      if (typeof code === "string" && typeof detail === "string") {
+        return new ApiError(status, code, detail);
+      }
+    } catch {
+      // A proxy answers in HTML.
+    }
+    return new ApiError(status, "unknown", t.status(status));
+  }
+}
+
+export function isAbort(error: unknown): boolean {
+  return error instanceof DOMException && error.name === "AbortError";
+}
+
+export function runPath(run: string): string {
+  return `/runs/${encodeURIComponent(run)}`;
+}
+
+export function capturePath(run: string, capture: string): string {
+  return `${runPath(run)}/captures/${encodeURIComponent(capture)}`;
+}
+
+export function apiUrl(path: string, query?: Query): string {
+  return `api/v1${path}${queryString(query)}`;
+}
+
+/** Rejects with an ApiError, or with an error for which isAbort holds. */
+export async function request(url: string, init: RequestInit = {}): Promise<Response> {
+  const response = await fetch(url, init).catch((error: unknown) => {
+    throw isAbort(error) ? error : ApiError.unreachable();
+  });
+  if (!response.ok) throw ApiError.fromReply(response.status, await response.text());
+  return response;
+}
+
+export async function getJson<T>(path: string, query?: Query, signal?: AbortSignal): Promise<T> {
+  return (await request(apiUrl(path, query), { signal })).json();
+}
+
+/** Every item of a list, page after page. Only for lists known to be small. */
+export async function getAll<T>(path: string, query?: Query, signal?: AbortSignal): Promise<T[]> {
+  let items: T[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: List<T> = await getJson(path, { ...query, limit: LARGEST_PAGE, cursor }, signal);
+    items = items.concat(page.items);
+    cursor = page.next;
+  } while (cursor !== null);
+  return items;
+}
+
+export async function send<T = void>(
+  method: "POST" | "PATCH" | "DELETE",
+  path: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<T> {
+  const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const response = await request(apiUrl(path), { method, signal, ...(body ? json : {}) });
+  return response.status === 204 ? (undefined as T) : response.json();
+}

@@ -1,0 +1,22 @@
+// Links between the pages of a run.
+import type { Query } from "./query";
+import { href } from "./router";
+
+export type TimelineTarget = {
+  capture?: string | null;
+  /** A slice of that capture, to select and bring into view. */
+  slice?: number | string | null;
+  /** Epoch ns, on the capture's own clock if one is named. */
+  start?: string | null;
+  end?: string | null;
+  /** A name to search for. */
+  q?: string | null;
+};
+
+export function pageHref(run: string, page: string, query?: Query): string {
+  return href(["runs", run, page], query);
+}
+
+export function timelineHref(run: string, target: TimelineTarget = {}): string {
+  return pageHref(run, "timeline", target);
+}

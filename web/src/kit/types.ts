@@ -1,0 +1,57 @@
+// The replies that every page needs. A page keeps the shapes that only it reads beside itself.
+
+export interface List<T> {
+  items: T[];
+  next: string | null;
+  total?: number;
+}
+
+export interface Problem {
+  code: string;
+  detail: string;
+}
+
+export interface Warning {
+  code: string;
+  count: number;
+  message: string;
+  file: string | null;
+  offset: number | null;
+}
+
+export type RunState = "receiving" | "queued" | "running" | "ready" | "failed" | "cancelled";
+
+export interface Run {
+  id: string;
+  name: string;
+  labels: Record<string, string>;
+  revision: number;
+  state: RunState;
+  progress: number | null;
+  error: Problem | null;
+  warnings: Warning[];
+}
+
+export interface Capture {
+  id: string;
+  path: string;
+  source: string;
+  error: Problem | null;
+  warnings: Warning[];
+  rank: number | null;
+  devices: number[];
+  slices: number;
+  tracks: number;
+  first_ns: string | null;
+  last_ns: string | null;
+  links_by_kind: Record<string, number>;
+  kernels: number;
+  kernel_total_ns: number;
+}
+
+/** What each page of a run receives. It is mounted anew for another run or revision. */
+export interface PageProps {
+  run: Run;
+  /** Those that could be read, by rank. */
+  captures: Capture[];
+}
