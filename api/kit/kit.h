@@ -1,0 +1,34 @@
+/* kit.h - all that a resource needs.
+ *
+ * Each api/<resource>.c defines `const struct route <resource>_routes[]` and describes them in
+ * api/openapi/<resource>.yaml; the build finds both. api/captures.c is a short example. */
+#ifndef NPUSCOPE_API_KIT_H
+#define NPUSCOPE_API_KIT_H
+
+#include "npuscope/http/reply.h"
+#include "npuscope/http/request.h"
+#include "npuscope/http/route.h"
+#include "npuscope/model/run.h"
+
+#include "list.h"
+
+#define RUN_PATH "/runs/{run}"
+#define CAPTURE_PATH RUN_PATH "/captures/{capture}"
+
+/* The published revision of the run in the path. It and its captures stay open until the request
+ * ends. Fails with `not_found`, or `not_ready` or `run_failed` while there is no revision. */
+MUST_CHECK bool request_run(struct request *request, const struct run **run, struct error *error);
+
+/* The same for a run that is named elsewhere, such as in the query. */
+MUST_CHECK bool request_run_by_id(struct request *request, const char *id, const struct run **run,
+                                  struct error *error);
+
+/* The capture in the path. Fails with `capture_failed` if it could not be read. */
+MUST_CHECK bool request_capture(struct request *request, const struct capture **capture,
+                                struct error *error);
+
+/* Its run and its place there, whether or not it could be read. */
+MUST_CHECK bool request_capture_index(struct request *request, const struct run **run,
+                                      size_t *index, struct error *error);
+
+#endif

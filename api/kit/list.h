@@ -1,0 +1,63 @@
+/* list.h - replies of the form {"items": [...], "next": cursor or null, "total": count}. */
+#ifndef NPUSCOPE_API_LIST_H
+#define NPUSCOPE_API_LIST_H
+
+#include "npuscope/model/table_query.h"
+
+struct request;
+
+/* Every member is optional. */
+struct list_options {
+    const char *sort; /* The order when the request gives none: "name" or "-duration_ns". */
+    const char *const *own_parameters; /* Names that are no column filters here, ended by NULL. */
+    const char *file_name;             /* Of the CSV; by default from the table's name. */
+
+    const uint32_t *rows; /* Only these rows, in this order. */
+    size_t row_count;
+    table_predicate keep;
+    /* Adds members to an item, after its columns. CSV leaves them out. */
+    void (*write_more)(const struct table_view *view, size_t index, struct json_writer *json,
+                       const void *context);
+    const void *context; /* For both functions, which run before reply_list() returns. */
+};
+
+/* Serves any table, reading from the query:
+ *
+ *     limit, cursor      the page
+ *     sort=COLUMN        or -COLUMN to descend
+ *     q=TEXT             part of any text column, in any case
+ *     COLUMN=A,B         equal to one of them; `null` matches an unknown number
+ *     start_ns, end_ns   overlap, if the table has `start_ns` (and `duration_ns` or `end_ns`)
+ *     format=csv         every row, streamed
+ *
+ * CSV is written after the handler has returned, so rows and an owner that the handler made must
+ * last as long as the request (request_arena(), request_defer()). `options` may be NULL. */
+MUST_CHECK bool reply_list(struct request *request, struct table_view view,
+                           const struct list_options *options, struct error *error);
+
+/* Before reply_list() or page_open(): the open reply object, for members beside `items`. */
+struct json_writer *list_members(struct request *request);
+
+/* For lists that are written by hand. */
+struct page {
+    size_t first; /* How many items to skip. A list may give it a meaning of its own. */
+    size_t limit;
+    bool is_csv; /* Then `first` is 0 and `limit` SIZE_MAX: answer with reply_stream(). */
+};
+
+#define PAGE_NONE SIZE_MAX
+
+MUST_CHECK bool page_read(const struct request *request, struct page *page, struct error *error);
+
+/* Opens `items`. */
+struct json_writer *page_open(struct request *request);
+
+/* Closes the reply. `next` is the `first` of the following page. It and `total` may be PAGE_NONE,
+ * which is written as null. */
+void page_close(struct request *request, size_t next, size_t total);
+
+/* The index after this page's last item, and the `next` that goes with it. */
+size_t page_end(struct page page, size_t total);
+size_t page_next(struct page page, size_t total);
+
+#endif

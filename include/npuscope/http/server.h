@@ -1,0 +1,45 @@
+/* server.h - the HTTP server: a thread per connection, routes under /api/v1, and files that are
+ * built into the binary everywhere else. */
+#ifndef NPUSCOPE_HTTP_SERVER_H
+#define NPUSCOPE_HTTP_SERVER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "npuscope/http/route.h"
+
+/* A table of them ends with {0}. */
+struct static_file {
+    const char *name;
+    const char *data;
+    const char *data_end;
+    const char *tag; /* Changes with the content. */
+};
+
+/* All of it is borrowed until the server stops. */
+struct http_options {
+    const char *listen;    /* HOST:PORT */
+    const char *base_path; /* NULL, or the prefix that a proxy leaves on the path. */
+    const char *const *allowed_hosts;
+    size_t allowed_host_count;
+    int64_t max_body_bytes; /* Of a body that is not streamed. */
+    int64_t max_connections;
+    int64_t idle_seconds;
+
+    const struct route *const *routes; /* Tables, ended by NULL. */
+    const struct static_file *files;
+    void *context;
+};
+
+struct http_server;
+
+MUST_CHECK bool http_start(const struct http_options *options, struct http_server **server,
+                           struct error *error);
+
+/* http://HOST:PORT, with the port that was picked. */
+const char *http_origin(const struct http_server *server);
+
+/* Closes every connection and waits for the handlers that are running. */
+void http_stop(struct http_server *server);
+
+#endif

@@ -1,0 +1,216 @@
+#include "npuscope/base/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "npuscope/base/buffer.h"
+#include "npuscope/base/file.h"
+#include "npuscope/base/memory.h"
+#include "npuscope/base/stream.h"
+
+enum {
+    HEAD_BYTES = 64 << 10, /* A smaller file is not worth compressing. */
+    PIECE_BYTES = 256 << 10,
+    WRITEBACK_BYTES = 4 << 20,
+    LEVEL = -1
+};
+
+/* A zstd skippable frame: its magic number, its size, and our name. */
+static const char marker[] = "\x5E\x2A\x4D\x18\x08\0\0\0npuscope";
+
+/* Compressed already, or opened by path. */
+static const struct text kept_as_is[] = {
+    {"\x1F\x8B", 2},         /* gzip */
+    {"\x28\xB5\x2F\xFD", 4}, /* zstd */
+    {"\xFD\x37zXZ", 5},      /* xz */
+    {"BZh", 3},              /* bzip2 */
+    {"PK", 2},               /* zip */
+    {"SQLite format 3", 15}, /* A database */
+    {"\x37\x7F\x06", 3},     /* Its write-ahead log */
+};
+
+struct spool {
+    int descriptor;
+    char *shown_path;
+    struct spool_mark mark;
+    int64_t sent_to_disk_bytes;
+    bool is_decided;
+    struct buffer head; /* Held back until the choice is made. */
+    struct buffer packed;
+    ZSTD_CCtx *zstd;
+};
+
+bool spool_resume(const char *path, const char *shown_path, struct spool_mark mark,
+                  struct spool **spool, struct error *error)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        return FAIL_ERRNO(error, "cannot create %s", shown_path);
+    }
+    /* ext4 flushes a file on close once it has been truncated, so leave a new one alone. */
+    if (lseek(descriptor, 0, SEEK_END) != mark.stored_bytes &&
+        ftruncate(descriptor, mark.stored_bytes) != 0) {
+        error_set_errno(error, "cannot write %s", shown_path);
+        close(descriptor);
+        return false;
+    }
+    *spool = memory_new(1, sizeof **spool);
+    **spool = (struct spool){.descriptor = descriptor,
+                             .shown_path = memory_copy_string(shown_path),
+                             .mark = mark,
+                             .sent_to_disk_bytes = mark.stored_bytes,
+                             .is_decided = mark.size_bytes > 0};
+    return true;
+}
+
+bool spool_create(const char *path, const char *shown_path, struct spool **spool,
+                  struct error *error)
+{
+    return spool_resume(path, shown_path, (struct spool_mark){0}, spool, error);
+}
+
+static bool store_bytes(struct spool *spool, const void *data, size_t size, struct error *error)
+{
+    if (!file_write_all(spool->descriptor, data, size, spool->shown_path, error)) {
+        return false;
+    }
+    spool->mark.stored_bytes += (int64_t)size;
+    int64_t waiting_bytes = spool->mark.stored_bytes - spool->sent_to_disk_bytes;
+    if (waiting_bytes >= WRITEBACK_BYTES) { /* Only a hint. */
+        sync_file_range(spool->descriptor, spool->sent_to_disk_bytes, waiting_bytes,
+                        SYNC_FILE_RANGE_WRITE);
+        spool->sent_to_disk_bytes = spool->mark.stored_bytes;
+    }
+    return true;
+}
+
+static bool pack(struct spool *spool, const void *data, size_t size, ZSTD_EndDirective directive,
+                 struct error *error)
+{
+    if (!spool->zstd) {
+        spool->zstd = ZSTD_createCCtx();
+        if (!spool->zstd) {
+            memory_exhausted();
+        }
+        ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_compressionLevel, LEVEL);
+        ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_checksumFlag, 1);
+    }
+    ZSTD_inBuffer in = {data, size, 0};
+    size_t left;
+    do {
+        ZSTD_outBuffer out = {buffer_room(&spool->packed, PIECE_BYTES), PIECE_BYTES, 0};
+        left = ZSTD_compressStream2(spool->zstd, &out, &in, directive);
+        if (ZSTD_isError(left)) {
+            memory_exhausted(); /* Nothing else can go wrong with valid parameters. */
+        }
+        if (!store_bytes(spool, out.dst, out.pos, error)) {
+            return false;
+        }
+    } while (in.pos < in.size || (directive == ZSTD_e_end && left > 0));
+    return true;
+}
+
+static bool pass_on(struct spool *spool, const void *data, size_t size, struct error *error)
+{
+    return spool->mark.is_packed ? pack(spool, data, size, ZSTD_e_continue, error)
+                                 : store_bytes(spool, data, size, error);
+}
+
+static bool is_worth_packing(struct text head)
+{
+    if (head.size < HEAD_BYTES || memcmp(head.data + 1, marker + 1, 3) == 0) {
+        return false; /* The second is zstd that opens with a skippable frame. */
+    }
+    for (size_t i = 0; i < COUNT_OF(kept_as_is); i++) {
+        if (memcmp(head.data, kept_as_is[i].data, kept_as_is[i].size) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool decide(struct spool *spool, struct error *error)
+{
+    spool->is_decided = true;
+    spool->mark.is_packed = is_worth_packing(buffer_text(&spool->head));
+    return (!spool->mark.is_packed || store_bytes(spool, marker, sizeof marker - 1, error)) &&
+           pass_on(spool, spool->head.data, spool->head.size, error);
+}
+
+bool spool_write(struct spool *spool, const void *data, size_t size, struct error *error)
+{
+    spool->mark.size_bytes += (int64_t)size;
+    if (spool->is_decided) {
+        return pass_on(spool, data, size, error);
+    }
+    buffer_add(&spool->head, data, size);
+    return spool->head.size < HEAD_BYTES || decide(spool, error);
+}
+
+bool spool_finish(struct spool *spool, struct spool_mark *mark, struct error *error)
+{
+    bool finished = (spool->is_decided || decide(spool, error)) &&
+                    (!spool->zstd || pack(spool, NULL, 0, ZSTD_e_end, error));
+    if (mark) {
+        *mark = spool->mark;
+    }
+    return finished;
+}
+
+void spool_free(struct spool *spool)
+{
+    if (spool) {
+        close(spool->descriptor);
+        ZSTD_freeCCtx(spool->zstd);
+        buffer_free(&spool->head);
+        buffer_free(&spool->packed);
+        free(spool->shown_path);
+        free(spool);
+    }
+}
+
+typedef void (*piece_taker)(void *context, const void *data, size_t size);
+
+static bool replay_packed(const char *path, char *piece, piece_taker take, void *context,
+                          struct error *error)
+{
+    struct stream *stream;
+    if (!stream_open(path, &stream, error)) {
+        return false;
+    }
+    for (size_t size; (size = stream_read(stream, piece, PIECE_BYTES)) > 0;) {
+        take(context, piece, size);
+    }
+    bool whole = stream_check(stream, error);
+    stream_close(stream);
+    return whole;
+}
+
+static bool replay_plain(const char *path, char *piece, piece_taker take, void *context,
+                         struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return FAIL_ERRNO(error, "cannot open %s", path_name(path));
+    }
+    ssize_t size;
+    while ((size = read(descriptor, piece, PIECE_BYTES)) > 0 || (size < 0 && errno == EINTR)) {
+        if (size > 0) {
+            take(context, piece, (size_t)size);
+        }
+    }
+    bool whole = size == 0 || FAIL_ERRNO(error, "cannot read %s", path_name(path));
+    close(descriptor);
+    return whole;
+}
+
+bool spool_replay(const char *path, bool is_packed, piece_taker take, void *context,
+                  struct error *error)
+{
+    char *piece = memory_new(PIECE_BYTES, 1);
+    bool whole = (is_packed ? replay_packed : replay_plain)(path, piece, take, context, error);
+    free(piece);
+    return whole;
+}
