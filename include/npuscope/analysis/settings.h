@@ -1,4 +1,5 @@
-/* settings.h - what a user can change about the analysis of a run. */
+/* settings.h - what a user can change about the analysis of a run. A member's name is the
+ * setting's; settings.c has the description, default and bounds of each. */
 #ifndef NPUSCOPE_ANALYSIS_SETTINGS_H
 #define NPUSCOPE_ANALYSIS_SETTINGS_H
 
@@ -8,6 +9,43 @@
 struct analysis_settings {
     char step_pattern[256]; /* Slices whose name matches it mark the steps. Empty: ProfilerStep. */
     char soc[64];           /* The chip, where the capture does not say. */
+
+    /* 0 takes the chip's: read them through analysis_settings_nominal_gb_per_s(). */
+    double nominal_rdma_gb_per_s;
+    double nominal_hccs_gb_per_s;
+    double nominal_pcie_gb_per_s;
+    double nominal_sio_gb_per_s;
+
+    /* Which findings are worth reporting. */
+    double min_impact_ratio;
+
+    /* Across ranks. */
+    int64_t min_clock_offset_ns;
+    double wait_ratio;
+    double synchronization_ratio;
+    double slow_link_ratio;
+    double uneven_rank_ratio;
+    double uneven_bandwidth_ratio;
+    int64_t retransmission_ns;
+    double outlier_deviations;
+
+    /* The communication of one rank. */
+    double exposed_communication_ratio;
+    double dominant_channel_factor;
+    double low_utilization_ratio;
+    double large_packet_ratio;
+    double small_collective_ratio;
+    int64_t small_sdma_bytes;
+    int64_t small_rdma_bytes;
+    int64_t alignment_bytes;
+    double unaligned_low_ratio;
+    double unaligned_high_ratio;
+    double contention_gb_per_s;
+
+    /* Its host and device. */
+    double idle_ratio;
+    double frequency_drop_ratio;
+    double memory_growth_ratio;
 };
 
 struct analysis_settings analysis_settings_default(void);
@@ -18,5 +56,14 @@ MUST_CHECK bool analysis_settings_set(struct analysis_settings *settings, const 
 
 /* Writes every setting as a member of an open object. */
 void analysis_settings_write(const struct analysis_settings *settings, struct json_writer *json);
+
+/* Writes every setting as an item of an open array: `name`, `type`, `default`, `minimum`,
+ * `maximum` and `description`. */
+void analysis_settings_describe(struct json_writer *json);
+
+/* The speed of one link of `channel` (RDMA, HCCS, PCIE or SIO): the setting, else that of `chip`,
+ * else that of the `soc` setting. NAN if it is not known. `chip` may be NULL. */
+double analysis_settings_nominal_gb_per_s(const struct analysis_settings *settings,
+                                          const char *chip, const char *channel);
 
 #endif

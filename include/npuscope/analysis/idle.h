@@ -1,0 +1,75 @@
+/* idle.h - why a device had nothing to do. Every free gap of a step has one cause, so the causes
+ * of a step add up to its free time. Strings are ids of the capture's store. */
+#ifndef NPUSCOPE_ANALYSIS_IDLE_H
+#define NPUSCOPE_ANALYSIS_IDLE_H
+
+#include "npuscope/model/capture.h"
+
+enum idle_cause {
+    /* The host launched the next work late. It was busy with: */
+    IDLE_HOST, /* Operators and Python. */
+    IDLE_SYNCHRONIZATION,
+    IDLE_COMPILATION,
+    IDLE_DATA_LOADING,
+    IDLE_GARBAGE_COLLECTION,
+    /* The work was launched in time. */
+    IDLE_COPY,
+    IDLE_STREAM_WAIT,
+    IDLE_LAUNCH_OVERHEAD,
+    IDLE_UNKNOWN,
+    IDLE_CAUSE_COUNT
+};
+
+extern const char *const idle_cause_names[IDLE_CAUSE_COUNT];
+
+static inline bool idle_cause_is_host(enum idle_cause cause)
+{
+    return cause <= IDLE_GARBAGE_COLLECTION;
+}
+
+/* By start. Gaps of one device never overlap. */
+struct idle_gap {
+    int64_t start_ns;
+    int64_t duration_ns;
+    uint32_t culprit;     /* A row of the culprits, which has the cause. */
+    uint32_t cause_slice; /* What the device waited for. Both may be NO_INDEX. */
+    uint32_t next_slice;  /* The work that ended the gap. */
+    uint32_t step_row;    /* A row of the idle steps. */
+};
+
+/* The gaps with one cause, operator and call site. By total, longest first. */
+struct idle_culprit {
+    int64_t total_ns;
+    int64_t count;
+    uint32_t longest_gap;
+    uint32_t name;      /* The operator, call or task; 0 if there is none. */
+    uint32_t call_site; /* train.py(41): step; 0 if no stack was recorded. */
+    uint8_t cause;      /* enum idle_cause */
+};
+
+/* One for each row of the step table, in its order. */
+struct idle_step {
+    int64_t free_ns;
+    int64_t cause_ns[IDLE_CAUSE_COUNT];
+    uint32_t step; /* Its number, or NO_INDEX. */
+    uint32_t device;
+};
+
+extern const struct table idle_gap_table;
+extern const struct table idle_culprit_table;
+extern const struct table idle_step_table;
+
+struct idle_explanation {
+    int64_t idle_ns;
+    int64_t cause_ns[IDLE_CAUSE_COUNT];
+    /* With the most time in the range, and its longest gap there. NULL if there is no gap. */
+    const struct idle_culprit *culprit;
+    const struct idle_gap *gap;
+    int64_t culprit_ns;
+};
+
+/* What the device waited for in [start_ns, end_ns), in O(log gaps + gaps in the range). */
+struct idle_explanation idle_explain(const struct capture *capture, int64_t start_ns,
+                                     int64_t end_ns);
+
+#endif

@@ -1,0 +1,197 @@
+/* Drafts of findings, their evidence, and the tables that they become. */
+#include <math.h>
+
+#include "finding_text.h"
+#include "npuscope/base/sort.h"
+
+/* The shares of the profiled time from which a finding is of high and of medium severity. */
+#define HIGH_IMPACT_RATIO 0.10
+#define MEDIUM_IMPACT_RATIO 0.03
+
+const char *const language_names[LANGUAGE_COUNT] = {"en", "zh"};
+
+const char *const severity_names[SEVERITY_COUNT] = {
+    [SEVERITY_INFO] = "info", [SEVERITY_LOW] = "low",           [SEVERITY_MEDIUM] = "medium",
+    [SEVERITY_HIGH] = "high", [SEVERITY_CRITICAL] = "critical",
+};
+
+static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
+    [EVIDENCE_SLICES] = "slices",
+    [EVIDENCE_RANGE] = "range",
+    [EVIDENCE_STEP] = "step",
+    [EVIDENCE_COLLECTIVE] = "collective",
+    [EVIDENCE_LINK] = "link",
+    [EVIDENCE_CLOCKS] = "clocks",
+    [EVIDENCE_COMMUNICATION] = "communication",
+    [EVIDENCE_IDLE] = "idle",
+    [EVIDENCE_OPERATORS] = "operators",
+    [EVIDENCE_MEMORY] = "memory",
+};
+
+static const struct column finding_columns[] = {
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
+    COLUMN(struct finding_row, code, COLUMN_STRING),
+    COLUMN_NAMED(struct finding_row, severity, severity_names),
+    COLUMN(struct finding_row, impact_ns, COLUMN_INTEGER),
+    COLUMN(struct finding_row, impact_ratio, COLUMN_REAL),
+    COLUMN(struct finding_row, title, COLUMN_STRING),
+    COLUMN(struct finding_row, detail, COLUMN_STRING),
+    COLUMN(struct finding_row, action, COLUMN_STRING),
+    COLUMN(struct finding_row, subject, COLUMN_JSON),
+    COLUMN(struct finding_row, evidence, COLUMN_JSON),
+};
+
+const struct table finding_tables[LANGUAGE_COUNT] = {
+    TABLE("finding", struct finding_row, finding_columns),
+    TABLE("finding_zh", struct finding_row, finding_columns),
+};
+
+static double impact_ratio(const struct findings *findings, int64_t impact_ns)
+{
+    return findings->profiled_ns > 0 ? fmin(1, (double)impact_ns / (double)findings->profiled_ns)
+                                     : NAN;
+}
+
+bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
+{
+    return impact_ns > 0 &&
+           !(impact_ratio(findings, impact_ns) < findings->settings->min_impact_ratio);
+}
+
+struct finding *finding_add(struct findings *findings, const char *code, int64_t impact_ns)
+{
+    struct finding *finding = arena_new(&findings->arena, 1, sizeof *finding);
+    *finding =
+        (struct finding){.code = code, .impact_ns = number_max(impact_ns, 0), .owner = findings};
+    finding->subject.out = &finding->subject_text;
+    json_open_object(&finding->subject, NULL);
+    finding_set_duration(finding, "impact", finding->impact_ns);
+    finding_set_percent(finding, "impact_share", impact_ratio(findings, finding->impact_ns));
+    array_add(&findings->drafts, finding);
+    return finding;
+}
+
+struct evidence evidence_of(enum evidence_kind kind, uint32_t capture)
+{
+    return (struct evidence){.kind = kind,
+                             .capture = capture,
+                             .start_ns = NO_VALUE,
+                             .end_ns = NO_VALUE,
+                             .step = NO_INDEX,
+                             .collective = NO_INDEX,
+                             .src = NO_INDEX,
+                             .dst = NO_INDEX};
+}
+
+/* Writes `slices`, and the range that they span unless the evidence has its own. */
+static void write_place(const struct run *run, const struct evidence *evidence,
+                        struct json_writer *json)
+{
+    const struct capture *capture =
+        evidence->capture == NO_INDEX ? NULL : run_capture(run, evidence->capture);
+    int64_t start_ns = NO_VALUE;
+    int64_t end_ns = NO_VALUE;
+    json_open_array(json, "slices");
+    for (size_t i = 0; capture && i < evidence->slice_count; i++) {
+        if (evidence->slices[i] < capture->slices.count) {
+            const struct slice *slice = &capture->slices.items[evidence->slices[i]];
+            start_ns = end_ns == NO_VALUE ? slice->start_ns : number_min(start_ns, slice->start_ns);
+            end_ns = number_max(end_ns, slice_end_ns(slice));
+            json_write_index(json, NULL, evidence->slices[i]);
+        }
+    }
+    json_close_array(json);
+    bool has_range = evidence->start_ns != NO_VALUE;
+    json_write_instant(json, "start_ns", has_range ? evidence->start_ns : start_ns);
+    json_write_instant(json, "end_ns", has_range ? evidence->end_ns : end_ns);
+}
+
+void finding_add_evidence(struct finding *finding, const struct evidence *evidence,
+                          const char *english, const char *chinese)
+{
+    const struct run *run = finding->owner->run;
+    const struct run_capture *row =
+        evidence->capture == NO_INDEX ? NULL : &run->captures.items[evidence->capture];
+    const struct phrase labels = {{english, chinese}};
+    for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
+        struct buffer *out = &finding->evidence[language];
+        struct json_writer json = {.out = out, .needs_comma = out->size > 0};
+        struct buffer label = {0};
+        finding_expand(finding, language, labels.in[language], &label);
+        json_open_object(&json, NULL);
+        json_write_string(&json, "kind", evidence_kind_names[evidence->kind]);
+        json_write_text(&json, "label", buffer_text(&label));
+        json_write_string(&json, "capture", row ? store_string(run->store, row->id) : NULL);
+        json_write_index(&json, "rank", row ? row->rank : NO_INDEX);
+        write_place(run, evidence, &json);
+        json_write_index(&json, "step", evidence->step);
+        json_write_index(&json, "collective", evidence->collective);
+        json_write_index(&json, "src", evidence->src);
+        json_write_index(&json, "dst", evidence->dst);
+        json_close_object(&json);
+        buffer_free(&label);
+    }
+}
+
+static enum severity severity_of(const struct finding *finding)
+{
+    double ratio = impact_ratio(finding->owner, finding->impact_ns);
+    if (finding->severity != SEVERITY_BY_IMPACT) {
+        return finding->severity;
+    }
+    if (ratio >= HIGH_IMPACT_RATIO) {
+        return SEVERITY_HIGH;
+    }
+    return ratio >= MEDIUM_IMPACT_RATIO ? SEVERITY_MEDIUM : SEVERITY_LOW;
+}
+
+static int order_by_impact(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    const struct finding *x = *(struct finding *const *)a;
+    const struct finding *y = *(struct finding *const *)b;
+    int order = COMPARE(y->impact_ns, x->impact_ns);
+    return order ? order : COMPARE(severity_of(y), severity_of(x));
+}
+
+static void publish(struct finding *finding, enum language language)
+{
+    struct store *store = finding->owner->run->store;
+    struct finding_row row = {
+        .impact_ns = finding->impact_ns,
+        .impact_ratio = impact_ratio(finding->owner, finding->impact_ns),
+        .severity = (uint8_t)severity_of(finding),
+    };
+    row.code = store_intern_string(store, finding->code);
+    row.title = store_intern(store, buffer_text(&finding->parts[FINDING_TITLE][language]));
+    row.detail = store_intern(store, buffer_text(&finding->parts[FINDING_DETAIL][language]));
+    row.action = store_intern(store, buffer_text(&finding->parts[FINDING_ACTION][language]));
+    row.subject = store_intern_format(store, "%s}", buffer_string(&finding->subject_text));
+    row.evidence = store_intern_format(store, "[%s]", buffer_string(&finding->evidence[language]));
+    store_append(store, &finding_tables[language], &row);
+}
+
+static void free_draft(struct finding *finding)
+{
+    for (size_t language = 0; language < LANGUAGE_COUNT; language++) {
+        for (size_t part = 0; part < FINDING_PART_COUNT; part++) {
+            buffer_free(&finding->parts[part][language]);
+        }
+        buffer_free(&finding->evidence[language]);
+    }
+    buffer_free(&finding->subject_text);
+    array_free(&finding->values);
+}
+
+void findings_publish(struct findings *findings)
+{
+    sort_items(findings->drafts.items, findings->drafts.count, sizeof(struct finding *),
+               order_by_impact, NULL);
+    for (size_t i = 0; i < findings->drafts.count; i++) {
+        for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
+            publish(findings->drafts.items[i], language);
+        }
+        free_draft(findings->drafts.items[i]);
+    }
+    array_free(&findings->drafts);
+}
