@@ -1,0 +1,185 @@
+/* Numbers in CSV cells, in the spellings that spreadsheets give them. */
+#include <math.h>
+
+#include "csv_private.h"
+#include "npuscope/base/number.h"
+
+enum {
+    MAX_NUMBER_BYTES = 64,
+    GROUP_DIGITS = 3,
+    SPREADSHEET_DIGITS = 15
+};
+
+#define LOST_DIGITS_REMEDY                                                                         \
+    "a spreadsheet kept only the first digits of the time when it saved the file. Upload the "     \
+    "file as the profiler wrote it."
+
+static size_t count_digits(struct text text)
+{
+    size_t count = 0;
+    while (count < text.size && text.data[count] >= '0' && text.data[count] <= '9') {
+        count++;
+    }
+    return count;
+}
+
+int csv_vote_for_comma(struct text cell)
+{
+    enum {
+        CERTAIN = 1000
+    };
+    size_t marks = 0;
+    size_t last = 0;
+    for (size_t i = 0; i < cell.size; i++) {
+        if (cell.data[i] == ',' || cell.data[i] == '.') {
+            marks++;
+            last = i;
+        } else if (cell.data[i] < '0' || cell.data[i] > '9') {
+            return 0;
+        }
+    }
+    size_t whole = count_digits(cell);
+    if (marks == 0 || whole == 0 || (marks > 1 && cell.data[whole] == cell.data[last])) {
+        return 0;
+    }
+    bool may_be_grouped = marks == 1 && whole <= GROUP_DIGITS && cell.data[0] != '0' &&
+                          cell.size - last - 1 == GROUP_DIGITS;
+    return (cell.data[last] == ',' ? 1 : -1) * (may_be_grouped ? 1 : CERTAIN);
+}
+
+/* The size of a thousands separator at the start of `rest`, or 0. */
+static size_t measure_separator(struct text rest, char decimal_mark)
+{
+    const char *separators[] = {decimal_mark == ',' ? "." : ",", " ", "'", "\u00A0", "\u202F"};
+    for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        size_t size = strlen(separators[i]);
+        if (text_starts_with(rest, separators[i]) &&
+            count_digits(text_skip(rest, size)) == GROUP_DIGITS) {
+            return size;
+        }
+    }
+    return 0;
+}
+
+/* The cell with a decimal point and no thousands separators. It may be written to `out`. */
+static struct text plain_number(const struct csv_reader *csv, size_t column,
+                                char out[MAX_NUMBER_BYTES])
+{
+    struct text cell = csv_text(csv, column);
+    size_t lead = count_digits(cell);
+    if (lead == cell.size || cell.size > MAX_NUMBER_BYTES ||
+        (cell.data[lead] == '.' && csv->decimal_mark == '.')) {
+        return cell;
+    }
+    struct text rest = text_skip(cell, cell.data[0] == '\''); /* A spreadsheet's mark for text. */
+    size_t size = rest.size > 0 && rest.data[0] == '-';
+    lead = count_digits(text_skip(rest, size));
+    bool may_be_grouped = lead > 0 && lead <= GROUP_DIGITS && rest.data[size] != '0';
+    size += lead;
+    memcpy(out, rest.data, size);
+    rest = text_skip(rest, size);
+    for (size_t gap; may_be_grouped && (gap = measure_separator(rest, csv->decimal_mark));) {
+        memcpy(out + size, rest.data + gap, GROUP_DIGITS);
+        size += GROUP_DIGITS;
+        rest = text_skip(rest, gap + GROUP_DIGITS);
+    }
+    for (size_t i = 0; i < rest.size; i++) {
+        out[size++] = rest.data[i] == ',' ? '.' : rest.data[i];
+    }
+    return (struct text){out, size};
+}
+
+static void note_cell(struct csv_reader *csv, struct csv_problem *problem, const char *code,
+                      size_t column, const char *cause)
+{
+    struct text cell = csv_text(csv, column);
+    cell.size = cell.size < MAX_NUMBER_BYTES ? cell.size : MAX_NUMBER_BYTES;
+    csv_note_problem(csv, problem, code, "has \"%.*s\" under \"%.*s\": %s", TEXT_ARGS(cell),
+                     TEXT_ARGS(csv_column_name(csv, column)), cause);
+}
+
+static void note_bad_number(struct csv_reader *csv, size_t column)
+{
+    static const char *const no_values[] = {"", "nan", "inf", "none", "null", "na", "-"};
+    for (size_t i = 0; i < COUNT_OF(no_values); i++) {
+        if (text_is_any_case(csv_text(csv, column), no_values[i])) {
+            return;
+        }
+    }
+    note_cell(csv, &csv->problems[CSV_BAD_NUMBER], "bad_number", column,
+              "that is not a number in range, so it was taken as unknown.");
+}
+
+static int64_t read_scaled(struct csv_reader *csv, size_t column, int scale)
+{
+    char plain[MAX_NUMBER_BYTES];
+    int64_t value;
+    if (number_parse_scaled(plain_number(csv, column, plain), scale, &value)) {
+        return value;
+    }
+    note_bad_number(csv, column);
+    return NO_VALUE;
+}
+
+int64_t csv_integer(struct csv_reader *csv, size_t column)
+{
+    return read_scaled(csv, column, 0);
+}
+
+uint32_t csv_index(struct csv_reader *csv, size_t column)
+{
+    int64_t value = csv_integer(csv, column);
+    return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
+}
+
+double csv_real(struct csv_reader *csv, size_t column)
+{
+    char plain[MAX_NUMBER_BYTES];
+    double value;
+    if (number_parse_real(plain_number(csv, column, plain), &value)) {
+        return value;
+    }
+    note_bad_number(csv, column);
+    return NAN;
+}
+
+int64_t csv_duration_ns(struct csv_reader *csv, size_t column)
+{
+    return read_scaled(csv, column, 3);
+}
+
+/* Whether it has an exponent and stops short of the microsecond: 1.73641E+15. */
+static bool is_abbreviated(struct text cell, int64_t ns)
+{
+    size_t mantissa = 0;
+    while (mantissa < cell.size && cell.data[mantissa] != 'e' && cell.data[mantissa] != 'E') {
+        mantissa++;
+    }
+    if (mantissa == cell.size) {
+        return false;
+    }
+    size_t digits = 0;
+    for (int64_t us = ns / 1000; us != 0; us /= 10) {
+        digits++;
+    }
+    return mantissa <= digits && mantissa <= SPREADSHEET_DIGITS;
+}
+
+int64_t csv_instant_ns(struct csv_reader *csv, size_t column)
+{
+    int64_t ns = csv_duration_ns(csv, column);
+    if (ns == NO_VALUE) {
+        return NO_VALUE;
+    }
+    if (is_abbreviated(csv_text(csv, column), ns)) {
+        note_cell(csv, &csv->problems[CSV_LOST_DIGITS], "lost_digits", column, LOST_DIGITS_REMEDY);
+        return NO_VALUE;
+    }
+    csv->instants++;
+    /* Epoch microseconds have 16 digits, one more than a spreadsheet keeps. */
+    if (ns >= INT64_C(1000000000000000000) && ns % 10000 == 0) {
+        note_cell(csv, &csv->rounded, "lost_digits", column,
+                  "every time is a multiple of 10 us, which suggests that " LOST_DIGITS_REMEDY);
+    }
+    return ns;
+}
