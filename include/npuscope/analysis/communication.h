@@ -1,0 +1,54 @@
+/* communication.h - reads and sums the figures that communication_analyse() has stored. */
+#ifndef NPUSCOPE_ANALYSIS_COMMUNICATION_H
+#define NPUSCOPE_ANALYSIS_COMMUNICATION_H
+
+#include "npuscope/base/map.h"
+#include "npuscope/model/capture.h"
+#include "npuscope/model/communication.h"
+
+/* The tables of one capture, borrowed. */
+struct communication {
+    const struct capture *capture;
+    const struct communication_operator *operators;
+    size_t operator_count;
+    const struct communication_channel *channels;
+    const struct communication_size *sizes;
+    const struct communication_link *links;
+};
+
+struct communication communication_of(const struct capture *capture);
+
+/* NULL if the operator did not use the channel. */
+const struct communication_channel *
+communication_find_channel(const struct communication *communication,
+                           const struct communication_operator *op, enum channel channel);
+
+/* The step-form matrix, whether the capture has tasks or only the vendor's files. Entries that
+ * differ only in their link are adjacent, and so are those of one device, step and side. Release
+ * with bulk_free(). */
+struct family_link *communication_family_links(const struct communication *communication,
+                                               size_t *count);
+
+struct channel_total {
+    double size_mb;
+    double time_ms;
+    int64_t packets;
+    int64_t large_packets;
+    ARRAY(struct communication_size) sizes; /* In order of first appearance. */
+    struct map size_places;
+};
+
+/* A sum over any operators. A zeroed one is empty. */
+struct communication_total {
+    int64_t operators;
+    int64_t measured_operators; /* Those with more than start and elapse. */
+    struct communication_times times;
+    struct channel_total channels[CHANNEL_COUNT];
+};
+
+void communication_total_add(struct communication_total *total,
+                             const struct communication *communication,
+                             const struct communication_operator *op);
+void communication_total_free(struct communication_total *total);
+
+#endif

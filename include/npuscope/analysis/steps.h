@@ -1,0 +1,43 @@
+/* steps.h - what other analyses ask about steps, once steps_analyse() has run. The rows are those
+ * of step_table (model/step.h). */
+#ifndef NPUSCOPE_ANALYSIS_STEPS_H
+#define NPUSCOPE_ANALYSIS_STEPS_H
+
+#include "npuscope/model/run.h"
+#include "npuscope/model/step.h"
+
+/* Looks steps up by time in O(log steps). It borrows from the capture, and needs no release. */
+struct step_finder {
+    const struct step *steps;
+    size_t step_count;
+    const struct step_piece *pieces;
+    size_t piece_count;
+};
+
+struct step_finder step_finder_of(const struct capture *capture);
+
+/* The first step whose device range holds `time_ns` (start <= t < end), or NULL. `device` is as
+ * capture_device_of() gives it. */
+const struct step *step_on_device(const struct step_finder *finder, uint32_t device,
+                                  int64_t time_ns);
+
+/* The same by host range; it gives the step's row for the first device. */
+const struct step *step_on_host(const struct step_finder *finder, int64_t time_ns);
+
+/* A stretch of a step in which its device neither computes nor communicates. */
+struct step_gap {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t step_row;     /* In step_table. */
+    uint32_t before_slice; /* The kernel or operator that ends at its start. */
+    uint32_t after_slice;  /* The one that starts at its end. Either may be NO_INDEX. */
+};
+
+/* By step row, then time. Those of a STEP_FROM_TIMELINE row sum to exactly its `free_ns`; other
+ * rows have none. Costs O(slices); release with bulk_free(). */
+struct step_gap *steps_free_gaps(const struct capture *capture, size_t *count);
+
+/* Fills run_step_table from the run's ordered captures. */
+void steps_collect(struct run *run);
+
+#endif
