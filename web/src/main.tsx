@@ -1,5 +1,6 @@
 import "./styles/tokens.css";
 import "./styles/base.css";
+import "./styles/components.css";
 import { render } from "preact";
 import { App } from "./app/App";
 import { startRouter } from "./kit/router";

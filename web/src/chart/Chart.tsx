@@ -1,0 +1,83 @@
+// An ECharts canvas that follows its box, the theme and the language. Every chart has a table or
+// a list beside it that gives the same to the keyboard.
+import type { EChartsOption } from "echarts";
+import type { ECElementEvent, ECharts } from "echarts/core";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { Explain } from "../components/Explain";
+import type { Term } from "../components/Layout";
+import { Failure } from "../components/Status";
+import { useLoad } from "../kit/fetch";
+import { language } from "../kit/i18n";
+import { type Palette, type Token, usePalette } from "../kit/theme";
+import { chartTheme } from "./options";
+
+interface ChartProps {
+  label: string;
+  height: number;
+  option: (palette: Palette) => EChartsOption;
+  /** What `option` reads. The chart is drawn again when one of them changes. */
+  inputs: readonly unknown[];
+  onPick?: (event: ECElementEvent) => void;
+  /** A click anywhere in the plot, with its value on the horizontal axis. */
+  onPickX?: (x: number) => void;
+}
+
+export function Chart(props: ChartProps) {
+  const box = useRef<HTMLDivElement>(null);
+  const latest = useRef(props);
+  latest.current = props;
+  const palette = usePalette();
+  const library = useLoad("echarts", () => import("./echarts"));
+  const [chart, setChart] = useState<ECharts>();
+
+  useEffect(() => {
+    if (!library.data || !box.current) return;
+    const made = library.data.init(box.current, chartTheme(palette));
+    made.on("click", (event) => latest.current.onPick?.(event));
+    made.getZr().on("click", ({ offsetX, offsetY }) => {
+      if (!made.containPixel("grid", [offsetX, offsetY])) return;
+      latest.current.onPickX?.(made.convertFromPixel({ xAxisIndex: 0 }, offsetX));
+    });
+    const observer = new ResizeObserver(() => made.resize());
+    observer.observe(box.current);
+    setChart(made);
+    return () => {
+      observer.disconnect();
+      made.dispose();
+    };
+  }, [library.data, palette]);
+
+  useEffect(() => {
+    if (!chart || chart.isDisposed()) return;
+    chart.setOption({ animation: false, ...props.option(palette) }, { notMerge: true });
+  }, [chart, language.value, ...props.inputs]);
+
+  if (library.error) return <Failure error={library.error} retry={() => location.reload()} />;
+  return (
+    <div class="chart" role="img" aria-label={props.label}>
+      <div ref={box} style={{ height: `${props.height}px` }} />
+    </div>
+  );
+}
+
+export interface LegendItem {
+  term: Term;
+  color: Token;
+}
+
+export function Swatch({ color }: { color: Token }) {
+  return <span class="swatch" style={{ background: `var(--${color})` }} />;
+}
+
+export function Legend({ items }: { items: readonly LegendItem[] }) {
+  return (
+    <ul class="legend">
+      {items.map(({ term: [label, explanation], color }) => (
+        <li key={label}>
+          <Swatch color={color} />
+          <Explain text={explanation}>{label}</Explain>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,195 @@
+// A list of the API as a table. The server sorts, filters and pages; the URL holds the state as
+// ID.sort, ID.q, ID.page and ID.<filter>, so that a page can have several tables.
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { useFetch } from "../kit/fetch";
+import { formatCount } from "../kit/format";
+import { defineText } from "../kit/i18n";
+import type { Query } from "../kit/query";
+import { setParams, useRoute } from "../kit/router";
+import type { List } from "../kit/types";
+import { type Choice, Download, Search, Select } from "./Controls";
+import { IconButton } from "./Icon";
+import { Card } from "./Layout";
+import { Empty, Loaded } from "./Status";
+import { Table, type TableProps } from "./Table";
+
+const t = defineText(
+  {
+    search: "Filter by name",
+    range: (from: string, to: string, total: string) => `${from}–${to} of ${total}`,
+    previous: "Previous page",
+    next: "Next page",
+    noMatch: "No row matches",
+    clear: "Clear the filters",
+  },
+  {
+    search: "按名称筛选",
+    range: (from, to, total) => `第 ${from}–${to} 行，共 ${total} 行`,
+    previous: "上一页",
+    next: "下一页",
+    noMatch: "没有匹配的行",
+    clear: "清除筛选条件",
+  },
+);
+
+export interface Filter {
+  /** The query parameter. */
+  key: string;
+  /** Names the choice of no filter: "All types". */
+  all: string;
+  choices: readonly Choice[];
+}
+
+interface DataTableProps<Row> extends Pick<TableProps<Row>, "columns" | "link" | "selected"> {
+  id: string;
+  title: string;
+  note?: string;
+  path: string;
+  query?: Query;
+  /** The order until the person chooses another: "name", or "-name" for descending. */
+  sort?: string;
+  filters?: readonly Filter[];
+  /** The search box's label; false for a list with no names. */
+  search?: string | false;
+  pageSize?: number;
+  controls?: ComponentChildren;
+  /** Says why there are no rows. */
+  empty: ComponentChildren;
+  /** Loads the page again when it changes. */
+  version?: number;
+  onRows?: (rows: Row[]) => void;
+  /** Goes between the heading and the rows. */
+  children?: ComponentChildren;
+}
+
+/** The parameters that put every table back on its first page, for when its subject changes. */
+export function firstPages(params: URLSearchParams): Query {
+  const keys = [...params.keys()].filter((key) => key.endsWith(".page"));
+  return Object.fromEntries(keys.map((key) => [key, null]));
+}
+
+export function DataTable<Row>(props: DataTableProps<Row>) {
+  const { id, title, path, filters = [], search = t.search, pageSize = 20 } = props;
+  const { params } = useRoute();
+  const get = (key: string) => params.get(`${id}.${key}`) ?? "";
+  const set = (patch: Query, replace = false) => {
+    const own = Object.entries({ page: null, ...patch }).map(([key, v]) => [`${id}.${key}`, v]);
+    setParams(Object.fromEntries(own), { replace });
+  };
+
+  const filterKeys = ["q", ...filters.map(({ key }) => key)];
+  const chosen = filterKeys.filter(get).map((key) => [key, get(key)]);
+  const sort = get("sort") || props.sort;
+  const query: Query = { ...props.query, ...Object.fromEntries(chosen), sort };
+  const page = Math.max(1, Number.parseInt(get("page"), 10) || 1);
+  const offset = (page - 1) * pageSize;
+  const list = useFetch<List<Row>>(path, { ...query, limit: pageSize, cursor: offset || null });
+  const total = list.data?.total ?? 0;
+
+  const version = useRef(props.version);
+  useEffect(() => {
+    if (version.current !== props.version) list.reload();
+    version.current = props.version;
+  }, [props.version]);
+  useEffect(() => {
+    if (!list.data) return;
+    props.onRows?.(list.data.items);
+    // The list has shrunk since the URL was made.
+    if (page > 1 && list.data.items.length === 0) set({}, true);
+  }, [list.data]);
+
+  const bare = total === 0 && chosen.length === 0 && !list.loading;
+  const controls = (
+    <>
+      {props.controls}
+      {!bare &&
+        filters.map(({ key, all, choices }) => (
+          <Select
+            key={key}
+            label={all}
+            value={get(key)}
+            choices={[["", all], ...choices]}
+            onChange={(value) => set({ [key]: value })}
+          />
+        ))}
+      {!bare && search && (
+        <Search label={search} value={get("q")} onChange={(q) => set({ q }, true)} />
+      )}
+      {!bare && (
+        <Download path={path} query={{ ...query, format: "csv" }} name={`${id}.csv`}>
+          CSV
+        </Download>
+      )}
+    </>
+  );
+  const clear = () => set(Object.fromEntries(filterKeys.map((key) => [key, null])));
+  const noMatch = (
+    <Empty icon="search" title={t.noMatch}>
+      <button type="button" class="button" onClick={clear}>
+        {t.clear}
+      </button>
+    </Empty>
+  );
+
+  return (
+    <Card title={title} note={props.note} controls={controls}>
+      {props.children}
+      <Loaded from={list}>
+        {({ items }) =>
+          items.length === 0 ? (
+            chosen.length > 0 ? (
+              noMatch
+            ) : (
+              props.empty
+            )
+          ) : (
+            <Table
+              label={title}
+              rows={items}
+              columns={props.columns}
+              link={props.link}
+              selected={props.selected}
+              busy={list.loading}
+              sort={sort}
+              onSort={(order) => set({ sort: order })}
+            />
+          )
+        }
+      </Loaded>
+      {total > pageSize && (
+        <Pager page={page} size={pageSize} total={total} onChange={(to) => set({ page: to })} />
+      )}
+    </Card>
+  );
+}
+
+interface PagerProps {
+  page: number;
+  size: number;
+  total: number;
+  onChange: (page: number | null) => void;
+}
+
+function Pager({ page, size, total, onChange }: PagerProps) {
+  const last = Math.min(page * size, total);
+  return (
+    <footer class="pager">
+      <span class="muted" aria-live="polite">
+        {t.range(formatCount((page - 1) * size + 1), formatCount(last), formatCount(total))}
+      </span>
+      <IconButton
+        icon="left"
+        label={t.previous}
+        disabled={page === 1}
+        onClick={() => onChange(page > 2 ? page - 1 : null)}
+      />
+      <IconButton
+        icon="right"
+        label={t.next}
+        disabled={last === total}
+        onClick={() => onChange(page + 1)}
+      />
+    </footer>
+  );
+}
