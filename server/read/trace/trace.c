@@ -1,16 +1,196 @@
-/* PLACEHOLDER */
 #include "npuscope/read/trace.h"
+
+#include "npuscope/base/file.h"
+#include "npuscope/base/stream.h"
+#include "npuscope/model/warning.h"
+#include "reader.h"
+#include "scanner.h"
+
+enum {
+    FIRST_PEEK_BYTES = 4 << 10,
+    MAX_PEEK_BYTES = 4 << 20 /* Kineto can list thousands of ranks before the events. */
+};
+
+static const int64_t day_ns = INT64_C(86400000000000);
+
+/* Whether `head` has the key followed by a value that starts with `opener`. */
+static bool has_member(struct text head, const char *key, char opener)
+{
+    const char *end = head.data + head.size;
+    for (const char *at = head.data; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+        at = json_skip_space(at + strlen(key));
+        if (*at == ':' && *json_skip_space(at + 1) == opener) {
+            return true;
+        }
+    }
+    return false;
+}
 
 bool trace_recognise(const char *path)
 {
-    (void)path;
-    return true;
+    struct buffer head = {0};
+    bool found = false;
+    for (size_t size = FIRST_PEEK_BYTES; size <= MAX_PEEK_BYTES; size *= 32) {
+        head.size = 0;
+        head.size = stream_peek_file(path, buffer_room(&head, size), size);
+        json_pad(&head);
+        char first = *json_skip_space(head.data + (strncmp(head.data, "\xEF\xBB\xBF", 3) ? 0 : 3));
+        found = (first == '[' && has_member(buffer_text(&head), "\"ph\"", '"')) ||
+                (first == '{' && has_member(buffer_text(&head), "\"traceEvents\"", '['));
+        if (found || head.size < size || (first != '[' && first != '{')) {
+            break;
+        }
+    }
+    buffer_free(&head);
+    return found;
+}
+
+static void add_member(void *context, struct text key, struct text value)
+{
+    struct reader *reader = context;
+    if (text_is(key, "distributedInfo")) {
+        kineto_read_distributed_info(reader->capture, value);
+    } else if (text_is(key, "baseTimeNanoseconds")) {
+        bool quoted = value.data[0] == '"';
+        struct text digits = {value.data + quoted, value.size - (quoted ? 2 : 0)};
+        if (!number_parse_scaled(digits, 0, &reader->base_ns)) {
+            warning_add(reader->capture->store, "invalid_time_base", 1, reader->file, NO_VALUE,
+                        "baseTimeNanoseconds is not a time, so the stamps stay relative.");
+        }
+    }
+}
+
+static void renumber_rows(struct reader *reader, const uint32_t *new_ids)
+{
+    struct capture *capture = reader->capture;
+    size_t kept = 0;
+    for (size_t i = 0; i < capture->kernels.count; i++) {
+        struct kernel kernel = capture->kernels.items[i];
+        if ((kernel.slice = new_ids[kernel.slice]) != NO_INDEX) {
+            capture->kernels.items[kept++] = kernel;
+        }
+    }
+    capture->kernels.count = kept;
+    kept = 0;
+    for (size_t i = 0; i < reader->collectives.count; i++) {
+        struct collective collective = reader->collectives.items[i];
+        if ((collective.slice = new_ids[collective.slice]) != NO_INDEX) {
+            reader->collectives.items[kept++] = collective;
+        }
+    }
+    reader->collectives.count = kept;
+    for (size_t i = 0; i < reader->tasks.count; i++) {
+        reader->tasks.items[i].collective = new_ids[reader->tasks.items[i].collective];
+    }
+}
+
+/* Kineto stamps a kernel 0 when it lost its time, which would stretch the timeline over decades. */
+static void drop_zero_stamps(struct reader *reader)
+{
+    struct capture *capture = reader->capture;
+    size_t count = capture->slices.count;
+    int64_t zeros = 0;
+    int64_t earliest_ns = INT64_MAX;
+    for (size_t id = 0; id < count; id++) {
+        int64_t start_ns = capture->slices.items[id].start_ns;
+        zeros += start_ns == 0;
+        earliest_ns = start_ns == 0 ? earliest_ns : number_min(earliest_ns, start_ns);
+    }
+    if (zeros == 0 || earliest_ns == INT64_MAX || earliest_ns <= day_ns) {
+        return;
+    }
+    uint32_t *new_ids = bulk_new(count, sizeof *new_ids);
+    bool *drop = bulk_new(count, sizeof *drop);
+    for (uint32_t id = 0, next = 0; id < count; id++) {
+        drop[id] = capture->slices.items[id].start_ns == 0;
+        new_ids[id] = drop[id] ? NO_INDEX : next++;
+    }
+    builder_drop_slices(capture, drop);
+    renumber_rows(reader, new_ids);
+    bulk_free(drop);
+    bulk_free(new_ids);
+    warning_add(capture->store, "zero_timestamp", zeros, reader->file, NO_VALUE,
+                "Slices stamped 0, long before all others, were left off the timeline.");
+}
+
+/* Adds `shift_ns` to every stamp. False if one is then out of range; the opposite shift undoes it.
+ */
+static bool shift_times(struct capture *capture, int64_t shift_ns)
+{
+    bool fit = true;
+    for (size_t i = 0; i < capture->slices.count; i++) {
+        struct slice *slice = &capture->slices.items[i];
+        fit &= builder_times_fit(slice->start_ns += shift_ns, slice->duration_ns);
+    }
+    for (size_t i = 0; i < capture->kernels.count; i++) {
+        capture->kernels.items[i].start_ns += shift_ns;
+    }
+    for (size_t i = 0; i < capture->flow_events.count; i++) {
+        fit &= builder_times_fit(capture->flow_events.items[i].time_ns += shift_ns, 0);
+    }
+    for (uint32_t track = 0; track < capture->tracks.count; track++) {
+        size_t count;
+        struct sample *samples = builder_samples(capture, track, &count);
+        for (size_t i = 0; i < count; i++) {
+            fit &= builder_times_fit(samples[i].time_ns += shift_ns, 0);
+        }
+    }
+    return fit;
+}
+
+static void settle(struct reader *reader)
+{
+    struct capture *capture = reader->capture;
+    drop_zero_stamps(reader);
+    if (reader->base_ns != 0 && !shift_times(capture, reader->base_ns)) {
+        shift_times(capture, -reader->base_ns);
+        warning_add(
+            capture->store, "invalid_time_base", 1, reader->file, NO_VALUE,
+            "baseTimeNanoseconds would put events after the year 2096, so it was not added.");
+    }
+    ascend_settle(reader);
+    kineto_add_collectives(capture);
+    capture->summary.source = SOURCE_TRACE;
 }
 
 bool trace_read(const struct read_input *input, struct capture *capture, struct error *error)
 {
-    (void)input;
-    (void)capture;
-    (void)error;
-    return FAIL(error, "unsupported", "this form cannot be read yet");
+    struct reader reader = {.capture = capture, .last_ns = -MAX_TIME_NS};
+    roles_prepare(&reader);
+    bool read = true;
+    for (size_t i = 0; read && i < input->file_count; i++) {
+        reader.file = input->files[i];
+        struct scanner_client client = {
+            .store = capture->store,
+            .file = reader.file,
+            .max_event_bytes =
+                input->max_event_bytes ? input->max_event_bytes : DEFAULT_MAX_EVENT_BYTES,
+            .first_fraction = (double)i / (double)input->file_count,
+            .fraction_span = 1 / (double)input->file_count,
+            .context = &reader,
+            .on_event = reader_add_event,
+            .on_member = add_member,
+        };
+        char *path = path_join(input->root, reader.file);
+        read = scanner_scan(path, &client, error) || FAIL_IN(error, "%s", reader.file);
+        free(path);
+    }
+    reader_close_open_slices(&reader);
+
+    if (read && reader.events == 0) {
+        size_t count;
+        const struct warning *warnings = store_rows(capture->store, &warning_table, &count);
+        read = FAIL(error, "no_events", "%s holds no event that can be read. %s",
+                    reader.file ? reader.file : input->path,
+                    count ? capture_string(capture, warnings[0].message)
+                          : "Check that the profiler was active while the work ran.");
+    }
+    if (read) {
+        settle(&reader);
+    }
+    buffer_free(&reader.scratch);
+    buffer_free(&reader.series_name);
+    array_free(&reader.collectives);
+    array_free(&reader.tasks);
+    return read;
 }

@@ -1,0 +1,209 @@
+/* Derives links from the ids in the data. They fill in what the recorded flows leave out, and are
+ * all there is for a database or a raw capture. A recorded link always wins over a derived one. */
+#include "linking.h"
+#include "npuscope/base/map.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/model/builder.h"
+
+struct keyed_slice {
+    int64_t key;
+    uint32_t slice;
+};
+
+/* The slices of one role by key, then start. */
+struct key_index {
+    struct keyed_slice *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct sources {
+    struct key_index calls;
+    struct key_index gpu_calls;
+    struct key_index enqueues;
+    struct key_index marks;
+};
+
+static unsigned class_of(enum link_kind kind)
+{
+    return LINK_BIT(kind) & HOST_TO_DEVICE_LINKS ? HOST_TO_DEVICE_LINKS : LINK_BIT(kind);
+}
+
+static void derive(struct linking *linking, enum link_kind kind, uint32_t source,
+                   uint32_t destination)
+{
+    if (source == NO_INDEX) {
+        return;
+    }
+    bool covered = false;
+    for (uint32_t at = linking->last_link_to[destination]; at > 0;
+         at = linking->previous_link.items[at - 1]) {
+        struct link *link = &linking->capture->links.items[at - 1];
+        if (class_of(link->kind) == class_of(kind)) {
+            covered |= link->source == source || (link->origin & LINK_RECORDED);
+            link->origin |= link->source == source ? LINK_DERIVED : 0;
+        }
+    }
+    if (!covered) {
+        linking_add(linking, (struct link){source, destination, 0, kind, LINK_DERIVED});
+    }
+}
+
+static void index_sources(struct capture *capture, struct sources *sources)
+{
+    struct key_index *by_role[ROLE_COUNT] = {[ROLE_CALL] = &sources->calls,
+                                             [ROLE_GPU_CALL] = &sources->gpu_calls,
+                                             [ROLE_ENQUEUE] = &sources->enqueues,
+                                             [ROLE_MARK] = &sources->marks};
+    const uint32_t *order = builder_order(capture);
+    for (size_t i = 0; i < capture->slices.count; i++) {
+        struct key_index *index = by_role[capture->slices.items[order[i]].role];
+        if (index && capture->keys.items[order[i]] != NO_VALUE) {
+            array_add(index, (struct keyed_slice){capture->keys.items[order[i]], order[i]});
+        }
+    }
+    for (size_t role = 0; role < ROLE_COUNT; role++) {
+        if (by_role[role]) {
+            sort_items(by_role[role]->items, by_role[role]->count, sizeof(struct keyed_slice),
+                       sort_by_leading_int64, NULL);
+        }
+    }
+}
+
+/* The source with the key of `destination`. Should a key repeat, it is the latest that has started
+ * by then, else the earliest. */
+static uint32_t find_source(const struct capture *capture, const struct key_index *index,
+                            uint32_t destination)
+{
+    int64_t key = capture->keys.items[destination];
+    int64_t start_ns = capture->slices.items[destination].start_ns;
+    size_t low = sort_count_below(index->items, index->count, sizeof *index->items, key);
+    if (low == index->count || index->items[low].key != key) {
+        return NO_INDEX;
+    }
+    bool repeats = low + 1 < index->count && index->items[low + 1].key == key;
+    for (size_t high = repeats ? index->count : low + 1; high - low > 1;) {
+        const struct keyed_slice *middle = &index->items[low + (high - low) / 2];
+        if (middle->key == key && capture->slices.items[middle->slice].start_ns <= start_ns) {
+            low = (size_t)(middle - index->items);
+        } else {
+            high = (size_t)(middle - index->items);
+        }
+    }
+    return index->items[low].slice;
+}
+
+static void derive_ascend_launch(struct linking *linking, const struct sources *sources,
+                                 uint32_t id)
+{
+    const struct capture *capture = linking->capture;
+    uint32_t call = linking_is_connection(capture->keys.items[id])
+                        ? find_source(capture, &sources->calls, id)
+                        : NO_INDEX;
+    if (call != NO_INDEX) {
+        enum link_kind kind = linking_ascend_kind(linking, call, id);
+        /* The sub-tasks of a collective carry its connection id too, but were not launched by it.
+         */
+        if (kind != LINK_NODE_TASK || capture->slices.items[id].role == ROLE_KERNEL) {
+            derive(linking, kind, call, id);
+        }
+    }
+}
+
+static void derive_by_key(struct linking *linking, const struct sources *sources)
+{
+    const struct capture *capture = linking->capture;
+    for (uint32_t id = 0; id < capture->slices.count; id++) {
+        switch (capture->slices.items[id].role) {
+        case ROLE_KERNEL:
+        case ROLE_TASK:
+        case ROLE_COLLECTIVE:
+            derive_ascend_launch(linking, sources, id);
+            break;
+        case ROLE_DEVICE_MARK:
+            derive(linking, LINK_MSTX, find_source(capture, &sources->marks, id), id);
+            break;
+        case ROLE_GPU_KERNEL:
+        case ROLE_GPU_MEMCPY:
+        case ROLE_GPU_MEMSET:
+        case ROLE_GPU_SYNC:
+            derive(linking, linking_gpu_kind(linking, id),
+                   find_source(capture, &sources->gpu_calls, id), id);
+            break;
+        case ROLE_DEQUEUE:
+            derive(linking, LINK_TASK_QUEUE, find_source(capture, &sources->enqueues, id), id);
+            break;
+        default:
+            break;
+        }
+    }
+}
+
+/* A launch runs inside a dequeue, whose enqueue ran inside the operator. With the task queue off,
+ * the launch itself runs inside the operator. */
+static uint32_t find_operator(struct linking *linking, const struct sources *sources,
+                              struct cover *operators, uint32_t launch)
+{
+    const struct slice *slices = linking->capture->slices.items;
+    uint32_t dequeue =
+        slices[launch].role == ROLE_DEQUEUE
+            ? launch
+            : cover_innermost(linking->dequeues, slices[launch].track, slices[launch].start_ns);
+    uint32_t inner =
+        dequeue == NO_INDEX ? launch : find_source(linking->capture, &sources->enqueues, dequeue);
+    return inner == NO_INDEX
+               ? NO_INDEX
+               : cover_innermost(operators, slices[inner].track, slices[inner].start_ns);
+}
+
+static void derive_operator_links(struct linking *linking, const struct sources *sources)
+{
+    struct capture *capture = linking->capture;
+    struct cover *operators = cover_new(capture, COVER_THREAD, OPERATOR_ROLES);
+    for (size_t i = 0, count = capture->links.count; i < count; i++) {
+        struct link link = capture->links.items[i];
+        if (link.kind <= LINK_EVENT_WAIT) {
+            derive(linking, LINK_TORCH_NPU, find_operator(linking, sources, operators, link.source),
+                   link.destination);
+        }
+    }
+    cover_free(operators);
+}
+
+/* Nested operators share a sequence number. The innermost on each side is the true pair. */
+static void derive_backward_links(struct linking *linking)
+{
+    struct capture *capture = linking->capture;
+    struct map forward = {0};
+    struct map backward = {0};
+    const uint32_t *order = builder_order(capture);
+    for (size_t i = 0; i < capture->slices.count; i++) {
+        const struct slice *slice = &capture->slices.items[order[i]];
+        if (slice_has_role(slice, OPERATOR_ROLES) && capture->keys.items[order[i]] >= 0) {
+            map_put(slice->role == ROLE_OPERATOR ? &forward : &backward,
+                    (uint64_t)capture->keys.items[order[i]], order[i]);
+        }
+    }
+    for (uint32_t id = 0; backward.count > 0 && id < capture->slices.count; id++) {
+        uint64_t sequence = (uint64_t)capture->keys.items[id];
+        if (capture->slices.items[id].role == ROLE_BACKWARD_OPERATOR &&
+            map_get(&backward, sequence) == id) {
+            derive(linking, LINK_FWDBWD, map_get(&forward, sequence), id);
+        }
+    }
+    map_free(&forward);
+    map_free(&backward);
+}
+
+void derived_link(struct linking *linking)
+{
+    struct sources sources = {0};
+    index_sources(linking->capture, &sources);
+    derive_by_key(linking, &sources);
+    derive_operator_links(linking, &sources);
+    derive_backward_links(linking);
+    array_free(&sources.calls);
+    array_free(&sources.gpu_calls);
+    array_free(&sources.enqueues);
+    array_free(&sources.marks);
+}

@@ -1,0 +1,316 @@
+#include "scanner.h"
+
+#include "npuscope/base/progress.h"
+#include "npuscope/base/stream.h"
+#include "npuscope/model/warning.h"
+
+enum {
+    READ_BYTES = 256 << 10,
+    CUT_BYTES = 16,         /* A fault this near the end may be a token that was cut in two. */
+    TAIL_BYTES = 128 << 10, /* How much may follow the events and still be found after damage. */
+};
+
+struct scanner {
+    const struct scanner_client *client;
+    struct stream *stream;
+    struct buffer window; /* Always padded for scanning. */
+    int64_t window_offset;
+    const char *at;
+    const char *end;
+    bool in_object; /* The events are the `traceEvents` of an object. */
+    struct event event;
+    struct buffer mended;
+    struct json_repairs repairs;
+};
+
+static int64_t offset_of(const struct scanner *scanner)
+{
+    return scanner->window_offset + (scanner->at - scanner->window.data);
+}
+
+static void warn(const struct scanner *scanner, const char *code, int64_t offset, const char *what)
+{
+    warning_add(scanner->client->store, code, 1, scanner->client->file, offset, "%s", what);
+}
+
+static bool has_more(const struct scanner *scanner)
+{
+    return stream_end(scanner->stream) == STREAM_OPEN;
+}
+
+/* Drops what lies before `at` and reads on. A long event doubles the window each time. */
+static void read_more(struct scanner *scanner)
+{
+    struct buffer *window = &scanner->window;
+    size_t kept = (size_t)(scanner->end - scanner->at);
+    size_t wanted = kept > READ_BYTES ? kept : READ_BYTES;
+    scanner->window_offset = offset_of(scanner);
+    memmove(window->data, scanner->at, kept);
+    window->size = kept;
+    window->size +=
+        stream_read(scanner->stream, buffer_room(window, wanted + JSON_SCAN_PADDING), wanted);
+    json_pad(window);
+    scanner->at = window->data;
+    scanner->end = window->data + window->size;
+    progress_report(scanner->client->first_fraction +
+                    scanner->client->fraction_span * stream_progress(scanner->stream));
+}
+
+/* Skips white space. False at the end of the file. */
+static inline bool advance(struct scanner *scanner)
+{
+    while ((scanner->at = json_skip_space(scanner->at)) == scanner->end && has_more(scanner)) {
+        read_more(scanner);
+    }
+    return scanner->at < scanner->end;
+}
+
+enum outcome {
+    WHOLE,
+    BROKEN,
+    CUT, /* The file ends inside it. */
+    TOO_LARGE
+};
+
+/* Copies the value at `at` into `mended`, reading on as far as it goes. `stop` gets its end. */
+static enum outcome mend_value(struct scanner *scanner, const char **stop)
+{
+    for (;;) {
+        *stop = scanner->at;
+        bool whole = json_repair(stop, scanner->end, &scanner->mended, &scanner->repairs);
+        if ((size_t)(*stop - scanner->at) > scanner->client->max_event_bytes) {
+            return TOO_LARGE;
+        }
+        if (scanner->end - *stop >= CUT_BYTES || !has_more(scanner)) {
+            return whole ? WHOLE : *stop >= scanner->end ? CUT : BROKEN;
+        }
+        read_more(scanner);
+    }
+}
+
+/* Scans the object at `at` into `event`, leaving `at` where it is. */
+static inline enum outcome scan_event(struct scanner *scanner, const char **stop)
+{
+    *stop = scanner->at;
+    scanner->repairs = (struct json_repairs){0};
+    if (event_scan(stop, &scanner->event)) {
+        return scanner->event.text.size > scanner->client->max_event_bytes ? TOO_LARGE : WHOLE;
+    }
+    enum outcome outcome = mend_value(scanner, stop);
+    const char *mended = scanner->mended.data;
+    return outcome == WHOLE && !event_scan(&mended, &scanner->event) ? BROKEN : outcome;
+}
+
+static void count_repairs(const struct scanner *scanner)
+{
+    if (scanner->repairs.bad_text) {
+        warn(scanner, "bad_text", offset_of(scanner),
+             "Events hold invalid UTF-8, raw control characters or stray backslashes. Their text "
+             "was repaired.");
+    }
+    if (scanner->repairs.non_finite) {
+        warn(scanner, "non_finite", offset_of(scanner),
+             "Events hold nan or infinity, which JSON does not have. In args it became null; an "
+             "event with it as a time or a counter value was skipped.");
+    }
+}
+
+/* Whether the `]` at `at` is the one that ends the events: all after it fits the container. */
+static bool closes_events(const struct scanner *scanner)
+{
+    const char *at = scanner->at + 1;
+    enum json_step step = scanner->in_object ? JSON_STEP_MORE : JSON_STEP_DONE;
+    struct json_token token;
+    while (step == JSON_STEP_MORE) {
+        step = json_scan_member(&at, false, &token);
+        if (step == JSON_STEP_MORE && !json_scan_value(&at, 1, &token)) {
+            step = JSON_STEP_FAULT;
+        }
+    }
+    return !has_more(scanner) && step == JSON_STEP_DONE && json_skip_space(at) == scanner->end;
+}
+
+/* Moves to the next whole event or to the end of the events. False if the file has neither. */
+static bool find_footing(struct scanner *scanner)
+{
+    for (;; scanner->at++) {
+        if (scanner->end - scanner->at < TAIL_BYTES && has_more(scanner)) {
+            read_more(scanner);
+        }
+        if (scanner->at >= scanner->end) {
+            return false;
+        }
+        const char *stop;
+        if ((*scanner->at == ']' && closes_events(scanner)) ||
+            (*scanner->at == '{' && scan_event(scanner, &stop) == WHOLE &&
+             event_field(&scanner->event, FIELD_PH)->kind != JSON_KIND_ABSENT)) {
+            return true;
+        }
+    }
+}
+
+/* Skips the broken text at `at`. False if nothing readable follows. */
+static bool skip_damage(struct scanner *scanner, enum outcome outcome)
+{
+    int64_t offset = offset_of(scanner);
+    bool found = find_footing(scanner);
+    /* A file that is cut just after a `]` inside args only seems to end well. */
+    if (outcome == CUT && !(found && *scanner->at == '{')) {
+        return false;
+    }
+    if (outcome == TOO_LARGE) {
+        warning_add(scanner->client->store, "event_too_large", 1, scanner->client->file, offset,
+                    "Events over the limit of %zu bytes for one event were skipped.",
+                    scanner->client->max_event_bytes);
+    } else {
+        warn(scanner, "damaged_json", offset,
+             "Stretches that are not valid JSON, or nest deeper than the limit of 256, were "
+             "skipped up to the next whole event.");
+    }
+    return found;
+}
+
+static inline enum outcome take_item(struct scanner *scanner)
+{
+    const char *stop;
+    bool is_object = *scanner->at == '{';
+    enum outcome outcome = is_object ? scan_event(scanner, &stop) : mend_value(scanner, &stop);
+    if (outcome != WHOLE) {
+        return outcome;
+    }
+    if (is_object) {
+        count_repairs(scanner);
+        scanner->client->on_event(scanner->client->context, &scanner->event, offset_of(scanner),
+                                  scanner->repairs.non_finite);
+    } else {
+        warn(scanner, "invalid_event", offset_of(scanner),
+             "Items that are not objects were skipped.");
+    }
+    scanner->at = stop;
+    return WHOLE;
+}
+
+/* Reads items up to and past the closing `]`. False if the file ends first. */
+static bool scan_events(struct scanner *scanner)
+{
+    enum {
+        AT_START,
+        AFTER_ITEM,
+        AFTER_COMMA
+    } place = AT_START;
+    while (advance(scanner)) {
+        if (*scanner->at == ',' && place == AFTER_ITEM) {
+            scanner->at++;
+            place = AFTER_COMMA;
+        } else if (*scanner->at == ']') {
+            if (place == AFTER_COMMA) {
+                warn(scanner, "stray_comma", offset_of(scanner),
+                     "A comma after the last event was ignored.");
+            }
+            scanner->at++;
+            return true;
+        } else {
+            enum outcome outcome = place == AFTER_ITEM ? BROKEN : take_item(scanner);
+            if (outcome != WHOLE && !skip_damage(scanner, outcome)) {
+                return false;
+            }
+            place = outcome == WHOLE ? AFTER_ITEM : AT_START;
+        }
+    }
+    return false;
+}
+
+/* Reads one member of the outer object. For the events it stops inside their array. */
+static enum outcome take_member(struct scanner *scanner, bool *at_events)
+{
+    const char *stop;
+    enum outcome outcome = *scanner->at == '"' ? mend_value(scanner, &stop) : BROKEN;
+    if (outcome != WHOLE) {
+        return outcome;
+    }
+    char key[64] = "";
+    memcpy(key, scanner->mended.data + 1,
+           (size_t)number_min((int64_t)scanner->mended.size - 2, sizeof key - 1));
+    scanner->at = stop;
+    if (advance(scanner) && *scanner->at != ':') {
+        return BROKEN;
+    }
+    scanner->at += scanner->at < scanner->end;
+    if (!advance(scanner)) {
+        return CUT;
+    }
+    *at_events = strcmp(key, "traceEvents") == 0 && *scanner->at == '[';
+    if (*at_events) {
+        scanner->at++;
+    } else if ((outcome = mend_value(scanner, &stop)) == WHOLE) {
+        count_repairs(scanner);
+        scanner->client->on_member(scanner->client->context, text_of(key),
+                                   buffer_text(&scanner->mended));
+        scanner->at = stop;
+    }
+    return outcome;
+}
+
+/* Reads whatever surrounds the events, and them. False if the file ends too soon. */
+static bool scan_container(struct scanner *scanner)
+{
+    scanner->in_object = *scanner->at == '{';
+    bool at_events = !scanner->in_object;
+    bool closed = false;
+    scanner->at += scanner->in_object || *scanner->at == '[';
+    for (;;) {
+        if (at_events) {
+            if (!scan_events(scanner)) {
+                return false;
+            }
+            at_events = false;
+            closed = !scanner->in_object;
+        }
+        if (!advance(scanner)) {
+            return closed;
+        }
+        if (!closed && (*scanner->at == ',' || *scanner->at == '}')) {
+            closed = *scanner->at++ == '}';
+            continue;
+        }
+        enum outcome outcome = closed ? BROKEN : take_member(scanner, &at_events);
+        if (outcome != WHOLE && !(at_events = skip_damage(scanner, outcome))) {
+            return closed;
+        }
+    }
+}
+
+static void report_end(const struct scanner *scanner, bool complete)
+{
+    int64_t offset = scanner->window_offset + (int64_t)scanner->window.size;
+    if (stream_end(scanner->stream) == STREAM_CORRUPT) {
+        warn(scanner, "damaged_file", offset,
+             "The compressed data is corrupt or fails its checksum, so events may be wrong or "
+             "missing. Copy the file again.");
+    } else if (!complete || stream_end(scanner->stream) == STREAM_TRUNCATED) {
+        warn(scanner, "truncated", offset,
+             "The trace ends early; every whole event was kept. Export or copy it again for the "
+             "rest.");
+    }
+}
+
+bool scanner_scan(const char *path, const struct scanner_client *client, struct error *error)
+{
+    struct scanner scanner = {.client = client};
+    if (!stream_open(path, &scanner.stream, error)) {
+        return false;
+    }
+    json_pad(&scanner.window);
+    scanner.at = scanner.end = scanner.window.data;
+    read_more(&scanner);
+    scanner.at += strncmp(scanner.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    report_end(&scanner, advance(&scanner) && scan_container(&scanner));
+
+    bool read =
+        stream_end(scanner.stream) != STREAM_IO_ERROR || stream_check(scanner.stream, error);
+    stream_close(scanner.stream);
+    buffer_free(&scanner.window);
+    buffer_free(&scanner.mended);
+    array_free(&scanner.event.args);
+    return read;
+}
