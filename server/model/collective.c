@@ -19,6 +19,55 @@ struct collective collective_unknown(void)
                                .step = NO_INDEX};
 }
 
+double collective_elapse_ms(const struct collective *collective)
+{
+    double exact_ns = collective->exact_duration_ns;
+    return (isnan(exact_ns) ? (double)collective->duration_ns : exact_ns) / 1e6;
+}
+
+/* 0 for a type that is not known. */
+static int64_t element_bytes(struct text data_type)
+{
+    /* HCCL's names hold their bits; the rest are PyTorch's, as Kineto writes them. */
+    static const struct {
+        const char *part;
+        int64_t bytes;
+    } widths[] = {
+        {"FP8", 1},
+        {"Float8", 1},
+        {"128", 16},
+        {"64", 8},
+        {"32", 4},
+        {"16", 2},
+        {"8", 1},
+        {"Byte", 1},
+        {"Char", 1},
+        {"Bool", 1},
+        {"ComplexDouble", 16},
+        {"ComplexFloat", 8},
+        {"ComplexHalf", 4},
+        {"Half", 2},
+        {"Short", 2},
+        {"Float", 4},
+        {"Double", 8},
+        {"Long", 8},
+        {"Int", 4},
+    };
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        if (text_contains(data_type, widths[i].part)) {
+            return widths[i].bytes;
+        }
+    }
+    return 0;
+}
+
+int64_t collective_size_bytes(const struct store *store, const struct collective *collective)
+{
+    int64_t width = element_bytes(store_text(store, collective->data_type));
+    int64_t count = collective->element_count;
+    return width > 0 && count >= 0 && count <= INT64_MAX / width ? count * width : NO_VALUE;
+}
+
 enum task_kind collective_task_kind(struct text name)
 {
     static const char *const names[] = {

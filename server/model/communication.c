@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "npuscope/model/store.h"
+
 const char *const channel_names[CHANNEL_UNKNOWN + 1] = {
     [CHANNEL_RDMA] = "RDMA", [CHANNEL_HCCS] = "HCCS", [CHANNEL_PCIE] = "PCIE",
     [CHANNEL_SDMA] = "SDMA", [CHANNEL_SIO] = "SIO",   [CHANNEL_LOCAL] = "LOCAL",
@@ -87,6 +89,16 @@ enum operator_type operator_type_of_name(struct text name)
     return OPERATOR_OTHER;
 }
 
+enum operator_type operator_type_of(const struct store *store, const struct collective *collective)
+{
+    if (collective->nccl_type) {
+        return operator_type_of_name(store_text(store, collective->nccl_type));
+    }
+    /* NCCL runs many kinds of operator in its SendRecv kernel, so that name tells nothing. */
+    enum operator_type type = operator_type_of_name(store_text(store, collective->name));
+    return collective->is_nccl && type == OPERATOR_BATCH_SEND_RECEIVE ? OPERATOR_OTHER : type;
+}
+
 struct communication_operator communication_operator_unknown(void)
 {
     struct communication_times times = {NAN, NAN, NAN, NAN, NAN};
@@ -145,6 +157,12 @@ double communication_channel_gb_per_s(double size_mb, double time_ms)
 double communication_link_gb_per_s(const struct communication_link *link)
 {
     return communication_ratio(link->size_mb, link->time_ms);
+}
+
+double communication_microseconds(int64_t ns)
+{
+    int64_t whole_us = ns / 1000;
+    return (double)whole_us + (double)(ns % 1000) / 1000;
 }
 
 int64_t communication_millionths(double value)

@@ -155,5 +155,8 @@ const struct table communication_link_table = {"communication_link",
 const struct table vendor_family_link_table = {"vendor_family_link", sizeof(struct family_link)};
 const struct table link_total_table =
     TABLE("communication_link_total", struct link_total, link_columns);
+const struct table channel_total_table = {"communication_channel_total",
+                                          sizeof(struct communication_channel), channel_columns + 1,
+                                          COUNT_OF(channel_columns) - 1};
 const struct table size_total_table =
     TABLE("communication_size_total", struct communication_size, size_columns);

@@ -38,6 +38,17 @@ struct channel_total {
     struct map size_places;
 };
 
+/* Adds to the distribution and the packet counts, not to the size and time. */
+void channel_total_add_packets(struct channel_total *total, const struct communication_size *size);
+double channel_total_large_packet_ratio(const struct channel_total *total);
+
+/* Leaves it empty. */
+void channel_total_free(struct channel_total *total);
+
+/* Of times that hold only an elapse, adds that. */
+void communication_times_add(struct communication_times *sum,
+                             const struct communication_times *times);
+
 /* A sum over any operators. A zeroed one is empty. */
 struct communication_total {
     int64_t operators;
@@ -50,5 +61,17 @@ void communication_total_add(struct communication_total *total,
                              const struct communication *communication,
                              const struct communication_operator *op);
 void communication_total_free(struct communication_total *total);
+
+/* Links summed by device, group and ranks, in order of first appearance. Each has the transport
+ * that was added last. A zeroed one is empty. */
+struct link_totals {
+    ARRAY(struct link_total) links;
+    struct map groups;
+    struct map pairs;
+    struct map places;
+};
+
+void link_totals_add(struct link_totals *totals, const struct link_total *link);
+void link_totals_free(struct link_totals *totals);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef NPUSCOPE_MODEL_COLLECTIVE_H
 #define NPUSCOPE_MODEL_COLLECTIVE_H
 
+#include <math.h>
+
 #include "npuscope/model/table.h"
 
 struct store;
@@ -84,6 +86,28 @@ struct group {
 
 /* A row with nothing known: start every operator from it. */
 struct collective collective_unknown(void);
+
+static inline bool collective_has_times(const struct collective *collective)
+{
+    return collective->start_ns != NO_VALUE && collective->duration_ns != NO_VALUE;
+}
+
+/* Its duration, with the fraction of a ns where the input has one. */
+double collective_elapse_ms(const struct collective *collective);
+
+/* Element count times width, or NO_VALUE. */
+int64_t collective_size_bytes(const struct store *store, const struct collective *collective);
+
+static inline bool collective_task_is_usable(const struct collective_task *task)
+{
+    return task->plane != NO_INDEX && task->collective != NO_INDEX;
+}
+
+/* To the nearest ns. Readers keep a task's start and end within MAX_TIME_NS. */
+static inline int64_t collective_task_end_ns(const struct collective_task *task)
+{
+    return task->start_ns + llround(task->duration_ns);
+}
 
 /* From a task's name, such as Notify_Wait. */
 enum task_kind collective_task_kind(struct text name);

@@ -6,7 +6,7 @@
 #ifndef NPUSCOPE_MODEL_COMMUNICATION_H
 #define NPUSCOPE_MODEL_COMMUNICATION_H
 
-#include "npuscope/model/table.h"
+#include "npuscope/model/collective.h"
 
 /* The first CHANNEL_COUNT are the vendor's channels, in its order. Only links have the others. */
 enum channel {
@@ -52,6 +52,8 @@ extern const char *const operator_type_names[OPERATOR_TYPE_COUNT];
 
 /* From an HCCL operator's name, an NCCL kernel's, or Kineto's `Collective name`. */
 enum operator_type operator_type_of_name(struct text name);
+
+enum operator_type operator_type_of(const struct store *store, const struct collective *collective);
 
 static inline bool operator_type_is_p2p(enum operator_type type)
 {
@@ -185,7 +187,9 @@ extern const struct table communication_link_table;
 extern const struct table vendor_family_link_table;
 /* Over the whole capture. */
 extern const struct table link_total_table;
-extern const struct table size_total_table; /* Of communication_size, by channel and size. */
+extern const struct table channel_total_table; /* Of communication_channel, with no operator. */
+extern const struct table
+    size_total_table; /* Of communication_size: the sizes of those channels. */
 
 /* A row with nothing known: start every operator from it. */
 struct communication_operator communication_operator_unknown(void);
@@ -198,6 +202,9 @@ double communication_wait_ratio(const struct communication_times *times);
 double communication_synchronization_ratio(const struct communication_times *times);
 double communication_channel_gb_per_s(double size_mb, double time_ms);
 double communication_link_gb_per_s(const struct communication_link *link);
+
+/* An instant as the vendor's double, which has steps of 0.25. */
+double communication_microseconds(int64_t ns);
 
 /* Milliseconds as whole ns, or MB as bytes. NAN gives NO_VALUE. */
 int64_t communication_millionths(double value);

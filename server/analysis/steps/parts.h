@@ -1,0 +1,60 @@
+/* parts.h - the stages of the step analysis. */
+#ifndef NPUSCOPE_ANALYSIS_STEPS_PARTS_H
+#define NPUSCOPE_ANALYSIS_STEPS_PARTS_H
+
+#include "npuscope/analysis/steps.h"
+
+enum work_kind {
+    WORK_COMPUTING,
+    WORK_COLLECTIVE,
+    WORK_P2P,
+    WORK_RECEIVE /* The kind of p2p that the vendor calls a bubble. */
+};
+
+/* A kernel or a communication operator. Copies and event tasks are not work. */
+struct work {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t slice;
+    uint32_t device;
+    uint32_t stated_step; /* The number that a kernel table gives. */
+    uint32_t row;         /* Its step, or NO_INDEX. */
+    enum work_kind kind;
+};
+
+struct work_list {
+    struct work *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Each gives the work by device, then start. */
+struct work_list work_of_timeline(const struct capture *capture);
+struct work_list work_of_tables(const struct capture *capture);
+
+/* Gives each item the step whose device range holds its start. */
+void work_assign_steps(struct work_list *work, const struct capture *capture);
+
+/* Orders by step, then start. Work outside every step comes last. */
+void work_order_by_step(struct work_list *work);
+
+/* Adds the tracks of `Overlap Analysis`, unless the input has them. */
+void overlap_add_tracks(struct capture *capture, const struct work_list *work);
+
+/* Fills the times of `steps` from work that is ordered by step. */
+void overlap_measure_steps(struct step *steps, const struct work_list *work);
+
+struct step_list {
+    struct step *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The marked steps in time order, with no device. One that is marked on the host has a host range,
+ * and one that is marked on a device has a device range. */
+struct step_list marks_find(struct capture *capture, const char *pattern);
+
+/* Stores what step_finder_of() needs, from the rows of step_table. */
+void step_finder_build(struct store *store);
+
+#endif

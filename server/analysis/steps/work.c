@@ -1,0 +1,122 @@
+/* work.c - lists the device work that step time is made of, in O(slices). */
+#include "npuscope/base/map.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/model/builder.h"
+#include "npuscope/model/communication.h"
+#include "parts.h"
+
+/* These run a collective from the inside. Counted as computing, they would hide all of it. */
+static bool serves_communication(struct text name)
+{
+    return text_ends_with(name, "AicpuKernel") || text_ends_with(name, "AivKernel");
+}
+
+static enum work_kind kind_of(const struct capture *capture, const struct collective *collective)
+{
+    if (text_starts_with(capture_text(capture, collective->name), "hcom_receive")) {
+        return WORK_RECEIVE;
+    }
+    return operator_type_is_p2p(operator_type_of(capture->store, collective)) ? WORK_P2P
+                                                                              : WORK_COLLECTIVE;
+}
+
+static int order_by_device(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    const struct work *x = a;
+    const struct work *y = b;
+    return x->device != y->device ? COMPARE(x->device, y->device)
+                                  : COMPARE(x->start_ns, y->start_ns);
+}
+
+static void add_slice(struct work_list *work, const struct capture *capture, uint32_t id,
+                      enum work_kind kind)
+{
+    const struct slice *slice = &capture->slices.items[id];
+    if (!slice->is_unfinished && !slice->is_instant) {
+        array_add(work, (struct work){slice->start_ns, slice_end_ns(slice), id,
+                                      capture_device_of(capture, id), NO_INDEX, NO_INDEX, kind});
+    }
+}
+
+struct work_list work_of_timeline(const struct capture *capture)
+{
+    struct work_list work = {0};
+    struct map operators = {0}; /* An NCCL operator is a kernel too. */
+    for (size_t i = 0; i < capture->collectives.count; i++) {
+        const struct collective *collective = &capture->collectives.items[i];
+        if (collective->slice != NO_INDEX) {
+            map_put(&operators, collective->slice, 0);
+            add_slice(&work, capture, collective->slice, kind_of(capture, collective));
+        }
+    }
+    for (uint32_t id = 0; id < capture->slices.count; id++) {
+        const struct slice *slice = &capture->slices.items[id];
+        if (slice_has_role(slice, ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_GPU_KERNEL)) &&
+            map_get(&operators, id) == NO_INDEX &&
+            !serves_communication(capture_text(capture, slice->name))) {
+            add_slice(&work, capture, id, WORK_COMPUTING);
+        }
+    }
+    map_free(&operators);
+    sort_items(work.items, work.count, sizeof *work.items, order_by_device, NULL);
+    return work;
+}
+
+static void add_row(struct work_list *work, const struct capture *capture, int64_t duration_ns,
+                    struct work item)
+{
+    if (builder_times_fit(item.start_ns, duration_ns)) {
+        item.end_ns = item.start_ns + duration_ns;
+        item.device = item.device == NO_INDEX ? capture->summary.device : item.device;
+        item.slice = item.row = NO_INDEX;
+        array_add(work, item);
+    }
+}
+
+struct work_list work_of_tables(const struct capture *capture)
+{
+    struct work_list work = {0};
+    for (size_t i = 0; i < capture->collectives.count; i++) {
+        const struct collective *collective = &capture->collectives.items[i];
+        add_row(&work, capture, collective->duration_ns,
+                (struct work){.start_ns = collective->start_ns,
+                              .device = collective->device,
+                              .stated_step = collective->step,
+                              .kind = kind_of(capture, collective)});
+    }
+    for (size_t i = 0; i < capture->kernels.count; i++) {
+        const struct kernel *kernel = &capture->kernels.items[i];
+        if (!serves_communication(capture_text(capture, kernel->name))) {
+            add_row(&work, capture, kernel->duration_ns,
+                    (struct work){.start_ns = kernel->start_ns,
+                                  .device = kernel->device,
+                                  .stated_step = kernel->step,
+                                  .kind = WORK_COMPUTING});
+        }
+    }
+    sort_items(work.items, work.count, sizeof *work.items, order_by_device, NULL);
+    return work;
+}
+
+void work_assign_steps(struct work_list *work, const struct capture *capture)
+{
+    struct step_finder finder = step_finder_of(capture);
+    for (size_t i = 0; i < work->count; i++) {
+        struct work *item = &work->items[i];
+        const struct step *step = step_on_device(&finder, item->device, item->start_ns);
+        item->row = step ? (uint32_t)(step - finder.steps) : NO_INDEX;
+    }
+}
+
+static int order_by_row(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return COMPARE(((const struct work *)a)->row, ((const struct work *)b)->row);
+}
+
+void work_order_by_step(struct work_list *work)
+{
+    /* The sort is stable, and a step has one device, so starts stay in order. */
+    sort_items(work->items, work->count, sizeof *work->items, order_by_row, NULL);
+}

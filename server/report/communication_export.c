@@ -1,0 +1,381 @@
+/* communication_export.c - the vendor's per-rank files, with no key that it does not write.
+ * What a capture cannot tell, such as Transit at Level0, is written as 0, which scripts can add. */
+#include "npuscope/report/communication_export.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "npuscope/base/sort.h"
+
+#define FLAT_TOTAL_KEY "Total HCCL Operators"
+#define STEP_TOTAL_KEY "Total Op Info"
+
+static void write_figure(struct json_writer *json, const char *key, double value)
+{
+    json_write_real(json, key, isnan(value) ? 0 : value);
+}
+
+/* `start_us` is left out if it is NULL. */
+static void write_times(struct json_writer *json, const double *start_us,
+                        const struct communication_times *times)
+{
+    json_open_object(json, "Communication Time Info");
+    if (start_us) {
+        write_figure(json, "Start Timestamp(us)", *start_us);
+    }
+    write_figure(json, "Elapse Time(ms)", times->elapse_ms);
+    write_figure(json, "Transit Time(ms)", times->transit_ms);
+    write_figure(json, "Wait Time(ms)", times->wait_ms);
+    write_figure(json, "Synchronization Time(ms)", times->synchronization_ms);
+    write_figure(json, "Idle Time(ms)", times->idle_ms);
+    write_figure(json, "Wait Time Ratio", communication_wait_ratio(times));
+    write_figure(json, "Synchronization Time Ratio", communication_synchronization_ratio(times));
+    json_close_object(json);
+}
+
+/* The size in MB as Python prints it: 40.0, 2.064384, 0.0001, 9.9e-05. */
+static void format_size_key(int64_t bytes, char *key, size_t size)
+{
+    if (bytes > 0 && bytes < 100) {
+        snprintf(key, size, "%ge-0%d", (double)bytes / (bytes < 10 ? 1 : 10), bytes < 10 ? 6 : 5);
+        return;
+    }
+    int length = snprintf(key, size, "%" PRId64 ".%06" PRId64, bytes / 1000000, bytes % 1000000);
+    while (key[length - 1] == '0' && key[length - 2] != '.') {
+        key[--length] = '\0';
+    }
+}
+
+/* Writes `count` sizes from `first` on. */
+static void write_distribution(struct json_writer *json, const struct communication_size *sizes,
+                               size_t first, size_t count)
+{
+    json_open_object(json, "Size Distribution");
+    for (size_t i = first; i < first + count; i++) {
+        char key[32];
+        format_size_key(sizes[i].size_bytes, key, sizeof key);
+        json_open_array(json, key);
+        json_write_integer(json, NULL, sizes[i].packets);
+        write_figure(json, NULL, sizes[i].time_ms);
+        json_close_array(json);
+    }
+    json_close_object(json);
+}
+
+static void write_transit(struct json_writer *json, double size_mb, double time_ms)
+{
+    write_figure(json, "Transit Size(MB)", size_mb);
+    write_figure(json, "Transit Time(ms)", time_ms);
+}
+
+void export_operator(const struct communication *communication,
+                     const struct communication_operator *op, struct json_writer *json,
+                     const char *key)
+{
+    static const struct communication_channel unused = {0};
+    json_open_object(json, key);
+    write_times(json, &op->start_us, &op->times);
+    json_open_object(json, "Communication Bandwidth Info");
+    for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++) {
+        const struct communication_channel *used =
+            communication_find_channel(communication, op, channel);
+        used = used ? used : &unused;
+        json_open_object(json, channel_names[channel]);
+        write_transit(json, used->size_mb, used->time_ms);
+        write_figure(json, "Bandwidth(GB/s)",
+                     communication_channel_gb_per_s(used->size_mb, used->time_ms));
+        write_figure(json, "Large Packet Ratio", used->large_packet_ratio);
+        write_distribution(json, communication->sizes, used->first_size, used->size_count);
+        json_close_object(json);
+    }
+    json_close_object(json);
+    json_close_object(json);
+}
+
+void export_total(const struct communication_total *total, enum export_form form,
+                  struct json_writer *json, const char *key)
+{
+    bool is_flat = form == EXPORT_FLAT_FORM;
+    json_open_object(json, key);
+    write_times(json, is_flat ? &(double){0} : NULL, &total->times);
+    json_open_object(json, "Communication Bandwidth Info");
+    for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++) {
+        const struct channel_total *sum = &total->channels[channel];
+        json_open_object(json, channel_names[channel]);
+        write_transit(json, sum->size_mb, sum->time_ms);
+        if (form != EXPORT_STEP_FORM) {
+            write_figure(json, "Bandwidth(GB/s)",
+                         is_flat ? communication_channel_gb_per_s(sum->size_mb, sum->time_ms)
+                                 : communication_ratio(sum->size_mb, sum->time_ms));
+        }
+        if (is_flat) {
+            write_figure(json, "Large Packet Ratio", channel_total_large_packet_ratio(sum));
+        }
+        write_distribution(json, sum->sizes.items, 0,
+                           is_flat && channel == CHANNEL_SDMA ? 0 : sum->sizes.count);
+        json_close_object(json);
+    }
+    json_close_object(json);
+    json_close_object(json);
+}
+
+void export_link(const struct communication_link *link, const char *operator_name,
+                 struct json_writer *json)
+{
+    char key[24];
+    snprintf(key, sizeof key, "%" PRIu32 "-%" PRIu32, link->src_rank, link->dst_rank);
+    json_open_object(json, key);
+    json_write_string(json, "Transport Type", channel_names[link->transport]);
+    write_transit(json, link->size_mb, link->time_ms);
+    write_figure(json, "Bandwidth(GB/s)", communication_link_gb_per_s(link));
+    if (operator_name) {
+        json_write_string(json, "Op Name", operator_name);
+    }
+    json_close_object(json);
+}
+
+/* One file of one device. */
+struct export_file {
+    struct communication communication;
+    struct json_writer json;
+    ARRAY(uint32_t) rows; /* Its operators; in the step form by step, then p2p first. */
+    struct buffer key;
+};
+
+static const struct communication_operator *operator_at(const struct export_file *file,
+                                                        size_t place)
+{
+    return &file->communication.operators[file->rows.items[place]];
+}
+
+static int order_by_step(uint32_t a, uint32_t b, const void *context)
+{
+    const struct communication_operator *x = (const struct communication_operator *)context + a;
+    const struct communication_operator *y = (const struct communication_operator *)context + b;
+    return x->step != y->step ? COMPARE(x->step, y->step)
+                              : COMPARE(y->is_filed_p2p, x->is_filed_p2p);
+}
+
+static struct export_file export_open(const struct capture *capture, uint32_t device,
+                                      enum export_form form, struct buffer *out)
+{
+    struct export_file file = {communication_of(capture), {.out = out}};
+    const struct communication_operator *operators = file.communication.operators;
+    for (uint32_t i = 0; i < file.communication.operator_count; i++) {
+        if (operators[i].device == device &&
+            (form == EXPORT_FLAT_FORM || operators[i].is_in_step)) {
+            array_add(&file.rows, i);
+        }
+    }
+    if (form != EXPORT_FLAT_FORM) {
+        sort_indexes(file.rows.items, file.rows.count, order_by_step, operators);
+    }
+    json_open_object(&file.json, NULL);
+    return file;
+}
+
+static void export_close(struct export_file *file)
+{
+    json_close_object(&file->json);
+    array_free(&file->rows);
+    buffer_free(&file->key);
+}
+
+/* <name>[-<tag>]@<hash>, valid until the next one. */
+static const char *key_of(struct export_file *file, uint32_t name, const char *tag, uint32_t hash)
+{
+    const struct capture *capture = file->communication.capture;
+    file->key.size = 0;
+    buffer_format(&file->key, "%s%s%s@%s", capture_string(capture, name), tag ? "-" : "",
+                  tag ? tag : "", capture_string(capture, hash));
+    return buffer_string(&file->key);
+}
+
+static void open_step(struct export_file *file, uint32_t step)
+{
+    char key[16];
+    snprintf(key, sizeof key, step == NO_INDEX ? "step" : "step%" PRIu32, step);
+    json_open_object(&file->json, key);
+}
+
+static void write_operators(struct export_file *file, size_t first, size_t end,
+                            enum export_form form)
+{
+    struct communication_total total = {0};
+    for (size_t place = first; place < end; place++) {
+        const struct communication_operator *op = operator_at(file, place);
+        export_operator(&file->communication, op, &file->json,
+                        key_of(file, op->name, NULL, op->group_hash));
+        communication_total_add(&total, &file->communication, op);
+    }
+    if (first < end) {
+        export_total(&total, form, &file->json,
+                     form == EXPORT_FLAT_FORM ? FLAT_TOTAL_KEY : STEP_TOTAL_KEY);
+    }
+    communication_total_free(&total);
+}
+
+static const char *const side_names[] = {"p2p", "collective"};
+
+/* Writes the step's operators, which start at `*place`, and moves past them. */
+static void write_step(struct export_file *file, uint32_t step, size_t *place)
+{
+    open_step(file, step);
+    for (size_t side = 0; side < COUNT_OF(side_names); side++) {
+        size_t first = *place;
+        while (*place < file->rows.count && operator_at(file, *place)->step == step &&
+               operator_at(file, *place)->is_filed_p2p == (side == 0)) {
+            ++*place;
+        }
+        json_open_object(&file->json, side_names[side]);
+        write_operators(file, first, *place, EXPORT_STEP_FORM);
+        json_close_object(&file->json);
+    }
+    json_close_object(&file->json);
+}
+
+static void write_steps(struct export_file *file, uint32_t device)
+{
+    /* A step with no operator is listed too. */
+    ARRAY(int64_t) numbers = {0};
+    size_t count;
+    const struct step *steps = store_rows(file->communication.capture->store, &step_table, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (steps[i].device == device) {
+            array_add(&numbers, steps[i].step);
+        }
+    }
+    for (size_t place = 0; place < file->rows.count; place++) {
+        array_add(&numbers, operator_at(file, place)->step);
+    }
+    sort_items(numbers.items, numbers.count, sizeof *numbers.items, sort_by_leading_int64, NULL);
+    for (size_t i = 0, place = 0; i < numbers.count; i++) {
+        if (i == 0 || numbers.items[i] != numbers.items[i - 1]) {
+            write_step(file, (uint32_t)numbers.items[i], &place);
+        }
+    }
+    array_free(&numbers);
+}
+
+void export_communication(const struct capture *capture, uint32_t device, enum export_form form,
+                          struct buffer *out)
+{
+    struct export_file file = export_open(capture, device, form, out);
+    if (form == EXPORT_FLAT_FORM) {
+        write_operators(&file, 0, file.rows.count, form);
+    } else {
+        write_steps(&file, device);
+    }
+    export_close(&file);
+}
+
+static void write_flat_matrix(struct export_file *file, uint32_t device)
+{
+    const struct communication *communication = &file->communication;
+    struct link_totals totals = {0};
+    size_t count;
+    const struct family_link *read =
+        store_rows(communication->capture->store, &vendor_family_link_table, &count);
+    /* The vendor's step form has lost the links of single operators, but not their total. */
+    for (size_t i = 0; i < count; i++) {
+        if (read[i].tag == TAG_TOTAL && read[i].device == device) {
+            link_totals_add(&totals, &(struct link_total){read[i].link});
+        }
+    }
+    for (size_t place = 0; count == 0 && place < file->rows.count; place++) {
+        const struct communication_operator *op = operator_at(file, place);
+        json_open_object(&file->json, key_of(file, op->name, NULL, op->group_hash));
+        for (size_t link = op->first_link; link < op->first_link + op->link_count; link++) {
+            export_link(&communication->links[link], NULL, &file->json);
+            link_totals_add(&totals, &(struct link_total){communication->links[link]});
+        }
+        json_close_object(&file->json);
+    }
+    if (file->rows.count > 0 || totals.links.count > 0) {
+        json_open_object(&file->json, FLAT_TOTAL_KEY);
+        for (size_t i = 0; i < totals.links.count; i++) {
+            export_link(&totals.links.items[i].link, NULL, &file->json);
+        }
+        json_close_object(&file->json);
+    }
+    link_totals_free(&totals);
+}
+
+struct family_cursor {
+    const struct family_link *entries;
+    size_t next;
+    size_t count;
+};
+
+/* The next entry, if it belongs to this step and side. */
+static const struct family_link *peek(const struct family_cursor *cursor, uint32_t step,
+                                      bool is_p2p)
+{
+    const struct family_link *entry =
+        cursor->next < cursor->count ? &cursor->entries[cursor->next] : NULL;
+    return entry && entry->step == step && entry->is_filed_p2p == is_p2p ? entry : NULL;
+}
+
+static void write_families(struct export_file *file, struct family_cursor *cursor, uint32_t step,
+                           bool is_p2p)
+{
+    const struct capture *capture = file->communication.capture;
+    for (const struct family_link *first; (first = peek(cursor, step, is_p2p));) {
+        json_open_object(&file->json, key_of(file, first->family, family_tag_names[first->tag],
+                                             first->group_hash));
+        for (const struct family_link *entry = first;
+             entry && entry->family == first->family && entry->group_hash == first->group_hash &&
+             entry->tag == first->tag;
+             entry = peek(cursor, step, is_p2p)) {
+            export_link(&entry->link,
+                        entry->tag == TAG_TOTAL ? NULL
+                                                : capture_string(capture, entry->operator_name),
+                        &file->json);
+            cursor->next++;
+        }
+        json_close_object(&file->json);
+    }
+}
+
+static void write_step_matrix(struct export_file *file, uint32_t device)
+{
+    size_t count;
+    struct family_link *entries = communication_family_links(&file->communication, &count);
+    struct family_cursor cursor = {entries};
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i].device == device) {
+            entries[cursor.count++] = entries[i];
+        }
+    }
+    /* A step is listed if it has an operator or an entry. Both come in order of step. */
+    for (size_t place = 0; place < file->rows.count || cursor.next < cursor.count;) {
+        uint32_t step = place < file->rows.count ? operator_at(file, place)->step : NO_INDEX;
+        if (cursor.next < cursor.count && entries[cursor.next].step < step) {
+            step = entries[cursor.next].step;
+        }
+        open_step(file, step);
+        for (size_t side = 0; side < COUNT_OF(side_names); side++) {
+            json_open_object(&file->json, side_names[side]);
+            write_families(file, &cursor, step, side == 0);
+            json_close_object(&file->json);
+        }
+        json_close_object(&file->json);
+        while (place < file->rows.count && operator_at(file, place)->step == step) {
+            place++;
+        }
+    }
+    bulk_free(entries);
+}
+
+void export_communication_matrix(const struct capture *capture, uint32_t device,
+                                 enum export_form form, struct buffer *out)
+{
+    struct export_file file = export_open(capture, device, form, out);
+    if (form == EXPORT_FLAT_FORM) {
+        write_flat_matrix(&file, device);
+    } else {
+        write_step_matrix(&file, device);
+    }
+    export_close(&file);
+}
