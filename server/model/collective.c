@@ -97,3 +97,17 @@ uint32_t collective_group_hash(struct store *store, struct text identifier)
     }
     return store_intern_format(store, "%" PRIu64, (uint64_t)high << 32 | low);
 }
+
+uint32_t collective_hash_digits(struct store *store, uint32_t name)
+{
+    /* <type>_<digits>_<sequence>, and since 2024 _<repeat>. */
+    struct text rest = store_text(store, name);
+    struct text part;
+    uint64_t number;
+    while (text_split(&rest, '_', &part)) {
+        if (part.size == 3 && rest.size > 0 && number_parse_unsigned(part, &number)) {
+            return store_intern(store, part);
+        }
+    }
+    return 0;
+}

@@ -45,7 +45,7 @@ double channel_total_large_packet_ratio(const struct channel_total *total);
 /* Leaves it empty. */
 void channel_total_free(struct channel_total *total);
 
-/* Of times that hold only an elapse, adds that. */
+/* Adds the times that are known. */
 void communication_times_add(struct communication_times *sum,
                              const struct communication_times *times);
 

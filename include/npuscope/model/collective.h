@@ -115,4 +115,7 @@ enum task_kind collective_task_kind(struct text name);
 /* Interns the decimal hash of a group identifier. One that is all digits is the hash already. */
 uint32_t collective_group_hash(struct store *store, struct text identifier);
 
+/* Interns the last three digits of the hash, which an operator's name holds; 0 if it has none. */
+uint32_t collective_hash_digits(struct store *store, uint32_t name);
+
 #endif

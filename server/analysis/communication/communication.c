@@ -51,25 +51,12 @@ static uint32_t family_of(struct store *store, uint32_t name_id)
     return end ? store_intern(store, (struct text){name, (size_t)(end - name)}) : name_id;
 }
 
-/* The last three digits of the hash, from <type>_<digits>_<sequence>[_<repeat>]. */
-static struct text hash_digits_of(struct text name)
-{
-    struct text part;
-    uint64_t number;
-    while (text_split(&name, '_', &part)) {
-        if (part.size == 3 && name.size > 0 && number_parse_unsigned(part, &number)) {
-            return part;
-        }
-    }
-    return (struct text){0};
-}
-
 static uint32_t group_key_of(struct store *store, const struct collective *collective)
 {
     if (collective->group_hash || collective->is_nccl) {
         return collective->group_hash ? collective->group_hash : collective->group;
     }
-    return store_intern(store, hash_digits_of(store_text(store, collective->name)));
+    return collective_hash_digits(store, collective->name);
 }
 
 static void describe(struct capture *capture, struct communication_operator *op)
@@ -101,7 +88,8 @@ static void assign_step(const struct capture *capture, const struct step_finder 
 {
     const struct step *steps = finder->steps;
     op->is_in_step = true;
-    if (finder->step_count == 0 || steps[0].origin != STEP_FROM_TIMELINE) {
+    if (finder->step_count == 0 || steps[0].origin != STEP_FROM_TIMELINE ||
+        op->start_ns == NO_VALUE) {
         op->step = capture->collectives.items[op->collective].step;
         op->step = op->step == NO_INDEX && finder->step_count == 1 ? steps[0].step : op->step;
     } else if (steps[0].step == steps[finder->step_count - 1].step) {

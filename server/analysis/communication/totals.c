@@ -58,7 +58,7 @@ void channel_total_free(struct channel_total *total)
 void communication_times_add(struct communication_times *sum,
                              const struct communication_times *times)
 {
-    sum->elapse_ms += times->elapse_ms;
+    sum->elapse_ms += isnan(times->elapse_ms) ? 0 : times->elapse_ms;
     if (!isnan(times->transit_ms)) {
         sum->transit_ms += times->transit_ms;
         sum->wait_ms += times->wait_ms;
@@ -72,7 +72,7 @@ void communication_total_add(struct communication_total *total,
                              const struct communication_operator *op)
 {
     total->operators++;
-    total->measured_operators += op->origin != COMMUNICATION_FROM_OPERATOR;
+    total->measured_operators += !isnan(op->times.transit_ms);
     communication_times_add(&total->times, &op->times);
     for (size_t i = op->first_channel; i < op->first_channel + op->channel_count; i++) {
         const struct communication_channel *channel = &communication->channels[i];
