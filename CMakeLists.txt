@@ -60,6 +60,17 @@ if(cli_sources)
   install(TARGETS npuscope)
 endif()
 
+# Built only by name, or with the tests so that they cannot rot.
+file(GLOB benchmarks CONFIGURE_DEPENDS tests/bench/*.c)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE ${top_layer})
+  if(NOT NPUSCOPE_TESTS)
+    set_target_properties(bench_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endforeach()
+
 if(NPUSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -5,29 +5,6 @@ const char *const capture_source_names[SOURCE_COUNT] = {
     [SOURCE_RAW] = "raw", [SOURCE_SUMMARY] = "summary",
 };
 
-const char *const role_names[ROLE_COUNT] = {
-    [ROLE_OTHER] = "other",
-    [ROLE_PYTHON_FUNCTION] = "python_function",
-    [ROLE_OPERATOR] = "operator",
-    [ROLE_BACKWARD_OPERATOR] = "backward_operator",
-    [ROLE_ENQUEUE] = "enqueue",
-    [ROLE_DEQUEUE] = "dequeue",
-    [ROLE_MARK] = "mark",
-    [ROLE_CALL] = "call",
-    [ROLE_KERNEL] = "kernel",
-    [ROLE_TASK] = "task",
-    [ROLE_COLLECTIVE] = "collective",
-    [ROLE_PLANE_TASK] = "plane_task",
-    [ROLE_DEVICE_MARK] = "device_mark",
-    [ROLE_GPU_CALL] = "gpu_call",
-    [ROLE_GPU_KERNEL] = "gpu_kernel",
-    [ROLE_GPU_MEMCPY] = "gpu_memcpy",
-    [ROLE_GPU_MEMSET] = "gpu_memset",
-    [ROLE_GPU_SYNC] = "gpu_sync",
-    [ROLE_GPU_OTHER] = "gpu_other",
-    [ROLE_SUMMARY] = "summary",
-};
-
 static const struct table summary_table = {"summary", sizeof(struct capture_summary)};
 
 /* An array of the capture that is stored as a table. */
@@ -46,8 +23,8 @@ struct part {
 
 static const struct part parts[] = {
     PART(processes),
-    PART(tracks),
-    PART(slices),
+    PUBLIC_PART(tracks, track_table),
+    PUBLIC_PART(slices, slice_table),
     PUBLIC_PART(kernels, kernel_table),
     PUBLIC_PART(kernel_metrics, kernel_metric_table),
     PART(collectives),

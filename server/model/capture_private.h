@@ -3,6 +3,7 @@
 #define NPUSCOPE_MODEL_CAPTURE_PRIVATE_H
 
 #include "npuscope/base/map.h"
+#include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
 
 struct series {
@@ -52,6 +53,31 @@ static inline int64_t lane_entry_duration_ns(const struct capture *capture,
 {
     return entry->short_duration_ns < UINT32_MAX ? entry->short_duration_ns
                                                  : capture->slices.items[entry->slice].duration_ns;
+}
+
+/* The first of the lane's entries that starts at or after `time_ns`, among all entries. */
+static inline size_t lane_first_from(const struct capture *capture, const struct lane *lane,
+                                     int64_t time_ns)
+{
+    return lane->first_entry + sort_count_below(capture->lane_entries.items + lane->first_entry,
+                                                lane->count, sizeof(struct lane_entry), time_ns);
+}
+
+/* The entry that starts before `time_ns` and ends after it, or NULL. */
+static inline const struct lane_entry *lane_entry_across(const struct capture *capture,
+                                                         const struct lane *lane, int64_t time_ns)
+{
+    size_t next = lane_first_from(capture, lane, time_ns);
+    const struct lane_entry *entry =
+        next > lane->first_entry ? &capture->lane_entries.items[next - 1] : NULL;
+    return entry && entry->start_ns + lane_entry_duration_ns(capture, entry) > time_ns ? entry
+                                                                                       : NULL;
+}
+
+static inline const struct lane *lane_at(const struct capture *capture, uint32_t track,
+                                         uint32_t row)
+{
+    return &capture->lanes.items[capture->tracks.items[track].first + row];
 }
 
 /* The slices with one name: a stretch of `slices_by_name`, in start order. */

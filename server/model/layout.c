@@ -6,6 +6,7 @@
 struct rows {
     int64_t *ends; /* Node i has children 2i and 2i + 1; row r is node `capacity` + r. */
     uint32_t capacity;
+    uint32_t role_lead; /* Of the track's role, in a majority vote. */
 };
 
 static void update_parent(struct rows *rows, size_t node)
@@ -45,6 +46,13 @@ static uint32_t take_row(struct rows *rows, const struct slice *slice)
     return row;
 }
 
+static void vote(struct track *track, struct rows *rows, enum role role)
+{
+    track->role = rows->role_lead == 0 ? role : track->role;
+    rows->role_lead += track->role == role ? 1 : -1;
+    track->is_summary = track->role == ROLE_SUMMARY;
+}
+
 static void assign_rows(struct capture *capture, const uint32_t *order)
 {
     struct rows *rows = bulk_new(capture->tracks.count, sizeof *rows);
@@ -54,7 +62,7 @@ static void assign_rows(struct capture *capture, const uint32_t *order)
         uint32_t row = take_row(&rows[slice->track], slice);
         slice->row = row;
         track->row_count = row < track->row_count ? track->row_count : row + 1;
-        track->is_summary = slice->role == ROLE_SUMMARY;
+        vote(track, &rows[slice->track], slice->role);
         track->count++;
     }
     for (size_t i = 0; i < capture->tracks.count; i++) {

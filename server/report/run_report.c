@@ -1,13 +1,6 @@
 /* PLACEHOLDER */
 #include "npuscope/report/report.h"
 
-void report_write_capture(const struct run *run, size_t index, struct json_writer *json)
-{
-    (void)run;
-    (void)index;
-    (void)json;
-}
-
 void report_write_json(const struct run *run, struct json_writer *json)
 {
     (void)run;

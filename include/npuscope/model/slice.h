@@ -3,8 +3,7 @@
 #ifndef NPUSCOPE_MODEL_SLICE_H
 #define NPUSCOPE_MODEL_SLICE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "npuscope/model/table.h"
 
 struct process {
     uint32_t pid; /* As text: traces also use words and numbers past 2^32. */
@@ -25,10 +24,14 @@ struct track {
 
     /* Filled when the capture is finished. */
     bool is_summary; /* It restates other tracks, so totals leave it out. */
+    uint8_t role;    /* enum role: that of most of its slices, if one has a majority. */
     uint32_t first;  /* Its first lane, or for a counter its first sample. */
     uint32_t row_count;
     uint32_t count; /* Slices or samples. A track with none is not shown. */
 };
+
+/* The owner is the capture. */
+extern const struct table track_table;
 
 /* What a slice is, whatever the input form, and what its key means. */
 enum role {
@@ -82,9 +85,18 @@ struct slice {
     uint32_t row : 24;          /* Filled when the capture is finished. */
 };
 
+extern const struct table slice_table;
+
 static inline int64_t slice_end_ns(const struct slice *slice)
 {
     return slice->start_ns + slice->duration_ns;
+}
+
+/* Whether it lies partly in [start_ns, end_ns). One with no length must start there. */
+static inline bool slice_overlaps(const struct slice *slice, int64_t start_ns, int64_t end_ns)
+{
+    return slice->start_ns < end_ns &&
+           (slice->start_ns >= start_ns || slice_end_ns(slice) > start_ns);
 }
 
 static inline bool slice_has_role(const struct slice *slice, unsigned roles)

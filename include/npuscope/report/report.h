@@ -10,6 +10,7 @@ void findings_build(struct run *run, const struct analysis_settings *settings);
 
 /* Writes one capture of the run as an object: its id, path, error, warnings and figures. */
 void report_write_capture(const struct run *run, size_t index, struct json_writer *json);
+void report_write_capture_members(const struct run *run, size_t index, struct json_writer *json);
 
 /* What `npuscope analyze` prints. */
 void report_write_json(const struct run *run, struct json_writer *json);

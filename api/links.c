@@ -1,0 +1,51 @@
+/* The links of a capture. */
+#include "kit/filters.h"
+#include "npuscope/model/search.h"
+
+struct link_filter {
+    int64_t start_ns;
+    int64_t end_ns;
+    const uint32_t *tracks;
+    size_t track_count;
+    const struct step_filter *steps;
+};
+
+/* A link is in the window if its arrow is, on a track if either end is, and in a step if its
+ * destination is. */
+static bool keep_link(const struct table_view *view, size_t index, const void *context)
+{
+    const struct link_filter *filter = context;
+    const struct capture *capture = view->owner;
+    const struct link *link = table_row(view, index);
+    const struct slice *source = &capture->slices.items[link->source];
+    const struct slice *destination = &capture->slices.items[link->destination];
+    bool on_track = filter->track_count == 0;
+    for (size_t i = 0; i < filter->track_count; i++) {
+        on_track |= filter->tracks[i] == source->track || filter->tracks[i] == destination->track;
+    }
+    return on_track && number_min(source->start_ns, destination->start_ns) < filter->end_ns &&
+           number_max(source->start_ns, destination->start_ns) >= filter->start_ns &&
+           (!filter->steps || filter_step_holds(capture, link->destination, filter->steps));
+}
+
+static bool get_links(struct request *request, struct error *error)
+{
+    static const char *const own[] = {"start_ns", "end_ns", NULL};
+    const struct capture *capture;
+    struct link_filter filter = {search_everything().start_ns, search_everything().end_ns};
+    return request_capture(request, &capture, error) &&
+           query_window(request, &filter.start_ns, &filter.end_ns, error) &&
+           filter_tracks(request, "track", capture, &filter.tracks, &filter.track_count, error) &&
+           filter_step(request, capture, &filter.steps, error) &&
+           reply_list(request, capture_view(capture, &link_table),
+                      &(struct list_options){.own_parameters = own,
+                                             .file_name = "links.csv",
+                                             .keep = keep_link,
+                                             .context = &filter},
+                      error);
+}
+
+const struct route links_routes[] = {
+    {"GET", CAPTURE_PATH "/links", ACCESS_VIEWER, get_links},
+    {0},
+};

@@ -1,0 +1,54 @@
+/* The totals and the flame graph of an area of the timeline. */
+#include "npuscope/model/selection.h"
+
+#include "kit/filters.h"
+#include "npuscope/model/search.h"
+#include "npuscope/model/timeline.h"
+
+static void free_selection(void *selection)
+{
+    selection_free(selection);
+}
+
+static bool reply_selection(struct request *request, bool as_flame, struct error *error)
+{
+    const struct capture *capture;
+    struct slice_filter area = search_everything();
+    if (!request_capture(request, &capture, error) ||
+        !query_window(request, &area.start_ns, &area.end_ns, error) ||
+        !filter_tracks(request, "tracks", capture, &area.tracks, &area.track_count, error)) {
+        return false;
+    }
+    if (area.track_count == 0) {
+        area.tracks = timeline_shown_tracks(capture, &area.track_count);
+        request_defer(request, bulk_free, (void *)area.tracks);
+    }
+    struct selection *selection = arena_new(request_arena(request), 1, sizeof *selection);
+    selection_build(capture, area.tracks, area.track_count, area.start_ns, area.end_ns, selection);
+    request_defer(request, free_selection, selection);
+
+    static const char *const own[] = {"start_ns", "end_ns", NULL};
+    struct table_view names = {&selection_name_table, selection->names.items,
+                               selection->names.count, capture->store};
+    struct table_view flame = {&selection_flame_table, selection->flame.items,
+                               selection->flame.count, capture->store};
+    /* By total a parent comes before its children, so any first page is a whole graph. */
+    return reply_list(request, as_flame ? flame : names,
+                      &(struct list_options){.sort = "-total_ns", .own_parameters = own}, error);
+}
+
+static bool get_names(struct request *request, struct error *error)
+{
+    return reply_selection(request, false, error);
+}
+
+static bool get_flame(struct request *request, struct error *error)
+{
+    return reply_selection(request, true, error);
+}
+
+const struct route selection_routes[] = {
+    {"GET", CAPTURE_PATH "/selection", ACCESS_VIEWER, get_names},
+    {"GET", CAPTURE_PATH "/selection/flame", ACCESS_VIEWER, get_flame},
+    {0},
+};

@@ -1,0 +1,37 @@
+/* selection.h - sums up an area of a finished capture's timeline.
+ *
+ * A slice counts with the part of it that lies in the area. Its parent is the innermost slice of
+ * its track that holds it whole, and its self time is what its children leave uncovered. Summary
+ * tracks are left out, since they restate other tracks. */
+#ifndef NPUSCOPE_MODEL_SELECTION_H
+#define NPUSCOPE_MODEL_SELECTION_H
+
+#include "npuscope/model/capture.h"
+
+struct selection_row {
+    int64_t count;
+    int64_t total_ns;
+    int64_t self_ns;
+    uint32_t name;
+    uint32_t slice;  /* The longest. */
+    uint32_t parent; /* An earlier row of the flame graph, or NO_INDEX. */
+    uint32_t depth;
+};
+
+struct selection {
+    ARRAY(struct selection_row) names; /* One row per name. */
+    ARRAY(struct selection_row) flame; /* One per path of names. */
+};
+
+extern const struct table selection_name_table;
+extern const struct table selection_flame_table;
+
+/* Adds one track's slices in [start_ns, end_ns) each, for `track_count` distinct tracks. */
+void selection_build(const struct capture *capture, const uint32_t *tracks, size_t track_count,
+                     int64_t start_ns, int64_t end_ns, struct selection *selection);
+void selection_free(struct selection *selection);
+
+/* NO_VALUE for a slice with too many others inside it to answer at once. */
+int64_t selection_self_ns(const struct capture *capture, uint32_t slice);
+
+#endif

@@ -1,0 +1,132 @@
+#include "npuscope/model/selection.h"
+
+#include "npuscope/base/map.h"
+#include "npuscope/model/search.h"
+
+enum {
+    MAX_SELF_TIME_SLICES = 200000
+};
+
+static const struct column columns[] = {
+    COLUMN(struct selection_row, name, COLUMN_STRING),
+    COLUMN(struct selection_row, count, COLUMN_INTEGER),
+    COLUMN(struct selection_row, total_ns, COLUMN_INTEGER),
+    COLUMN(struct selection_row, self_ns, COLUMN_INTEGER),
+    COLUMN(struct selection_row, slice, COLUMN_INDEX),
+    /* Only the flame graph has the last three. */
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
+    COLUMN(struct selection_row, parent, COLUMN_INDEX),
+    COLUMN(struct selection_row, depth, COLUMN_INDEX),
+};
+
+const struct table selection_name_table = {"selection", sizeof(struct selection_row), columns,
+                                           COUNT_OF(columns) - 3};
+const struct table selection_flame_table = TABLE("flame", struct selection_row, columns);
+
+struct open_parent {
+    int64_t end_ns;
+    int64_t covered_to_ns; /* By its children, which may cross each other. */
+    uint32_t row;
+};
+
+/* Returns how much of [start_ns, end_ns) was not covered yet. */
+static int64_t cover(int64_t *covered_to_ns, int64_t start_ns, int64_t end_ns)
+{
+    int64_t added_ns = number_max(end_ns - number_max(start_ns, *covered_to_ns), 0);
+    *covered_to_ns = number_max(*covered_to_ns, end_ns);
+    return added_ns;
+}
+
+static void include(const struct capture *capture, struct selection_row *row,
+                    const struct selection_row *part)
+{
+    const struct slice *slices = capture->slices.items;
+    row->count += part->count;
+    row->total_ns = number_add(row->total_ns, part->total_ns);
+    row->self_ns = number_add(row->self_ns, part->self_ns);
+    if (slices[part->slice].duration_ns > slices[row->slice].duration_ns) {
+        row->slice = part->slice;
+    }
+}
+
+static void add_track(const struct capture *capture, uint32_t track, int64_t start_ns,
+                      int64_t end_ns, struct map *paths, struct selection *selection)
+{
+    ARRAY(struct open_parent) stack = {0};
+    struct search *search = search_track(capture, track, start_ns, end_ns);
+    for (struct search_hit hit; search_next(search, &hit);) {
+        const struct slice *slice = &capture->slices.items[hit.slice];
+        while (stack.count > 0 && (array_last(&stack)->end_ns < slice_end_ns(slice) ||
+                                   array_last(&stack)->end_ns <= slice->start_ns)) {
+            stack.count--;
+        }
+        int64_t from_ns = number_max(slice->start_ns, start_ns);
+        int64_t to_ns = number_min(slice_end_ns(slice), end_ns);
+        struct selection_row own = {1,         to_ns - from_ns, to_ns - from_ns,      slice->name,
+                                    hit.slice, NO_INDEX,        (uint32_t)stack.count};
+        if (stack.count > 0) {
+            struct open_parent *parent = array_last(&stack);
+            own.parent = parent->row;
+            selection->flame.items[parent->row].self_ns -=
+                cover(&parent->covered_to_ns, from_ns, to_ns);
+        }
+        uint32_t next = (uint32_t)selection->flame.count;
+        uint32_t row = map_get_or_put(paths, map_pair(own.parent, own.name), next);
+        if (row == next) {
+            array_add(&selection->flame, own);
+        } else {
+            include(capture, &selection->flame.items[row], &own);
+        }
+        array_add(&stack, (struct open_parent){slice_end_ns(slice), from_ns, row});
+    }
+    search_free(search);
+    array_free(&stack);
+}
+
+void selection_build(const struct capture *capture, const uint32_t *tracks, size_t track_count,
+                     int64_t start_ns, int64_t end_ns, struct selection *selection)
+{
+    *selection = (struct selection){0};
+    struct map places = {0};
+    for (size_t i = 0; i < track_count; i++) {
+        if (!capture->tracks.items[tracks[i]].is_summary) {
+            add_track(capture, tracks[i], start_ns, end_ns, &places, selection);
+        }
+    }
+    map_free(&places);
+    for (size_t i = 0; i < selection->flame.count; i++) {
+        const struct selection_row *path = &selection->flame.items[i];
+        uint32_t next = (uint32_t)selection->names.count;
+        uint32_t row = map_get_or_put(&places, path->name, next);
+        if (row == next) {
+            array_add(&selection->names, *path);
+        } else {
+            include(capture, &selection->names.items[row], path);
+        }
+    }
+    map_free(&places);
+}
+
+void selection_free(struct selection *selection)
+{
+    array_free(&selection->names);
+    array_free(&selection->flame);
+}
+
+int64_t selection_self_ns(const struct capture *capture, uint32_t slice)
+{
+    const struct slice *own = &capture->slices.items[slice];
+    struct search *search = search_track(capture, own->track, own->start_ns, slice_end_ns(own));
+    int64_t self_ns = search_total(search) > MAX_SELF_TIME_SLICES ? NO_VALUE : own->duration_ns;
+    int64_t covered_to_ns = own->start_ns;
+    bool passed = false;
+    for (struct search_hit hit; self_ns != NO_VALUE && search_next(search, &hit);) {
+        const struct slice *other = &capture->slices.items[hit.slice];
+        if (passed && slice_end_ns(other) <= slice_end_ns(own)) {
+            self_ns -= cover(&covered_to_ns, other->start_ns, slice_end_ns(other));
+        }
+        passed |= hit.slice == slice;
+    }
+    search_free(search);
+    return self_ns;
+}
