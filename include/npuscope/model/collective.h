@@ -21,7 +21,7 @@ struct collective {
     uint32_t slice;
     uint32_t device;
     uint32_t rank_count;
-    uint32_t peer; /* Of an NCCL send or receive. */
+    uint32_t peer; /* Of a send or receive, within the group. The analysis sets HCCL's. */
     uint32_t step; /* Only where the input states it. */
 
     /* String ids, 0 where unknown. */

@@ -283,6 +283,18 @@ static void measure_links(struct measurer *measurer, struct communication_operat
     map_free(&places);
 }
 
+/* Waits count too: a receive over RDMA moves no bytes, and so has no link. */
+static uint32_t find_peer(const struct capture *capture, const uint32_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct collective_task *task = &capture->collective_tasks.items[ids[i]];
+        if (task->dst_rank != NO_INDEX && task->dst_rank != task->src_rank) {
+            return task->dst_rank;
+        }
+    }
+    return NO_INDEX;
+}
+
 static void measure_operator(struct measurer *measurer, const uint32_t *ids, size_t count)
 {
     struct capture *capture = measurer->capture;
@@ -293,9 +305,13 @@ static void measure_operator(struct measurer *measurer, const uint32_t *ids, siz
     op.copy_ns = op.unaligned_copy_ns = 0;
 
     /* Sends and receives have no barrier after their acknowledgement. */
-    struct text name = capture_text(capture, capture->collectives.items[op.collective].name);
+    struct collective *collective = &capture->collectives.items[op.collective];
+    struct text name = capture_text(capture, collective->name);
     bool is_pair = text_contains_any_case(name, "send") || text_contains_any_case(name, "receive");
     measurer->rules.closing_tasks = is_pair ? 2 : 4;
+    if (is_pair && operator_type_of_name(name) != OPERATOR_BATCH_SEND_RECEIVE) {
+        collective->peer = find_peer(capture, ids, count);
+    }
 
     struct master master = find_master(capture, ids, count);
     split_planes(measurer, ids, count, false);

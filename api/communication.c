@@ -1,0 +1,124 @@
+/* communication.c - the communication of one capture, and the vendor's two files about it. */
+#include "npuscope/analysis/communication.h"
+
+#include "kit/kit.h"
+#include "npuscope/report/communication_export.h"
+#include "npuscope/report/communication_report.h"
+
+static bool list_operators(struct request *request, struct error *error)
+{
+    const struct capture *capture;
+    if (!request_capture(request, &capture, error)) {
+        return false;
+    }
+    communication_write_totals(capture, list_members(request), "totals");
+    return reply_list(request, capture_view(capture, &communication_operator_table),
+                      &(struct list_options){.sort = "start_ns"}, error);
+}
+
+static bool get_operator(struct request *request, struct error *error)
+{
+    const struct capture *capture;
+    if (!request_capture(request, &capture, error)) {
+        return false;
+    }
+    const char *id = request_segment(request, "operator");
+    uint64_t row;
+    if (!number_parse_unsigned(text_of(id), &row) ||
+        row >= communication_of(capture).operator_count) {
+        return FAIL(error, "not_found",
+                    "the capture has no communication operator %s; use an `id` from its list", id);
+    }
+    communication_write_operator(capture, row, reply_json(request), NULL);
+    return true;
+}
+
+static bool list_table(struct request *request, const struct table *table, const char *sort,
+                       struct error *error)
+{
+    const struct capture *capture;
+    return request_capture(request, &capture, error) &&
+           reply_list(request, capture_view(capture, table), &(struct list_options){.sort = sort},
+                      error);
+}
+
+static bool list_channels(struct request *request, struct error *error)
+{
+    return list_table(request, &communication_channel_table, NULL, error);
+}
+
+static bool list_sizes(struct request *request, struct error *error)
+{
+    return list_table(request, &size_total_table, "size_bytes", error);
+}
+
+static bool list_links(struct request *request, struct error *error)
+{
+    return list_table(request, &link_total_table, NULL, error);
+}
+
+/* The one asked for, else the first that communicates, else the first that has steps. */
+static bool choose_device(struct request *request, const struct capture *capture, uint32_t *device,
+                          struct error *error)
+{
+    uint32_t wanted = NO_INDEX;
+    if (!query_index(request, "device", &wanted, error)) {
+        return false;
+    }
+    struct communication communication = communication_of(capture);
+    size_t step_count;
+    const struct step *steps = store_rows(capture->store, &step_table, &step_count);
+    *device = communication.operator_count == 0 && step_count > 0 ? steps[0].device : NO_INDEX;
+    bool is_known = wanted == NO_INDEX;
+    for (size_t i = 0; i < communication.operator_count; i++) {
+        *device = (uint32_t)number_min(*device, communication.operators[i].device);
+        is_known |= communication.operators[i].device == wanted;
+    }
+    for (size_t i = 0; i < step_count; i++) {
+        is_known |= steps[i].device == wanted;
+    }
+    *device = wanted == NO_INDEX ? *device : wanted;
+    return is_known || FAIL(error, "not_found",
+                            "the capture has no work on device %u; see its `devices`", wanted);
+}
+
+typedef void (*exporter)(const struct capture *capture, uint32_t device, enum export_form form,
+                         struct buffer *out);
+
+static bool reply_export(struct request *request, exporter write, const char *file_name,
+                         struct error *error)
+{
+    static const char *const forms[] = {[EXPORT_STEP_FORM] = "step", [EXPORT_FLAT_FORM] = "flat"};
+    const struct capture *capture;
+    int form = EXPORT_STEP_FORM;
+    uint32_t device;
+    if (!request_capture(request, &capture, error) ||
+        !query_choice(request, "form", forms, COUNT_OF(forms), &form, error) ||
+        !choose_device(request, capture, &device, error)) {
+        return false;
+    }
+    write(capture, device, form, reply_body(request, CONTENT_JSON));
+    reply_download(request, file_name);
+    return true;
+}
+
+static bool export_operators(struct request *request, struct error *error)
+{
+    return reply_export(request, export_communication, "communication.json", error);
+}
+
+static bool export_matrix(struct request *request, struct error *error)
+{
+    return reply_export(request, export_communication_matrix, "communication_matrix.json", error);
+}
+
+const struct route communication_routes[] = {
+    {"GET", CAPTURE_PATH "/communication", ACCESS_VIEWER, list_operators},
+    {"GET", CAPTURE_PATH "/communication/operators/{operator}", ACCESS_VIEWER, get_operator},
+    {"GET", CAPTURE_PATH "/communication/channels", ACCESS_VIEWER, list_channels},
+    {"GET", CAPTURE_PATH "/communication/sizes", ACCESS_VIEWER, list_sizes},
+    {"GET", CAPTURE_PATH "/communication/links", ACCESS_VIEWER, list_links},
+    {"GET", CAPTURE_PATH "/export/communication.json", ACCESS_VIEWER, export_operators},
+    {"GET", CAPTURE_PATH "/export/communication_matrix.json", ACCESS_VIEWER, export_matrix},
+    {0},
+};
