@@ -1,15 +1,35 @@
-import { runPath } from "../kit/api";
-import { useFetch, useFetchAll } from "../kit/fetch";
+// The root: it picks the view that the URL names.
+import { useEffect } from "preact/hooks";
+import { Empty } from "../components/Status";
 import { language } from "../kit/i18n";
-import { useRoute } from "../kit/router";
+import { href, useRoute } from "../kit/router";
 import { useStore } from "../kit/store";
-import type { Capture, Run } from "../kit/types";
-import { TimelinePage } from "../timeline";
+import { RunsPage } from "../pages/runs/RunsPage";
+import { Frame } from "./Frame";
+import { RunView } from "./RunView";
+import { t } from "./text";
+import "./app.css";
 
 export function App() {
-  useStore(language);
-  const id = useRoute().path[1];
-  const run = useFetch<Run>(id ? runPath(id) : null).data;
-  const captures = useFetchAll<Capture>(id ? `${runPath(id)}/captures` : null).data;
-  return run && captures ? <TimelinePage run={run} captures={captures} /> : null;
+  const current = useStore(language);
+  useEffect(() => {
+    document.documentElement.lang = current === "zh" ? "zh-CN" : "en";
+  }, [current]);
+
+  const [section = "runs", run, page = "overview"] = useRoute().path;
+  if (section !== "runs") {
+    return (
+      <Frame title={t.noPage}>
+        <Empty title={t.noPage}>
+          <a href={href([])}>{t.toRuns}</a>
+        </Empty>
+      </Frame>
+    );
+  }
+  if (run) return <RunView key={run} id={run} pageId={page} />;
+  return (
+    <Frame title={t.runs}>
+      <RunsPage />
+    </Frame>
+  );
 }

@@ -40,7 +40,16 @@ export interface Palette extends Record<Token, string> {
   ramp: string[];
 }
 
-const SERIES: Token[] = ["blue", "orange", "green", "pink", "sky", "vermilion", "yellow", "violet"];
+export const SERIES: readonly Token[] = [
+  "blue",
+  "orange",
+  "green",
+  "pink",
+  "sky",
+  "vermilion",
+  "yellow",
+  "violet",
+];
 
 export const theme = new Store<Theme>("light");
 let cached: Palette | undefined;

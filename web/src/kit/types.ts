@@ -25,11 +25,20 @@ export interface Run {
   id: string;
   name: string;
   labels: Record<string, string>;
+  /** 0 until there are results. */
   revision: number;
   state: RunState;
+  stage: string | null;
+  /** From 0 to 1. */
   progress: number | null;
   error: Problem | null;
   warnings: Warning[];
+  created_ns: string;
+  size_bytes: number;
+  capture_count: number;
+  failed_capture_count: number;
+  /** Those that were set. */
+  settings: Record<string, string | number>;
 }
 
 export interface Capture {

@@ -1,0 +1,120 @@
+// The top bar and the scrolling area under it, with the keys that work on every page.
+import type { ComponentChildren } from "preact";
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { Dialog } from "../components/Dialog";
+import { IconButton } from "../components/Icon";
+import { Empty } from "../components/Status";
+import { language, setLanguage } from "../kit/i18n";
+import { href } from "../kit/router";
+import { useStore } from "../kit/store";
+import { setTheme, theme } from "../kit/theme";
+import { t } from "./text";
+
+const KEYS = { tabs: "1 … 9", search: "/", rows: "↑ ↓", open: "Enter", close: "Esc", help: "?" };
+
+function Shortcuts({ onClose }: { onClose: () => void }) {
+  return (
+    <Dialog title={t.shortcuts} onClose={onClose}>
+      <dl class="shortcuts">
+        {Object.entries(t.keys).map(([name, meaning]) => (
+          <div key={name}>
+            <dt>
+              <kbd>{KEYS[name as keyof typeof KEYS]}</kbd>
+            </dt>
+            <dd>{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}
+
+function useShortcuts(pageHasOwnKeys: boolean, showHelp: () => void): void {
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      const isTyping = (event.target as Element).closest("input, select, textarea, dialog");
+      if (isTyping || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey)
+        return;
+      if (/^[1-9]$/.test(event.key)) {
+        document.querySelectorAll<HTMLElement>(".tabs a")[Number(event.key) - 1]?.click();
+      } else if (!pageHasOwnKeys && event.key === "?") {
+        showHelp();
+      } else if (!pageHasOwnKeys && event.key === "/") {
+        event.preventDefault();
+        document.querySelector<HTMLElement>("main input[type=search]")?.focus();
+      }
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [pageHasOwnKeys]);
+}
+
+/** A fault in one page leaves the tabs working. */
+function Guard({ children }: { children: ComponentChildren }) {
+  const [error] = useErrorBoundary((caught) => console.error(caught));
+  return error ? (
+    <Empty icon="alert" title={t.crashed}>
+      {String(error)}
+    </Empty>
+  ) : (
+    children
+  );
+}
+
+interface FrameProps {
+  /** The browser tab's. */
+  title: string;
+  /** When it changes, the content starts afresh from the top. */
+  contentKey?: string;
+  bar?: ComponentChildren;
+  banner?: ComponentChildren;
+  fullWindow?: boolean;
+  children: ComponentChildren;
+}
+
+export function Frame({
+  title,
+  contentKey,
+  bar,
+  banner,
+  fullWindow = false,
+  children,
+}: FrameProps) {
+  const isDark = useStore(theme) === "dark";
+  const [helping, setHelping] = useState(false);
+  useShortcuts(fullWindow, () => setHelping(true));
+  useEffect(() => {
+    document.title = `${title} · npuscope`;
+  }, [title]);
+
+  return (
+    <>
+      <header class="top-bar">
+        <a class="brand" href={href([])} title={t.toRuns}>
+          <img src="icon.svg" alt="" width={20} height={20} />
+          npuscope
+        </a>
+        {bar}
+        <span class="spacer" />
+        <button
+          type="button"
+          class="button quiet"
+          onClick={() => setLanguage(language.value === "zh" ? "en" : "zh")}
+        >
+          {t.otherLanguage}
+        </button>
+        <IconButton
+          icon={isDark ? "sun" : "moon"}
+          label={isDark ? t.toLight : t.toDark}
+          onClick={() => setTheme(isDark ? "light" : "dark")}
+        />
+        <IconButton icon="help" label={t.shortcuts} onClick={() => setHelping(true)} />
+      </header>
+      {banner}
+      <main key={contentKey} class={fullWindow ? "full-window" : undefined}>
+        <Guard>{children}</Guard>
+      </main>
+      {helping && <Shortcuts onClose={() => setHelping(false)} />}
+    </>
+  );
+}

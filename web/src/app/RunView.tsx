@@ -1,0 +1,115 @@
+// One run: its tabs and the chosen page, or its progress while it has no results yet.
+import { useRef } from "preact/hooks";
+import { Empty, Failure, Loading } from "../components/Status";
+import { ApiError, getAll, runPath } from "../kit/api";
+import { useLoad } from "../kit/fetch";
+import { pageHref } from "../kit/links";
+import { href, useRoute } from "../kit/router";
+import type { Capture, PageProps, Run } from "../kit/types";
+import { Pending } from "../pages/runs/Pending";
+import { isBusy, useRun } from "../pages/runs/run";
+import { Frame } from "./Frame";
+import { PAGES, type RunPage } from "./pages";
+import { t } from "./text";
+
+/** A tab leads back to the view in which its page was left, but for the rank chosen since. */
+function Tabs({ run, pages, current }: { run: string; pages: RunPage[]; current?: RunPage }) {
+  const { params } = useRoute();
+  const left = useRef(new Map<string, Record<string, string>>()).current;
+  if (current) left.set(current.id, Object.fromEntries(params));
+  const capture = current?.perCapture ? params.get("capture") : null;
+  const target = (page: RunPage) => {
+    const view = left.get(page.id);
+    const isElsewhere = page.perCapture && capture && view?.capture !== capture;
+    return pageHref(run, page.id, isElsewhere ? { capture } : view);
+  };
+  return (
+    <nav class="tabs" aria-label={t.pages}>
+      {pages.map((page) => (
+        <a key={page.id} href={target(page)} aria-current={page === current ? "page" : undefined}>
+          {page.tab.label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function Banner({ run }: { run: Run }) {
+  if (!isBusy(run) && !run.error) return null;
+  return (
+    <p class="banner" role="status">
+      {run.error ? t.updateFailed(run.error.detail) : t.updating}
+    </p>
+  );
+}
+
+function byRank(a: Capture, b: Capture): number {
+  return (a.rank ?? Number.MAX_SAFE_INTEGER) - (b.rank ?? Number.MAX_SAFE_INTEGER);
+}
+
+export function RunView({ id, pageId }: { id: string; pageId: string }) {
+  const fetched = useRun(id);
+  const run = fetched.data;
+  const revision = run?.revision;
+  const published = useLoad(revision ? `${id} ${revision}` : null, async (signal) => {
+    const all = await getAll<Capture>(`${runPath(id)}/captures`, {}, signal);
+    return { revision, captures: all.filter(({ error }) => !error).sort(byRank) };
+  });
+
+  const error = fetched.error ?? published.error;
+  if (error instanceof ApiError && error.status === 404) {
+    return (
+      <Frame title={t.noRun}>
+        <Empty title={t.noRun}>
+          {t.noRunWhy}
+          <a href={href([])}>{t.toRuns}</a>
+        </Empty>
+      </Frame>
+    );
+  }
+  const name = run && (
+    <span class="run-name" title={run.name}>
+      {run.name}
+    </span>
+  );
+  if (error || !run || !published.data) {
+    const retry = fetched.error ? fetched.reload : published.reload;
+    return (
+      <Frame title={run?.name ?? t.runs} bar={name}>
+        {error ? (
+          <Failure error={error} retry={retry} />
+        ) : run && !revision ? (
+          <Pending run={run} />
+        ) : (
+          <Loading />
+        )}
+      </Frame>
+    );
+  }
+
+  const props: PageProps = { run, captures: published.data.captures };
+  const pages = PAGES.filter((page) => page.applies?.(props) ?? true);
+  const page = pages.find((candidate) => candidate.id === pageId);
+  return (
+    <Frame
+      title={`${page?.tab.label ?? t.noPage} · ${run.name}`}
+      contentKey={`${pageId} ${published.data.revision}`}
+      fullWindow={page?.fullWindow}
+      banner={<Banner run={run} />}
+      bar={
+        <>
+          {name}
+          <Tabs run={id} pages={pages} current={page} />
+        </>
+      }
+    >
+      {page ? (
+        <page.component {...props} />
+      ) : (
+        <Empty title={t.noPage}>
+          <a href={pageHref(id, "overview")}>{t.toOverview}</a>
+        </Empty>
+      )}
+    </Frame>
+  );
+}

@@ -1,0 +1,99 @@
+// The ends of the chains of waiting: the ranks to fix, and what each was doing.
+import { Icon } from "../../components/Icon";
+import { Card } from "../../components/Layout";
+import { Empty, Loaded } from "../../components/Status";
+import { runPath } from "../../kit/api";
+import { useFetch } from "../../kit/fetch";
+import { formatDuration } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import { setParams, useRoute } from "../../kit/router";
+import type { List } from "../../kit/types";
+import { sliceHref } from "../shared/captures";
+import { words } from "../shared/words";
+import { Chain, type Hop } from "./Chain";
+import { t } from "./text";
+
+const SHOWN_AT_ONCE = 3;
+const KERNELS_SHOWN = 3;
+
+interface Cause {
+  id: number;
+  capture: string;
+  rank: number;
+  cause: string;
+  wait_ns: number;
+  collectives: number;
+  name: string | null;
+  call_site: string | null;
+  slice: number | null;
+  kernels: { name: string; excess_ns: number; slice: number | null }[] | null;
+  chain: Hop[] | null;
+}
+
+function Item({ run, cause }: { run: string; cause: Cause }) {
+  const kernels = (cause.kernels ?? []).slice(0, KERNELS_SHOWN);
+  const culprits =
+    kernels.length > 0
+      ? kernels.map(({ name, slice, excess_ns }) => ({
+          name,
+          slice,
+          note: `+${formatDuration(excess_ns)}`,
+        }))
+      : [{ name: cause.name, slice: cause.slice, note: cause.call_site }];
+  return (
+    <li class="finding">
+      <header>
+        <h3 class="spacer">{`${words.rankName(cause.rank)} ${wordsFor(t.causes, cause.cause)}`}</h3>
+        <span class="muted">{t.blameCost(formatDuration(cause.wait_ns), cause.collectives)}</span>
+      </header>
+      <Chain run={run} hops={cause.chain ?? []} />
+      <p class="evidence">
+        {culprits.map(
+          ({ name, slice, note }) =>
+            name && (
+              <span key={name}>
+                <a href={sliceHref(run, cause.capture, slice) ?? undefined}>
+                  <Icon name="timeline" />
+                  {name}
+                </a>{" "}
+                <span class="muted">{note}</span>
+              </span>
+            ),
+        )}
+      </p>
+    </li>
+  );
+}
+
+export function Blame({ run }: { run: string }) {
+  const limit = Number.parseInt(useRoute().params.get("causes") ?? "", 10) || SHOWN_AT_ONCE;
+  const causes = useFetch<List<Cause>>(`${runPath(run)}/cluster/blame`, { limit });
+  return (
+    <Card title={t.blame} note={t.blameNote}>
+      <Loaded from={causes}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty icon="check" title={t.noBlame}>
+              {t.noBlameWhy}
+            </Empty>
+          ) : (
+            <ol class="findings">
+              {items.map((cause) => (
+                <Item key={cause.id} run={run} cause={cause} />
+              ))}
+            </ol>
+          )
+        }
+      </Loaded>
+      {causes.data?.next && (
+        <button
+          type="button"
+          class="show-more"
+          onClick={() => setParams({ causes: limit + 10 }, { replace: true })}
+        >
+          {words.showMore}
+        </button>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,120 @@
+// The ranks: as a heat map, as causes of waiting, and as a table.
+import { Select } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { DataTable } from "../../components/DataTable";
+import { Badge, Card, type Term } from "../../components/Layout";
+import { Loaded } from "../../components/Status";
+import type { Column } from "../../components/Table";
+import { runPath } from "../../kit/api";
+import { useFetchAll } from "../../kit/fetch";
+import { formatBandwidth, formatCount, formatDuration, UNKNOWN } from "../../kit/format";
+import { timelineHref } from "../../kit/links";
+import { setParams, useRoute } from "../../kit/router";
+import { stepTerms } from "../shared/stepTerms";
+import { words } from "../shared/words";
+import { Blame } from "./Blame";
+import { type Cell, HeatMap, type Measure } from "./HeatMap";
+import { t } from "./text";
+
+type Figure =
+  | "blamed_wait_ns"
+  | "wait_ns"
+  | "late_count"
+  | "computing_ns"
+  | "excess_computing_ns"
+  | "exposed_communication_ns"
+  | "free_ns"
+  | "excess_free_ns"
+  | "sdma_gb_per_s"
+  | "rdma_gb_per_s";
+
+interface Rank extends Cell, Record<Figure, number | null> {
+  host: string | null;
+  last_collective_name: string | null;
+}
+
+function measures(): Measure<Rank>[] {
+  const measure = (key: Figure, term: Term, format = formatDuration) => ({
+    key,
+    term,
+    format,
+    value: (rank: Rank) => rank[key],
+  });
+  return [
+    measure("blamed_wait_ns", t.blamed),
+    measure("wait_ns", t.waited),
+    measure("late_count", t.lateCount, formatCount),
+    measure("computing_ns", stepTerms.computing),
+    measure("excess_computing_ns", t.excessComputing),
+    measure("exposed_communication_ns", stepTerms.exposed),
+    measure("free_ns", stepTerms.free),
+    measure("excess_free_ns", t.excessIdle),
+    measure("sdma_gb_per_s", t.sdma, formatBandwidth),
+    measure("rdma_gb_per_s", t.rdma, formatBandwidth),
+  ];
+}
+
+function columns(ranks: readonly Rank[]): Column<Rank>[] {
+  const column = columnsOf<Rank>();
+  const name = (rank: Rank) => (
+    <>
+      {words.rankName(rank.rank ?? "?")} {rank.is_slow && <Badge tone="danger">{t.slow}</Badge>}
+      {rank.is_stuck && <Badge tone="danger">{t.stuck}</Badge>}
+    </>
+  );
+  const place = ({ pp_index, stage, dp_index, tp_index }: Rank) =>
+    [pp_index ?? stage, dp_index, tp_index].map((index) => index ?? UNKNOWN).join(" · ");
+  const hasHung = ranks.some((rank) => rank.is_stuck);
+  return [
+    { key: "rank", term: words.rank, cell: name },
+    column.text("host", t.host),
+    { key: "stage", term: t.place, cell: place },
+    ...(hasHung ? [column.text("last_collective_name", t.lastCollective)] : []),
+    column.duration("computing_ns", stepTerms.computing),
+    column.duration("exposed_communication_ns", stepTerms.exposed),
+    column.duration("free_ns", stepTerms.free),
+    column.count("late_count", t.lateCount),
+    column.duration("wait_ns", t.waited, { bar: true }),
+    column.duration("blamed_wait_ns", t.blamed, { bar: true }),
+  ];
+}
+
+export function Ranks({ run }: { run: string }) {
+  const path = `${runPath(run)}/cluster/ranks`;
+  const fetched = useFetchAll<Rank>(path);
+  const ranks = fetched.data ?? [];
+  const wanted = useRoute().params.get("color");
+  const offered = measures().filter(({ value }) => ranks.some((rank) => value(rank)));
+  const measure = offered.find(({ key }) => key === wanted) ?? offered[0] ?? measures()[0];
+  if (!measure) return null;
+  const chooser = offered.length > 0 && (
+    <Select
+      label={t.colorBy}
+      value={measure.key}
+      choices={offered.map(({ key, term }) => [key, term[0]])}
+      onChange={(color) => setParams({ color })}
+    />
+  );
+  return (
+    <>
+      <Card title={t.heatMap} controls={chooser}>
+        <Loaded from={fetched}>
+          {() => <HeatMap run={run} ranks={ranks} measure={measure} />}
+        </Loaded>
+      </Card>
+      <Blame run={run} />
+      <DataTable<Rank>
+        id="ranks"
+        title={t.rankTable}
+        note={t.rankTableNote}
+        path={path}
+        sort="-blamed_wait_ns"
+        search={false}
+        pageSize={16}
+        columns={columns(ranks)}
+        link={({ capture }) => timelineHref(run, { capture })}
+        empty={null}
+      />
+    </>
+  );
+}

@@ -1,0 +1,183 @@
+// The communication operators of one capture.
+import { StackedBars } from "../../chart/StackedBars";
+import { Segmented } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { DataTable } from "../../components/DataTable";
+import { Card, Metric, Metrics } from "../../components/Layout";
+import { Loaded } from "../../components/Status";
+import type { Column } from "../../components/Table";
+import { useFetch, useFetchAll } from "../../kit/fetch";
+import {
+  formatBandwidth,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatPercent,
+} from "../../kit/format";
+import { useRoute } from "../../kit/router";
+import { sliceHref, startColumn } from "../shared/captures";
+import { Exports } from "../shared/Exports";
+import { Missing } from "../shared/health";
+import { type CaptureScope, StepPicker, setScope, useChoice } from "../shared/Scope";
+import type { Step } from "../shared/steps";
+import { words } from "../shared/words";
+import { SizeChart } from "./SizeChart";
+import { t } from "./text";
+
+const PLANES = ["master", "critical"] as const;
+type Plane = (typeof PLANES)[number];
+
+const EXPORTS = ["communication.json", "communication_matrix.json", "step_trace_time.csv"];
+
+type Time = "transit_ns" | "wait_ns" | "synchronization_ns" | "idle_ns";
+/** Null where the capture has no tasks. */
+type Times = Record<Time | `critical_${Time}`, number | null>;
+
+interface Operator extends Times {
+  name: string;
+  type: string;
+  group: string | null;
+  step: number | null;
+  slice: number | null;
+  start_ns: string | null;
+  elapse_ns: number | null;
+  size_bytes: number | null;
+  transit_bytes: number | null;
+}
+
+interface Totals extends Times {
+  operators: number;
+  elapse_ns: number;
+  channels: { channel: string; transit_bytes: number; bandwidth_gb_per_s: number }[];
+  types: { type: string; operators: number; elapse_ns: number }[];
+}
+
+const timeKey = (plane: Plane, time: Time) =>
+  plane === "critical" ? (`critical_${time}` as const) : time;
+
+function Summary({ totals, plane }: { totals: Totals; plane: Plane }) {
+  const times = [
+    [t.transit, totals[timeKey(plane, "transit_ns")]],
+    [t.wait, totals[timeKey(plane, "wait_ns")]],
+    [t.idle, totals[timeKey(plane, "idle_ns")]],
+  ] as const;
+  const channels = totals.channels.filter(
+    (used) => used.transit_bytes > 0 && used.channel !== "SDMA",
+  );
+  return (
+    <Metrics>
+      <Metric term={t.operatorCount} value={formatCount(totals.operators)} />
+      <Metric term={t.elapse} value={formatDuration(totals.elapse_ns)} />
+      {times.map(
+        ([term, ns]) =>
+          ns !== null && (
+            <Metric
+              key={term[0]}
+              term={term}
+              value={formatDuration(ns)}
+              note={formatPercent(ns / totals.elapse_ns)}
+            />
+          ),
+      )}
+      {channels.map(({ channel, bandwidth_gb_per_s, transit_bytes }) => (
+        <Metric
+          key={channel}
+          term={t.channelBandwidth(channel)}
+          value={formatBandwidth(bandwidth_gb_per_s)}
+          note={formatBytes(transit_bytes)}
+        />
+      ))}
+    </Metrics>
+  );
+}
+
+function taskColumns(plane: Plane): Column<Operator>[] {
+  const column = columnsOf<Operator>();
+  return [
+    column.bytes("transit_bytes", t.moved),
+    column.duration(timeKey(plane, "transit_ns"), t.transit),
+    column.duration(timeKey(plane, "wait_ns"), t.wait),
+    column.duration(timeKey(plane, "synchronization_ns"), t.synchronization),
+    column.duration(timeKey(plane, "idle_ns"), t.idle),
+  ];
+}
+
+function Operators({ run, capture, path, totals }: CaptureScope & { totals: Totals }) {
+  const plane = useChoice("plane", PLANES);
+  const step = useRoute().params.get("step");
+  const steps = useFetchAll<Step>(`${path}/steps`).data ?? [];
+  const hasPlanes = totals.critical_transit_ns !== null;
+  const column = columnsOf<Operator>();
+  const controls = (
+    <>
+      {hasPlanes && (
+        <Segmented
+          label={t.plane}
+          value={plane}
+          choices={PLANES.map((choice) => [choice, t.planes[choice]])}
+          onChange={(to) => setScope({ plane: to, "operators.sort": null })}
+        />
+      )}
+      <StepPicker steps={steps.map((row) => row.step)} />
+    </>
+  );
+  return (
+    <>
+      <Summary totals={totals} plane={plane} />
+      <div class="columns">
+        <Card title={t.byType}>
+          <StackedBars
+            label={t.byType}
+            rows={totals.types.toSorted((a, b) => b.elapse_ns - a.elapse_ns)}
+            name={(row) => `${row.type} × ${formatCount(row.operators)}`}
+            parts={[{ term: t.elapse, color: "orange", value: (row) => row.elapse_ns }]}
+            hint={t.clickType}
+            onPick={(row) => setScope({ "operators.type": row.type })}
+          />
+        </Card>
+        <Card title={t.bySize} note={t.bySizeNote}>
+          <SizeChart path={path} />
+        </Card>
+      </div>
+      <DataTable<Operator>
+        id="operators"
+        title={t.operators}
+        note={hasPlanes ? t.planeNotes[plane] : undefined}
+        path={`${path}/communication`}
+        query={{ step }}
+        sort="-elapse_ns"
+        controls={controls}
+        filters={[
+          { key: "type", all: t.allTypes, choices: totals.types.map(({ type }) => [type, type]) },
+        ]}
+        columns={[
+          column.name("name", words.name),
+          column.text("type", words.type),
+          column.count("step", words.step),
+          startColumn(capture),
+          column.bytes("size_bytes", t.payload),
+          ...(totals.transit_ns === null ? [] : taskColumns(plane)),
+          column.duration("elapse_ns", t.elapse, { bar: true }),
+        ]}
+        link={(row) => sliceHref(run, capture.id, row.slice)}
+        empty={<Missing run={run} analysis="communication" />}
+      />
+      <Exports path={path} files={EXPORTS} />
+    </>
+  );
+}
+
+export function OneRank(scope: CaptureScope) {
+  const reply = useFetch<{ totals: Totals }>(`${scope.path}/communication`, { limit: 1 });
+  return (
+    <Loaded from={reply}>
+      {({ totals }) =>
+        totals.operators > 0 ? (
+          <Operators {...scope} totals={totals} />
+        ) : (
+          <Missing run={scope.run} analysis="communication" />
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,160 @@
+// Device time by operator type, kernel, shape, or the PyTorch operator that launched it.
+import { StackedBars } from "../../chart/StackedBars";
+import { Segmented } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { DataTable } from "../../components/DataTable";
+import { Card, Page } from "../../components/Layout";
+import { Empty, Loaded } from "../../components/Status";
+import type { Column } from "../../components/Table";
+import { useFetch } from "../../kit/fetch";
+import { navigate } from "../../kit/router";
+import type { List, PageProps } from "../../kit/types";
+import { sliceHref } from "../shared/captures";
+import { Missing } from "../shared/health";
+import { type CaptureScope, setScope, useCaptureScope, useChoice } from "../shared/Scope";
+import { words } from "../shared/words";
+import { t } from "./text";
+
+const GROUPINGS = ["type", "name", "shape", "operator"] as const;
+type Grouping = (typeof GROUPINGS)[number];
+
+const CHARTED = 10;
+
+/** Kernel totals have the first group of members, operator totals the second. */
+interface Total {
+  name: string;
+  count: number;
+  slice: number | null;
+
+  op_type?: string | null;
+  core_type?: string | null;
+  input_shapes?: string | null;
+  input_types?: string | null;
+  total_ns?: number;
+  mean_ns?: number;
+  min_ns?: number;
+  max_ns?: number;
+  ratio?: number;
+  tflops?: number | null;
+
+  device_self_ns?: number;
+  device_total_ns?: number;
+  host_self_ns?: number;
+  host_total_ns?: number;
+}
+
+function columns(by: Grouping): Column<Total>[] {
+  const column = columnsOf<Total>();
+  if (by === "operator") {
+    return [
+      column.name("name", words.name),
+      column.count("count", words.count),
+      column.duration("host_self_ns", t.hostSelf),
+      column.duration("host_total_ns", t.hostTotal),
+      column.duration("device_total_ns", t.deviceTotal),
+      column.duration("device_self_ns", t.deviceSelf, { bar: true }),
+    ];
+  }
+  const identity = {
+    type: [],
+    name: [column.text("op_type", words.type)],
+    shape: [column.name("input_shapes", t.shapes), column.name("input_types", t.dataTypes)],
+  };
+  return [
+    column.name("name", words.name),
+    ...identity[by],
+    column.text("core_type", t.core),
+    column.count("count", words.count),
+    column.duration("min_ns", words.shortest),
+    column.duration("mean_ns", words.mean),
+    column.duration("max_ns", words.longest),
+    column.number("tflops", t.tflops),
+    column.percent("ratio", t.share),
+    column.duration("total_ns", words.total, { bar: true }),
+  ];
+}
+
+function Operators({ run, capture, path }: CaptureScope) {
+  const by = useChoice("by", GROUPINGS);
+  const sort = by === "operator" ? "-device_self_ns" : "-total_ns";
+  const top = useFetch<List<Total>>(`${path}/operators`, { by, sort, limit: CHARTED });
+  const link = (row: Total) => sliceHref(run, capture.id, row.slice);
+  const regroup = (to: Grouping, q?: string) =>
+    setScope({ by: to, "operators.sort": null, "operators.q": q });
+  const pick = (row: Total) => {
+    const target = link(row);
+    if (by === "type") regroup("shape", row.name);
+    else if (target) navigate(target);
+  };
+  const empty =
+    by === "operator" ? (
+      <Empty title={t.noOperators}>{t.noOperatorsWhy}</Empty>
+    ) : (
+      <Missing run={run} analysis="operators" />
+    );
+  const shown = top.data?.items.length ?? 0;
+
+  return (
+    <>
+      <Card
+        title={t.chart}
+        note={shown < (top.data?.total ?? 0) && t.chartNote(shown)}
+        controls={
+          <Segmented
+            label={t.groupBy}
+            value={by}
+            choices={GROUPINGS.map((grouping) => [grouping, t.groupings[grouping]])}
+            onChange={regroup}
+          />
+        }
+      >
+        <Loaded from={top}>
+          {({ items }) =>
+            items.length === 0 ? (
+              empty
+            ) : (
+              <StackedBars
+                label={t.chart}
+                rows={items}
+                name={(row) =>
+                  by === "shape" ? `${row.name} ${row.input_shapes ?? ""}` : row.name
+                }
+                parts={[
+                  {
+                    term: by === "operator" ? t.deviceSelf : words.total,
+                    color: "blue",
+                    value: (row) => row.total_ns ?? row.device_self_ns ?? 0,
+                  },
+                ]}
+                hint={by === "type" ? t.clickToNarrow : words.clickForTimeline}
+                onPick={pick}
+              />
+            )
+          }
+        </Loaded>
+      </Card>
+      {shown > 0 && (
+        <DataTable<Total>
+          id="operators"
+          title={t.table}
+          note={t.tableNote}
+          path={`${path}/operators`}
+          query={{ by }}
+          sort={sort}
+          columns={columns(by)}
+          link={link}
+          empty={empty}
+        />
+      )}
+    </>
+  );
+}
+
+export function OperatorsPage(props: PageProps) {
+  const { scope, picker } = useCaptureScope(props);
+  return (
+    <Page title={t.title} lead={t.lead} controls={picker}>
+      <Operators {...scope} />
+    </Page>
+  );
+}

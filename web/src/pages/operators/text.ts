@@ -1,0 +1,53 @@
+import { term } from "../../components/Layout";
+import { defineText } from "../../kit/i18n";
+
+export const t = defineText(
+  {
+    title: "Operators",
+    lead: "Where the device's computing time goes.",
+    groupBy: "Group by",
+    groupings: { type: "Type", name: "Kernel", shape: "Shape", operator: "PyTorch operator" },
+    chart: "Device time",
+    chartNote: (count: number) => `The ${count} that take longest.`,
+    clickToNarrow: "Click to see its shapes",
+    table: "All operators",
+    tableNote: "A row opens its longest call in the timeline.",
+    core: term("Core", "The kind of core that ran it. AI_CPU is far slower than the others."),
+    shapes: term("Input shapes", "Recorded from profiler_level=Level1."),
+    dataTypes: term("Input types"),
+    share: term("Share", "Of the time of all kernels."),
+    tflops: term(
+      "TFLOPS",
+      "Achieved by matrix multiplications: the operations that their shapes imply, over their time.",
+    ),
+    deviceSelf: term("Device self", "The time of the kernels that this operator launched itself."),
+    deviceTotal: term("Device total", "With the kernels of the operators that it called."),
+    hostSelf: term("Host self", "Its time on the host, less that of the operators that it called."),
+    hostTotal: term("Host total", "Its whole time on the host."),
+    noOperators: "No PyTorch operators were recorded",
+    noOperatorsWhy:
+      "Profile with torch_npu.profiler and add ProfilerActivity.CPU to its activities.",
+  },
+  {
+    title: "算子",
+    lead: "设备的计算时间花在哪里。",
+    groupBy: "分组方式",
+    groupings: { type: "类型", name: "Kernel", shape: "Shape", operator: "PyTorch 算子" },
+    chart: "设备耗时",
+    chartNote: (count) => `耗时最长的 ${count} 项。`,
+    clickToNarrow: "点击以查看其 Shape",
+    table: "全部算子",
+    tableNote: "点击一行可在时间线中打开其最长的一次调用。",
+    core: term("核类型", "执行它的核。AI_CPU 远慢于其他类型。"),
+    shapes: term("输入 Shape", "profiler_level 为 Level1 及以上时记录。"),
+    dataTypes: term("输入类型"),
+    share: term("占比", "占全部 Kernel 耗时的比例。"),
+    tflops: term("TFLOPS", "矩阵乘法的实际算力：由 Shape 推算的运算量除以耗时。"),
+    deviceSelf: term("设备自身耗时", "该算子直接下发的 Kernel 的耗时。"),
+    deviceTotal: term("设备总耗时", "包含其子算子下发的 Kernel。"),
+    hostSelf: term("Host 自身耗时", "它在 Host 上的耗时，不含其子算子。"),
+    hostTotal: term("Host 总耗时", "它在 Host 上的全部耗时。"),
+    noOperators: "未记录 PyTorch 算子",
+    noOperatorsWhy: "请使用 torch_npu.profiler 采集，并在 activities 中加入 ProfilerActivity.CPU。",
+  },
+);

@@ -1,0 +1,89 @@
+// Where a run opens: the verdict, the findings, step time and the health report.
+import { useMemo, useState } from "preact/hooks";
+import { Icon } from "../../components/Icon";
+import { Badge, Card, Metric, Metrics } from "../../components/Layout";
+import { Loaded } from "../../components/Status";
+import { runPath } from "../../kit/api";
+import { useFetch } from "../../kit/fetch";
+import { formatDuration, formatPercent } from "../../kit/format";
+import { language } from "../../kit/i18n";
+import type { PageProps } from "../../kit/types";
+import { meanTimes, type Step } from "../shared/steps";
+import { stepTerms } from "../shared/stepTerms";
+import { useSteps } from "../shared/useSteps";
+import type { Findings } from "./evidence";
+import { FindingList } from "./FindingList";
+import { HealthReport } from "./HealthReport";
+import { SettingsDialog } from "./SettingsDialog";
+import { StepChart, StepTable } from "./StepTime";
+import { t } from "./text";
+import "./overview.css";
+
+function Headline({ rows }: { rows: readonly Step[] }) {
+  const mean = meanTimes(rows);
+  const parts = [
+    [stepTerms.computing, mean.computing_ns],
+    [stepTerms.exposed, mean.exposed_communication_ns],
+    [stepTerms.free, mean.free_ns],
+  ] as const;
+  return (
+    <Metrics>
+      <Metric term={t.meanStep} value={formatDuration(mean.duration_ns)} />
+      {parts.map(([term, ns]) => (
+        <Metric
+          key={term[0]}
+          term={term}
+          value={formatPercent(ns / mean.duration_ns)}
+          note={formatDuration(ns)}
+        />
+      ))}
+    </Metrics>
+  );
+}
+
+export function OverviewPage(props: PageProps) {
+  const { run, captures } = props;
+  const [isSetting, setSetting] = useState(false);
+  const findings = useFetch<Findings>(`${runPath(run.id)}/findings`, { lang: language.value });
+  const steps = useSteps(props, { by: "rank" }).data;
+  const hasSteps = !!steps?.rows.length;
+  const slowRanks = useMemo(
+    () =>
+      (findings.data?.items ?? []).flatMap((f) =>
+        f.code === "slow_rank" ? (f.subject.rank ?? []) : [],
+      ),
+    [findings.data],
+  );
+
+  return (
+    <div class="page">
+      <header class="verdict">
+        <div class="spacer">
+          <p class="muted">
+            {t.facts(captures.length, steps?.numbers.length ?? 0)}
+            {Object.entries(run.labels).map(([key, value]) => (
+              <Badge key={key}>{`${key}=${value}`}</Badge>
+            ))}
+          </p>
+          <h1>{findings.data?.verdict}</h1>
+        </div>
+        <button type="button" class="button" onClick={() => setSetting(true)}>
+          <Icon name="settings" />
+          {t.settings}
+        </button>
+      </header>
+      {hasSteps && <Headline rows={steps.rows} />}
+      <div class="columns overview">
+        <Card title={t.findings} note={t.findingsNote}>
+          <Loaded from={findings}>
+            {({ items }) => <FindingList run={run.id} findings={items} />}
+          </Loaded>
+        </Card>
+        <StepChart {...props} slowRanks={slowRanks} />
+      </div>
+      {hasSteps && <StepTable run={run.id} />}
+      <HealthReport {...props} />
+      {isSetting && <SettingsDialog run={run} onClose={() => setSetting(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,150 @@
+// Step time as stacked bars, per rank or per step. A click goes from a mean to what it was made
+// of, and from one step of one rank to the timeline.
+import { useMemo } from "preact/hooks";
+import { StackedBars } from "../../chart/StackedBars";
+import { Segmented } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { DataTable } from "../../components/DataTable";
+import { Card } from "../../components/Layout";
+import { Picker } from "../../components/Picker";
+import { Loaded } from "../../components/Status";
+import { runPath } from "../../kit/api";
+import { language } from "../../kit/i18n";
+import { timelineHref } from "../../kit/links";
+import { navigate, useRoute } from "../../kit/router";
+import type { PageProps } from "../../kit/types";
+import { captureNames } from "../shared/captures";
+import { Missing } from "../shared/health";
+import { StepPicker, setScope, useChoice } from "../shared/Scope";
+import { groupBy, meanTimes, type Step, type StepTimes, stepNamer } from "../shared/steps";
+import { stepParts, stepTerms } from "../shared/stepTerms";
+import { type Steps, useSteps } from "../shared/useSteps";
+import { words } from "../shared/words";
+import { t } from "./text";
+
+interface Bar extends StepTimes {
+  name: string;
+  first: Step;
+  isMean: boolean;
+}
+
+function stepHref(run: string, { capture, start_ns, end_ns }: Step): string | null {
+  return start_ns ? timelineHref(run, { capture, start: start_ns, end: end_ns }) : null;
+}
+
+function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
+  const bar = (name: string, members: Step[]): Bar[] =>
+    members[0]
+      ? [{ ...meanTimes(members), name, first: members[0], isMean: members.length > 1 }]
+      : [];
+  if (by === "rank") {
+    const groups = groupBy(rows, (row) => row.capture);
+    return [...names].flatMap(([id, name]) => bar(name, groups.get(id) ?? []));
+  }
+  const ofOneCapture = rows.every((row) => row.capture === rows[0]?.capture);
+  const inOrder = rows.toSorted((a, b) => (a.step ?? -1) - (b.step ?? -1));
+  const groups = groupBy(inOrder, stepNamer(ofOneCapture ? rows : []));
+  return [...groups].flatMap(([name, members]) => bar(name, members));
+}
+
+export function StepChart({ slowRanks, ...props }: PageProps & { slowRanks: readonly number[] }) {
+  const { run, captures } = props;
+  const { params } = useRoute();
+  const several = captures.length > 1;
+  const by = useChoice<"rank" | "step">("by", several ? ["rank", "step"] : ["step"]);
+  const only = params.get(by === "rank" ? "step" : "capture");
+  const steps = useSteps(props, { by, only });
+  const names = useMemo(() => captureNames(captures), [captures, language.value]);
+  const bars = useMemo(
+    () => (steps.data ? barsOf(steps.data, names) : []),
+    [steps.data, names, slowRanks],
+  );
+
+  const isMean = bars.some((bar) => bar.isMean);
+  const meanNote = by === "rank" ? t.meanOfSteps : t.meanOfRanks;
+  const meanHint = by === "rank" ? t.clickRank : t.clickStep;
+  const pick = ({ first, isMean }: Bar) => {
+    const target = stepHref(run.id, first);
+    if (isMean && by === "rank") setScope({ by: "step", capture: first.capture, step: null });
+    else if (isMean) setScope({ by: "rank", step: first.step, capture: null });
+    else if (target) navigate(target);
+  };
+  const controls = several && (
+    <>
+      {by === "rank" ? (
+        <StepPicker steps={steps.data?.numbers ?? []} />
+      ) : (
+        <Picker
+          label={words.rank[0]}
+          value={only ?? ""}
+          choices={[["", t.allRanks], ...names]}
+          onChange={(capture) => setScope({ capture })}
+        />
+      )}
+      <Segmented
+        label={t.oneBarPer}
+        value={by}
+        choices={[
+          ["rank", t.byRank],
+          ["step", t.byStep],
+        ]}
+        onChange={(to) => setScope({ by: to, step: null, capture: null })}
+      />
+    </>
+  );
+
+  return (
+    <Card
+      title={t.stepTime}
+      note={steps.data?.isSample ? t.meanOfSample : isMean && meanNote}
+      controls={controls}
+    >
+      <Loaded from={steps}>
+        {(loaded) =>
+          bars.length === 0 ? (
+            <Missing run={run.id} analysis="steps" />
+          ) : (
+            <StackedBars<Bar>
+              label={t.stepTime}
+              rows={bars}
+              name={(bar) => bar.name}
+              parts={stepParts()}
+              marked={({ first }) => loaded.by === "rank" && slowRanks.includes(first.rank ?? -1)}
+              hint={isMean ? meanHint : words.clickForTimeline}
+              onPick={pick}
+            />
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+export function StepTable({ run }: { run: string }) {
+  const { params } = useRoute();
+  const column = columnsOf<Step>();
+  return (
+    <DataTable<Step>
+      id="steps"
+      title={t.stepTable}
+      path={`${runPath(run)}/steps`}
+      query={{ step: params.get("step"), capture: params.get("capture") }}
+      search={false}
+      pageSize={10}
+      columns={[
+        column.text("rank", words.rank, words.rankName),
+        column.text("step", words.step),
+        column.text("device", words.device),
+        column.duration("preparing_ns", stepTerms.preparing),
+        column.duration("computing_ns", stepTerms.computing),
+        column.duration("overlapped_communication_ns", stepTerms.overlapped),
+        column.duration("exposed_communication_ns", stepTerms.exposed),
+        column.duration("bubble_ns", stepTerms.bubble),
+        column.duration("free_ns", stepTerms.free),
+        column.duration("duration_ns", stepTerms.duration, { bar: true }),
+      ]}
+      link={(row) => stepHref(run, row)}
+      empty={<Missing run={run} analysis="steps" />}
+    />
+  );
+}

@@ -1,0 +1,74 @@
+// Findings, and the view that each piece of their evidence opens.
+import { pageHref, timelineHref } from "../../kit/links";
+import type { List } from "../../kit/types";
+
+export interface Evidence {
+  kind: string;
+  label: string;
+  capture?: string | null;
+  slices?: number[] | null;
+  start_ns?: string | null;
+  end_ns?: string | null;
+  step?: number | null;
+  collective?: number | null;
+  src?: number | null;
+  dst?: number | null;
+}
+
+export interface Finding {
+  id: number;
+  code: string;
+  severity: string;
+  impact_ns: number | null;
+  impact_ratio: number | null;
+  title: string;
+  detail: string;
+  action: string | null;
+  subject: { rank?: number };
+  evidence: Evidence[];
+}
+
+export interface Findings extends List<Finding> {
+  verdict: string;
+}
+
+/** Null for a kind that this viewer does not know. */
+export function evidenceHref(run: string, evidence: Evidence): string | null {
+  const { kind, capture, slices, start_ns: start, end_ns: end, step } = evidence;
+  switch (kind) {
+    case "slices":
+      // Several slices may lie far apart, so the first is shown close up.
+      return timelineHref(
+        run,
+        slices?.length ? { capture, slice: slices[0] } : { capture, start, end },
+      );
+    case "range":
+      return timelineHref(run, { capture, start, end });
+    case "step":
+      return pageHref(
+        run,
+        "overview",
+        step == null && capture ? { by: "step", capture } : { by: "rank", step },
+      );
+    case "collective":
+      return pageHref(run, "communication", {
+        show: "collectives",
+        collective: evidence.collective,
+      });
+    case "link":
+      return pageHref(run, "communication", {
+        show: "links",
+        src: evidence.src,
+        dst: evidence.dst,
+      });
+    case "clocks":
+      return pageHref(run, "cluster", { show: "clocks" });
+    case "communication":
+    case "idle":
+    case "operators":
+    case "memory":
+      return pageHref(run, kind, { capture });
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,85 @@
+import { term } from "../../components/Layout";
+import { defineText } from "../../kit/i18n";
+
+export const t = defineText(
+  {
+    verdict: "Verdict",
+    synthetic: "Synthetic data",
+    facts: (captures: number, steps: number) =>
+      [
+        `${captures} ${captures === 1 ? "capture" : "captures"}`,
+        steps > 0 && `${steps} ${steps === 1 ? "step" : "steps"}`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
+    meanStep: term(
+      "Mean step time",
+      "From a step's first task on the device to its last, averaged over steps and ranks. With no step marks, the whole capture is one step.",
+    ),
+
+    findings: "Findings",
+    findingsNote: "Ranked by the time that a fix could recover.",
+    impact:
+      "The wall-clock time that a fix could take off the profiled part of the job, and its share of it.",
+    severities: { critical: "Critical", high: "High", medium: "Medium", low: "Low", info: "Note" },
+    action: "What to do",
+    showAll: (count: number) => `Show all ${count}`,
+    showFewer: "Show fewer",
+    noFindings: "Nothing stands out",
+    noFindingsWhy:
+      "No rule found anything worth fixing. The health report below tells which analyses had the data they need.",
+
+    stepTime: "Step time",
+    oneBarPer: "One bar for each",
+    byRank: "By rank",
+    byStep: "By step",
+    allRanks: "All ranks",
+    meanOfSteps: "Mean of the steps.",
+    meanOfRanks: "Mean of the ranks.",
+    meanOfSample: "Mean of an even sample.",
+    clickRank: "Click to see this rank's steps",
+    clickStep: "Click to see this step on every rank",
+    stepTable: "Every rank and step",
+
+    settings: "Analysis settings",
+    settingsNote: "The uploaded files are analysed again. Leave a field empty for its default.",
+    thresholds: "Thresholds",
+    analyseAgain: "Analyse again",
+  },
+  {
+    verdict: "结论",
+    synthetic: "合成数据",
+    facts: (captures, steps) => `${captures} 个采集${steps > 0 ? ` · ${steps} 个迭代` : ""}`,
+    meanStep: term(
+      "平均迭代耗时",
+      "从迭代在设备上的第一个任务到最后一个任务，对所有迭代和 Rank 取平均。没有迭代标记时，整个采集算作一个迭代。",
+    ),
+
+    findings: "诊断结果",
+    findingsNote: "按修复后可节省的时间排序。",
+    impact: "修复后，被采集的这段任务可缩短的实际时间及其占比。",
+    severities: { critical: "严重", high: "高", medium: "中", low: "低", info: "提示" },
+    action: "建议",
+    showAll: (count) => `显示全部 ${count} 条`,
+    showFewer: "收起",
+    noFindings: "未发现明显问题",
+    noFindingsWhy: "各项规则均未发现值得修复的问题。下方的健康报告列出了哪些分析具备所需的数据。",
+
+    stepTime: "迭代耗时",
+    oneBarPer: "每个条形代表",
+    byRank: "按 Rank",
+    byStep: "按迭代",
+    allRanks: "全部 Rank",
+    meanOfSteps: "各迭代的平均值。",
+    meanOfRanks: "各 Rank 的平均值。",
+    meanOfSample: "均匀抽样的平均值。",
+    clickRank: "点击以查看该 Rank 的各迭代",
+    clickStep: "点击以查看该迭代在各 Rank 上的情况",
+    stepTable: "各 Rank 各迭代明细",
+
+    settings: "分析设置",
+    settingsNote: "将重新分析已上传的文件。留空则使用默认值。",
+    thresholds: "阈值",
+    analyseAgain: "重新分析",
+  },
+);

@@ -1,0 +1,128 @@
+// The list of runs, and the way in for new ones.
+import { useEffect, useState } from "preact/hooks";
+import { Snippet } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { DataTable } from "../../components/DataTable";
+import { Badge, type Tone } from "../../components/Layout";
+import { Empty } from "../../components/Status";
+import type { Column } from "../../components/Table";
+import { apiUrl } from "../../kit/api";
+import { formatInstant } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import { pageHref } from "../../kit/links";
+import { useStore } from "../../kit/store";
+import type { Run, RunState } from "../../kit/types";
+import { words } from "../shared/words";
+import { type Action, ActionDialog, RunActions } from "./RunActions";
+import { isBusy, noteRunChange, runChanges } from "./run";
+import { t } from "./text";
+import { Uploader } from "./Uploader";
+import "./runs.css";
+
+const BUSY_POLL_MS = 700;
+/** Runs also arrive from curl and from other people. */
+const IDLE_POLL_MS = 4000;
+
+const TONES: Record<RunState, Tone> = {
+  receiving: "accent",
+  queued: "muted",
+  running: "accent",
+  ready: "good",
+  failed: "danger",
+  cancelled: "muted",
+};
+
+function State({ run }: { run: Run }) {
+  return (
+    <span class="run-state">
+      <Badge tone={TONES[run.state]}>{wordsFor(t.states, run.state)}</Badge>
+      {run.state === "running" && (
+        <progress aria-label={t.states.running} value={run.progress ?? 0} />
+      )}
+      {run.state === "ready" && run.warnings.length > 0 && (
+        <span class="muted">{t.warnings(run.warnings.length)}</span>
+      )}
+    </span>
+  );
+}
+
+function Labels({ run }: { run: Run }) {
+  return (
+    <span class="run-state">
+      {Object.entries(run.labels).map(([key, value]) => (
+        <Badge key={key}>{`${key}=${value}`}</Badge>
+      ))}
+    </span>
+  );
+}
+
+function columns(onAction: (action: Action) => void): Column<Run>[] {
+  const column = columnsOf<Run>();
+  return [
+    column.name("name", words.name),
+    { key: "labels", term: t.labels, unsorted: true, cell: (run) => <Labels run={run} /> },
+    {
+      key: "state",
+      term: t.state,
+      cell: (run) => <State run={run} />,
+      exact: (run) => run.error?.detail,
+    },
+    column.count("capture_count", t.captures),
+    column.bytes("size_bytes", words.size),
+    {
+      key: "created_ns",
+      term: t.created,
+      kind: "number",
+      cell: (run) => formatInstant(run.created_ns),
+    },
+    {
+      key: "actions",
+      term: [""],
+      kind: "number",
+      unsorted: true,
+      cell: (run) => <RunActions run={run} onAction={onAction} />,
+    },
+  ];
+}
+
+function NoRuns() {
+  const url = new URL(apiUrl("/runs", { name: "my-run", wait: true }), document.baseURI);
+  return (
+    <Empty icon="folder" title={t.none}>
+      {t.noneHow}
+      <Snippet text={`tar czf - -C ./profiling . |\n  curl --data-binary @- '${url}'`} />
+    </Empty>
+  );
+}
+
+export function RunsPage() {
+  const version = useStore(runChanges);
+  const [anyBusy, setAnyBusy] = useState(false);
+  const [action, setAction] = useState<Action>();
+  useEffect(() => {
+    const poll = () => document.hidden || noteRunChange();
+    const timer = setInterval(poll, anyBusy ? BUSY_POLL_MS : IDLE_POLL_MS);
+    return () => clearInterval(timer);
+  }, [anyBusy]);
+
+  return (
+    <div class="page runs">
+      <h1 class="visually-hidden">{t.title}</h1>
+      <Uploader />
+      <DataTable<Run>
+        id="runs"
+        title={t.title}
+        path="/runs"
+        sort="-created_ns"
+        search={t.search}
+        filters={[{ key: "state", all: t.allStates, choices: Object.entries(t.states) }]}
+        columns={columns(setAction)}
+        link={(run) => pageHref(run.id, "overview")}
+        version={version}
+        onRows={(runs) => setAnyBusy(runs.some(isBusy))}
+        empty={<NoRuns />}
+      />
+      {action && <ActionDialog {...action} onClose={() => setAction(undefined)} />}
+    </div>
+  );
+}

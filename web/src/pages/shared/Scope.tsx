@@ -1,0 +1,64 @@
+// The rank and the step that a page is about: its `capture` and `step` parameters.
+import { useMemo } from "preact/hooks";
+import type { Choice } from "../../components/Controls";
+import { firstPages } from "../../components/DataTable";
+import { Picker } from "../../components/Picker";
+import { capturePath } from "../../kit/api";
+import { language } from "../../kit/i18n";
+import type { Query } from "../../kit/query";
+import { route, setParams, useRoute } from "../../kit/router";
+import type { Capture, PageProps } from "../../kit/types";
+import { captureNames } from "./captures";
+import { words } from "./words";
+
+/** Changes what the page is about, which puts its tables back on their first page. */
+export function setScope(patch: Query): void {
+  setParams({ ...firstPages(route.value.params), ...patch });
+}
+
+/** The parameter if it is one of `allowed`, else the first of them. */
+export function useChoice<T extends string>(key: string, allowed: readonly [T, ...T[]]): T {
+  const value = useRoute().params.get(key);
+  return allowed.find((choice) => choice === value) ?? allowed[0];
+}
+
+export function StepPicker({ steps }: { steps: readonly (number | null)[] }) {
+  const value = useRoute().params.get("step") ?? "";
+  const numbers = [...new Set(steps)].filter((step) => step !== null).sort((a, b) => a - b);
+  if (numbers.length < 2 && value === "") return null;
+  return (
+    <Picker
+      label={words.step[0]}
+      value={value}
+      choices={[["", words.allSteps], ...numbers.map((n): Choice => [`${n}`, words.stepName(n)])]}
+      onChange={(step) => setScope({ step })}
+    />
+  );
+}
+
+export interface CaptureScope {
+  run: string;
+  capture: Capture;
+  /** The capture's route in the API. */
+  path: string;
+}
+
+/** The chosen capture, by default the first, and the picker for it. `forget` lists the parameters
+ * that mean nothing in another capture. */
+export function useCaptureScope({ run, captures }: PageProps, forget: readonly string[] = []) {
+  const wanted = useRoute().params.get("capture");
+  const capture = captures.find(({ id }) => id === wanted) ?? captures[0];
+  if (!capture) throw new Error("A page about a capture was opened in a run that has none");
+  const choices = useMemo(() => [...captureNames(captures)], [captures, language.value]);
+  const forgotten = Object.fromEntries(forget.map((key) => [key, null]));
+  const scope: CaptureScope = { run: run.id, capture, path: capturePath(run.id, capture.id) };
+  const picker = captures.length > 1 && (
+    <Picker
+      label={words.rank[0]}
+      value={capture.id}
+      choices={choices}
+      onChange={(id) => setScope({ ...forgotten, capture: id })}
+    />
+  );
+  return { scope, picker };
+}

@@ -1,0 +1,55 @@
+// How captures are named and placed.
+import type { Column } from "../../components/Table";
+import { addNs, elapsedNs, formatDuration, UNKNOWN } from "../../kit/format";
+import { timelineHref } from "../../kit/links";
+import type { Capture } from "../../kit/types";
+import { words } from "./words";
+
+/** A short name for each capture id: its rank, numbered when one rank was profiled twice. */
+export function captureNames(captures: readonly Capture[]): Map<string, string> {
+  const plain = ({ rank, path }: Capture) =>
+    rank === null
+      ? (path.split("/").findLast(Boolean) ?? words.wholeCapture)
+      : words.rankName(rank);
+  const uses = new Map<string, number>();
+  for (const name of captures.map(plain)) uses.set(name, (uses.get(name) ?? 0) + 1);
+  const seen = new Map<string, number>();
+  return new Map(
+    captures.map((capture) => {
+      const name = plain(capture);
+      seen.set(name, (seen.get(name) ?? 0) + 1);
+      return [capture.id, uses.get(name) === 1 ? name : `${name} #${seen.get(name)}`];
+    }),
+  );
+}
+
+export function sinceStart(capture: Capture, instant: string | null): string {
+  return instant && capture.first_ns
+    ? formatDuration(elapsedNs(capture.first_ns, instant))
+    : UNKNOWN;
+}
+
+export function startColumn<Row extends { start_ns: string | null }>(
+  capture: Capture,
+): Column<Row> {
+  return {
+    key: "start_ns",
+    term: words.start,
+    kind: "number",
+    cell: (row) => sinceStart(capture, row.start_ns),
+  };
+}
+
+/** Null for a row that has no slice, as in a capture made of tables alone. */
+export function sliceHref(run: string, capture: string, slice: number | null): string | null {
+  return slice === null ? null : timelineHref(run, { capture, slice });
+}
+
+/** The timeline around a stretch of time, with as much again on either side. */
+export function spanHref(run: string, capture: string, start: string, durationNs: number): string {
+  return timelineHref(run, {
+    capture,
+    start: addNs(start, -durationNs),
+    end: addNs(start, 2 * durationNs),
+  });
+}

@@ -1,0 +1,54 @@
+// The parts of a step's time: the same names and colours on every page.
+import type { Part } from "../../chart/StackedBars";
+import { term } from "../../components/Layout";
+import { defineText } from "../../kit/i18n";
+import type { StepTimes } from "./steps";
+
+export const stepTerms = defineText(
+  {
+    duration: term("Step time", "From the step's first task on the device to its last."),
+    computing: term("Computing", "At least one kernel was running."),
+    computingAlone: term("Computing", "A kernel was running, and no communication."),
+    overlapped: term("Overlapped", "Communication that ran beside a kernel, and so cost no time."),
+    exposed: term(
+      "Exposed communication",
+      "Communication with no kernel beside it. It includes waiting for other ranks, so the rank with the most is usually a victim.",
+    ),
+    free: term(
+      "Idle",
+      "Neither a kernel nor communication was running. The vendor's tools call it Free.",
+    ),
+    bubble: term("Bubble", "Time in pipeline receives, waiting for the neighbouring stage."),
+    preparing: term(
+      "Preparing",
+      "From the start of the step on the host to its first task on the device.",
+    ),
+  },
+  {
+    duration: term("迭代耗时", "从该迭代在设备上的第一个任务到最后一个任务。"),
+    computing: term("计算", "至少有一个 Kernel 在执行。"),
+    computingAlone: term("计算", "有 Kernel 在执行，且没有通信。"),
+    overlapped: term("已掩盖通信", "与 Kernel 并行的通信，不占用额外时间。"),
+    exposed: term(
+      "未掩盖通信",
+      "没有 Kernel 与之并行的通信。它包含等待其他 Rank 的时间，因此该值最大的 Rank 通常是受害者。",
+    ),
+    free: term("空闲", "既没有 Kernel 也没有通信在执行，即官方工具中的 Free。"),
+    bubble: term("流水线空泡", "在流水线 receive 中等待相邻 Stage 的时间。"),
+    preparing: term("准备", "从迭代在 Host 上开始，到它在设备上的第一个任务。"),
+  },
+);
+
+/** They add up to the step's time. */
+export function stepParts(): Part<StepTimes>[] {
+  return [
+    {
+      term: stepTerms.computingAlone,
+      color: "blue",
+      value: (row) => row.computing_ns - row.overlapped_communication_ns,
+    },
+    { term: stepTerms.overlapped, color: "sky", value: (row) => row.overlapped_communication_ns },
+    { term: stepTerms.exposed, color: "orange", value: (row) => row.exposed_communication_ns },
+    { term: stepTerms.free, color: "grey", value: (row) => row.free_ns },
+  ];
+}

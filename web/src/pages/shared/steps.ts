@@ -1,0 +1,66 @@
+// Step time: its rows, and the arithmetic on them.
+import { words } from "./words";
+
+export interface StepTimes {
+  duration_ns: number;
+  computing_ns: number;
+  exposed_communication_ns: number;
+  overlapped_communication_ns: number;
+  free_ns: number;
+}
+
+export interface Step extends StepTimes {
+  capture: string;
+  rank: number | null;
+  step: number | null;
+  device: number | null;
+  communication_ns: number;
+  bubble_ns: number;
+  preparing_ns: number | null;
+  start_ns: string | null;
+  end_ns: string | null;
+}
+
+export function sum<Row>(rows: readonly Row[], value: (row: Row) => number | null): number {
+  return rows.reduce((total, row) => total + (value(row) ?? 0), 0);
+}
+
+/** Names the rows of one capture; the device is part of the name only if there are several. */
+export function stepNamer<Row extends Pick<Step, "step" | "device">>(rows: readonly Row[]) {
+  const severalDevices = rows.some((row) => row.device !== rows[0]?.device);
+  return ({ step, device }: Row) => {
+    const name = step === null ? words.wholeCapture : words.stepName(step);
+    return severalDevices && device !== null ? `${name} · ${words.deviceName(device)}` : name;
+  };
+}
+
+const TIMES = [
+  "duration_ns",
+  "computing_ns",
+  "exposed_communication_ns",
+  "overlapped_communication_ns",
+  "free_ns",
+] as const;
+
+export function meanTimes(rows: readonly StepTimes[]): StepTimes {
+  const means = TIMES.map((key) => [key, sum(rows, (row) => row[key]) / rows.length]);
+  return Object.fromEntries(means);
+}
+
+/** The rows of each key, in the order in which the keys first occur. */
+export function groupBy<Row, Key>(rows: readonly Row[], key: (row: Row) => Key): Map<Key, Row[]> {
+  const groups = new Map<Key, Row[]>();
+  for (const row of rows) {
+    const group = groups.get(key(row));
+    if (group) group.push(row);
+    else groups.set(key(row), [row]);
+  }
+  return groups;
+}
+
+/** At most `count` items: the middle one of each of that many equal stretches. */
+export function evenSample<T>(items: readonly T[], count: number): T[] {
+  if (items.length <= count) return [...items];
+  const place = (index: number) => Math.floor(((index + 0.5) * items.length) / count);
+  return Array.from({ length: count }, (_, index) => items[place(index)] as T);
+}
