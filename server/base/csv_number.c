@@ -132,15 +132,20 @@ uint32_t csv_index(struct csv_reader *csv, size_t column)
     return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
 }
 
-double csv_real(struct csv_reader *csv, size_t column)
+double csv_real_if_any(const struct csv_reader *csv, size_t column)
 {
     char plain[MAX_NUMBER_BYTES];
     double value;
-    if (number_parse_real(plain_number(csv, column, plain), &value)) {
-        return value;
+    return number_parse_real(plain_number(csv, column, plain), &value) ? value : NAN;
+}
+
+double csv_real(struct csv_reader *csv, size_t column)
+{
+    double value = csv_real_if_any(csv, column);
+    if (isnan(value)) {
+        note_bad_number(csv, column);
     }
-    note_bad_number(csv, column);
-    return NAN;
+    return value;
 }
 
 int64_t csv_duration_ns(struct csv_reader *csv, size_t column)
@@ -177,7 +182,9 @@ int64_t csv_instant_ns(struct csv_reader *csv, size_t column)
     }
     csv->instants++;
     /* Epoch microseconds have 16 digits, one more than a spreadsheet keeps. */
-    if (ns >= INT64_C(1000000000000000000) && ns % 10000 == 0) {
+    struct text cell = csv_text(csv, column);
+    bool has_three_decimals = cell.size == SPREADSHEET_DIGITS + 1 + strlen(".000");
+    if (ns >= INT64_C(1000000000000000000) && ns % 10000 == 0 && !has_three_decimals) {
         note_cell(csv, &csv->rounded, "lost_digits", column,
                   "every time is a multiple of 10 us, which suggests that " LOST_DIGITS_REMEDY);
     }

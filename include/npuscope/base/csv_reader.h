@@ -37,6 +37,9 @@ int64_t csv_integer(struct csv_reader *csv, size_t column);
 uint32_t csv_index(struct csv_reader *csv, size_t column);
 double csv_real(struct csv_reader *csv, size_t column);
 
+/* The same for a column that may hold anything: text there is no problem. */
+double csv_real_if_any(const struct csv_reader *csv, size_t column);
+
 /* Both read microseconds exactly. An instant that a spreadsheet cut to 1.73641E+15 is NO_VALUE. */
 int64_t csv_duration_ns(struct csv_reader *csv, size_t column);
 int64_t csv_instant_ns(struct csv_reader *csv, size_t column);

@@ -24,6 +24,9 @@ void database_close(struct database *database);
 bool database_has_table(struct database *database, const char *table);
 bool database_has_column(struct database *database, const char *table, const char *column);
 
+/* Adds the table's columns to `list`, joined by commas, as database_select() takes them. */
+void database_list_columns(struct database *database, const char *table, struct buffer *list);
+
 /* Whether any damage has been met so far. */
 bool database_is_damaged(const struct database *database);
 

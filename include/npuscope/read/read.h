@@ -17,7 +17,15 @@ enum {
     DEFAULT_MAX_EVENT_BYTES = 64 << 20
 };
 
-/* Takes the best timeline source that can be read, and adds the detail of the other files. */
+/* Properties beyond those of capture.h, by which two runs can be told apart. */
+#define PROPERTY_HOST_NAME "host_name"
+#define PROPERTY_SCHEMA_VERSION "schema_version"
+#define PROPERTY_TORCH_NPU_VERSION "torch_npu_version"
+#define PROPERTY_CANN_VERSION "cann_version"
+#define PROPERTY_ENVIRONMENT "environment" /* A JSON object. */
+
+/* Takes the best timeline source that can be read, and adds the detail of the other files. The
+ * capture's store lists what became of each file (input_file.h). */
 MUST_CHECK bool read_capture(const struct read_input *input, struct capture **capture,
                              struct error *error);
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "npuscope/base/disk.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
@@ -68,7 +69,8 @@ static bool is_compressed(const char *path)
     return compressed;
 }
 
-static bool copy_decompressed(const char *from, const char *to, struct error *error)
+static bool copy_decompressed(const char *from, const char *to, struct disk_guard *disk,
+                              struct error *error)
 {
     struct stream *stream;
     if (!stream_open(from, &stream, error)) {
@@ -78,7 +80,7 @@ static bool copy_decompressed(const char *from, const char *to, struct error *er
     bool copied = descriptor >= 0 || FAIL_ERRNO(error, "cannot make a private copy");
     char *block = memory_new(COPY_BYTES, 1);
     for (size_t size; copied && (size = stream_read(stream, block, COPY_BYTES)) > 0;) {
-        copied = file_write_all(descriptor, block, size, "a private copy", error);
+        copied = disk_guard_take(disk, (int64_t)size, error) && file_write_all(descriptor, block, size, "a private copy", error);
     }
     free(block);
     if (descriptor >= 0) {
@@ -107,8 +109,9 @@ static bool make_private_copy(struct database *database, const char *scratch, co
     database->copy_folder = folder;
     char *copy = path_join(folder, "copy.db");
     char *wal_copy = path_join(folder, "copy.db-wal");
-    bool copied = copy_decompressed(path, copy, error) &&
-                  (size_of(wal) == 0 || copy_decompressed(wal, wal_copy, error));
+    struct disk_guard disk = {.folder = folder};
+    bool copied = copy_decompressed(path, copy, &disk, error) &&
+                  (size_of(wal) == 0 || copy_decompressed(wal, wal_copy, &disk, error));
     database->size_bytes = size_of(copy) + size_of(wal_copy);
     add_uri(uri, copy);
     free(copy);
@@ -222,19 +225,34 @@ void database_close(struct database *database)
     free(database);
 }
 
-/* `table_info` leaves out generated columns, and lists nothing for a disabled view. */
-static bool has_column(struct database *database, const char *table, const struct text *column)
+/* `table_info` leaves out generated columns. A view is listed, but selecting from it fails. */
+void database_list_columns(struct database *database, const char *table, struct buffer *list)
 {
     char *sql = memory_format("PRAGMA table_info(\"%s\")", table);
     sqlite3_stmt *statement = NULL;
-    bool found = false;
     sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL);
-    while (!found && statement && sqlite3_step(statement) == SQLITE_ROW) {
+    for (const char *comma = ""; statement && sqlite3_step(statement) == SQLITE_ROW;) {
         const char *name = (const char *)sqlite3_column_text(statement, 1);
-        found = !column || (name && text_is_any_case(*column, name));
+        if (name && *name && !strpbrk(name, ",|\"")) {
+            buffer_format(list, "%s%s", comma, name);
+            comma = ",";
+        }
     }
     sqlite3_finalize(statement);
     free(sql);
+}
+
+/* With no `column`, whether the table has any. */
+static bool has_column(struct database *database, const char *table, const char *column)
+{
+    struct buffer list = {0};
+    database_list_columns(database, table, &list);
+    struct text rest = buffer_text(&list);
+    bool found = false;
+    for (struct text name; !found && text_split(&rest, ',', &name);) {
+        found = !column || text_is_any_case(name, column);
+    }
+    buffer_free(&list);
     return found;
 }
 
@@ -245,8 +263,7 @@ bool database_has_table(struct database *database, const char *table)
 
 bool database_has_column(struct database *database, const char *table, const char *column)
 {
-    struct text name = text_of(column);
-    return has_column(database, table, &name);
+    return has_column(database, table, column);
 }
 
 bool database_is_damaged(const struct database *database)
@@ -258,7 +275,10 @@ static void add_column(struct buffer *sql, struct database *database, const char
                        struct text spellings)
 {
     for (struct text name; text_split(&spellings, '|', &name);) {
-        if (has_column(database, table, &name)) {
+        char *column = memory_format("%.*s", TEXT_ARGS(name));
+        bool found = has_column(database, table, column);
+        free(column);
+        if (found) {
             buffer_format(sql, "\"%.*s\", ", TEXT_ARGS(name));
             return;
         }

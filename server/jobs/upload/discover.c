@@ -1,0 +1,278 @@
+/* Each folder goes to the first recogniser that accepts it. They go by what a folder holds, since
+ * users rename the folder itself. */
+#include <sys/stat.h>
+
+#include "npuscope/base/file.h"
+#include "npuscope/model/warning.h"
+#include "search.h"
+#include "target.h"
+
+enum {
+    MAX_FILES_NAMED = 3
+};
+
+struct recogniser {
+    bool (*accepts)(const struct listing *folder);
+    void (*take)(struct search *search, const struct listing *folder);
+    bool inside_captures; /* It applies below a capture's folder too. */
+};
+
+static const struct recogniser *recognise(const struct listing *folder);
+
+static bool is_named(const struct listing *folder, const char *name)
+{
+    return strcmp(path_name(folder->path), name) == 0;
+}
+
+static bool is_litter(const struct listing *folder)
+{
+    return is_named(folder, "__MACOSX") || is_named(folder, ".git");
+}
+
+static bool is_cluster_output(const struct listing *folder)
+{
+    return is_named(folder, "cluster_analysis_output");
+}
+
+static bool has_framework_output(const struct listing *folder)
+{
+    return listing_find_folder(folder, FRAMEWORK_OUTPUT_FOLDER) != NULL;
+}
+
+/* `host` and `device_0` are also names that people give to folders of their own. */
+static bool is_msprof_part(const struct listing *folder)
+{
+    static const char *const folders[] = {"data", "sqlite", "timeline", "summary"};
+    if (!recognise_msprof_part(text_of(path_name(folder->path)))) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (listing_find_folder(folder, folders[i])) {
+            return true;
+        }
+    }
+    return listing_has_file(folder, "start_info*") || listing_has_file(folder, "info.json*");
+}
+
+static bool is_msprof_result(const struct listing *folder)
+{
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        if (is_named(&folder->folders[i], MSPROF_OUTPUT_FOLDER) ||
+            is_msprof_part(&folder->folders[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static size_t count_profiler_infos(const struct listing *folder)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < folder->file_count; i++) {
+        count += text_starts_with(text_of(path_name(folder->files[i].path)), "profiler_info");
+    }
+    return count;
+}
+
+/* Collected but not exported, or with its output folder renamed. A folder of many ranks with one
+ * stray profiler_info.json has more subfolders than a capture does. */
+static bool is_framework_result(const struct listing *folder)
+{
+    const struct listing *raw = listing_find_folder(folder, FRAMEWORK_RAW_FOLDER);
+    if (count_profiler_infos(folder) != 1) {
+        return raw && listing_has_file(raw, "torch.*");
+    }
+    size_t results = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        const struct listing *below = &folder->folders[i];
+        if (has_framework_output(below) || count_profiler_infos(below) > 0) {
+            return false;
+        }
+        results += is_msprof_result(below);
+        others += !is_msprof_result(below) && !is_named(below, "logs") && !is_litter(below);
+    }
+    return raw || (results <= 1 && others <= 1 && results + others > 0) || folder->file_count == 1;
+}
+
+static void ignore_all(struct search *search, const struct listing *folder, enum file_kind kind)
+{
+    for (size_t i = 0; i < folder->file_count; i++) {
+        input_file_add(search->discovery->store, folder->files[i].path, kind, USE_IGNORED);
+    }
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        ignore_all(search, &folder->folders[i], kind);
+    }
+}
+
+static void ignore_litter(struct search *search, const struct listing *folder)
+{
+    ignore_all(search, folder, FILE_HOUSEKEEPING);
+}
+
+static void ignore_cluster_output(struct search *search, const struct listing *folder)
+{
+    ignore_all(search, folder, FILE_CLUSTER_RESULT);
+}
+
+/* The first pass gives the capture its files, and the second searches what is not part of it. */
+static void walk_capture(struct search *search, const struct listing *folder, bool is_first_pass)
+{
+    for (size_t i = 0; is_first_pass && i < folder->file_count; i++) {
+        found_add_file(search->discovery, &folder->files[i]);
+    }
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        const struct listing *below = &folder->folders[i];
+        const struct recogniser *recogniser = recognise(below);
+        if (!recogniser->inside_captures) {
+            walk_capture(search, below, is_first_pass);
+        } else if (!is_first_pass) {
+            recogniser->take(search, below);
+        }
+    }
+}
+
+static void take_capture(struct search *search, const struct listing *folder)
+{
+    found_start_capture(search->discovery, search->input.root, folder->path);
+    walk_capture(search, folder, true);
+    walk_capture(search, folder, false);
+}
+
+static void descend(struct search *search, const struct listing *folder)
+{
+    loose_search(search, folder);
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        recognise(&folder->folders[i])->take(search, &folder->folders[i]);
+    }
+}
+
+static const struct recogniser recognisers[] = {
+    {is_litter, ignore_litter, true},
+    {is_cluster_output, ignore_cluster_output, true},
+    {has_framework_output, take_capture, true},
+    {is_framework_result, take_capture},
+    {is_msprof_result, take_capture},
+    {NULL, descend},
+};
+
+static const struct recogniser *recognise(const struct listing *folder)
+{
+    const struct recogniser *recogniser = recognisers;
+    while (recogniser->accepts && !recogniser->accepts(folder)) {
+        recogniser++;
+    }
+    return recogniser;
+}
+
+static bool search_archive(struct search *search, struct target *target, const char *root,
+                           const char *archive, struct error *error)
+{
+    char *source = path_join(root, archive);
+    bool unpacked = target_unpack(target, source, archive, archive, error);
+    free(source);
+    if (!unpacked && (error_is(error, "damaged_archive") || error_is(error, "empty_upload"))) {
+        warning_add(search->discovery->store, "damaged_file", 1, archive, NO_VALUE,
+                    "The archive was left out: %s.", error->message);
+        input_file_add(search->discovery->store, archive, FILE_ARCHIVE, USE_UNREADABLE);
+        return true;
+    }
+    struct arena arena = {0};
+    struct listing listing;
+    bool listed = unpacked && listing_read(target->folder, archive, target->limits.max_files, &arena,
+                                           &listing, error);
+    if (listed) {
+        recognise(&listing)->take(search, &listing);
+    }
+    arena_free(&arena);
+    return listed;
+}
+
+static bool search_archives(struct search *search, const char *expanded,
+                            struct unpack_limits limits, struct error *error)
+{
+    struct target target = {.folder = expanded, .limits = limits, .notes = search->discovery->store};
+    const char *root = search->input.root;
+    search->input.root = expanded;
+    search->is_nested = true;
+    bool searched = true;
+    for (size_t i = 0; searched && i < search->archives.count; i++) {
+        searched = search_archive(search, &target, root, search->archives.items[i], error);
+    }
+    target_free(&target);
+    return searched;
+}
+
+/* Housekeeping files are named only if there is nothing else. */
+static void describe_files(const struct store *notes, struct buffer *out)
+{
+    size_t count;
+    const struct input_file *files = store_rows(notes, &input_file_table, &count);
+    size_t named = 0;
+    for (int pass = 0; pass < 2 && named == 0; pass++) {
+        for (size_t i = 0; i < count && named < MAX_FILES_NAMED; i++) {
+            if (pass > 0 || files[i].kind != FILE_HOUSEKEEPING) {
+                buffer_format(out, "%s\"%.120s\" (%s)", named++ ? ", " : "",
+                              store_string(notes, files[i].path),
+                              files[i].use == USE_UNREADABLE ? "a damaged or empty archive"
+                                                             : file_kind_descriptions[files[i].kind]);
+            }
+        }
+    }
+    buffer_format(out, count == 0 ? "no files" : count > named ? " and %zu more" : "", count - named);
+}
+
+static bool explain_nothing_found(const struct store *notes, struct error *error)
+{
+    struct buffer found = {0};
+    describe_files(notes, &found);
+    error_set(error, "nothing_usable",
+              "no profile was found: the upload holds %s. Upload a *_ascend_pt, *_ascend_ms or "
+              "PROF_* folder, a folder of those, a Chrome trace, a profiler database or one of the "
+              "profiler's CSV files, as it is or in a tar or zip archive",
+              buffer_string(&found));
+    buffer_free(&found);
+    return false;
+}
+
+/* One file is searched as a folder that holds nothing else. */
+static bool list_root(struct search *search, int64_t max_files, struct arena *arena,
+                      struct listing *listing, struct error *error)
+{
+    const char *root = search->input.root;
+    struct stat status;
+    if (stat(root, &status) != 0) {
+        return FAIL_ERRNO(error, "cannot open %s", path_name(root));
+    }
+    if (S_ISDIR(status.st_mode)) {
+        return listing_read(root, "", max_files, arena, listing, error);
+    }
+    *listing = (struct listing){"", arena_new(arena, 1, sizeof *listing->files), 1};
+    listing->files[0] = (struct listed_file){path_name(root), status.st_size};
+    search->input.root = arena_format(arena, "%.*s.", (int)(path_name(root) - root), root);
+    return true;
+}
+
+bool discovery_run(const char *root, const char *expanded, struct unpack_limits limits,
+                   struct discovery **discovery, struct error *error)
+{
+    struct search search = {.discovery = found_new(), .input = {.root = root, .scratch = expanded}};
+    struct arena arena = {0};
+    struct listing listing;
+    bool found = list_root(&search, limits.max_files, &arena, &listing, error);
+    if (found) {
+        recognise(&listing)->take(&search, &listing);
+        found = search_archives(&search, expanded, limits, error) &&
+                (search.discovery->captures.count > 0 ||
+                 explain_nothing_found(search.discovery->store, error));
+    }
+    if (found) {
+        found_finish(search.discovery);
+        *discovery = search.discovery;
+    } else {
+        discovery_free(search.discovery);
+    }
+    array_free(&search.archives);
+    arena_free(&arena);
+    return found;
+}

@@ -1,0 +1,126 @@
+#include "listing.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "npuscope/base/file.h"
+#include "npuscope/base/intern.h"
+#include "npuscope/base/sort.h"
+
+enum {
+    MAX_DEPTH = 512 /* Past the longest path that an upload can have. */
+};
+
+struct walk {
+    const char *root;
+    struct arena *arena;
+    int64_t max_files;
+    int64_t files;
+    struct intern_pool visited;
+};
+
+/* Files and folders both start with their path. */
+static int order_by_path(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void *keep_sorted(struct arena *arena, void *items, size_t count, size_t item_size)
+{
+    sort_items(items, count, item_size, order_by_path, NULL);
+    return count ? memcpy(arena_new(arena, count, item_size), items, count * item_size) : NULL;
+}
+
+static bool is_first_visit(struct walk *walk, DIR *folder)
+{
+    struct stat status;
+    if (fstat(dirfd(folder), &status) != 0) {
+        return false;
+    }
+    const uint64_t identity[] = {status.st_dev, status.st_ino};
+    size_t known = intern_count(&walk->visited);
+    return intern(&walk->visited, (struct text){(const char *)identity, sizeof identity}) == known;
+}
+
+static void list_entries(struct walk *walk, DIR *folder, struct listing *listing)
+{
+    ARRAY(struct listed_file) files = {0};
+    ARRAY(struct listing) folders = {0};
+    for (const struct dirent *entry; walk->files <= walk->max_files && (entry = readdir(folder));) {
+        const char *name = entry->d_name;
+        struct stat status;
+        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
+            fstatat(dirfd(folder), name, &status, 0) != 0) {
+            continue;
+        }
+        const char *path =
+            arena_format(walk->arena, "%s%s%s", listing->path, *listing->path ? "/" : "", name);
+        if (S_ISDIR(status.st_mode)) {
+            array_add(&folders, (struct listing){path});
+        } else if (S_ISREG(status.st_mode)) {
+            array_add(&files, (struct listed_file){path, status.st_size});
+            walk->files++;
+        }
+    }
+    listing->files = keep_sorted(walk->arena, files.items, files.count, sizeof *files.items);
+    listing->file_count = files.count;
+    listing->folders = keep_sorted(walk->arena, folders.items, folders.count, sizeof *folders.items);
+    listing->folder_count = folders.count;
+    array_free(&files);
+    array_free(&folders);
+}
+
+static bool list_folder(struct walk *walk, struct listing *listing, int depth)
+{
+    char *path = path_join(walk->root, listing->path);
+    DIR *folder = opendir(path);
+    free(path);
+    if (!folder) {
+        return false;
+    }
+    if (is_first_visit(walk, folder)) {
+        list_entries(walk, folder, listing);
+    }
+    closedir(folder);
+    for (size_t i = 0; i < listing->folder_count && depth < MAX_DEPTH; i++) {
+        list_folder(walk, &listing->folders[i], depth + 1); /* One that is closed to us is empty. */
+    }
+    return true;
+}
+
+bool listing_read(const char *root, const char *path, int64_t max_files, struct arena *arena,
+                  struct listing *listing, struct error *error)
+{
+    struct walk walk = {.root = root, .arena = arena, .max_files = max_files};
+    *listing = (struct listing){arena_copy(arena, text_of(path))};
+    bool listed = list_folder(&walk, listing, 0) || FAIL_ERRNO(error, "cannot list the folder");
+    intern_free(&walk.visited);
+    return listed && (walk.files <= max_files ||
+                      FAIL(error, "too_many_files",
+                           "the folder holds more than the limit of %" PRId64
+                           " files; choose fewer ranks or raise the limit",
+                           max_files));
+}
+
+const struct listing *listing_find_folder(const struct listing *listing, const char *name)
+{
+    for (size_t i = 0; i < listing->folder_count; i++) {
+        if (strcmp(path_name(listing->folders[i].path), name) == 0) {
+            return &listing->folders[i];
+        }
+    }
+    return NULL;
+}
+
+bool listing_has_file(const struct listing *listing, const char *pattern)
+{
+    for (size_t i = 0; i < listing->file_count; i++) {
+        if (fnmatch(pattern, path_name(listing->files[i].path), 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

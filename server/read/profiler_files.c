@@ -1,0 +1,146 @@
+#include "profiler_files.h"
+
+#include "npuscope/base/file.h"
+#include "npuscope/base/map.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/model/warning.h"
+
+enum {
+    MAX_FILE_BYTES = 64 << 20
+};
+
+static uint32_t index_of(const struct json_node *node)
+{
+    int64_t value = json_tree_integer(node, -1);
+    return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
+}
+
+uint32_t profiler_rank_of_name(const char *path)
+{
+    static const char *const prefixes[] = {"profiler_info_", "ascend_pytorch_profiler_",
+                                           "ascend_mindspore_profiler_"};
+    const char *name = path_name(path);
+    struct text stem = {name, strcspn(name, ".")};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        uint64_t rank;
+        if (text_starts_with(stem, prefixes[i]) &&
+            number_parse_unsigned(text_skip(stem, strlen(prefixes[i])), &rank) && rank < NO_INDEX) {
+            return (uint32_t)rank;
+        }
+    }
+    return NO_INDEX;
+}
+
+static bool load(const struct read_input *input, struct capture *capture, struct json_tree *tree)
+{
+    char *path = path_join(input->root, input->files[0]);
+    struct error error;
+    bool loaded = json_tree_load(path, MAX_FILE_BYTES, tree, &error);
+    if (!loaded) {
+        warning_add(capture->store, "damaged_file", 1, input->files[0], NO_VALUE,
+                    "The file was left out: %s.", error.message);
+    }
+    free(path);
+    return loaded;
+}
+
+static void set_json_property(struct capture *capture, const char *name,
+                              const struct json_node *node)
+{
+    if (json_tree_kind(node) == JSON_KIND_OBJECT) {
+        struct buffer text = {0};
+        json_write_node(&(struct json_writer){.out = &text}, NULL, node);
+        capture_set_property(capture, name, buffer_text(&text));
+        buffer_free(&text);
+    }
+}
+
+bool profiler_read_info(const struct read_input *input, struct capture *capture)
+{
+    static const char *const versions[] = {PROPERTY_TORCH_NPU_VERSION, PROPERTY_CANN_VERSION};
+    struct json_tree tree = {0};
+    bool loaded = load(input, capture, &tree);
+    const struct json_node *root = loaded ? tree.root : NULL;
+    uint32_t rank = profiler_rank_of_name(input->files[0]);
+    rank = rank != NO_INDEX ? rank : index_of(json_tree_get(root, "rank_id"));
+    capture->summary.rank = rank != NO_INDEX ? rank : capture->summary.rank;
+
+    const struct json_node *settings =
+        json_tree_get(json_tree_get(root, "config"), "experimental_config");
+    capture_set_property(capture, PROPERTY_PROFILER_LEVEL,
+                         json_tree_text(json_tree_get(settings, "_profiler_level")));
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        capture_set_property(capture, versions[i], json_tree_text(json_tree_get(root, versions[i])));
+    }
+    set_json_property(capture, PROPERTY_PROFILER_INFO, root);
+    json_tree_free(&tree);
+    return loaded;
+}
+
+static int order_ranks(uint32_t a, uint32_t b, const void *context)
+{
+    (void)context;
+    return COMPARE(a, b);
+}
+
+static void add_group(struct capture *capture, uint32_t identifier, const struct json_node *entry)
+{
+    struct group group = {.identifier = identifier,
+                          .group_rank = index_of(json_tree_get(entry, "group_rank")),
+                          .first_member = (uint32_t)capture->group_members.count};
+    group.hash = collective_group_hash(capture->store, text_of(entry->key));
+    group.role = store_intern(capture->store, json_tree_text(json_tree_get(entry, "group_name")));
+    JSON_TREE_EACH (member, json_tree_get(entry, "global_ranks")) {
+        if (index_of(member) != NO_INDEX) {
+            array_add(&capture->group_members, index_of(member));
+            group.member_count++;
+        }
+    }
+    if (group.member_count > 0) {
+        sort_indexes(capture->group_members.items + group.first_member, group.member_count,
+                     order_ranks, NULL);
+    }
+    array_add(&capture->groups, group);
+}
+
+/* A database and the file beside it describe the same groups. */
+static void add_groups(struct capture *capture, const struct json_node *groups)
+{
+    struct map known = {0};
+    for (uint32_t i = 0; i < capture->groups.count; i++) {
+        map_put(&known, capture->groups.items[i].identifier, i);
+    }
+    JSON_TREE_EACH (entry, groups) {
+        uint32_t identifier = store_intern_string(capture->store, entry->key);
+        uint32_t next = (uint32_t)capture->groups.count;
+        if (identifier != 0 && map_get_or_put(&known, identifier, next) == next) {
+            add_group(capture, identifier, entry);
+        }
+    }
+    map_free(&known);
+}
+
+void profiler_add_metadata(struct capture *capture, struct text key, const struct json_node *value)
+{
+    if (text_is(key, "parallel_group_info")) {
+        add_groups(capture, value);
+    } else if (text_is(key, "ENV_VARIABLES")) {
+        set_json_property(capture, PROPERTY_ENVIRONMENT, value);
+    } else if (text_is(key, "distributed_args")) {
+        set_json_property(capture, PROPERTY_DISTRIBUTED_ARGS, value);
+        if (capture->summary.rank == NO_INDEX) {
+            capture->summary.rank = index_of(json_tree_get(value, "rank"));
+        }
+    }
+}
+
+bool profiler_read_metadata(const struct read_input *input, struct capture *capture)
+{
+    struct json_tree tree = {0};
+    bool loaded = load(input, capture, &tree);
+    JSON_TREE_EACH (entry, loaded ? tree.root : NULL) {
+        profiler_add_metadata(capture, text_of(entry->key), entry);
+    }
+    json_tree_free(&tree);
+    return loaded;
+}
