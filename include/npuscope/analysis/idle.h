@@ -1,5 +1,6 @@
 /* idle.h - why a device had nothing to do. Every free gap of a step has one cause, so the causes
- * of a step add up to its free time. Strings are ids of the capture's store. */
+ * of a step add up to its free time. The gap before a step's first work is no part of its free
+ * time: it is judged in the same way and kept apart. Strings are ids of the capture's store. */
 #ifndef NPUSCOPE_ANALYSIS_IDLE_H
 #define NPUSCOPE_ANALYSIS_IDLE_H
 
@@ -27,7 +28,7 @@ static inline bool idle_cause_is_host(enum idle_cause cause)
     return cause <= IDLE_GARBAGE_COLLECTION;
 }
 
-/* By start. Gaps of one device never overlap. */
+/* By start. */
 struct idle_gap {
     int64_t start_ns;
     int64_t duration_ns;
@@ -45,12 +46,14 @@ struct idle_culprit {
     uint32_t name;      /* The operator, call or task; 0 if there is none. */
     uint32_t call_site; /* train.py(41): step; 0 if no stack was recorded. */
     uint8_t cause;      /* enum idle_cause */
+    bool is_before_step;
 };
 
 /* One for each row of the step table, in its order. */
 struct idle_step {
     int64_t free_ns;
     int64_t cause_ns[IDLE_CAUSE_COUNT];
+    int64_t before_step_ns;
     uint32_t step; /* Its number, or NO_INDEX. */
     uint32_t device;
 };
@@ -58,6 +61,9 @@ struct idle_step {
 extern const struct table idle_gap_table;
 extern const struct table idle_culprit_table;
 extern const struct table idle_step_table;
+
+/* The sum over all steps and devices. */
+struct idle_step idle_total(const struct capture *capture);
 
 struct idle_explanation {
     int64_t idle_ns;
