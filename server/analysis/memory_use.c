@@ -1,7 +1,0 @@
-/* PLACEHOLDER */
-#include "npuscope/analysis/analysis.h"
-
-void memory_use_analyse(struct capture *capture)
-{
-    (void)capture;
-}

@@ -1,7 +1,0 @@
-/* PLACEHOLDER */
-#include "npuscope/analysis/analysis.h"
-
-void operators_analyse(struct capture *capture)
-{
-    (void)capture;
-}

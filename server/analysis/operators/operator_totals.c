@@ -1,0 +1,215 @@
+/* One pass over the slices in time order keeps each thread's open operators on a stack. Device work
+ * goes to the operator that its link names, or on a GPU to the innermost one around its launch
+ * call, and from there up the stack. A call inside one of the same name adds nothing to the
+ * totals, which would otherwise count that time twice. */
+#include "operator_totals.h"
+
+#include "npuscope/base/map.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/model/builder.h"
+
+#define GPU_LINKS                                                                                  \
+    (LINK_BIT(LINK_GPU_KERNEL) | LINK_BIT(LINK_GPU_MEMCPY) | LINK_BIT(LINK_GPU_MEMSET))
+
+enum {
+    MAX_NESTING = 256 /* Deeper calls count, but as if they were not nested in each other. */
+};
+
+static const struct column columns[] = {
+    COLUMN(struct operator_total, name, COLUMN_STRING),
+    COLUMN(struct operator_total, count, COLUMN_INTEGER),
+    COLUMN(struct operator_total, device_self_ns, COLUMN_INTEGER),
+    COLUMN(struct operator_total, device_total_ns, COLUMN_INTEGER),
+    COLUMN(struct operator_total, host_self_ns, COLUMN_INTEGER),
+    COLUMN(struct operator_total, host_total_ns, COLUMN_INTEGER),
+    COLUMN(struct operator_total, slice, COLUMN_INDEX),
+};
+
+const struct table operator_total_table = TABLE("operator", struct operator_total, columns);
+
+struct frame {
+    int64_t end_ns;
+    int64_t duration_ns;
+    int64_t inner_host_ns;
+    int64_t device_self_ns;
+    int64_t device_total_ns;
+    uint32_t slice;
+    uint32_t row;
+    bool is_recursive;
+};
+
+struct thread {
+    ARRAY(struct frame) frames;
+};
+
+struct row {
+    struct operator_total total;
+    int64_t best_device_ns; /* Those of `total.slice`. */
+    int64_t best_host_ns;
+};
+
+struct walk {
+    const struct capture *capture;
+    struct map launchers; /* From a slice to its place in `launched_ns`. */
+    ARRAY(int64_t) launched_ns;
+    uint32_t *row_of_name; /* One more than the row; NO_INDEX for a name that is left out. */
+    ARRAY(struct row) rows;
+};
+
+/* Events and waits take time on a stream, but are no work. */
+static bool is_work(const struct capture *capture, const struct link *link)
+{
+    const struct slice *slice = &capture->slices.items[link->destination];
+    if (slice->is_unfinished || link->kind != LINK_TORCH_NPU) {
+        return !slice->is_unfinished && (LINK_BIT(link->kind) & GPU_LINKS);
+    }
+    return slice_has_role(slice, ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_COLLECTIVE)) ||
+           text_starts_with(capture_text(capture, slice->name), "MEMCPY");
+}
+
+static void sum_launched_work(struct walk *walk)
+{
+    const struct capture *capture = walk->capture;
+    for (size_t i = 0; i < capture->links.count; i++) {
+        const struct link *link = &capture->links.items[i];
+        if (!is_work(capture, link)) {
+            continue;
+        }
+        uint32_t place =
+            map_get_or_put(&walk->launchers, link->source, (uint32_t)walk->launched_ns.count);
+        if (place >= walk->launched_ns.count) {
+            array_add(&walk->launched_ns, 0);
+        }
+        walk->launched_ns.items[place] = number_add(
+            walk->launched_ns.items[place], capture->slices.items[link->destination].duration_ns);
+    }
+}
+
+static void credit(const struct walk *walk, struct frame *frame, uint32_t launcher)
+{
+    uint32_t place = map_get(&walk->launchers, launcher);
+    if (place < walk->launched_ns.count) {
+        frame->device_self_ns = number_add(frame->device_self_ns, walk->launched_ns.items[place]);
+        frame->device_total_ns = number_add(frame->device_total_ns, walk->launched_ns.items[place]);
+    }
+}
+
+static uint32_t row_of(struct walk *walk, uint32_t name)
+{
+    uint32_t *known = &walk->row_of_name[name];
+    if (*known == 0 && text_starts_with(capture_text(walk->capture, name), "ProfilerStep#")) {
+        *known = NO_INDEX;
+    } else if (*known == 0) {
+        array_add(&walk->rows, (struct row){{.name = name}, -1, -1});
+        *known = (uint32_t)walk->rows.count;
+    }
+    return *known == NO_INDEX ? NO_INDEX : *known - 1;
+}
+
+static void close_frame(struct walk *walk, struct thread *thread)
+{
+    struct frame frame = thread->frames.items[--thread->frames.count];
+    struct row *row = &walk->rows.items[frame.row];
+    struct operator_total *total = &row->total;
+    total->count++;
+    total->device_self_ns = number_add(total->device_self_ns, frame.device_self_ns);
+    total->host_self_ns =
+        number_add(total->host_self_ns, number_max(frame.duration_ns - frame.inner_host_ns, 0));
+    if (!frame.is_recursive) {
+        total->device_total_ns = number_add(total->device_total_ns, frame.device_total_ns);
+        total->host_total_ns = number_add(total->host_total_ns, frame.duration_ns);
+    }
+    if (frame.device_total_ns != row->best_device_ns ? frame.device_total_ns > row->best_device_ns
+                                                     : frame.duration_ns > row->best_host_ns) {
+        row->best_device_ns = frame.device_total_ns;
+        row->best_host_ns = frame.duration_ns;
+        total->slice = frame.slice;
+    }
+    if (thread->frames.count > 0) {
+        struct frame *outer = array_last(&thread->frames);
+        outer->device_total_ns = number_add(outer->device_total_ns, frame.device_total_ns);
+        outer->inner_host_ns = number_add(outer->inner_host_ns, frame.duration_ns);
+    }
+}
+
+static void open_frame(struct walk *walk, struct thread *thread, uint32_t id)
+{
+    const struct slice *slice = &walk->capture->slices.items[id];
+    struct frame frame = {.end_ns = slice_end_ns(slice),
+                          .duration_ns = slice->duration_ns,
+                          .slice = id,
+                          .row = row_of(walk, slice->name)};
+    if (frame.row == NO_INDEX) {
+        return;
+    }
+    if (thread->frames.count == MAX_NESTING) {
+        close_frame(walk, thread);
+    }
+    for (size_t i = 0; i < thread->frames.count; i++) {
+        frame.is_recursive |= thread->frames.items[i].row == frame.row;
+    }
+    credit(walk, &frame, id);
+    array_add(&thread->frames, frame);
+}
+
+static void visit(struct walk *walk, struct thread *thread, uint32_t id)
+{
+    const struct slice *slice = &walk->capture->slices.items[id];
+    /* With times in whole microseconds, a call of no length can lie at its operator's very end. */
+    int64_t inside_ns = slice->start_ns + (slice->duration_ns > 0 || slice->role != ROLE_GPU_CALL);
+    while (thread->frames.count > 0 && array_last(&thread->frames)->end_ns < inside_ns) {
+        close_frame(walk, thread);
+    }
+    if (slice->role != ROLE_GPU_CALL) {
+        open_frame(walk, thread, id);
+    } else if (thread->frames.count > 0) {
+        credit(walk, array_last(&thread->frames), id);
+    }
+}
+
+static int order_by_time(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    const struct operator_total *x = a;
+    const struct operator_total *y = b;
+    int order = COMPARE(y->device_total_ns, x->device_total_ns);
+    return order ? order : COMPARE(y->host_total_ns, x->host_total_ns);
+}
+
+static void walk_slices(struct walk *walk, struct capture *capture)
+{
+    struct thread *threads = bulk_new(capture->tracks.count, sizeof *threads);
+    const uint32_t *order = builder_order(capture);
+    for (size_t i = 0; i < capture->slices.count; i++) {
+        const struct slice *slice = &capture->slices.items[order[i]];
+        if (slice_has_role(slice, OPERATOR_ROLES | ROLE_BIT(ROLE_GPU_CALL)) && !slice->is_instant) {
+            visit(walk, &threads[slice->track], order[i]);
+        }
+    }
+    for (size_t i = 0; i < capture->tracks.count; i++) {
+        while (threads[i].frames.count > 0) {
+            close_frame(walk, &threads[i]);
+        }
+        array_free(&threads[i].frames);
+    }
+    bulk_free(threads);
+}
+
+void operator_totals_build(struct capture *capture)
+{
+    struct walk walk = {.capture = capture};
+    walk.row_of_name = bulk_new(store_string_count(capture->store), sizeof *walk.row_of_name);
+    sum_launched_work(&walk);
+    walk_slices(&walk, capture);
+
+    struct operator_total *totals = bulk_new(walk.rows.count, sizeof *totals);
+    for (size_t i = 0; i < walk.rows.count; i++) {
+        totals[i] = walk.rows.items[i].total;
+    }
+    sort_items(totals, walk.rows.count, sizeof *totals, order_by_time, NULL);
+    store_take(capture->store, &operator_total_table, totals, walk.rows.count);
+    map_free(&walk.launchers);
+    array_free(&walk.launched_ns);
+    array_free(&walk.rows);
+    bulk_free(walk.row_of_name);
+}
