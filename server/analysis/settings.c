@@ -73,7 +73,6 @@ static const struct setting all_settings[] = {
     RATIO(small_collective_ratio, 0.2, "Small collectives are reported above this share of all."),
     AMOUNT(small_sdma_bytes, 16e6, "A collective that moves less than this by SDMA is small."),
     AMOUNT(small_rdma_bytes, 1e6, "A collective that moves less than this by RDMA is small."),
-    AMOUNT(alignment_bytes, 512, "Larger copies between devices should be a multiple of this."),
     RATIO(unaligned_low_ratio, 0.2,
           "Unaligned copies have low severity below this share of the time of copies."),
     RATIO(unaligned_high_ratio, 0.7,
@@ -175,7 +174,7 @@ void analysis_settings_write(const struct analysis_settings *settings, struct js
     }
 }
 
-void analysis_settings_describe(struct json_writer *json)
+size_t analysis_settings_describe(struct json_writer *json)
 {
     struct analysis_settings defaults = analysis_settings_default();
     for (size_t i = 0; i < COUNT_OF(all_settings); i++) {
@@ -190,6 +189,7 @@ void analysis_settings_describe(struct json_writer *json)
         json_write_string(json, "description", setting->description);
         json_close_object(json);
     }
+    return COUNT_OF(all_settings);
 }
 
 double analysis_settings_nominal_gb_per_s(const struct analysis_settings *settings,

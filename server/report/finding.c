@@ -52,17 +52,24 @@ static double impact_ratio(const struct findings *findings, int64_t impact_ns)
                                      : NAN;
 }
 
+double findings_share(const struct findings *findings, int64_t ns)
+{
+    int64_t rest_ns =
+        number_max(findings->profiled_ns - findings->faults_ns, findings->profiled_ns / 100);
+    return rest_ns > 0 ? (double)ns / (double)rest_ns : NAN;
+}
+
 bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
 {
     return impact_ns > 0 &&
-           !(impact_ratio(findings, impact_ns) < findings->settings->min_impact_ratio);
+           !(findings_share(findings, impact_ns) < findings->settings->min_impact_ratio);
 }
 
 struct finding *finding_add(struct findings *findings, const char *code, int64_t impact_ns)
 {
     struct finding *finding = arena_new(&findings->arena, 1, sizeof *finding);
     *finding =
-        (struct finding){.code = code, .impact_ns = number_max(impact_ns, 0), .owner = findings};
+        (struct finding){.code = code, .impact_ns = number_max(impact_ns, 0), .slow_capture = NO_INDEX, .owner = findings};
     finding->subject.out = &finding->subject_text;
     json_open_object(&finding->subject, NULL);
     finding_set_duration(finding, "impact", finding->impact_ns);

@@ -38,6 +38,9 @@ struct finding {
     struct json_writer subject; /* An open object: what the finding is about. */
     /* Its impact shows as communication time, which is then not reported again as exposed. */
     bool explains_communication;
+    /* The capture that it blames for computing slowly, else NO_INDEX. A later rule that knows why
+     * adds to this finding rather than drafting another. */
+    uint32_t slow_capture;
 
     /* Private. */
     struct findings *owner;
@@ -58,6 +61,7 @@ struct findings {
     struct run *run;
     const struct analysis_settings *settings;
     int64_t profiled_ns; /* The job's wall-clock time within the profile; 0 if it is not known. */
+    int64_t faults_ns;   /* Of that, what slow ranks, slow links and stalls account for. */
     uint8_t *claims;     /* By capture index: findings->claims[capture] |= CLAIM_IDLE. */
     ARRAY(struct finding *) drafts;
     struct arena arena; /* Lives as long as the drafts. */
@@ -65,6 +69,10 @@ struct findings {
 
 /* `code` is borrowed. Sets the value {impact}, and {impact_share} of the profiled time. */
 struct finding *finding_add(struct findings *findings, const char *code, int64_t impact_ns);
+
+/* A share of the time that the job would take without its faults: one long stall must not hide
+ * everything else. NAN if that time is not known. */
+double findings_share(const struct findings *findings, int64_t ns);
 
 /* Whether advice with this impact is worth a user's time. A fault is reported whatever it costs. */
 bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns);
@@ -86,6 +94,12 @@ void finding_set_ranks(struct finding *finding, const char *name, const uint32_t
 /* Adds a sentence to a part. A value that opens an English one gets a capital if it is a phrase. */
 void finding_say(struct finding *finding, enum finding_part part, const char *english,
                  const char *chinese);
+
+static inline void finding_say_phrase(struct finding *finding, enum finding_part part,
+                                      struct phrase phrase)
+{
+    finding_say(finding, part, phrase.in[LANGUAGE_ENGLISH], phrase.in[LANGUAGE_CHINESE]);
+}
 
 /* What the viewer opens. */
 enum evidence_kind {

@@ -8,4 +8,16 @@
 /* Slow ranks and links, stalls, clocks, hung jobs and mismatched calls. */
 void cluster_rules_apply(struct findings *findings);
 
+/* The causes of idle time. */
+void idle_rules_apply(struct findings *findings);
+
+/* AI CPU fallbacks, frequency drops and memory that grows. */
+void device_rules_apply(struct findings *findings);
+
+/* Transfers that are unaligned, small, crowded out or slow. */
+void transfer_rules_apply(struct findings *findings);
+
+/* Communication that computing does not hide, as far as no finding explains it yet. */
+void overlap_rule_apply(struct findings *findings);
+
 #endif

@@ -1,5 +1,8 @@
-/* Runs every set of rules over a run, and sums up what they found. */
+/* Runs every set of rules over a run, and sums up what they found in one sentence. */
 #include "finding_rules.h"
+#include "finding_text.h"
+#include "npuscope/analysis/idle.h"
+#include "npuscope/model/step.h"
 #include "npuscope/report/report.h"
 
 struct verdict {
@@ -9,13 +12,123 @@ struct verdict {
 
 static const struct table verdict_table = {"verdict", sizeof(struct verdict)};
 
+struct pace {
+    int64_t wall_ns; /* The steps, and the gaps before them. */
+    int64_t computing_ns;
+    int64_t steps; /* With a number. */
+};
+
+/* That of the device whose steps take longest: the job is no faster than it. */
+static struct pace slowest_pace(const struct run *run)
+{
+    struct pace slowest = {0};
+    for (size_t index = 0; index < run->captures.count; index++) {
+        const struct capture *capture = run_capture(run, index);
+        size_t count = 0;
+        size_t idle_count = 0;
+        const struct step *steps = capture ? store_rows(capture->store, &step_table, &count) : NULL;
+        const struct idle_step *idle =
+            capture ? store_rows(capture->store, &idle_step_table, &idle_count) : NULL;
+        struct pace pace = {0};
+        for (size_t i = 0; i < count; i++) {
+            pace = i > 0 && steps[i].device != steps[i - 1].device ? (struct pace){0} : pace;
+            pace.wall_ns = number_add(pace.wall_ns, number_max(steps[i].duration_ns, 0));
+            pace.wall_ns = number_add(pace.wall_ns, i < idle_count ? idle[i].before_step_ns : 0);
+            pace.computing_ns = number_add(pace.computing_ns, number_max(steps[i].computing_ns, 0));
+            pace.steps += steps[i].step != NO_INDEX && steps[i].duration_ns > 0;
+            slowest = pace.wall_ns > slowest.wall_ns ? pace : slowest;
+        }
+    }
+    return slowest;
+}
+
+/* A job that cannot finish comes before any that is slow, and a mere note never leads. */
+static struct finding *leading_finding(const struct findings *findings)
+{
+    struct finding *leading = NULL;
+    for (size_t i = 0; i < findings->drafts.count; i++) {
+        struct finding *finding = findings->drafts.items[i];
+        if (finding->severity == SEVERITY_CRITICAL) {
+            return finding;
+        }
+        bool matters = finding->severity >= SEVERITY_MEDIUM ||
+                       findings_is_worthwhile(findings, finding->impact_ns);
+        if (matters && (!leading || finding->impact_ns > leading->impact_ns)) {
+            leading = finding;
+        }
+    }
+    return leading;
+}
+
+static struct phrase verdict_phrase(const struct findings *findings, const struct finding *leading,
+                                    struct pace pace)
+{
+    if (leading && (leading->severity == SEVERITY_CRITICAL || pace.wall_ns == 0 ||
+                    !findings_is_worthwhile(findings, leading->impact_ns))) {
+        return (struct phrase){{".", "。"}};
+    }
+    if (leading) {
+        return (struct phrase){{"; fixing that could save up to {share} of the profiled {wall}.",
+                                "；解决后最多可节省 {share} 的时间（采集时长 {wall}）。"}};
+    }
+    if (pace.wall_ns == 0) {
+        return (struct phrase){{"This run has no step times to judge.",
+                                "本次运行没有可供判断的 Step 耗时数据。"}};
+    }
+    if (pace.steps == 0) {
+        return (struct phrase){
+            {"No cause of lost time stands out: the device computes for {computing} of {wall}.",
+             "未发现明显的耗时原因：在 {wall} 中，计算占 {computing}。"}};
+    }
+    return (struct phrase){
+        {"No cause of lost time stands out: a step takes {step}, of which {computing} is computing.",
+         "未发现明显的耗时原因：每个 Step 耗时 {step}，其中计算占 {computing}。"}};
+}
+
+static void store_verdict(struct findings *findings, struct pace pace)
+{
+    const struct finding *leading = leading_finding(findings);
+    struct finding values = {.owner = findings};
+    double wall_ns = (double)number_max(pace.wall_ns, 1);
+    int64_t saved_ns = leading ? number_min(leading->impact_ns, pace.wall_ns) : 0;
+    finding_set_duration(&values, "wall", pace.wall_ns);
+    finding_set_duration(&values, "step", pace.wall_ns / number_max(pace.steps, 1));
+    finding_set_percent(&values, "computing", (double)pace.computing_ns / wall_ns);
+    finding_set_percent(&values, "share", (double)saved_ns / wall_ns);
+
+    struct phrase phrase = verdict_phrase(findings, leading, pace);
+    struct verdict verdict = {pace.wall_ns};
+    for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
+        struct buffer sentence = {0};
+        if (leading) {
+            buffer_add_text(&sentence, buffer_text(&leading->parts[FINDING_TITLE][language]));
+        }
+        finding_expand(&values, language, phrase.in[language], &sentence);
+        verdict.sentences[language] = store_intern(findings->run->store, buffer_text(&sentence));
+        buffer_free(&sentence);
+    }
+    array_free(&values.values);
+    store_append(findings->run->store, &verdict_table, &verdict);
+}
+
 void findings_build(struct run *run, const struct analysis_settings *settings)
 {
-    struct findings findings = {.run = run, .settings = settings};
+    struct pace pace = slowest_pace(run);
+    struct findings findings = {.run = run, .settings = settings, .profiled_ns = pace.wall_ns};
     findings.claims = arena_new(&findings.arena, run->captures.count + 1, 1);
     cluster_rules_apply(&findings);
+    for (size_t i = 0; i < findings.drafts.count; i++) {
+        const struct finding *fault = findings.drafts.items[i];
+        if (fault->explains_communication) {
+            findings.faults_ns = number_add(findings.faults_ns, fault->impact_ns);
+        }
+    }
+    idle_rules_apply(&findings);
+    device_rules_apply(&findings);
+    transfer_rules_apply(&findings);
+    overlap_rule_apply(&findings);
+    store_verdict(&findings, pace);
     findings_publish(&findings);
-    store_append(run->store, &verdict_table, &(struct verdict){findings.profiled_ns});
     arena_free(&findings.arena);
 }
 

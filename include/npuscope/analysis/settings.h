@@ -37,7 +37,6 @@ struct analysis_settings {
     double small_collective_ratio;
     int64_t small_sdma_bytes;
     int64_t small_rdma_bytes;
-    int64_t alignment_bytes;
     double unaligned_low_ratio;
     double unaligned_high_ratio;
     double contention_gb_per_s;
@@ -58,8 +57,8 @@ MUST_CHECK bool analysis_settings_set(struct analysis_settings *settings, const 
 void analysis_settings_write(const struct analysis_settings *settings, struct json_writer *json);
 
 /* Writes every setting as an item of an open array: `name`, `type`, `default`, `minimum`,
- * `maximum` and `description`. */
-void analysis_settings_describe(struct json_writer *json);
+ * `maximum` and `description`. Returns how many. */
+size_t analysis_settings_describe(struct json_writer *json);
 
 /* The speed of one link of `channel` (RDMA, HCCS, PCIE or SIO): the setting, else that of `chip`,
  * else that of the `soc` setting. NAN if it is not known. `chip` may be NULL. */

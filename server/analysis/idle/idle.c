@@ -2,6 +2,7 @@
 #include "cause.h"
 #include "launch_counters.h"
 #include "npuscope/analysis/analysis.h"
+#include "npuscope/base/intern.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 

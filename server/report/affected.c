@@ -1,0 +1,98 @@
+#include "affected.h"
+
+bool affected_add(struct affected *affected, uint32_t capture, int64_t amount)
+{
+    bool is_worst = affected->captures.count == 0 || amount > affected->worst_amount;
+    if (is_worst) {
+        affected->worst = capture;
+        affected->worst_amount = amount;
+    }
+    array_add(&affected->captures, capture);
+    return is_worst;
+}
+
+void affected_set_worst(struct finding *finding, uint32_t capture)
+{
+    const struct run *run = finding->owner->run;
+    const struct run_capture *row = &run->captures.items[capture];
+    if (row->rank != NO_INDEX) {
+        finding_set_ranks(finding, "worst", &row->rank, 1);
+    } else if (run->captures.count > 1) {
+        finding_set_text(finding, "worst", store_string(run->store, row->path));
+    } else {
+        finding_set_phrase(finding, "worst", "the device", "设备");
+    }
+}
+
+static void set_where(struct finding *finding, const struct affected *affected,
+                      const uint32_t *ranks, size_t rank_count)
+{
+    struct findings *findings = finding->owner;
+    size_t count = affected->captures.count;
+    if (count > 2 && rank_count == findings->run->captures.count) {
+        finding_set_phrase(finding, "where", arena_format(&findings->arena, "all %zu ranks", count),
+                           arena_format(&findings->arena, "全部 %zu 个 Rank", count));
+    } else if (rank_count > 0) {
+        finding_set_ranks(finding, "where", ranks, rank_count);
+    } else {
+        finding_set_phrase(finding, "where", arena_format(&findings->arena, "%zu captures", count),
+                           arena_format(&findings->arena, "%zu 份采集数据", count));
+    }
+}
+
+struct finding *affected_draft(struct affected *affected, struct findings *findings,
+                               const char *code, int64_t impact_ns)
+{
+    const struct run *run = findings->run;
+    struct finding *finding = finding_add(findings, code, impact_ns);
+    ARRAY(uint32_t) ranks = {0};
+    json_open_array(&finding->subject, "ranks");
+    for (size_t i = 0; i < affected->captures.count; i++) {
+        uint32_t rank = run->captures.items[affected->captures.items[i]].rank;
+        if (rank != NO_INDEX && (ranks.count == 0 || *array_last(&ranks) != rank)) {
+            array_add(&ranks, rank);
+            json_write_index(&finding->subject, NULL, rank);
+        }
+    }
+    json_close_array(&finding->subject);
+    json_write_string(&finding->subject, "capture",
+                      store_string(run->store, run->captures.items[affected->worst].id));
+    affected_set_worst(finding, affected->worst);
+    if (affected->captures.count > 1) {
+        set_where(finding, affected, ranks.items, ranks.count);
+        finding_say(finding, FINDING_DETAIL, "Seen on {where}.", "涉及范围：{where}。");
+    }
+    array_free(&ranks);
+    array_free(&affected->captures);
+    return finding;
+}
+
+void affected_show_slice(struct finding *finding, uint32_t capture, uint32_t slice,
+                         const char *english, const char *chinese)
+{
+    struct evidence evidence = evidence_of(EVIDENCE_SLICES, capture);
+    evidence.slices = &slice;
+    evidence.slice_count = 1;
+    if (slice != NO_INDEX) {
+        finding_add_evidence(finding, &evidence, english, chinese);
+    }
+}
+
+void affected_show_table(struct finding *finding, uint32_t capture, enum evidence_kind kind)
+{
+    static const struct phrase labels[EVIDENCE_KIND_COUNT] = {
+        [EVIDENCE_STEP] = {{"Step times of {worst}", "Step 耗时：{worst}"}},
+        [EVIDENCE_COMMUNICATION] = {{"Communication of {worst}", "通信明细：{worst}"}},
+        [EVIDENCE_IDLE] = {{"Idle time of {worst}", "空闲时间：{worst}"}},
+        [EVIDENCE_OPERATORS] = {{"Operators of {worst}", "算子统计：{worst}"}},
+        [EVIDENCE_MEMORY] = {{"Memory of {worst}", "内存曲线：{worst}"}},
+    };
+    struct evidence evidence = evidence_of(kind, capture);
+    finding_add_evidence(finding, &evidence, labels[kind].in[LANGUAGE_ENGLISH],
+                         labels[kind].in[LANGUAGE_CHINESE]);
+}
+
+int64_t affected_device_count(const struct capture *capture)
+{
+    return number_max((int64_t)capture->devices.count, 1);
+}

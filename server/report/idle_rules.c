@@ -1,0 +1,188 @@
+/* One finding for each cause that keeps a device idle for long, with its worst culprits. */
+#include "affected.h"
+#include "finding_rules.h"
+#include "npuscope/analysis/idle.h"
+
+enum {
+    MAX_CULPRITS_SHOWN = 3
+};
+
+static const struct idle_rule {
+    const char *code;
+    bool is_ordinary; /* Every job has some, so it must pass the higher bar of `idle_ratio`. */
+    struct phrase title;
+    struct phrase reason;
+    struct phrase action;
+} rules[IDLE_CAUSE_COUNT] = {
+    [IDLE_HOST] =
+        {"host_bound",
+         true,
+         {{"The host launches work too slowly to keep the device busy",
+           "Host 下发过慢，设备处于等待状态"}},
+         {{"the host had not yet launched the next kernel", "Host 尚未下发下一个 Kernel"}},
+         {{"Give the device more work per launch: larger batches, fused operators and optimizers, "
+           "or graph mode. Move Python work out of the step, and pin each process to its own "
+           "cores (CPU_AFFINITY_CONF on Ascend).",
+           "提高每次下发的计算量：增大 batch、使用融合算子和融合优化器，或改用图模式。"
+           "将 Python 逻辑移出 Step，并为各进程绑核（昇腾上可设置 CPU_AFFINITY_CONF）。"}}},
+    [IDLE_SYNCHRONIZATION] =
+        {"synchronization",
+         false,
+         {{"Synchronization lets the device run out of work", "同步操作导致设备任务断流"}},
+         {{"the host had waited for the device to finish and had nothing queued",
+           "Host 阻塞等待设备完成，队列中没有后续任务"}},
+         {{"Keep values on the device: avoid item(), cpu(), printing or branching on tensors, and "
+           "explicit synchronize() inside the step. Read metrics only every few steps.",
+           "让数据留在设备上：避免在 Step 内调用 item()、cpu()、synchronize()，"
+           "也不要打印张量或以张量作分支条件。指标可每隔若干 Step 再读取。"}}},
+    [IDLE_COMPILATION] =
+        {"compilation",
+         false,
+         {{"The device waits while operators are compiled", "算子在线编译使设备等待"}},
+         {{"the host was compiling", "Host 正在编译算子"}},
+         {{"Use prebuilt kernels (torch.npu.set_compile_mode(jit_compile=False) on Ascend), or pad "
+           "inputs to a few fixed shapes. If only the first steps compile, profile after more "
+           "warm-up.",
+           "改用预编译的二进制算子（昇腾上设置 torch.npu.set_compile_mode(jit_compile=False)），"
+           "或将输入补齐到少数几种固定 shape。若只有最初几个 Step 在编译，请增加预热后再采集。"}}},
+    [IDLE_DATA_LOADING] =
+        {"data_loading",
+         false,
+         {{"The device waits for the data loader", "数据加载过慢，设备在等待数据"}},
+         {{"the host was waiting for the next batch", "Host 在等待下一个 batch"}},
+         {{"Raise num_workers and prefetch_factor, set pin_memory and persistent_workers, and keep "
+           "the data decoded on fast local storage.",
+           "调大 num_workers 和 prefetch_factor，开启 pin_memory 与 persistent_workers，"
+           "并将预处理后的数据放在高速本地存储上。"}}},
+    [IDLE_GARBAGE_COLLECTION] =
+        {"garbage_collection",
+         false,
+         {{"Python's garbage collector stalls the device", "Python 垃圾回收使设备停顿"}},
+         {{"Python was collecting garbage", "Python 正在进行垃圾回收"}},
+         {{"Call gc.freeze() after setup, or gc.disable() and then gc.collect() at the same step on "
+           "every rank, so that the pauses coincide.",
+           "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一 Step "
+           "执行 gc.collect()，使停顿同时发生。"}}},
+    [IDLE_COPY] = {"blocking_copy",
+                   true,
+                   {{"Computing stops for memory copies", "内存拷贝阻塞了计算"}},
+                   {{"data was being copied", "正在拷贝数据"}},
+                   {{"Copy from pinned memory with non_blocking=True, on a stream of its own and "
+                     "one step ahead. Create constant tensors on the device once.",
+                     "使用锁页内存并设置 non_blocking=True，在独立的 Stream 上提前一个 Step 拷贝。"
+                     "常量张量只在设备上创建一次。"}}},
+    [IDLE_STREAM_WAIT] =
+        {"stream_wait",
+         true,
+         {{"Streams wait for each other while nothing runs", "Stream 相互等待，设备空转"}},
+         {{"work that had been launched was waiting for an event on another stream",
+           "已下发的任务在等待其他 Stream 的事件"}},
+         {{"Record events earlier or wait for them later, and drop waits that no data depends on.",
+           "尽早记录事件、尽晚等待事件，并去掉没有数据依赖的等待。"}}},
+    [IDLE_LAUNCH_OVERHEAD] =
+        {"launch_overhead",
+         true,
+         {{"Short gaps between kernels add up", "Kernel 之间的调度间隙累计过长"}},
+         {{"it was starting kernels that were already queued", "设备在调度已入队的 Kernel"}},
+         {{"Run fewer, larger kernels: fuse small operators or use graph mode. Collecting hardware "
+           "counters widens these gaps, so check with l2_cache and aic_metrics off.",
+           "减少 Kernel 数量：融合小算子或改用图模式。采集硬件计数器会放大这些间隙，"
+           "可关闭 l2_cache 和 aic_metrics 后再确认。"}}},
+};
+
+static void show_culprit(struct finding *finding, uint32_t index, const struct capture *capture,
+                         const struct idle_culprit *culprit, bool is_first)
+{
+    size_t count;
+    const struct idle_gap *gaps = store_rows(capture->store, &idle_gap_table, &count);
+    const struct idle_gap *gap = &gaps[culprit->longest_gap];
+    const char *name = capture_string(capture, culprit->name);
+    const char *call_site = capture_string(capture, culprit->call_site);
+    finding_set_text(finding, "name", name);
+    finding_set_text(finding, "site", call_site);
+    finding_set_duration(finding, "time", culprit->total_ns);
+    finding_set_duration(finding, "longest", gap->duration_ns);
+    if (is_first) {
+        json_write_string(&finding->subject, "name", *name ? name : NULL);
+        json_write_string(&finding->subject, "call_site", *call_site ? call_site : NULL);
+    }
+    if (is_first && *name && *call_site) {
+        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, is {name} at {site}.",
+                    "其中占比最大的是 {name}（{time}），调用位置为 {site}。");
+    } else if (is_first && *name) {
+        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, is {name}.",
+                    "其中占比最大的是 {name}（{time}）。");
+    }
+    uint32_t slices[] = {gap->cause_slice, gap->next_slice};
+    struct evidence evidence = evidence_of(EVIDENCE_SLICES, index);
+    evidence.slices = slices;
+    evidence.slice_count = COUNT_OF(slices);
+    evidence.start_ns = gap->start_ns;
+    evidence.end_ns = gap->start_ns + gap->duration_ns;
+    finding_add_evidence(finding, &evidence,
+                         *name ? "A gap of {longest}: {name}" : "A gap of {longest}",
+                         *name ? "{longest} 的空闲：{name}" : "{longest} 的空闲");
+}
+
+static void report(struct findings *findings, enum idle_cause cause, struct affected *affected)
+{
+    const struct idle_rule *rule = &rules[cause];
+    struct finding *finding =
+        affected_draft(affected, findings, rule->code, affected->worst_amount);
+    finding_say_phrase(finding, FINDING_TITLE, rule->title);
+    finding_set_phrase(finding, "reason", rule->reason.in[LANGUAGE_ENGLISH],
+                       rule->reason.in[LANGUAGE_CHINESE]);
+    finding_say(finding, FINDING_DETAIL,
+                "{worst} was idle for {impact} ({impact_share} of the time) because {reason}.",
+                "{worst} 空闲了 {impact}（占总时长的 {impact_share}），原因：{reason}。");
+    finding_say_phrase(finding, FINDING_ACTION, rule->action);
+
+    const struct capture *capture = run_capture(findings->run, affected->worst);
+    size_t count;
+    const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
+    bool has_stacks = false;
+    for (size_t i = 0, shown = 0; i < count && shown < MAX_CULPRITS_SHOWN; i++) {
+        if (culprits[i].cause == cause) {
+            show_culprit(finding, affected->worst, capture, &culprits[i], shown++ == 0);
+            has_stacks |= culprits[i].call_site != 0;
+        }
+    }
+    if (cause == IDLE_HOST && has_stacks) {
+        finding_say(finding, FINDING_ACTION,
+                    "Recording Python stacks slows the host, so confirm with with_stack=False.",
+                    "采集 Python 调用栈本身会拖慢 Host，请用 with_stack=False 再确认一次。");
+    }
+    affected_show_table(finding, affected->worst, EVIDENCE_IDLE);
+}
+
+void idle_rules_apply(struct findings *findings)
+{
+    struct affected affected[IDLE_CAUSE_COUNT] = {0};
+    for (uint32_t index = 0; index < findings->run->captures.count; index++) {
+        const struct capture *capture = run_capture(findings->run, index);
+        if (!capture || findings->claims[index] & CLAIM_IDLE) {
+            continue;
+        }
+        size_t count;
+        const struct idle_culprit *culprits =
+            store_rows(capture->store, &idle_culprit_table, &count);
+        int64_t cause_ns[IDLE_CAUSE_COUNT] = {0};
+        for (size_t i = 0; i < count; i++) {
+            cause_ns[culprits[i].cause] =
+                number_add(cause_ns[culprits[i].cause], culprits[i].total_ns);
+        }
+        for (size_t cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
+            int64_t lost_ns = cause_ns[cause] / affected_device_count(capture);
+            if (rules[cause].code && findings_is_worthwhile(findings, lost_ns) &&
+                (!rules[cause].is_ordinary ||
+                 findings_share(findings, lost_ns) >= findings->settings->idle_ratio)) {
+                affected_add(&affected[cause], index, lost_ns);
+            }
+        }
+    }
+    for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
+        if (affected[cause].captures.count > 0) {
+            report(findings, cause, &affected[cause]);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+/* Exposed communication. Whatever a rank has beyond the least of all ranks is waiting for the
+ * others, so only that least is the job's own. Sends and receives are left out: in a pipeline they
+ * are mostly the bubble, which overlapping cannot remove. */
+#include <math.h>
+
+#include "affected.h"
+#include "finding_rules.h"
+#include "npuscope/analysis/communication.h"
+#include "npuscope/model/step.h"
+
+struct exposure {
+    int64_t exposed_ns; /* NO_VALUE if the capture has no steps. */
+    double wait_ratio;  /* Of the time of its collectives; 0 if it is not known. */
+    const struct communication_operator *longest;
+};
+
+static struct exposure exposure_of(const struct capture *capture)
+{
+    struct exposure exposure = {0};
+    double all_ms = 0;
+    double wait_ms = 0;
+    int64_t p2p_ns = 0;
+    struct communication communication = communication_of(capture);
+    for (size_t i = 0; i < communication.operator_count; i++) {
+        const struct communication_operator *op = &communication.operators[i];
+        if (operator_type_is_p2p(op->type)) {
+            p2p_ns = number_add(p2p_ns, number_max(op->duration_ns, 0));
+        } else if (op->duration_ns > 0) {
+            all_ms += (double)op->duration_ns / 1e6;
+            wait_ms += fmax(fmax(op->critical.wait_ms, op->times.wait_ms), 0);
+            bool is_longest = !exposure.longest || op->duration_ns > exposure.longest->duration_ns;
+            exposure.longest = is_longest ? op : exposure.longest;
+        }
+    }
+    exposure.wait_ratio = all_ms > 0 ? fmin(wait_ms / all_ms, 1) : 0;
+
+    size_t count;
+    const struct step *steps = store_rows(capture->store, &step_table, &count);
+    int64_t exposed_ns = 0;
+    bool knows_p2p = true;
+    for (size_t i = 0; i < count; i++) {
+        knows_p2p &= steps[i].exposed_p2p_ns != NO_VALUE;
+        exposed_ns = number_add(exposed_ns, number_max(steps[i].exposed_communication_ns, 0) -
+                                                number_max(steps[i].exposed_p2p_ns, 0));
+    }
+    exposed_ns = number_max(number_max(exposed_ns, 0) - (knows_p2p ? 0 : p2p_ns), 0);
+    exposure.exposed_ns = count ? exposed_ns / affected_device_count(capture) : NO_VALUE;
+    return exposure;
+}
+
+static void report(struct findings *findings, struct affected *affected,
+                   const struct exposure *least, int64_t impact_ns)
+{
+    struct finding *finding = affected_draft(affected, findings, "exposed_communication", impact_ns);
+    finding_set_duration(finding, "exposed", least->exposed_ns);
+    finding_set_percent(finding, "waiting", least->wait_ratio);
+    finding_say(finding, FINDING_TITLE, "Computing stops for communication",
+                "通信未被计算掩盖");
+    finding_say(finding, FINDING_DETAIL,
+                "{worst} spent {exposed} in collectives with no kernel running beside them.",
+                "{worst} 有 {exposed} 仅在进行集合通信，没有计算与之并行。");
+    if (impact_ns < least->exposed_ns) {
+        finding_say(finding, FINDING_DETAIL, "Other findings leave {impact} of that unexplained.",
+                    "扣除其他问题的影响后，仍有 {impact}。");
+    }
+    if (least->wait_ratio > 0.5) {
+        finding_say(finding, FINDING_DETAIL,
+                    "It waits for other ranks during {waiting} of its collectives' time.",
+                    "其通信时间的 {waiting} 是在等待其他 Rank。");
+        finding_say(finding, FINDING_ACTION,
+                    "If some ranks are missing from this run, add them: one of them may be late.",
+                    "若本次未上传全部 Rank，请补齐后再分析：其中可能存在慢卡。");
+    }
+    finding_say(finding, FINDING_ACTION,
+                "Overlap collectives with computing (asynchronous gradient reduction, parameter "
+                "prefetch, fused matmul and communication), or communicate less: accumulate "
+                "gradients, or reduce them in a narrower type.",
+                "让通信与计算并行（异步梯度归约、参数预取、通算融合），"
+                "或减少通信量：使用梯度累积，或以更低精度进行归约。");
+    const struct capture *capture = run_capture(findings->run, affected->worst);
+    if (least->longest) {
+        finding_set_text(finding, "name", capture_string(capture, least->longest->name));
+        affected_show_slice(finding, affected->worst,
+                            capture->collectives.items[least->longest->collective].slice,
+                            "The longest collective: {name}", "耗时最长的通信算子：{name}");
+    }
+    affected_show_table(finding, affected->worst, EVIDENCE_STEP);
+    affected_show_table(finding, affected->worst, EVIDENCE_COMMUNICATION);
+}
+
+void overlap_rule_apply(struct findings *findings)
+{
+    struct affected affected = {0};
+    struct exposure least = {0};
+    for (uint32_t index = 0; index < findings->run->captures.count; index++) {
+        const struct capture *capture = run_capture(findings->run, index);
+        struct exposure own = capture ? exposure_of(capture) : (struct exposure){NO_VALUE};
+        if (own.exposed_ns != NO_VALUE && affected_add(&affected, index, -own.exposed_ns)) {
+            least = own;
+        }
+    }
+    int64_t impact_ns = least.exposed_ns;
+    for (size_t i = 0; i < findings->drafts.count; i++) {
+        const struct finding *other = findings->drafts.items[i];
+        impact_ns = number_max(impact_ns - (other->explains_communication ? other->impact_ns : 0), 0);
+    }
+    if (findings_is_worthwhile(findings, impact_ns) &&
+        findings_share(findings, impact_ns) >= findings->settings->exposed_communication_ratio) {
+        report(findings, &affected, &least, impact_ns);
+    }
+    array_free(&affected.captures);
+}
