@@ -68,8 +68,10 @@ bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
 struct finding *finding_add(struct findings *findings, const char *code, int64_t impact_ns)
 {
     struct finding *finding = arena_new(&findings->arena, 1, sizeof *finding);
-    *finding =
-        (struct finding){.code = code, .impact_ns = number_max(impact_ns, 0), .slow_capture = NO_INDEX, .owner = findings};
+    *finding = (struct finding){.code = code,
+                                .impact_ns = number_max(impact_ns, 0),
+                                .slow_capture = NO_INDEX,
+                                .owner = findings};
     finding->subject.out = &finding->subject_text;
     json_open_object(&finding->subject, NULL);
     finding_set_duration(finding, "impact", finding->impact_ns);

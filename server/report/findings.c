@@ -72,8 +72,8 @@ static struct phrase verdict_phrase(const struct findings *findings, const struc
                                 "；解决后最多可节省 {share} 的时间（采集时长 {wall}）。"}};
     }
     if (pace.wall_ns == 0) {
-        return (struct phrase){{"This run has no step times to judge.",
-                                "本次运行没有可供判断的 Step 耗时数据。"}};
+        return (struct phrase){
+            {"This run has no step times to judge.", "本次运行没有可供判断的 Step 耗时数据。"}};
     }
     if (pace.steps == 0) {
         return (struct phrase){
@@ -81,7 +81,8 @@ static struct phrase verdict_phrase(const struct findings *findings, const struc
              "未发现明显的耗时原因：在 {wall} 中，计算占 {computing}。"}};
     }
     return (struct phrase){
-        {"No cause of lost time stands out: a step takes {step}, of which {computing} is computing.",
+        {"No cause of lost time stands out: a step takes {step}, of which {computing} is "
+         "computing.",
          "未发现明显的耗时原因：每个 Step 耗时 {step}，其中计算占 {computing}。"}};
 }
 

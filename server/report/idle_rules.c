@@ -59,7 +59,8 @@ static const struct idle_rule {
          false,
          {{"Python's garbage collector stalls the device", "Python 垃圾回收使设备停顿"}},
          {{"Python was collecting garbage", "Python 正在进行垃圾回收"}},
-         {{"Call gc.freeze() after setup, or gc.disable() and then gc.collect() at the same step on "
+         {{"Call gc.freeze() after setup, or gc.disable() and then gc.collect() at the same step "
+           "on "
            "every rank, so that the pauses coincide.",
            "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一 Step "
            "执行 gc.collect()，使停顿同时发生。"}}},

@@ -51,11 +51,11 @@ static struct exposure exposure_of(const struct capture *capture)
 static void report(struct findings *findings, struct affected *affected,
                    const struct exposure *least, int64_t impact_ns)
 {
-    struct finding *finding = affected_draft(affected, findings, "exposed_communication", impact_ns);
+    struct finding *finding =
+        affected_draft(affected, findings, "exposed_communication", impact_ns);
     finding_set_duration(finding, "exposed", least->exposed_ns);
     finding_set_percent(finding, "waiting", least->wait_ratio);
-    finding_say(finding, FINDING_TITLE, "Computing stops for communication",
-                "通信未被计算掩盖");
+    finding_say(finding, FINDING_TITLE, "Computing stops for communication", "通信未被计算掩盖");
     finding_say(finding, FINDING_DETAIL,
                 "{worst} spent {exposed} in collectives with no kernel running beside them.",
                 "{worst} 有 {exposed} 仅在进行集合通信，没有计算与之并行。");
@@ -102,7 +102,8 @@ void overlap_rule_apply(struct findings *findings)
     int64_t impact_ns = least.exposed_ns;
     for (size_t i = 0; i < findings->drafts.count; i++) {
         const struct finding *other = findings->drafts.items[i];
-        impact_ns = number_max(impact_ns - (other->explains_communication ? other->impact_ns : 0), 0);
+        impact_ns =
+            number_max(impact_ns - (other->explains_communication ? other->impact_ns : 0), 0);
     }
     if (findings_is_worthwhile(findings, impact_ns) &&
         findings_share(findings, impact_ns) >= findings->settings->exposed_communication_ratio) {

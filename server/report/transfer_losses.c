@@ -127,8 +127,8 @@ static enum transfer_flaw flaw_of(struct meter *meter, const struct communicatio
     bool is_rdma = channel->channel == CHANNEL_RDMA;
     double gb_per_s = gb_per_s_of(channel);
     *target = meter->best_gb_per_s[channel->channel];
-    if (op->unaligned_copies > 0 && (double)op->unaligned_copy_ns >=
-                                        (double)op->copy_ns * settings->unaligned_low_ratio) {
+    if (op->unaligned_copies > 0 &&
+        (double)op->unaligned_copy_ns >= (double)op->copy_ns * settings->unaligned_low_ratio) {
         return FLAW_UNALIGNED;
     }
     if (channel->size_mb * 1e6 <

@@ -115,7 +115,7 @@ static void report(struct findings *findings, enum transfer_flaw flaw, struct af
     finding_set_real(finding, "speed", loss->gb_per_s);
     json_write_integer(&finding->subject, "count", loss->count);
     json_open_array(&finding->subject, "collectives");
-    for (size_t i = 0; i < MAX_TRANSFER_EXAMPLES && loss->examples[i]; i++) {
+    for (size_t i = 0; i < MAX_TRANSFER_EXAMPLES && (int64_t)i < loss->count; i++) {
         const struct communication_operator *op = loss->examples[i];
         json_write_string(&finding->subject, NULL, capture_string(capture, op->name));
         finding_set_text(finding, "name", capture_string(capture, op->name));
@@ -166,7 +166,7 @@ void transfer_rules_apply(struct findings *findings)
         }
     }
     for (enum transfer_flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
-        if (worst[flaw].examples[0]) {
+        if (worst[flaw].count > 0) {
             report(findings, flaw, &affected[flaw], &worst[flaw]);
         }
     }

@@ -168,9 +168,8 @@ void idle_analyse(struct capture *capture)
     struct tally tally = {.steps = store_rows(capture->store, &step_table, &step_count)};
     for (size_t i = 0; i < step_count; i++) {
         const struct step *step = &tally.steps[i];
-        struct idle_step row = {.free_ns = number_max(step->free_ns, 0),
-                                .step = step->step,
-                                .device = step->device};
+        struct idle_step row = {
+            .free_ns = number_max(step->free_ns, 0), .step = step->step, .device = step->device};
         row.cause_ns[IDLE_UNKNOWN] = step->origin == STEP_FROM_TIMELINE ? 0 : row.free_ns;
         array_add(&tally.idle_steps, row);
     }

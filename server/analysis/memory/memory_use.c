@@ -40,9 +40,14 @@ static void tidy_records(struct capture *capture)
 static struct memory_series read_series(const struct capture *capture, uint32_t first)
 {
     const struct memory_record *records = capture->memory_records.items;
-    struct memory_series series = {NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE, NO_VALUE,
+    struct memory_series series = {NO_VALUE,
+                                   NO_VALUE,
+                                   NO_VALUE,
+                                   NO_VALUE,
+                                   NO_VALUE,
                                    .component = records[first].component,
-                                   .device = records[first].device, .first_record = first};
+                                   .device = records[first].device,
+                                   .first_record = first};
     int64_t peak_bytes = NO_VALUE;
     for (size_t i = first; i < capture->memory_records.count; i++, series.samples++) {
         const struct memory_record *record = &records[i];

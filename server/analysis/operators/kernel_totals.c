@@ -5,6 +5,7 @@
 #include "npuscope/analysis/analysis.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/model/statistics.h"
 #include "operator_totals.h"
 
 struct sum {
@@ -114,6 +115,24 @@ static void sum_launches(const struct capture *capture, struct sums *kinds)
     }
 }
 
+/* With no kernels to sum, the profiler's own totals by type stand in. */
+static void sum_statistics(const struct capture *capture, struct sums *kinds)
+{
+    size_t count;
+    const struct time_statistic *rows = store_rows(capture->store, &kernel_statistic_table, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct time_statistic *row = &rows[i];
+        uint32_t key[] = {row->name, row->group};
+        struct kernel_total total = {row->total_ns,      row->count,
+                                     row->min_ns,        row->max_ns,
+                                     .name = row->name,  .op_type = row->name,
+                                     .core_type = row->group, .slice = NO_INDEX};
+        if (row->total_ns >= 0 && row->count >= 0) {
+            add(kinds, key, sizeof key, &(struct sum){total});
+        }
+    }
+}
+
 static int order_by_time(const void *a, const void *b, const void *store)
 {
     const struct kernel_total *x = a;
@@ -159,6 +178,10 @@ void operators_analyse(struct capture *capture)
     sum_launches(capture, &kinds);
     for (enum kernel_grouping grouping = 0; grouping < KERNEL_GROUPING_COUNT; grouping++) {
         store_grouping(capture->store, &kinds, grouping);
+    }
+    if (kinds.rows.count == 0) {
+        sum_statistics(capture, &kinds);
+        store_grouping(capture->store, &kinds, KERNELS_BY_TYPE);
     }
     sums_free(&kinds);
     operator_totals_build(capture);

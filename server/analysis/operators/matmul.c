@@ -33,7 +33,8 @@ static struct text item_at(struct text list, size_t index)
 }
 
 /* FRACTAL_NZ stores [rows, columns] as [columns / c, rows / r, r, c], padded to whole blocks. Some
- * versions record the logical shape beside that format: blocks are small, which tells them apart. */
+ * versions record the logical shape beside that format: blocks are small, which tells them apart.
+ */
 static bool is_fractal(struct text format, const double *sizes, size_t count)
 {
     return text_contains(format, "FRACTAL_NZ") && count >= 4 && sizes[count - 2] == 16 &&

@@ -7,6 +7,7 @@
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
+#include "npuscope/model/statistics.h"
 
 #define GPU_LINKS                                                                                  \
     (LINK_BIT(LINK_GPU_KERNEL) | LINK_BIT(LINK_GPU_MEMCPY) | LINK_BIT(LINK_GPU_MEMSET))
@@ -195,12 +196,32 @@ static void walk_slices(struct walk *walk, struct capture *capture)
     bulk_free(threads);
 }
 
+/* With no operators on the timeline, the profiler's own totals stand in. */
+static void add_statistics(struct walk *walk)
+{
+    size_t count;
+    const struct operator_statistic *rows =
+        store_rows(walk->capture->store, &operator_statistic_table, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct operator_statistic *row = &rows[i];
+        uint32_t place = row_of(walk, row->name);
+        if (place < walk->rows.count) {
+            walk->rows.items[place].total = (struct operator_total){
+                row->device_self_ns, row->device_total_ns, row->host_self_ns, row->host_total_ns,
+                row->count,          row->name,            NO_INDEX};
+        }
+    }
+}
+
 void operator_totals_build(struct capture *capture)
 {
     struct walk walk = {.capture = capture};
     walk.row_of_name = bulk_new(store_string_count(capture->store), sizeof *walk.row_of_name);
     sum_launched_work(&walk);
     walk_slices(&walk, capture);
+    if (walk.rows.count == 0) {
+        add_statistics(&walk);
+    }
 
     struct operator_total *totals = bulk_new(walk.rows.count, sizeof *totals);
     for (size_t i = 0; i < walk.rows.count; i++) {
