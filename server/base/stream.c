@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <isa-l/igzip_lib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -14,12 +15,12 @@
 enum {
     INPUT_BYTES = 128 << 10,
     FIRST_READ_BYTES = 4 << 10, /* Most opens only look at the start of a file. */
-    MAGIC_BYTES = 4
+    MAGIC_BYTES = 4,
+    FOLLOW_PAUSE_US = 2000
 };
 
 struct stream {
     int descriptor;
-    uint64_t file_size;
     uint64_t file_offset;
     enum stream_end end;
     int error_number;
@@ -31,12 +32,32 @@ struct stream {
     unsigned char *input;
 };
 
+static bool follows_writers;
+
+void stream_follow_writers(void)
+{
+    follows_writers = true;
+}
+
+static bool has_writer(const struct stream *stream)
+{
+    return follows_writers && flock(stream->descriptor, LOCK_SH | LOCK_NB) != 0 &&
+           errno == EWOULDBLOCK;
+}
+
 static size_t read_file(struct stream *stream, void *data, size_t size)
 {
     ssize_t got;
-    do {
+    for (;;) {
+        /* Asked first: the writer may add its last bytes and leave just after the read. */
+        bool grows = has_writer(stream);
         got = read(stream->descriptor, data, size);
-    } while (got < 0 && errno == EINTR);
+        if (got == 0 && grows) {
+            usleep(FOLLOW_PAUSE_US);
+        } else if (got >= 0 || errno != EINTR) {
+            break;
+        }
+    }
     if (got < 0) {
         stream->error_number = errno;
         return 0;
@@ -143,9 +164,7 @@ bool stream_open(const char *path, struct stream **stream, struct error *error)
         return FAIL_ERRNO(error, "cannot open %s", path_name(path));
     }
     struct stream *opened = memory_new(1, sizeof *opened);
-    struct stat status;
     opened->descriptor = descriptor;
-    opened->file_size = fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
     opened->input = malloc(INPUT_BYTES);
     if (!opened->input) {
         memory_exhausted();
@@ -205,8 +224,9 @@ bool stream_is_compressed(const struct stream *stream)
 
 double stream_progress(const struct stream *stream)
 {
-    return stream->file_offset < stream->file_size
-               ? (double)stream->file_offset / (double)stream->file_size
+    struct stat status;
+    return fstat(stream->descriptor, &status) == 0 && stream->file_offset < (uint64_t)status.st_size
+               ? (double)stream->file_offset / (double)status.st_size
                : 1;
 }
 

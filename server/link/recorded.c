@@ -4,6 +4,7 @@
  * one: at Level2 it is a runtime call inside the launch, and a communication launch has a twin with
  * the same times. So a slice that carries the flow's key is preferred. */
 #include "linking.h"
+#include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 
 enum {
@@ -37,11 +38,19 @@ static const struct rule {
 #define QUEUE_ROLES (ROLE_BIT(ROLE_ENQUEUE) | ROLE_BIT(ROLE_DEQUEUE))
 #define GPU_ROLES (ROLE_BIT(ROLE_GPU_OTHER + 1) - ROLE_BIT(ROLE_GPU_CALL))
 
+struct category {
+    const struct rule *rule;
+    struct flow_count count;
+};
+
 struct binder {
     struct linking *linking;
+    const struct flow_event *events;
+    uint32_t *start_of; /* By event: the start that it ends, plus one. */
     struct cover *slices;
-    const struct rule *rule; /* Of the category being paired. */
-    struct flow_count count;
+    struct map category_places;
+    ARRAY(struct category) categories;
+    struct category *category; /* Of the events at hand. */
 };
 
 static uint32_t find_by_key(const struct binder *binder, const struct flow_event *flow,
@@ -70,7 +79,7 @@ static uint32_t bind(const struct binder *binder, const struct flow_event *flow,
                      uint32_t destination)
 {
     const struct capture *capture = binder->linking->capture;
-    enum family family = binder->rule->family;
+    enum family family = binder->category->rule->family;
     bool is_launch = family == FAMILY_ASCEND_LAUNCH && destination != NO_INDEX;
     uint32_t slice = NO_INDEX;
     if (is_launch && linking_is_connection(capture->keys.items[destination])) {
@@ -96,19 +105,19 @@ static uint32_t bind(const struct binder *binder, const struct flow_event *flow,
 static void add_pair(struct binder *binder, const struct flow_event *start,
                      const struct flow_event *end)
 {
-    struct link link = {.kind = binder->rule->kind, .origin = LINK_RECORDED};
+    struct link link = {.kind = binder->category->rule->kind, .origin = LINK_RECORDED};
     link.destination = bind(binder, end, NO_INDEX);
     link.source = link.destination == NO_INDEX ? NO_INDEX : bind(binder, start, link.destination);
-    binder->count.pairs++;
+    binder->category->count.pairs++;
     if (link.source == NO_INDEX) {
-        binder->count.unbound++;
+        binder->category->count.unbound++;
         return;
     }
-    if (binder->rule->family == FAMILY_ASCEND_LAUNCH) {
+    if (binder->category->rule->family == FAMILY_ASCEND_LAUNCH) {
         link.kind = linking_ascend_kind(binder->linking, link.source, link.destination);
-    } else if (binder->rule->family == FAMILY_GPU_LAUNCH) {
+    } else if (binder->category->rule->family == FAMILY_GPU_LAUNCH) {
         link.kind = linking_gpu_kind(binder->linking, link.destination);
-    } else if (binder->rule->family == FAMILY_OTHER) {
+    } else if (binder->category->rule->family == FAMILY_OTHER) {
         link.kind_name = start->category;
     }
     linking_add(binder->linking, link);
@@ -116,83 +125,122 @@ static void add_pair(struct binder *binder, const struct flow_event *start,
 
 /* The events of one id, in time order. An end takes the latest start so far; one that comes before
  * every start takes the first, because host and device clocks can disagree. */
-static void pair_group(struct binder *binder, const struct flow_event *events, size_t count)
+static void pair_group(struct binder *binder, const uint32_t *group, size_t size)
 {
-    const struct flow_event *first_start = NULL;
-    for (size_t i = count; i-- > 0;) {
-        first_start = events[i].phase == 's' ? &events[i] : first_start;
+    const struct flow_event *events = binder->events;
+    struct flow_count *count = &binder->category->count;
+    uint32_t first_start = NO_INDEX;
+    for (size_t i = size; i-- > 0;) {
+        first_start = events[group[i]].phase == 's' ? group[i] : first_start;
     }
-    const struct flow_event *latest = NULL;
-    const struct flow_event *last_used = NULL;
-    bool first_used = false;
-    int64_t starts = 0;
-    for (const struct flow_event *event = events; event < events + count; event++) {
-        const struct flow_event *start = latest ? latest : first_start;
-        if (event->phase != 's' && start) {
-            add_pair(binder, start, event);
-            bool counted = start == last_used || (start == first_start && first_used);
-            binder->count.unpaired_starts -= start->phase == 's' && !counted;
-            first_used |= start == first_start;
-            last_used = start;
+    uint32_t start = first_start;
+    bool is_used = false;
+    for (size_t i = 0; i < size; i++) {
+        char phase = events[group[i]].phase;
+        if (phase != 's' && start != NO_INDEX) {
+            binder->start_of[group[i]] = start + 1;
+            count->unpaired_starts -= events[start].phase == 's' && !is_used;
+            is_used = true;
         }
-        starts += event->phase == 's';
-        binder->count.ends += event->phase == 'f';
-        binder->count.unpaired_ends += event->phase == 'f' && !start;
-        latest = event->phase == 'f' ? latest : event;
+        count->starts += phase == 's';
+        count->unpaired_starts += phase == 's';
+        count->ends += phase == 'f';
+        count->unpaired_ends += phase == 'f' && start == NO_INDEX;
+        if (phase != 'f' && group[i] != start) {
+            start = group[i];
+            is_used = false;
+        }
     }
-    binder->count.starts += starts;
-    binder->count.unpaired_starts += starts;
 }
 
-static int order_events(const void *a, const void *b, const void *context)
+static int order_events(uint32_t a, uint32_t b, const void *context)
 {
     static const char phase_order[256] = {['s'] = 0, ['t'] = 1, ['f'] = 2};
-    const struct flow_event *x = a;
-    const struct flow_event *y = b;
-    (void)context;
-    if (x->category != y->category) {
-        return COMPARE(x->category, y->category);
-    }
-    if (x->id != y->id) {
-        return COMPARE(x->id, y->id);
-    }
-    if (x->time_ns != y->time_ns) {
-        return COMPARE(x->time_ns, y->time_ns);
-    }
-    return phase_order[(unsigned char)x->phase] - phase_order[(unsigned char)y->phase];
+    const struct flow_event *x = (const struct flow_event *)context + a;
+    const struct flow_event *y = (const struct flow_event *)context + b;
+    int order = COMPARE(x->time_ns, y->time_ns);
+    order =
+        order ? order : phase_order[(unsigned char)x->phase] - phase_order[(unsigned char)y->phase];
+    return order ? order : COMPARE(a, b);
 }
 
-static const struct rule *find_rule(struct text category)
+static void select_category(struct binder *binder, uint32_t name)
 {
-    const struct rule *rule = rules;
-    while (rule->category && !text_is(category, rule->category)) {
-        rule++;
+    uint32_t next = (uint32_t)binder->categories.count;
+    uint32_t place = map_get_or_put(&binder->category_places, name, next);
+    if (place == next) {
+        const struct rule *rule = rules;
+        while (rule->category &&
+               !text_is(capture_text(binder->linking->capture, name), rule->category)) {
+            rule++;
+        }
+        array_add(&binder->categories, (struct category){rule, {.category = name}});
     }
-    return rule;
+    binder->category = &binder->categories.items[place];
+}
+
+/* Groups the events by category and id. They are chained in a map and not sorted, because ids are
+ * in no order that a sort could use. */
+static void pair_events(struct binder *binder, size_t count)
+{
+    const struct flow_event *events = binder->events;
+    uint32_t *next = bulk_new(count, sizeof *next); /* Plus one. */
+    bool *is_follower = bulk_new(count, sizeof *is_follower);
+    struct map leaders = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t key = events[i].id + events[i].category * UINT64_C(0x9E3779B97F4A7C15);
+        uint32_t leader = map_get_or_put(&leaders, key, i);
+        while (events[leader].id != events[i].id || events[leader].category != events[i].category) {
+            leader = map_get_or_put(&leaders, ++key, i);
+        }
+        if (leader != i) {
+            next[i] = next[leader];
+            next[leader] = i + 1;
+            is_follower[i] = true;
+        }
+    }
+    map_free(&leaders);
+
+    ARRAY(uint32_t) group = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        group.count = 0;
+        for (uint32_t member = is_follower[i] ? 0 : i + 1; member; member = next[member - 1]) {
+            array_add(&group, member - 1);
+        }
+        if (group.count > 0) {
+            sort_indexes(group.items, group.count, order_events, events);
+            select_category(binder, events[i].category);
+            pair_group(binder, group.items, group.count);
+        }
+    }
+    array_free(&group);
+    bulk_free(next);
+    bulk_free(is_follower);
 }
 
 void recorded_link(struct linking *linking)
 {
     struct capture *capture = linking->capture;
-    struct flow_event *events = capture->flow_events.items;
     size_t count = capture->flow_events.count;
     if (count == 0) {
         return;
     }
-    sort_items(events, count, sizeof *events, order_events, NULL);
-    struct binder binder = {linking, cover_new(capture, COVER_TRACK, ROLE_BIT(ROLE_COUNT) - 1)};
-    for (size_t first = 0; first < count;) {
-        uint32_t category = events[first].category;
-        binder.rule = find_rule(capture_text(capture, category));
-        binder.count = (struct flow_count){.category = category};
-        for (size_t end = first; first < count && events[first].category == category; first = end) {
-            while (end < count && events[end].category == category &&
-                   events[end].id == events[first].id) {
-                end++;
-            }
-            pair_group(&binder, events + first, end - first);
+    struct binder binder = {linking, capture->flow_events.items, bulk_new(count, sizeof(uint32_t))};
+    pair_events(&binder, count);
+
+    /* In file order, which is close to time order and so keeps the searches short. */
+    binder.slices = cover_new(capture, COVER_TRACK, ROLE_BIT(ROLE_COUNT) - 1);
+    for (size_t i = 0; i < count; i++) {
+        if (binder.start_of[i]) {
+            select_category(&binder, binder.events[i].category);
+            add_pair(&binder, &binder.events[binder.start_of[i] - 1], &binder.events[i]);
         }
-        store_append(capture->store, &flow_count_table, &binder.count);
+    }
+    for (size_t i = 0; i < binder.categories.count; i++) {
+        store_append(capture->store, &flow_count_table, &binder.categories.items[i].count);
     }
     cover_free(binder.slices);
+    bulk_free(binder.start_of);
+    map_free(&binder.category_places);
+    array_free(&binder.categories);
 }

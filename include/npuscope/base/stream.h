@@ -22,6 +22,10 @@ enum stream_end {
 
 MUST_CHECK bool stream_open(const char *path, struct stream **stream, struct error *error);
 
+/* From now on, in this process, a file has not ended while another process holds an exclusive
+ * flock() on it: reading waits for more. This is how a worker follows an upload as it arrives. */
+void stream_follow_writers(void);
+
 /* Fills `data`; returns less than `size` only at the end. */
 size_t stream_read(struct stream *stream, void *data, size_t size);
 

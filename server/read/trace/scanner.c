@@ -173,6 +173,9 @@ static bool skip_damage(struct scanner *scanner, enum outcome outcome)
 static inline enum outcome take_item(struct scanner *scanner)
 {
     const char *stop;
+    if (*scanner->at == '[') {
+        return BROKEN; /* Skipping it as one item would lose the events inside. */
+    }
     bool is_object = *scanner->at == '{';
     enum outcome outcome = is_object ? scan_event(scanner, &stop) : mend_value(scanner, &stop);
     if (outcome != WHOLE) {
