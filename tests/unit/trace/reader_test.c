@@ -96,17 +96,17 @@ static void write_long_trace(struct buffer *json, size_t *ends, size_t count, st
 Test(trace, a_long_trace_gives_every_whole_event_wherever_it_is_cut)
 {
     enum {
-        EVENTS = 8000
+        COUNT = 8000
     };
-    static size_t ends[EVENTS];
+    static size_t ends[COUNT];
     for (uint64_t seed = 0; seed < 12; seed++) {
         struct random random = {seed};
         struct buffer json = {0};
-        write_long_trace(&json, ends, EVENTS, &random);
+        write_long_trace(&json, ends, COUNT, &random);
         size_t size =
             seed < 2 ? json.size : (size_t)random_between(&random, 1000, (int64_t)json.size - 1);
         size_t whole = 0;
-        while (whole < EVENTS && ends[whole] <= size) {
+        while (whole < COUNT && ends[whole] <= size) {
             whole++;
         }
         struct error error;
@@ -125,21 +125,21 @@ Test(trace, a_long_trace_gives_every_whole_event_wherever_it_is_cut)
 Test(trace, one_wrong_byte_costs_at_most_one_event)
 {
     enum {
-        EVENTS = 30
+        COUNT = 30
     };
     static const char alphabet[] = "{}[],:\"\\ x0\x80";
     for (uint64_t seed = 0; seed < 400; seed++) {
         struct random random = {seed};
         struct buffer json = {0};
-        size_t ends[EVENTS];
-        write_long_trace(&json, ends, EVENTS, &random);
+        size_t ends[COUNT];
+        write_long_trace(&json, ends, COUNT, &random);
         json.data[random_between(&random, 1, (int64_t)json.size - 1)] =
             alphabet[random_between(&random, 0, sizeof alphabet - 1)];
         struct error error;
         struct capture *capture = try_trace(buffer_text(&json), 0, &error);
         assert_ok(capture, error);
-        cr_assert_geq(capture->slices.count, EVENTS - 1, "%s", buffer_string(&json));
-        cr_assert(capture->slices.count == EVENTS ||
+        cr_assert_geq(capture->slices.count, COUNT - 1, "%s", buffer_string(&json));
+        cr_assert(capture->slices.count == COUNT ||
                   warning_count(capture->store, "damaged_json") +
                           warning_count(capture->store, "invalid_event") +
                           warning_count(capture->store, "unsupported_event") +
@@ -172,16 +172,16 @@ Test(trace, one_with_no_event_is_an_error)
 Test(trace, tasks_go_to_the_operators_of_their_own_group)
 {
 #define TRACK(tid, name)                                                                           \
-    "{'ph':'M','name':'thread_name','pid':5,'tid':" #tid ",'args':{'name':'" name "'}},"
+    "{'ph':'M','name':'thread_name','pid':5,'tid':" #tid ",'args':{'name':'" name "'}}"
 #define TASK(tid, ts)                                                                              \
     "{'ph':'X','name':'Memcpy','pid':5,'tid':" #tid ",'ts':" #ts                                   \
-    ",'dur':0.0005,'args':{'size(Byte)':8}},"
-#define OPERATOR(tid, ts) "{'ph':'X','name':'hcom','pid':5,'tid':" #tid ",'ts':" #ts ",'dur':5},"
-    const struct capture *capture = read_trace(
-        "[" TASK(1, 5) TASK(1, 20) TASK(3, 25) OPERATOR(0, 10) OPERATOR(0, 20) OPERATOR(
-            2, 15) TRACK(0, "Group 0 Communication") TRACK(1, "Plane 0")
-            TRACK(2, "Group group_name_0 Communication") TRACK(
-                3, "Plane 7") "{'ph':'M','name':'process_name','pid':5,'args':{'name':'HCCL'}}]");
+    ",'dur':0.0005,'args':{'size(Byte)':8}}"
+#define OPERATOR(tid, ts) "{'ph':'X','name':'hcom','pid':5,'tid':" #tid ",'ts':" #ts ",'dur':5}"
+    const struct capture *capture =
+        read_events(EVENTS(TASK(1, 5), TASK(1, 20), TASK(3, 25), OPERATOR(0, 10), OPERATOR(0, 20),
+                           OPERATOR(2, 15), TRACK(0, "Group 0 Communication"), TRACK(1, "Plane 0"),
+                           TRACK(2, "Group group_name_0 Communication"), TRACK(3, "Plane 7"),
+                           "{'ph':'M','name':'process_name','pid':5,'args':{'name':'HCCL'}}"));
     const struct collective_task *tasks = capture->collective_tasks.items;
     cr_assert_eq(capture->collective_tasks.count, 3);
     cr_assert(tasks[0].collective == 0 && tasks[1].collective == 1 && tasks[2].collective == 2);

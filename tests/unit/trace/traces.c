@@ -35,6 +35,17 @@ const struct capture *read_trace(const char *json)
     return capture;
 }
 
+const struct capture *read_events(const char *const *events)
+{
+    struct buffer json = {0};
+    for (size_t i = 0; events[i]; i++) {
+        buffer_format(&json, "%s%s%s", i ? "," : "[", events[i], events[i + 1] ? "" : "]");
+    }
+    const struct capture *capture = read_trace(buffer_string(&json));
+    buffer_free(&json);
+    return capture;
+}
+
 static const char *take_list(void)
 {
     const char *text = buffer_string(&list);
