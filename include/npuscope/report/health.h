@@ -1,0 +1,17 @@
+/* health.h - how far a run's results can be trusted: what was read, what was lost or repaired, and
+ * which profiler setting would supply what an analysis lacks. */
+#ifndef NPUSCOPE_REPORT_HEALTH_H
+#define NPUSCOPE_REPORT_HEALTH_H
+
+#include "npuscope/model/run.h"
+
+/* Keeps the report in the run's store, so that writing it opens no capture. It takes in the run's
+ * warnings, so call it last. O(slices + links) over all captures. */
+void health_build(struct run *run);
+
+void health_write_json(const struct run *run, struct json_writer *json, const char *key);
+
+/* Indented lines for a terminal, with no heading. */
+void health_write_text(const struct run *run, struct buffer *out);
+
+#endif
