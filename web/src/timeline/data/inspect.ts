@@ -1,0 +1,109 @@
+// Asks the server about a selection.
+
+import { ApiError, capturePath, getJson } from "../../kit/api";
+import type { List } from "../../kit/types";
+import type { Gap, Inspection, Member, SliceDetail } from "../model/overlay";
+import { type CaptureTracks, findTrack, type Slice, spotOf, toOwn } from "../model/tracks";
+import type { GapSelection, SliceSelection } from "../model/view_state";
+import { rangeAt } from "../model/viewport";
+
+/** How many slices of other rows are looked through for a neighbour: at first, and at most. */
+const NEIGHBOUR_LIMITS = [100, 10_000];
+
+interface Participant {
+  capture: string;
+  slice: number | null;
+  /** On the aligned axis. */
+  start_ns: string;
+  duration_ns: number;
+  wait_ns: number | null;
+  is_late: boolean;
+}
+
+/** The idle gap at `at` of the device that `track` belongs to, or of the capture's first. */
+export async function gapAt(
+  run: string,
+  capture: CaptureTracks,
+  track: number | null,
+  at: bigint,
+  signal: AbortSignal,
+): Promise<Gap | undefined> {
+  const path = `${capturePath(run, capture.capture)}/idle/gaps`;
+  const { items } = await getJson<List<Gap>>(path, { at_ns: toOwn(capture, at) }, signal);
+  const device = track === null ? null : findTrack(capture, track)?.track.device;
+  return items.find((gap) => (gap.device ?? device) === device) ?? (device ? undefined : items[0]);
+}
+
+export async function inspect(
+  run: string,
+  capture: CaptureTracks,
+  selection: SliceSelection | GapSelection,
+  signal: AbortSignal,
+): Promise<Inspection> {
+  const sliceOf = async (id: number | null | undefined) =>
+    typeof id === "number"
+      ? getJson<SliceDetail>(`${capturePath(run, capture.capture)}/slices/${id}`, {}, signal)
+      : undefined;
+  const slice = await sliceOf(selection.kind === "slice" ? selection.slice : null);
+  // A Free slice of the overlap analysis is a gap by another name.
+  const free =
+    slice?.role === "summary" && slice.name === "Free" ? spotOf(capture, slice) : undefined;
+  const place =
+    selection.kind === "gap" ? selection : free && { ...free, at: (free.start + free.end) / 2n };
+  const gap = place && (await gapAt(run, capture, place.track, place.at, signal));
+  const [waitedFor, next] = await Promise.all([sliceOf(gap?.slice), sliceOf(gap?.next_slice)]);
+  return { capture, slice, gap, waitedFor, next };
+}
+
+/** Adds the other ranks' parts if the slice is a collective; otherwise gives `inspection` itself. */
+export async function withMembers(
+  run: string,
+  inspection: Inspection,
+  captures: readonly CaptureTracks[],
+  signal: AbortSignal,
+): Promise<Inspection> {
+  const { capture, slice } = inspection;
+  const isNccl = slice?.role === "gpu_kernel" && slice.name.startsWith("nccl");
+  if (captures.length < 2 || !(isNccl || slice?.role === "collective")) return inspection;
+  const path = `${capturePath(run, capture.capture)}/slices/${slice.id}/collective`;
+  const reply = await getJson<{ participants: Participant[] }>(path, {}, signal).catch((error) => {
+    if (error instanceof ApiError && error.status === 404) return { participants: [] };
+    throw error;
+  });
+  const byId = new Map(captures.map((other) => [other.capture, other]));
+  const members = reply.participants.flatMap((part): Member[] => {
+    const owner = byId.get(part.capture);
+    if (!owner || !part.start_ns) return [];
+    const range = rangeAt(BigInt(part.start_ns), part.duration_ns);
+    return [
+      {
+        ...range,
+        capture: owner,
+        slice: part.slice,
+        waitNs: part.wait_ns ?? 0,
+        late: part.is_late,
+      },
+    ];
+  });
+  return members.length > 1 ? { ...inspection, members } : inspection;
+}
+
+export async function adjacentSlice(
+  run: string,
+  capture: CaptureTracks,
+  slice: Slice,
+  direction: -1 | 1,
+  signal: AbortSignal,
+): Promise<Slice | undefined> {
+  const query = {
+    track: slice.track,
+    order: direction > 0 ? "asc" : "desc",
+    from_ns: BigInt(slice.start_ns) + BigInt(direction > 0 ? Math.max(1, slice.duration_ns) : -1),
+  };
+  for (const limit of NEIGHBOUR_LIMITS) {
+    const path = `${capturePath(run, capture.capture)}/slices`;
+    const { items, next } = await getJson<List<Slice>>(path, { ...query, limit }, signal);
+    const neighbour = items.find(({ row }) => row === slice.row);
+    if (neighbour || next === null) return neighbour;
+  }
+}

@@ -1,0 +1,142 @@
+// What is drawn over the tracks for a selection, worked out from the server's account of it. Pure.
+
+import { type CaptureTracks, type Slice, type Spot, spotOf, toAligned } from "./tracks";
+import { rangeAt, type TimeRange } from "./viewport";
+
+export interface Link {
+  kind: string;
+  origin: "recorded" | "derived" | "both";
+  src_name: string;
+  src_ts_ns: string;
+  src_slice: number;
+  src_track: number;
+  src_row: number;
+  dst_name: string;
+  dst_ts_ns: string;
+  dst_slice: number;
+  dst_track: number;
+  dst_row: number;
+  latency_ns: number;
+}
+
+export interface Hop extends Slice {
+  /** From the start of the hop before. */
+  latency_ns: number | null;
+}
+
+type Tensors = Record<`${"input" | "output"}_${"shapes" | "types" | "formats"}`, string | null>;
+
+export interface Kernel extends Tensors {
+  op_type: string | null;
+  core_type: string | null;
+  block_count: number | null;
+  metrics: Record<string, number | null>;
+}
+
+export interface SliceDetail extends Slice {
+  args: Record<string, unknown> | null;
+  self_ns: number;
+  /** Outermost first. */
+  parents: Slice[];
+  /** Innermost first. */
+  stack: string[];
+  kernel: Kernel | null;
+  chain: Hop[];
+  links: Link[];
+}
+
+export interface Gap {
+  start_ns: string;
+  duration_ns: number;
+  step: number | null;
+  device: number | null;
+  cause: string;
+  name: string | null;
+  call_site: string | null;
+  /** What the device waited for, and the work that ended the wait. */
+  slice: number | null;
+  next_slice: number | null;
+}
+
+/** One rank's part in a collective. */
+export interface Member extends TimeRange {
+  readonly capture: CaptureTracks;
+  readonly slice: number | null;
+  /** For the last rank to arrive. */
+  readonly waitNs: number;
+  readonly late: boolean;
+}
+
+/** All that is known of the selection. */
+export interface Inspection {
+  readonly capture: CaptureTracks;
+  readonly slice?: SliceDetail;
+  readonly gap?: Gap;
+  /** The slices that the gap names. */
+  readonly waitedFor?: Slice;
+  readonly next?: Slice;
+  readonly members?: readonly Member[];
+}
+
+export interface Highlight {
+  readonly spot: Spot;
+  readonly name: string;
+  readonly selected: boolean;
+}
+
+export interface Arrow {
+  /** It joins their starts. */
+  readonly from: Spot;
+  readonly to: Spot;
+  /** "nested" is a hop with no link: the second slice runs inside the first. */
+  readonly style: "recorded" | "derived" | "nested";
+}
+
+export interface Overlay {
+  readonly highlights: readonly Highlight[];
+  readonly arrows: readonly Arrow[];
+  /** By capture id. */
+  readonly members: ReadonlyMap<string, Member>;
+  readonly gap?: TimeRange & { readonly capture: string; readonly cause: string };
+}
+
+export function arrowOf(capture: CaptureTracks, link: Link): Arrow {
+  const end = (start_ns: string, track: number, row: number) =>
+    spotOf(capture, { start_ns, duration_ns: 0, track, row });
+  return {
+    from: end(link.src_ts_ns, link.src_track, link.src_row),
+    to: end(link.dst_ts_ns, link.dst_track, link.dst_row),
+    style: link.origin === "derived" ? "derived" : "recorded",
+  };
+}
+
+export function linkBetween(links: readonly Link[], from: Slice | undefined, to: Slice) {
+  return links.find((link) => link.src_slice === from?.id && link.dst_slice === to.id);
+}
+
+export function gapRange(capture: CaptureTracks, gap: Gap): TimeRange {
+  return rangeAt(toAligned(capture, gap.start_ns), gap.duration_ns);
+}
+
+function chainArrows(capture: CaptureTracks, { chain, links }: SliceDetail): Arrow[] {
+  const nested = chain.flatMap((hop, index): Arrow[] => {
+    const before = chain[index - 1];
+    if (!before || linkBetween(links, before, hop)) return [];
+    return [{ from: spotOf(capture, before), to: spotOf(capture, hop), style: "nested" }];
+  });
+  return [...nested, ...links.map((link) => arrowOf(capture, link))];
+}
+
+export function overlayOf(inspection: Inspection | undefined): Overlay {
+  if (!inspection) return { highlights: [], arrows: [], members: new Map() };
+  const { capture, slice, gap, waitedFor, next, members = [] } = inspection;
+  const related = [...(slice?.chain ?? []), waitedFor, next].filter((it) => it?.id !== slice?.id);
+  return {
+    highlights: [slice, ...related].flatMap((it) =>
+      it ? [{ spot: spotOf(capture, it), name: it.name, selected: it === slice }] : [],
+    ),
+    arrows: slice ? chainArrows(capture, slice) : [],
+    members: new Map(members.map((member) => [member.capture.capture, member])),
+    gap: gap && { ...gapRange(capture, gap), capture: capture.capture, cause: gap.cause },
+  };
+}

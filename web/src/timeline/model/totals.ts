@@ -1,0 +1,111 @@
+// Adds up the figures of an area over several captures, and lays out its flame graph. Pure.
+
+export interface Totals {
+  name: string;
+  count: number;
+  total_ns: number;
+  self_ns: number;
+  /** The longest slice of that name, in the capture that spent the most time on it. */
+  slice: number;
+}
+
+export interface FlameItem extends Totals {
+  id: number;
+  /** The id of an earlier item. */
+  parent: number | null;
+}
+
+export interface Sum extends Totals {
+  capture: string;
+  /** What that capture spent. */
+  capture_ns: number;
+}
+
+export interface FlameNode extends Sum {
+  readonly parent?: FlameNode;
+  readonly depth: number;
+  readonly children: Map<string, FlameNode>;
+}
+
+/** A node's box, as shares of the graph's width. */
+export interface FlameBox {
+  readonly node: FlameNode;
+  readonly left: number;
+  readonly width: number;
+}
+
+export interface Part<T> {
+  readonly capture: string;
+  readonly items: readonly T[];
+}
+
+const emptySum = (name: string): Sum => ({
+  name,
+  count: 0,
+  total_ns: 0,
+  self_ns: 0,
+  slice: 0,
+  capture: "",
+  capture_ns: -1,
+});
+
+function add(sum: Sum, capture: string, item: Totals): void {
+  sum.count += item.count;
+  sum.total_ns += item.total_ns;
+  sum.self_ns += item.self_ns;
+  if (item.total_ns <= sum.capture_ns) return;
+  Object.assign(sum, { capture, slice: item.slice, capture_ns: item.total_ns });
+}
+
+export function sumByName(parts: readonly Part<Totals>[]): Sum[] {
+  const sums = new Map<string, Sum>();
+  for (const { capture, items } of parts) {
+    for (const item of items) {
+      const sum = sums.get(item.name) ?? emptySum(item.name);
+      sums.set(item.name, sum);
+      add(sum, capture, item);
+    }
+  }
+  return [...sums.values()];
+}
+
+/** One tree under an unnamed root at depth 0, with equal paths merged. */
+export function mergeFlames(parts: readonly Part<FlameItem>[]): FlameNode {
+  const root: FlameNode = { ...emptySum(""), depth: 0, children: new Map() };
+  for (const { capture, items } of parts) {
+    const nodes = new Map<number | null, FlameNode>();
+    for (const item of items) {
+      const parent = nodes.get(item.parent) ?? root;
+      const node = parent.children.get(item.name) ?? {
+        ...emptySum(item.name),
+        parent,
+        depth: parent.depth + 1,
+        children: new Map(),
+      };
+      parent.children.set(item.name, node);
+      add(node, capture, item);
+      if (parent === root) add(root, capture, { ...item, self_ns: 0 });
+      nodes.set(item.id, node);
+    }
+  }
+  return root;
+}
+
+/** The boxes under `focus`, which takes the whole width: widest first, none under `leastWidth`. */
+export function flameBoxes(focus: FlameNode, leastWidth: number): FlameBox[] {
+  const boxes: FlameBox[] = [{ node: focus, left: 0, width: 1 }];
+  for (const box of boxes) {
+    const children = [...box.node.children.values()].sort((a, b) => b.total_ns - a.total_ns);
+    // Tasks that run side by side can add up to more than the slice around them.
+    const childrenNs = children.reduce((sum, child) => sum + child.total_ns, 0);
+    const scale = box.width / Math.max(1, box.node.total_ns, childrenNs);
+    let left = box.left;
+    for (const node of children) {
+      const width = node.total_ns * scale;
+      if (width < leastWidth) break;
+      boxes.push({ node, left, width });
+      left += width;
+    }
+  }
+  return boxes;
+}

@@ -1,0 +1,110 @@
+// A run's tracks as the server lists them, and the two clocks: each capture's own, and the aligned
+// axis on which everything is drawn. Pure.
+
+import { hull, rangeAt, type TimeRange } from "./viewport";
+
+export interface Track {
+  id: number;
+  name: string;
+  kind: "slices" | "counter";
+  device: number | null;
+  rows: number;
+  count: number;
+  /** It restates other tracks. */
+  summary: boolean;
+  role: string | null;
+}
+
+export interface Process {
+  id: number;
+  pid: string;
+  name: string | null;
+  labels: string | null;
+  tracks: Track[];
+}
+
+export interface CaptureTracks {
+  capture: string;
+  rank: number | null;
+  path: string;
+  clock_offset_ns: number;
+  first_ns: string | null;
+  last_ns: string | null;
+  first_slice_ns: string | null;
+  last_slice_end_ns: string | null;
+  /** Missing until the capture is opened: a run may have thousands. */
+  processes?: Process[];
+}
+
+export interface Row {
+  readonly capture: string;
+  readonly track: number;
+  readonly row: number;
+}
+
+/** Where a slice lies, on the aligned axis. */
+export type Spot = Row & TimeRange;
+
+export interface Slice {
+  id: number;
+  name: string;
+  category: string | null;
+  role: string;
+  track: number;
+  row: number;
+  start_ns: string;
+  duration_ns: number;
+  instant: boolean;
+  unfinished: boolean;
+}
+
+export function toAligned(capture: CaptureTracks, own: string | bigint): bigint {
+  return BigInt(own) - BigInt(capture.clock_offset_ns);
+}
+
+export function toOwn(capture: CaptureTracks, aligned: bigint): bigint {
+  return aligned + BigInt(capture.clock_offset_ns);
+}
+
+/** The parameters that ask a capture's route about `range`. */
+export function ownWindow(capture: CaptureTracks, range: TimeRange) {
+  return { start_ns: toOwn(capture, range.start), end_ns: toOwn(capture, range.end) };
+}
+
+export function spotOf(
+  capture: CaptureTracks,
+  slice: Pick<Slice, "track" | "row" | "start_ns" | "duration_ns">,
+): Spot {
+  const range = rangeAt(toAligned(capture, slice.start_ns), slice.duration_ns);
+  return { ...range, capture: capture.capture, track: slice.track, row: slice.row };
+}
+
+export function findTrack(
+  capture: CaptureTracks,
+  id: number,
+): { process: Process; track: Track } | undefined {
+  for (const process of capture.processes ?? []) {
+    const track = process.tracks.find((candidate) => candidate.id === id);
+    if (track) return { process, track };
+  }
+}
+
+export interface Extent {
+  /** Everything, with counters that begin long before the first slice. The ruler starts here. */
+  readonly bounds: TimeRange;
+  /** What the first view frames. */
+  readonly slices: TimeRange;
+}
+
+/** Null if no capture has anything to draw. */
+export function extentOf(captures: readonly CaptureTracks[]): Extent | null {
+  const rangesOf = (start: "first_ns" | "first_slice_ns", end: "last_ns" | "last_slice_end_ns") =>
+    captures.flatMap((capture) => {
+      const [from, to] = [capture[start], capture[end]];
+      return from && to ? [{ start: toAligned(capture, from), end: toAligned(capture, to) }] : [];
+    });
+  const slices = rangesOf("first_slice_ns", "last_slice_end_ns");
+  const all = [...rangesOf("first_ns", "last_ns"), ...slices];
+  if (all.length === 0) return null;
+  return { bounds: hull(all), slices: hull(slices.length > 0 ? slices : all) };
+}

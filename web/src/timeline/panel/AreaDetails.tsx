@@ -1,0 +1,171 @@
+// What lies in a dragged area: a table by name, and a flame graph.
+
+import { useState } from "preact/hooks";
+import { Search, Segmented } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { Empty, Loaded } from "../../components/Status";
+import { type Column, Table } from "../../components/Table";
+import { capturePath, getAll } from "../../kit/api";
+import { useLoad } from "../../kit/fetch";
+import { formatCount, formatDuration } from "../../kit/format";
+import { useStore } from "../../kit/store";
+import { words } from "../../pages/shared/words";
+import { type AreaPart, partsOf } from "../model/area";
+import {
+  type FlameItem,
+  mergeFlames,
+  type Part,
+  type Sum,
+  sumByName,
+  type Totals,
+} from "../model/totals";
+import { ownWindow } from "../model/tracks";
+import type { AreaSelection } from "../model/view_state";
+import { lengthNs } from "../model/viewport";
+import { t } from "../text";
+import type { Timeline } from "../timeline";
+import { Flame } from "./Flame";
+import { Heading, SliceLink, Swatch } from "./parts";
+
+/** Each costs a request. */
+const MAX_CAPTURES = 64;
+const PAGE_ROWS = 200;
+
+interface Props {
+  timeline: Timeline;
+  area: AreaSelection;
+  parts: readonly AreaPart[];
+}
+
+/** Asks `route` of each capture in the area, and joins the answers. */
+function useArea<Item, Joined>(
+  { timeline, area, parts }: Props,
+  route: string,
+  join: (parts: Part<Item>[]) => Joined,
+) {
+  return useLoad([area.range.start, area.range.end, ...area.keys].join(), async (signal) => {
+    const requests = parts.map(async ({ capture, tracks }) => {
+      const path = `${capturePath(timeline.run, capture.capture)}/${route}`;
+      const query = { ...ownWindow(capture, area.range), tracks: tracks?.join(",") };
+      return { capture: capture.capture, items: await getAll<Item>(path, query, signal) };
+    });
+    return join(await Promise.all(requests));
+  });
+}
+
+type NameRow = Sum & { mean_ns: number };
+
+function sorted(rows: readonly NameRow[], sort: string): NameRow[] {
+  const key = sort.replace("-", "") as keyof NameRow;
+  const sign = sort.startsWith("-") ? -1 : 1;
+  return [...rows].sort((a, b) => (a[key] < b[key] ? -sign : a[key] > b[key] ? sign : 0));
+}
+
+function nameColumns(timeline: Timeline): Column<NameRow>[] {
+  const column = columnsOf<NameRow>();
+  const cell = ({ capture, slice, name }: NameRow) => (
+    <>
+      <Swatch name={name} />
+      <SliceLink timeline={timeline} capture={capture} slice={{ id: slice, name }} />
+    </>
+  );
+  return [
+    { ...column.name("name", words.name), cell },
+    column.count("count", words.count),
+    column.duration("total_ns", t.total, { bar: true }),
+    column.duration("self_ns", t.self, { bar: true }),
+    column.duration("mean_ns", words.mean),
+  ];
+}
+
+function Nothing() {
+  return (
+    <Empty title={t.emptyArea}>
+      <p>{t.emptyAreaWhy}</p>
+    </Empty>
+  );
+}
+
+function ByName({ filter, ...props }: Props & { filter: string }) {
+  const [sort, setSort] = useState("-total_ns");
+  const [listed, setListed] = useState(PAGE_ROWS);
+  const loaded = useArea(props, "selection", (parts: Part<Totals>[]) =>
+    sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
+  );
+  const table = (all: NameRow[]) => {
+    if (all.length === 0) return <Nothing />;
+    const rows = all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()));
+    const sum = (key: "count" | "self_ns") => rows.reduce((total, row) => total + row[key], 0);
+    return (
+      <div class="tl-scroll">
+        <Table
+          label={t.byName}
+          rows={sorted(rows, sort).slice(0, listed)}
+          columns={nameColumns(props.timeline)}
+          busy={loaded.loading}
+          sort={sort}
+          onSort={setSort}
+        />
+        <footer class="muted">
+          {t.areaSum(
+            formatCount(sum("count")),
+            formatCount(rows.length),
+            formatDuration(sum("self_ns")),
+          )}
+          {rows.length > listed && (
+            <button type="button" class="accent" onClick={() => setListed(listed + PAGE_ROWS)}>
+              {t.showMore}
+            </button>
+          )}
+        </footer>
+      </div>
+    );
+  };
+  return <Loaded from={loaded}>{table}</Loaded>;
+}
+
+function ByStack({ filter, ...props }: Props & { filter: string }) {
+  const loaded = useArea(props, "selection/flame", (parts: Part<FlameItem>[]) =>
+    mergeFlames(parts),
+  );
+  return (
+    <Loaded from={loaded}>
+      {(root) =>
+        root.children.size > 0 ? (
+          <Flame timeline={props.timeline} root={root} filter={filter} />
+        ) : (
+          <Nothing />
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function AreaDetails({ timeline, area }: Omit<Props, "parts">) {
+  const { areaView } = useStore(timeline.state);
+  const [filter, setFilter] = useState("");
+  const parts = partsOf(area.keys, timeline.tree.value);
+  const View = areaView === "flame" ? ByStack : ByName;
+  return (
+    <>
+      <Heading timeline={timeline} title={t.area(formatDuration(lengthNs(area.range)))}>
+        <Segmented
+          label={t.areaView}
+          value={areaView}
+          choices={[
+            ["names", t.byName],
+            ["flame", t.flame],
+          ]}
+          onChange={(value) => timeline.update({ areaView: value })}
+        />
+        <Search label={t.filterNames} value={filter} onChange={setFilter} />
+        {parts.length > MAX_CAPTURES ? (
+          <span class="warning">{t.firstCaptures(MAX_CAPTURES, parts.length)}</span>
+        ) : (
+          <span class="muted">{parts.length > 1 && t.overCaptures(parts.length)}</span>
+        )}
+      </Heading>
+      <View timeline={timeline} area={area} parts={parts.slice(0, MAX_CAPTURES)} filter={filter} />
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+// Why the device was idle.
+
+import { Badge } from "../../components/Layout";
+import { Empty } from "../../components/Status";
+import { formatDuration } from "../../kit/format";
+import { t as idle } from "../../pages/idle/text";
+import { words } from "../../pages/shared/words";
+import type { Gap, Inspection } from "../model/overlay";
+import type { Slice } from "../model/tracks";
+import { causeOf, t } from "../text";
+import type { Timeline } from "../timeline";
+import { useCaptureName } from "../view/context";
+import { Duration, Facts, Heading, Instant, Section, SliceLink } from "./parts";
+
+interface Props {
+  timeline: Timeline;
+  inspection: Inspection;
+}
+
+export function GapSection({ timeline, inspection, gap }: Props & { gap: Gap }) {
+  const { capture, waitedFor, next } = inspection;
+  const [cause, explanation] = causeOf(gap.cause);
+  const linkTo = (slice: Slice | undefined) =>
+    slice && <SliceLink timeline={timeline} capture={capture.capture} slice={slice} />;
+  return (
+    <Section title={t.whyIdle}>
+      <p class="tl-verdict">
+        <strong>{cause}</strong> {explanation}
+      </p>
+      <Facts
+        facts={[
+          [idle.culprit, linkTo(waitedFor) ?? gap.name],
+          [idle.callSite, gap.call_site],
+          [t.endedBy, linkTo(next)],
+        ]}
+      />
+    </Section>
+  );
+}
+
+export function GapDetails({ timeline, inspection }: Props) {
+  const { capture, gap } = inspection;
+  const name = useCaptureName()(capture);
+  if (!gap) {
+    return (
+      <>
+        <Heading timeline={timeline} title={name} />
+        <Empty title={t.noGap} />
+      </>
+    );
+  }
+  return (
+    <>
+      <Heading timeline={timeline} title={t.idleFor(formatDuration(gap.duration_ns))}>
+        <Badge tone="danger">{causeOf(gap.cause)[0]}</Badge>
+        <span class="muted">{name}</span>
+      </Heading>
+      <div class="tl-columns">
+        <div>
+          <Section title={t.timing}>
+            <Facts
+              facts={[
+                [
+                  t.start,
+                  <Instant key="start" timeline={timeline} capture={capture} own={gap.start_ns} />,
+                ],
+                [t.duration, <Duration key="duration" ns={gap.duration_ns} />],
+                [words.step, gap.step],
+                [words.device, gap.device],
+              ]}
+            />
+          </Section>
+        </div>
+        <div>
+          <GapSection timeline={timeline} inspection={inspection} gap={gap} />
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+// What the profiler's tables say of a kernel: its core, tensors and hardware counters.
+
+import { term } from "../../components/Layout";
+import type { Kernel } from "../model/overlay";
+import { formatValue, t } from "../text";
+import { type Fact, Facts, Section } from "./parts";
+
+/** One line a tensor, such as "32 × 3 × 224 × 224 FLOAT NCHW". */
+function tensors(kernel: Kernel, side: "input" | "output") {
+  const listOf = (what: "shapes" | "types" | "formats") =>
+    kernel[`${side}_${what}`]?.split(";") ?? [];
+  const [shapes, types, formats] = [listOf("shapes"), listOf("types"), listOf("formats")];
+  const count = Math.max(shapes.length, types.length);
+  if (count === 0) return null;
+  return Array.from({ length: count }, (_, index) => (
+    <div key={index}>
+      {shapes[index]?.replaceAll(",", "×") || "–"}{" "}
+      <span class="muted">
+        {types[index]} {formats[index]}
+      </span>
+    </div>
+  ));
+}
+
+export function KernelSection({ kernel }: { kernel: Kernel }) {
+  const core = [kernel.core_type, kernel.block_count && t.blocks(kernel.block_count)];
+  const facts: Fact[] = [
+    [t.opType, kernel.op_type],
+    [t.core, core.filter(Boolean).join(", ")],
+    [t.inputs, tensors(kernel, "input")],
+    [t.outputs, tensors(kernel, "output")],
+  ];
+  if (!facts.some(([, value]) => value)) return null;
+  return (
+    <Section title={t.kernel}>
+      <Facts facts={facts} />
+    </Section>
+  );
+}
+
+export function MetricsSection({ kernel }: { kernel: Kernel }) {
+  const facts = Object.entries(kernel.metrics).flatMap(([name, value]): Fact[] =>
+    value === null ? [] : [[term(name), formatValue(value)]],
+  );
+  if (facts.length === 0) return null;
+  return (
+    <Section title={t.metrics}>
+      <Facts facts={facts} />
+    </Section>
+  );
+}

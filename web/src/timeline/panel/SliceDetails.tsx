@@ -1,0 +1,124 @@
+// One slice: its times, its chain, the same collective elsewhere, its Python stack and its args.
+
+import { Badge, term } from "../../components/Layout";
+import { wordsFor } from "../../kit/i18n";
+import type { Inspection, SliceDetail } from "../model/overlay";
+import { findTrack } from "../model/tracks";
+import { t } from "../text";
+import type { Timeline } from "../timeline";
+import { useCaptureName } from "../view/context";
+import { processName } from "../view/Names";
+import { Chain, OtherLinks } from "./Chain";
+import { GapSection } from "./GapDetails";
+import { KernelSection, MetricsSection } from "./KernelSection";
+import { Members } from "./Members";
+import { Duration, type Fact, Facts, Heading, Instant, Section, SliceLink } from "./parts";
+
+/** The stack is shown as frames. */
+const STACK_ARG = "Call stack";
+
+interface Props {
+  timeline: Timeline;
+  inspection: Inspection;
+  slice: SliceDetail;
+}
+
+function argFacts({ args, stack }: SliceDetail): Fact[] {
+  return Object.entries(args ?? {})
+    .filter(([key]) => key !== STACK_ARG || stack.length === 0)
+    .map(([key, value]) => [
+      term(key),
+      typeof value === "string" ? value.replaceAll(";\r\n", "; ") || '""' : JSON.stringify(value),
+    ]);
+}
+
+/** A frame reads "folder/file.py(12): function". The folder says least, so it is set quietly. */
+function Frame({ text }: { text: string }) {
+  const [, folder, file, name] = /^(.*\/)?([^/]+\(\d+\)): (.+)$/.exec(text.slice(0, 1000)) ?? [];
+  if (!file) return <li>{text}</li>;
+  return (
+    <li title={text} class={folder?.includes("-packages/") ? "library" : undefined}>
+      <strong>{name}</strong> {file} <span class="muted">{folder}</span>
+    </li>
+  );
+}
+
+function Stack({ slice }: { slice: SliceDetail }) {
+  if (slice.stack.length === 0 && slice.chain.length < 2) return null;
+  return (
+    <Section title={t.stack}>
+      {slice.stack.length === 0 && <p class="muted">{t.noStack}</p>}
+      <ol class="tl-stack">
+        {slice.stack.map((frame, depth) => (
+          <Frame key={depth} text={frame} />
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+export function SliceDetails({ timeline, inspection, slice }: Props) {
+  const capture = timeline.tree.find(inspection.capture.capture) ?? inspection.capture;
+  const found = findTrack(capture, slice.track);
+  const where = [
+    useCaptureName()(capture),
+    ...(found ? [processName(found.process), found.track.name] : []),
+  ];
+  const parent = slice.parents.at(-1);
+  const args = argFacts(slice);
+  const facts: Fact[] = [
+    [t.start, <Instant key="start" timeline={timeline} capture={capture} own={slice.start_ns} />],
+    [t.duration, slice.instant ? null : <Duration key="duration" ns={slice.duration_ns} />],
+    [
+      t.self,
+      slice.self_ns === slice.duration_ns ? null : <Duration key="self" ns={slice.self_ns} />,
+    ],
+    [t.category, slice.category],
+    [
+      t.parent,
+      parent && (
+        <SliceLink key="parent" timeline={timeline} capture={capture.capture} slice={parent} />
+      ),
+    ],
+  ];
+  return (
+    <>
+      <Heading timeline={timeline} title={slice.name}>
+        {slice.role !== "other" && <Badge tone="accent">{wordsFor(t.roles, slice.role)}</Badge>}
+        {slice.unfinished && <Badge tone="danger">{t.unfinished}</Badge>}
+        <span class="muted">{where.join(" › ")}</span>
+      </Heading>
+      <div class="tl-columns">
+        <div>
+          <Section title={t.timing}>
+            <Facts facts={facts} />
+          </Section>
+          {slice.kernel && <KernelSection kernel={slice.kernel} />}
+        </div>
+        <div>
+          {inspection.gap && (
+            <GapSection timeline={timeline} inspection={inspection} gap={inspection.gap} />
+          )}
+          <Chain timeline={timeline} capture={capture} slice={slice} />
+          <OtherLinks timeline={timeline} capture={capture} slice={slice} />
+        </div>
+        <div>
+          {inspection.members && (
+            <Members timeline={timeline} inspection={inspection} members={inspection.members} />
+          )}
+        </div>
+        <div>
+          <Stack slice={slice} />
+        </div>
+        <div>
+          {args.length > 0 && (
+            <Section title={t.args}>
+              <Facts facts={args} />
+            </Section>
+          )}
+          {slice.kernel && <MetricsSection kernel={slice.kernel} />}
+        </div>
+      </div>
+    </>
+  );
+}

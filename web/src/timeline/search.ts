@@ -1,0 +1,109 @@
+// Steps through the slices whose names hold the query, in time order over all ranks.
+
+import { getJson, runPath } from "../kit/api";
+import type { Query } from "../kit/query";
+import { Store } from "../kit/store";
+import type { List } from "../kit/types";
+import { type CaptureTracks, type Slice, toAligned } from "./model/tracks";
+import { timeAt } from "./model/viewport";
+import { selectSlice } from "./selection";
+import type { Timeline } from "./timeline";
+
+const TYPING_PAUSE_MS = 150;
+const PAGE = 50;
+const MAX_TIES = 5000;
+
+type Match = Slice & { capture: string };
+
+interface Matches extends List<Match> {
+  total: number;
+  /** Those before `from_ns`, in the order asked for. */
+  skipped: number;
+}
+
+interface Hit {
+  match: Match;
+  /** How many come before it, in the order asked for. */
+  before: number;
+  total: number;
+}
+
+export class SliceSearch {
+  /** `place` counts from 1, and is known once a match has been gone to. */
+  readonly found = new Store<{ total: number; place?: number } | null>(null);
+  private steps: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly timeline: Timeline) {
+    let [query, timer] = ["", 0];
+    timeline.follow([timeline.state], () => {
+      if (query === this.query) return;
+      query = this.query;
+      this.found.set(null);
+      clearTimeout(timer);
+      if (query) timer = setTimeout(() => this.count(query).catch(timeline.fail), TYPING_PAUSE_MS);
+    });
+  }
+
+  private get query(): string {
+    return this.timeline.state.value.query;
+  }
+
+  setQuery(query: string): void {
+    this.timeline.update({ query });
+  }
+
+  /** Goes to the match after or before the selected one, or else to the first or last in view. */
+  step(direction: -1 | 1, within?: CaptureTracks): Promise<void> {
+    // Each press moves on from where the one before it ends up.
+    const step = this.steps.then(() => this.move(direction, within?.capture));
+    this.steps = step.catch(() => undefined);
+    return step;
+  }
+
+  private list(query: Query) {
+    return getJson<Matches>(`${runPath(this.timeline.run)}/slices`, query, this.timeline.signal);
+  }
+
+  private async count(q: string): Promise<void> {
+    const { total } = await this.list({ q, limit: 1 });
+    if (q === this.query && !this.found.value) this.found.set({ total });
+  }
+
+  private async move(direction: -1 | 1, capture?: string): Promise<void> {
+    const { timeline, query: q } = this;
+    if (!q) return;
+    const query = { q, capture, order: direction > 0 ? "asc" : "desc" };
+    const hit = (await this.nextMatch(query, direction)) ?? (await this.firstMatch(query));
+    if (!hit || q !== this.query) return;
+    const { match, before, total } = hit;
+    if (!capture) this.found.set({ total, place: direction > 0 ? before + 1 : total - before });
+    await selectSlice(timeline, match.capture, match.id, "reveal");
+  }
+
+  private async firstMatch(query: Query): Promise<Hit | undefined> {
+    const { items, total } = await this.list({ ...query, limit: 1 });
+    return items[0] && { match: items[0], before: 0, total };
+  }
+
+  private async nextMatch(query: Query, direction: -1 | 1): Promise<Hit | undefined> {
+    const { capture, slice } = this.timeline.inspection ?? {};
+    const isMatch = capture && slice?.name.toLowerCase().includes(this.query.toLowerCase());
+    const from =
+      isMatch && slice
+        ? toAligned(capture, slice.start_ns)
+        : timeAt(this.timeline.view.value, direction > 0 ? 0 : 1);
+    // Several matches can start at one instant: those up to the selected one are passed over.
+    let passing = isMatch;
+    let passed = 0;
+    let cursor: string | null = null;
+    do {
+      const page: Matches = await this.list({ ...query, from_ns: from, limit: PAGE, cursor });
+      for (const match of page.items) {
+        if (!passing) return { match, before: page.skipped + passed, total: page.total };
+        passing = match.id !== slice?.id || match.capture !== capture?.capture;
+        passed++;
+      }
+      cursor = page.next;
+    } while (cursor !== null && passed < MAX_TIES);
+  }
+}

@@ -1,0 +1,180 @@
+// The state of one open timeline, and the ways to change it. It knows nothing of the page.
+//
+// Each part is a store of its own, so that a pan redraws the canvas and renders no component.
+
+import { isAbort } from "../kit/api";
+import { Store } from "../kit/store";
+import type { Capture } from "../kit/types";
+import { TileLoader } from "./data/tile_loader";
+import { TrackTree } from "./data/track_tree";
+import { captureOfKey, isCaptureOpen, type Lane } from "./model/lanes";
+import { type Layout, layoutOf } from "./model/layout";
+import type { Arrow, Inspection } from "./model/overlay";
+import type { Step } from "./model/steps";
+import type { CaptureTracks, Extent } from "./model/tracks";
+import { parseView, type Selection, type ViewState } from "./model/view_state";
+import { between, clamped, type Viewport, viewportOf } from "./model/viewport";
+
+const GLIDE_MS = 180;
+const FIRST_VIEW_MARGIN = 0.01;
+
+export interface Inspected {
+  readonly selection: Selection;
+  readonly inspection?: Inspection;
+  readonly error?: Error;
+}
+
+export interface VisibleLinks {
+  readonly arrows: readonly Arrow[];
+  /** There are more in view than are drawn. */
+  readonly cut: boolean;
+}
+
+export class Timeline {
+  private readonly life = new AbortController();
+  /** Aborted when the page is left. */
+  readonly signal = this.life.signal;
+
+  readonly tree: TrackTree;
+  readonly tiles: TileLoader;
+  readonly withDevice: ReadonlySet<string>;
+
+  readonly state = new Store<ViewState>(parseView(new URLSearchParams(), []).state);
+  readonly view: Store<Viewport>;
+  readonly scroll = new Store(0);
+  /** Of the canvas, in CSS pixels. */
+  readonly size = new Store({ width: 0, height: 0 });
+  readonly layout: Store<Layout>;
+  /** Where the pointer rests on the canvas. */
+  readonly pointer = new Store<{ x: number; y: number } | null>(null);
+
+  /** While it is, the panel keeps still: it neither opens nor asks for figures. */
+  readonly dragging = new Store(false);
+
+  /** It stays on the previous selection until the present one has loaded. */
+  readonly inspected = new Store<Inspected | null>(null);
+  readonly steps = new Store<readonly Step[]>([]);
+  readonly links = new Store<VisibleLinks>({ arrows: [], cut: false });
+  /** While there is one, no more tiles are asked for. */
+  readonly failure = new Store<Error | null>(null);
+  /** Counts the views that Back should return to: it goes up just before each is left. */
+  readonly checkpoints = new Store(0);
+
+  private glideFrame = 0;
+
+  constructor(
+    readonly run: string,
+    readonly captures: readonly Capture[],
+    tracks: readonly CaptureTracks[],
+    readonly extent: Extent,
+  ) {
+    this.tree = new TrackTree(run, tracks, this.signal);
+    this.tiles = new TileLoader(run, extent.bounds, this.signal, this.fail);
+    this.withDevice = new Set(captures.filter((c) => c.devices.length > 0).map(({ id }) => id));
+    this.view = new Store(this.firstView);
+    this.layout = new Store(layoutOf(tracks, this.state.value, 0));
+    this.follow([this.tree, this.size], () => this.arrange());
+  }
+
+  dispose(): void {
+    this.life.abort();
+    cancelAnimationFrame(this.glideFrame);
+  }
+
+  /** Calls `listener` whenever one of `stores` changes, for as long as the page is open. */
+  follow(stores: readonly Pick<Store<unknown>, "subscribe">[], listener: () => void): void {
+    for (const store of stores) this.signal.addEventListener("abort", store.subscribe(listener));
+  }
+
+  readonly fail = (error: unknown): void => {
+    if (!isAbort(error)) this.failure.set(error as Error);
+  };
+
+  retry(): void {
+    this.failure.set(null);
+    this.loadOpenCaptures().catch(this.fail);
+  }
+
+  checkpoint(): void {
+    this.checkpoints.set(this.checkpoints.value + 1);
+  }
+
+  get firstView(): Viewport {
+    return viewportOf(this.extent.slices, FIRST_VIEW_MARGIN);
+  }
+
+  /** What is known of the present selection. */
+  get inspection(): Inspection | undefined {
+    const inspected = this.inspected.value;
+    return inspected?.selection === this.state.value.selection ? inspected.inspection : undefined;
+  }
+
+  update(patch: Partial<ViewState>): void {
+    this.state.set({ ...this.state.value, ...patch });
+    if (!("toggled" in patch || "pinned" in patch || "filter" in patch)) return;
+    this.arrange();
+    this.loadOpenCaptures().catch(this.fail);
+  }
+
+  /** Resolves once the layout has every lane that the state calls for. */
+  loadOpenCaptures(): Promise<void> {
+    const [state, captures] = [this.state.value, this.tree.value];
+    const open = captures.filter((capture) => isCaptureOpen(captures, capture, state));
+    const ids = [...open.map(({ capture }) => capture), ...state.pinned.map(captureOfKey)];
+    return this.tree.detail(new Set(ids));
+  }
+
+  setOpen(keys: readonly string[], open: boolean): void {
+    const changes = keys.map((key) => [key, open] as const);
+    this.update({ toggled: new Map([...this.state.value.toggled, ...changes]) });
+  }
+
+  toggle(lane: Lane): void {
+    if (lane.open === undefined) return;
+    // A header that was sticking to the top stays where the pointer is.
+    const header = lane.kind === "capture" && this.layout.value.homes.get(lane.key);
+    if (header && header.y < this.scroll.value) this.scrollTo(header.y);
+    this.setOpen([lane.key], !lane.open);
+  }
+
+  togglePin(key: string): void {
+    const { pinned } = this.state.value;
+    this.update({
+      pinned: pinned.includes(key) ? pinned.filter((k) => k !== key) : [...pinned, key],
+    });
+  }
+
+  scrollTo(scroll: number): void {
+    this.scroll.set(Math.round(Math.max(0, Math.min(scroll, this.layout.value.maxScroll))));
+  }
+
+  setView(view: Viewport): void {
+    cancelAnimationFrame(this.glideFrame);
+    this.view.set(clamped(view, this.extent.bounds));
+  }
+
+  /** Moves there quickly but visibly, so that the eye keeps its place. */
+  glideTo(view: Viewport): void {
+    const [from, to] = [this.view.value, clamped(view, this.extent.bounds)];
+    const durationMs = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : GLIDE_MS;
+    const startMs = performance.now();
+    const advance = () => {
+      const progress = Math.min(1, (performance.now() - startMs) / durationMs);
+      this.view.set(between(from, to, 1 - (1 - progress) ** 2));
+      if (progress < 1) this.glideFrame = requestAnimationFrame(advance);
+    };
+    cancelAnimationFrame(this.glideFrame);
+    this.glideFrame = requestAnimationFrame(advance);
+  }
+
+  /** A move that Back undoes. */
+  jumpTo(view: Viewport): void {
+    this.checkpoint();
+    this.glideTo(view);
+  }
+
+  private arrange(): void {
+    this.layout.set(layoutOf(this.tree.value, this.state.value, this.size.value.height));
+    this.scrollTo(this.scroll.value);
+  }
+}
