@@ -6,6 +6,9 @@
 
 struct request;
 
+typedef void (*row_writer)(const struct table_view *view, size_t index, struct json_writer *json,
+                           const void *context);
+
 /* Every member is optional. */
 struct list_options {
     const char *sort; /* The order when the request gives none: "name" or "-duration_ns". */
@@ -15,10 +18,9 @@ struct list_options {
     const uint32_t *rows; /* Only these rows, in this order. */
     size_t row_count;
     table_predicate keep;
-    /* Adds members to an item, after its columns. CSV leaves them out. */
-    void (*write_more)(const struct table_view *view, size_t index, struct json_writer *json,
-                       const void *context);
-    const void *context; /* For both functions, which run before reply_list() returns. */
+    row_writer write_more; /* Adds members to an item, after its columns. Not in CSV. */
+    row_writer write_item; /* Writes the whole item, in place of its columns. Not in CSV. */
+    const void *context; /* For these functions, which run before reply_list() returns. */
 };
 
 /* Serves any table, reading from the query:

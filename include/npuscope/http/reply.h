@@ -6,6 +6,7 @@
 #include "npuscope/base/json_writer.h"
 
 struct request;
+struct static_file;
 
 #define CONTENT_JSON "application/json"
 #define CONTENT_CSV "text/csv; charset=utf-8"
@@ -28,6 +29,9 @@ typedef enum pull_result (*reply_puller)(void *context, struct buffer *out);
  * it holds through request_defer(). */
 void reply_stream(struct request *request, const char *content_type, reply_puller pull,
                   void *context);
+
+/* With its ETag, or 304 if the client has it. */
+void reply_static_file(struct request *request, const struct static_file *file);
 
 /* Makes a browser save the body, of whichever kind, under `file_name`. */
 void reply_download(struct request *request, const char *file_name);

@@ -1,0 +1,22 @@
+/* limits.h - what one upload or job may take. Each is a flag of `npuscope serve`,
+ * and a refusal names its flag. */
+#ifndef NPUSCOPE_JOBS_LIMITS_H
+#define NPUSCOPE_JOBS_LIMITS_H
+
+#include <stdint.h>
+
+struct limits {
+    int64_t max_upload_bytes;
+    int64_t max_unpacked_bytes;
+    int64_t max_files;
+    int64_t max_event_bytes;
+    int64_t min_free_bytes;
+    int64_t upload_expiry_seconds;
+    int64_t workers;
+    int64_t worker_memory_bytes;
+    int64_t worker_seconds;
+};
+
+struct limits limits_default(void);
+
+#endif

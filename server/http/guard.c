@@ -1,0 +1,63 @@
+/* Keeps web pages away from a server that trusts whoever can reach it. A page can aim a request at
+ * loopback (its Origin gives it away), or point its own name there (its Host does). */
+#include <arpa/inet.h>
+#include <stdio.h>
+
+#include "request_private.h"
+
+/* "[::1]:80" gives "::1". */
+static struct text host_of(struct text authority)
+{
+    bool is_bracketed = text_starts_with(authority, "[");
+    struct text rest = text_skip(authority, is_bracketed);
+    struct text host = {0};
+    text_split(&rest, is_bracketed ? ']' : ':', &host);
+    return host;
+}
+
+bool guard_is_loopback(struct text host)
+{
+    char name[INET6_ADDRSTRLEN + 1];
+    struct in_addr v4;
+    struct in6_addr v6;
+    snprintf(name, sizeof name, "%.*s", TEXT_ARGS(host));
+    return text_is_any_case(host, "localhost") ||
+           (inet_pton(AF_INET, name, &v4) == 1 && ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET) ||
+           (inet_pton(AF_INET6, name, &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
+}
+
+/* An allowed name with no port stands for every port. */
+static bool is_allowed(const struct http_options *options, struct text authority)
+{
+    for (size_t i = 0; i < options->allowed_host_count; i++) {
+        if (text_is_any_case(authority, options->allowed_hosts[i]) ||
+            text_is_any_case(host_of(authority), options->allowed_hosts[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool guard_check(const struct request *request, struct error *error)
+{
+    const char *host = request_header(request, "Host");
+    if (host && !guard_is_loopback(host_of(text_of(host))) &&
+        !is_allowed(request->options, text_of(host))) {
+        return FAIL(error, "foreign_host",
+                    "this server does not answer to the name \"%.200s\"; if that is your proxy, "
+                    "start the server with --allow-host",
+                    host);
+    }
+    const char *origin = request_header(request, "Origin");
+    if (!origin) {
+        return true;
+    }
+    const char *separator = strstr(origin, "://");
+    struct text authority = text_of(separator ? separator + 3 : NULL);
+    bool is_own = host && text_is_any_case(authority, host);
+    return (authority.size > 0 && (is_own || is_allowed(request->options, authority))) ||
+           FAIL(error, "foreign_origin",
+                "pages from \"%.200s\" may not use this server; if that is your proxy, start the "
+                "server with --allow-host",
+                origin);
+}

@@ -1,0 +1,149 @@
+#include <ctype.h>
+
+#include "request_private.h"
+
+enum {
+    STREAM_BLOCK_BYTES = 64 << 10
+};
+
+/* The viewer has no inline script or style: its libraries style elements through the DOM. */
+static const struct pair safety_headers[] = {
+    {"Content-Security-Policy", "default-src 'self'; img-src 'self' data: blob:; "
+                                "object-src 'none'; base-uri 'none'; form-action 'self'; "
+                                "frame-ancestors 'self'"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Referrer-Policy", "same-origin"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+};
+
+struct buffer *reply_body(struct request *request, const char *content_type)
+{
+    request->reply.content_type = content_type;
+    return &request->reply.body;
+}
+
+struct json_writer *reply_json(struct request *request)
+{
+    request->reply.content_type = CONTENT_JSON;
+    return &request->reply.json;
+}
+
+void reply_stream(struct request *request, const char *content_type, reply_puller pull,
+                  void *context)
+{
+    reply_body(request, content_type)->size = 0;
+    request->reply.pull = pull;
+    request->reply.pull_context = context;
+}
+
+void reply_status(struct request *request, unsigned status)
+{
+    request->reply.status = status;
+}
+
+void reply_header(struct request *request, const char *name, const char *value)
+{
+    array_add(&request->reply.headers,
+              (struct pair){name, arena_copy(&request->arena, text_of(value))});
+}
+
+static bool is_plain(unsigned char c)
+{
+    return c < 0x80 && (isalnum(c) || c == '.' || c == '-' || c == '_');
+}
+
+/* RFC 6266: an ASCII name for every client, and the exact one where it differs. */
+void reply_download(struct request *request, const char *file_name)
+{
+    struct buffer value = {0};
+    bool is_exact = true;
+    buffer_add_string(&value, "attachment; filename=\"");
+    for (const char *at = file_name; *at; at++) {
+        is_exact = is_exact && is_plain(*at);
+        buffer_add_char(&value, is_plain(*at) ? *at : '_');
+    }
+    buffer_add_string(&value, is_exact ? "\"" : "\"; filename*=UTF-8''");
+    for (const char *at = file_name; !is_exact && *at; at++) {
+        buffer_format(&value, is_plain(*at) ? "%c" : "%%%02X", (unsigned char)*at);
+    }
+    reply_header(request, "Content-Disposition", buffer_string(&value));
+    buffer_free(&value);
+}
+
+void reply_clear(struct request *request)
+{
+    struct reply *reply = &request->reply;
+    size_t kept = 0;
+    for (size_t i = 0; i < reply->headers.count; i++) {
+        if (strcmp(reply->headers.items[i].name, "Allow") == 0) {
+            reply->headers.items[kept++] = reply->headers.items[i];
+        }
+    }
+    reply->headers.count = kept;
+    reply->body.size = 0;
+    reply->json.needs_comma = false;
+    reply->file = NULL;
+    reply->pull = NULL;
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
+{
+    (void)position;
+    struct reply *reply = context;
+    if (reply->sent_bytes == reply->body.size) {
+        reply->sent_bytes = reply->body.size = 0;
+        while (reply->pulled == PULL_MORE && reply->body.size < STREAM_BLOCK_BYTES) {
+            reply->pulled = reply->pull(reply->pull_context, &reply->body);
+        }
+    }
+    size_t size = reply->body.size - reply->sent_bytes;
+    if (size == 0) {
+        return reply->pulled == PULL_DONE ? MHD_CONTENT_READER_END_OF_STREAM
+                                          : MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    size = size < room ? size : room;
+    memcpy(out, reply->body.data + reply->sent_bytes, size);
+    reply->sent_bytes += size;
+    return (ssize_t)size;
+}
+
+static struct MHD_Response *create_response(struct reply *reply)
+{
+    if (reply->pull) {
+        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, read_stream,
+                                                 reply, NULL);
+    }
+    struct text body = buffer_text(&reply->body);
+    if (reply->file) {
+        body = (struct text){reply->file->data, (size_t)(reply->file->data_end - reply->file->data)};
+    }
+    return MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT);
+}
+
+static void add_headers(struct MHD_Response *response, const struct pair *headers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        MHD_add_response_header(response, headers[i].name, headers[i].value);
+    }
+}
+
+enum MHD_Result reply_send(struct request *request)
+{
+    struct reply *reply = &request->reply;
+    struct MHD_Response *response = create_response(reply);
+    if (!response) {
+        return MHD_NO;
+    }
+    if (reply->content_type) {
+        reply_header(request, "Content-Type", reply->content_type);
+    }
+    reply_header(request, "Cache-Control", reply->file ? "no-cache" : "no-store");
+    add_headers(response, safety_headers, COUNT_OF(safety_headers));
+    add_headers(response, reply->headers.items, reply->headers.count);
+
+    unsigned usual = reply->content_type ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT;
+    enum MHD_Result queued =
+        MHD_queue_response(request->connection, reply->status ? reply->status : usual, response);
+    MHD_destroy_response(response);
+    return queued;
+}

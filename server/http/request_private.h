@@ -1,0 +1,77 @@
+/* request_private.h - a request, as the files of this layer see it. */
+#ifndef NPUSCOPE_HTTP_REQUEST_PRIVATE_H
+#define NPUSCOPE_HTTP_REQUEST_PRIVATE_H
+
+#include <microhttpd.h>
+
+#include "npuscope/http/reply.h"
+#include "npuscope/http/request.h"
+#include "npuscope/http/server.h"
+
+struct pair {
+    const char *name;
+    const char *value;
+};
+
+struct deferred {
+    void (*release)(void *resource);
+    void *resource;
+};
+
+struct reply {
+    unsigned status;          /* 0 until it is set. */
+    const char *content_type; /* NULL for no body. */
+    ARRAY(struct pair) headers;
+    struct buffer body; /* Or, of a stream, the part in hand. */
+    struct json_writer json;
+    const struct static_file *file;
+    reply_puller pull;
+    void *pull_context;
+    enum pull_result pulled;
+    size_t sent_bytes; /* Of `body`. */
+};
+
+struct request {
+    const struct http_options *options;
+    struct MHD_Connection *connection;
+    const char *method;
+    const char *path; /* Without the base path. */
+    const struct route *route;
+    struct arena arena;
+    ARRAY(struct pair) segments;
+    ARRAY(struct pair) query;
+    ARRAY(struct deferred) deferred;
+
+    struct buffer body;
+    struct json_tree body_tree;
+    body_taker take;
+    void *take_context;
+
+    bool has_failed;
+    int64_t failed_at_ns;
+    struct error error;
+    struct reply reply;
+};
+
+struct request *request_new(const struct http_options *options, struct MHD_Connection *connection,
+                            const char *method);
+void request_free(struct request *request);
+
+MUST_CHECK bool query_collect(struct request *request, struct error *error);
+
+/* Refuses what a foreign web page could have sent. */
+MUST_CHECK bool guard_check(const struct request *request, struct error *error);
+
+/* Whether a host name or address, with no port, can only mean this machine. */
+bool guard_is_loopback(struct text host);
+
+/* Sets the request's path, route and segments. */
+MUST_CHECK bool router_find(struct request *request, const char *url, struct error *error);
+
+extern const struct route static_file_route;
+
+/* Drops the reply, apart from the headers that explain a refusal. */
+void reply_clear(struct request *request);
+enum MHD_Result reply_send(struct request *request);
+
+#endif

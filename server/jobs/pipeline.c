@@ -1,0 +1,198 @@
+#include "npuscope/jobs/pipeline.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "npuscope/analysis/analysis.h"
+#include "npuscope/base/file.h"
+#include "npuscope/base/stream.h"
+#include "npuscope/model/warning.h"
+#include "npuscope/report/report.h"
+
+#include "durable.h"
+
+enum {
+    SPILL_FROM_BYTES = 320 << 20
+};
+
+static char *work_path(const char *output, const char *name)
+{
+    return memory_format("%s/" PIPELINE_WORK "/%s", output, name);
+}
+
+static char *failure_path(const char *output, size_t index)
+{
+    return memory_format("%s/" PIPELINE_WORK "/failure-%zu", output, index);
+}
+
+bool pipeline_start(const struct pipeline *pipeline, int64_t memory_bytes, struct error *error)
+{
+    char *work = path_join(pipeline->output, PIPELINE_WORK);
+    char *captures = path_join(pipeline->output, "captures");
+    bool started = file_make_folders(work, error) && file_make_folders(captures, error);
+    bulk_spill_to(work, (size_t)number_min(SPILL_FROM_BYTES, memory_bytes / 2));
+    free(captures);
+    free(work);
+    return started;
+}
+
+bool pipeline_unpack(const struct pipeline *pipeline, const char *body, const char *body_name,
+                     bool is_durable, struct error *error)
+{
+    struct store *notes = store_new();
+    bool unpacked = file_remove_tree(pipeline->files, error) &&
+                    unpack_upload(body, body_name, pipeline->files, pipeline->limits, notes, error) &&
+                    (!is_durable || durable_sync_tree(pipeline->files, error)) &&
+                    store_save(notes, pipeline->notes, error);
+    if (!unpacked) {
+        durable_discard(pipeline->files);
+    }
+    store_free(notes);
+    return unpacked;
+}
+
+bool pipeline_discover(const struct pipeline *pipeline, struct discovery **discovery,
+                       struct error *error)
+{
+    char *expanded = work_path(pipeline->output, "expanded");
+    char *saved = work_path(pipeline->output, "discovery.store");
+    *discovery = NULL;
+    bool found = file_remove_tree(expanded, error) &&
+                 discovery_run(pipeline->files, expanded, pipeline->limits, discovery, error) &&
+                 (access(expanded, F_OK) != 0 || durable_sync_tree(expanded, error)) &&
+                 discovery_save(*discovery, saved, error);
+    if (!found && *discovery) {
+        discovery_free(*discovery);
+        *discovery = NULL;
+    }
+    free(saved);
+    free(expanded);
+    return found;
+}
+
+bool pipeline_open_discovery(const struct pipeline *pipeline, struct discovery **discovery,
+                             struct error *error)
+{
+    char *saved = work_path(pipeline->output, "discovery.store");
+    bool opened = discovery_open(saved, discovery, error);
+    free(saved);
+    return opened;
+}
+
+bool pipeline_record_failure(const char *output, size_t index, const struct error *failure,
+                             struct error *error)
+{
+    char *path = failure_path(output, index);
+    char *temporary = memory_format("%s.part", path);
+    char *content = memory_format("%s %s", failure->code, failure->message);
+    bool recorded =
+        file_write(temporary, text_of(content), error) && file_publish(temporary, path, error);
+    free(content);
+    free(temporary);
+    free(path);
+    return recorded;
+}
+
+static bool find_failure(const char *output, size_t index, struct error *failure)
+{
+    char content[sizeof *failure + 1] = "";
+    char *path = failure_path(output, index);
+    stream_peek_file(path, content, sizeof content - 1);
+    free(path);
+    char *space = strchr(content, ' ');
+    if (space) {
+        *space = '\0';
+        error_set(failure, content, "%s", space + 1);
+    }
+    return space != NULL;
+}
+
+static bool read_into(const struct pipeline *pipeline, const struct read_input *input, size_t index,
+                      const char *store_path, struct error *error)
+{
+    struct capture *capture;
+    if (!read_capture(input, &capture, error)) {
+        struct error failure = *error;
+        return !error_is(&failure, "disk_full") &&
+               pipeline_record_failure(pipeline->output, index, &failure, error);
+    }
+    analysis_of_capture(capture, &pipeline->settings);
+    bool saved = capture_save(capture, store_path, error);
+    capture_free(capture);
+    return saved;
+}
+
+bool pipeline_read(const struct pipeline *pipeline, const struct discovery *discovery, size_t index,
+                   struct error *error)
+{
+    struct read_input input = discovery_capture(discovery, index);
+    char id[RUN_ID_SIZE];
+    run_id_of_path(input.path, id);
+    char *store_path = run_capture_store_path(pipeline->output, id);
+    char *scratch = work_path(pipeline->output, id);
+    input.scratch = scratch;
+    input.max_event_bytes = pipeline->max_event_bytes;
+    bool done = access(store_path, F_OK) == 0 ||
+                (file_remove_tree(scratch, error) && file_make_folders(scratch, error) &&
+                 read_into(pipeline, &input, index, store_path, error));
+    durable_discard(scratch);
+    free(scratch);
+    free(store_path);
+    return done;
+}
+
+static void copy_unpack_notes(const struct pipeline *pipeline, struct run *run)
+{
+    struct store *notes;
+    struct error error;
+    if (!pipeline->notes || access(pipeline->notes, F_OK) != 0) {
+        return;
+    }
+    if (store_open(pipeline->notes, &notes, &error)) {
+        discovery_copy_notes(notes, run->store);
+        store_free(notes);
+    } else {
+        warning_add(run->store, "notes_lost", 1, NULL, NO_VALUE,
+                    "What was skipped when the upload was unpacked is no longer known: %s.",
+                    error.message);
+    }
+}
+
+/* Warns of the captures that failed, or fails if all did. */
+static bool account_for_failures(struct run *run, struct error *error)
+{
+    size_t failed = 0;
+    for (size_t i = run->captures.count; i-- > 0;) {
+        const struct capture *capture;
+        failed += !run_open_capture(run, i, &capture, error);
+    }
+    if (failed > 0 && failed == run->captures.count) {
+        return failed > 1 && FAIL_IN(error, "none of the %zu captures could be read; the first, %s",
+                                     failed, store_string(run->store, run->captures.items[0].path));
+    }
+    warning_add(run->store, "failed_capture", (int64_t)failed, NULL, NO_VALUE,
+                "Some captures could not be read and are left out; each says why.");
+    return true;
+}
+
+bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *discovery,
+                       struct run **run, struct error *error)
+{
+    struct run *made = run_new(pipeline->output);
+    copy_unpack_notes(pipeline, made);
+    discovery_copy_notes(discovery_notes(discovery), made->store);
+    for (size_t i = 0; i < discovery_capture_count(discovery); i++) {
+        struct error failure;
+        run_add_capture(made, discovery_capture(discovery, i).path,
+                        find_failure(pipeline->output, i, &failure) ? &failure : NULL);
+    }
+    run_order_captures(made);
+    bool concluded = account_for_failures(made, error);
+    if (concluded) {
+        cluster_analyse(made, &pipeline->settings);
+        findings_build(made, &pipeline->settings);
+        concluded = run_save(made, error);
+    }
+    run_free(made);
+    return concluded && run_open(pipeline->output, run, error);
+}
