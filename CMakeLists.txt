@@ -31,7 +31,6 @@ foreach(library jansson libarchive libelf libisal libmicrohttpd libsodium libxxh
 endforeach()
 
 include(cmake/layers.cmake)
-include(cmake/embed.cmake)
 
 # Top to bottom: a layer may use only those above it. scripts/lint checks the includes.
 add_layer(base server/base
@@ -49,16 +48,12 @@ add_layer(jobs server/jobs PkgConfig::libarchive)
 add_layer(http server/http PkgConfig::libmicrohttpd)
 add_layer(api api)
 
-if(TARGET npuscope_api)
-  include(cmake/resources.cmake)
-endif()
-
 file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
-if(cli_sources)
-  add_executable(npuscope ${cli_sources})
-  target_link_libraries(npuscope PRIVATE ${top_layer})
-  install(TARGETS npuscope)
-endif()
+add_executable(npuscope ${cli_sources})
+target_link_libraries(npuscope PRIVATE ${top_layer})
+install(TARGETS npuscope)
+
+include(cmake/resources.cmake)
 
 # Built only by name, or with the tests so that they cannot rot.
 file(GLOB benchmarks CONFIGURE_DEPENDS tests/bench/*.c)

@@ -44,8 +44,8 @@ static bool is_one_text(const struct table_view *view, const struct column *colu
     struct cell value = cell_text(text_of(given));
     struct table_filter filter = {column, &value, 1};
     size_t total;
-    bulk_free(
-        table_select(view, &(struct table_query){.filters = &filter, .filter_count = 1}, 0, &total));
+    bulk_free(table_select(view, &(struct table_query){.filters = &filter, .filter_count = 1}, 0,
+                           &total));
     return total > 0;
 }
 

@@ -20,7 +20,7 @@ struct list_options {
     table_predicate keep;
     row_writer write_more; /* Adds members to an item, after its columns. Not in CSV. */
     row_writer write_item; /* Writes the whole item, in place of its columns. Not in CSV. */
-    const void *context; /* For these functions, which run before reply_list() returns. */
+    const void *context;   /* For these functions, which run before reply_list() returns. */
 };
 
 /* Serves any table, reading from the query:

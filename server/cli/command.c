@@ -16,10 +16,14 @@ struct unit {
 
 /* Largest first. */
 static const struct unit units[] = {
-    {"TiB", INT64_C(1) << 40}, {"TB", INT64_C(1000000000000)},
-    {"GiB", 1 << 30},          {"GB", 1000000000},
-    {"MiB", 1 << 20},          {"MB", 1000000},
-    {"KiB", 1 << 10},          {"kB", 1000},
+    {"TiB", INT64_C(1) << 40},
+    {"TB", INT64_C(1000000000000)},
+    {"GiB", 1 << 30},
+    {"GB", 1000000000},
+    {"MiB", 1 << 20},
+    {"MB", 1000000},
+    {"KiB", 1 << 10},
+    {"kB", 1000},
     {"", 1},
 };
 
@@ -52,7 +56,8 @@ static bool set_option(const struct option *option, const char *given, struct er
                FAIL(error, "usage", "--%s is true or false, not \"%s\"", option->name, given);
     } else if (!parse_integer(option, given, option->integer)) {
         return FAIL(error, "usage", "--%s takes a whole number%s, not \"%s\"", option->name,
-                    takes_units(option) ? ", with a unit such as MB or GiB if you like" : "", given);
+                    takes_units(option) ? ", with a unit such as MB or GiB if you like" : "",
+                    given);
     } else if (*option->integer < option->min) {
         return FAIL(error, "usage", "--%s must be at least %" PRId64, option->name, option->min);
     } else if (option->max && *option->integer > option->max) {

@@ -22,7 +22,7 @@ struct option {
     const char *help;
     bool *flag;
     const char **string;
-    word_list *list; /* It can be repeated. */
+    word_list *list;  /* It can be repeated. */
     int64_t *integer; /* With a `value_name` of BYTES it takes a unit: 500MB, 4GiB. */
     int64_t min;
     int64_t max; /* 0 for no bound. */

@@ -18,8 +18,9 @@ static void print_help(FILE *out)
             fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
         }
     }
-    fputs("\n`npuscope COMMAND --help` lists its options; `npuscope --version` gives the version.\n",
-          out);
+    fputs(
+        "\n`npuscope COMMAND --help` lists its options; `npuscope --version` gives the version.\n",
+        out);
 }
 
 int main(int argc, char **argv)

@@ -115,7 +115,8 @@ static struct MHD_Response *create_response(struct reply *reply)
     }
     struct text body = buffer_text(&reply->body);
     if (reply->file) {
-        body = (struct text){reply->file->data, (size_t)(reply->file->data_end - reply->file->data)};
+        body =
+            (struct text){reply->file->data, (size_t)(reply->file->data_end - reply->file->data)};
     }
     return MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT);
 }

@@ -104,7 +104,8 @@ void *request_body_context(const struct request *request)
 int64_t request_claimed_bytes(const struct request *request)
 {
     int64_t bytes;
-    bool is_known = !request_header(request, "Transfer-Encoding") &&
-                    number_parse_integer(text_of(request_header(request, "Content-Length")), &bytes);
+    bool is_known =
+        !request_header(request, "Transfer-Encoding") &&
+        number_parse_integer(text_of(request_header(request, "Content-Length")), &bytes);
     return is_known ? bytes : NO_VALUE;
 }

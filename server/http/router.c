@@ -65,7 +65,8 @@ static bool find_api_route(struct request *request, const char *path, struct err
                 }
             } else if (!strstr(allowed, route->method)) {
                 allowed = arena_format(&request->arena, "%s%s%s%s", allowed, *allowed ? ", " : "",
-                                       route->method, text_is(text_of(route->method), "GET") ? ", HEAD" : "");
+                                       route->method,
+                                       text_is(text_of(route->method), "GET") ? ", HEAD" : "");
             }
         }
     }
@@ -75,8 +76,8 @@ static bool find_api_route(struct request *request, const char *path, struct err
     if (*allowed) {
         return refuse_method(request, allowed, error);
     }
-    return FAIL(error, "not_found", "there is no route %.200s; " API_PREFIX "/openapi.yaml lists them",
-                request->path);
+    return FAIL(error, "not_found",
+                "there is no route %.200s; " API_PREFIX "/openapi.yaml lists them", request->path);
 }
 
 bool router_find(struct request *request, const char *url, struct error *error)

@@ -179,18 +179,17 @@ bool http_start(const struct http_options *options, struct http_server **server,
         {MHD_OPTION_CONNECTION_TIMEOUT, options->idle_seconds},
         {MHD_OPTION_END},
     };
-    started->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        on_call, &started->options, MHD_OPTION_NOTIFY_COMPLETED, on_end, NULL, MHD_OPTION_ARRAY,
-        items, MHD_OPTION_END);
+    started->daemon =
+        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
+                         0, NULL, NULL, on_call, &started->options, MHD_OPTION_NOTIFY_COMPLETED,
+                         on_end, NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
     if (!started->daemon) {
         free(started);
         return FAIL_ERRNO(error, "cannot start the HTTP server");
     }
-    started->origin =
-        memory_format("http://%.*s:%u", (int)(strrchr(options->listen, ':') - options->listen),
-                      options->listen,
-                      MHD_get_daemon_info(started->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+    started->origin = memory_format(
+        "http://%.*s:%u", (int)(strrchr(options->listen, ':') - options->listen), options->listen,
+        MHD_get_daemon_info(started->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
     *server = started;
     return true;
 }

@@ -40,10 +40,11 @@ bool pipeline_unpack(const struct pipeline *pipeline, const char *body, const ch
                      bool is_durable, struct error *error)
 {
     struct store *notes = store_new();
-    bool unpacked = file_remove_tree(pipeline->files, error) &&
-                    unpack_upload(body, body_name, pipeline->files, pipeline->limits, notes, error) &&
-                    (!is_durable || durable_sync_tree(pipeline->files, error)) &&
-                    store_save(notes, pipeline->notes, error);
+    bool unpacked =
+        file_remove_tree(pipeline->files, error) &&
+        unpack_upload(body, body_name, pipeline->files, pipeline->limits, notes, error) &&
+        (!is_durable || durable_sync_tree(pipeline->files, error)) &&
+        store_save(notes, pipeline->notes, error);
     if (!unpacked) {
         durable_discard(pipeline->files);
     }

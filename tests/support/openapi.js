@@ -24,7 +24,8 @@ export class Contract {
   check(method, path, status, contentType, body) {
     const verb = method === "HEAD" ? "get" : method.toLowerCase();
     const [template] =
-      this.templates.find(([name, form]) => form.test(path) && this.at(["paths", name, verb])) ?? [];
+      this.templates.find(([name, form]) => form.test(path) && this.at(["paths", name, verb])) ??
+      [];
     const what = `${method} ${path} (${status})`;
     let keys = ["components", "responses", "Problem"];
     if (template) {
@@ -32,7 +33,9 @@ export class Contract {
       const listed = [String(status), ...(status >= 400 ? ["4XX", "default"] : [])];
       const key = listed.find((name) => this.at([...responses, name]));
       assert.ok(key, `${what}: the OpenAPI document lacks this status: ${JSON.stringify(body)}`);
-      keys = this.at([...responses, key]).$ref?.slice(2).split("/") ?? [...responses, key];
+      keys = this.at([...responses, key])
+        .$ref?.slice(2)
+        .split("/") ?? [...responses, key];
     } else {
       assert.ok(status === 404 || status === 405, `${what} is not in the OpenAPI document`);
     }

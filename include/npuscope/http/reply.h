@@ -25,8 +25,8 @@ enum pull_result {
 typedef enum pull_result (*reply_puller)(void *context, struct buffer *out);
 
 /* A body of any length, made as the client reads it; it replaces what was written so far. `pull`
- * runs after the handler has returned, or never: keep `context` in request_arena(), and release what
- * it holds through request_defer(). */
+ * runs after the handler has returned, or never: keep `context` in request_arena(), and release
+ * what it holds through request_defer(). */
 void reply_stream(struct request *request, const char *content_type, reply_puller pull,
                   void *context);
 

@@ -1,0 +1,199 @@
+paths:
+  /runs:
+    get:
+      tags: [runs]
+      summary: List the runs, newest first
+      description: >
+        Sorts and filters by `id`, `name`, `created_ns`, `revision`, `state`, `error_code`,
+        `size_bytes`, `capture_count` and `rank_count`. `q` also searches the labels.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+        - name: state
+          in: query
+          description: One or more, with commas between them.
+          schema: { type: string }
+        - name: label
+          in: query
+          description: "`key=value`, or a `key` with any value. A run must have all that are given."
+          schema: { type: array, items: { type: string } }
+      responses:
+        "200":
+          description: A page of runs.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/Run" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [runs]
+      summary: Make a run from an archive or one file
+      description: The reply comes only once the upload would survive a power cut.
+      parameters:
+        - name: name
+          in: query
+          description: By default `filename`, or else the time.
+          schema: { type: string }
+        - name: filename
+          in: query
+          description: The name of a body that is one file.
+          schema: { type: string }
+        - name: label
+          in: query
+          description: "`key=value`"
+          schema: { type: array, items: { type: string } }
+        - name: soc
+          in: query
+          description: The chip, where the profile does not say.
+          schema: { type: string }
+        - $ref: "#/components/parameters/set"
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        required: true
+        description: >
+          A tar (plain, gzip, zstd or xz), a zip, or one file. It is recognised by its content,
+          whatever the `Content-Type`.
+        content:
+          "*/*": {}
+      responses:
+        "201": { $ref: "#/components/responses/RunReady" }
+        "202": { $ref: "#/components/responses/RunQueued" }
+        "422": { $ref: "#/components/responses/RunFailed" }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}:
+    parameters:
+      - $ref: "#/components/parameters/run"
+    get:
+      tags: [runs]
+      summary: Get a run and its progress
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [runs]
+      summary: Rename or label a run
+      requestBody:
+        description: A merge patch. Labels that it does not name stay, and null removes one.
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                name: { type: string }
+                labels: { type: object, additionalProperties: { type: [string, "null"] } }
+      responses:
+        "200":
+          description: The changed run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [runs]
+      summary: Delete a run, ending any work on it
+      responses:
+        "204": { description: "It is gone, with its files." }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/analyses:
+    post:
+      tags: [runs]
+      summary: Analyse again, with the same or other settings
+      description: >
+        Makes a new revision from the original files. The old one is served until then, and stays if
+        this fails. An analysis that is under way gives way to this one.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/set"
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        description: The settings to change, under `settings` or as the body itself.
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                settings: { $ref: "#/components/schemas/SettingsPatch" }
+      responses:
+        "201": { $ref: "#/components/responses/RunReady" }
+        "202": { $ref: "#/components/responses/RunQueued" }
+        "422": { $ref: "#/components/responses/RunFailed" }
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  parameters:
+    set:
+      name: set
+      in: query
+      description: "`name=value`: a setting of the analysis."
+      schema: { type: array, items: { type: string } }
+    wait:
+      name: wait
+      in: query
+      description: Reply when the analysis has ended.
+      schema: { type: boolean, default: false }
+  responses:
+    RunReady:
+      description: With `wait`, the run once it is ready.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Run" }
+    RunQueued:
+      description: The run, whose analysis has been queued.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Run" }
+    RunFailed:
+      description: With `wait`, when the analysis has failed. The body is a problem and the run.
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Problem"
+              - $ref: "#/components/schemas/Run"
+  schemas:
+    SettingsPatch:
+      description: Settings by name. Those not named stay, and null restores a default.
+      type: object
+      additionalProperties: { type: [string, number, "null"] }
+    Run:
+      description: One profiled job. The counts and warnings are those of the published revision.
+      type: object
+      required:
+        [id, name, labels, created_ns, revision, state, stage, progress, error, warnings,
+         size_bytes, capture_count, failed_capture_count, rank_count, settings]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        labels: { type: object, additionalProperties: { type: string } }
+        created_ns: { $ref: "#/components/schemas/Instant" }
+        revision: { type: integer, description: 0 until the first is published. }
+        state:
+          description: >
+            While it is analysed again it is `queued` or `running`, and the old revision is served.
+            If that fails it is `ready` with an `error`. `cancelled` is an upload that expired.
+          enum: [receiving, queued, running, ready, failed, cancelled]
+        stage: { enum: [unpacking, reading, concluding, null] }
+        progress: { type: number, minimum: 0, maximum: 1, description: Of the analysis. }
+        error: { $ref: "#/components/schemas/Failure" }
+        warnings:
+          description: About the upload as a whole. Each capture has its own.
+          type: array
+          items: { $ref: "#/components/schemas/Warning" }
+        size_bytes: { type: integer, description: "On disk, originals and results." }
+        capture_count: { type: integer }
+        failed_capture_count: { type: integer }
+        rank_count: { type: integer }
+        settings:
+          description: Those that were set, as text.
+          type: object
+          additionalProperties: { type: string }

@@ -1,0 +1,203 @@
+/* Runs: making one from a body, listing, changing, analysing again and deleting. */
+#include "kit/kit.h"
+#include "kit/run_form.h"
+#include "npuscope/base/file.h"
+#include "npuscope/jobs/intake.h"
+#include "npuscope/jobs/unpack.h"
+
+struct new_run {
+    struct intake *intake;
+    struct run_draft draft;
+    const char *file_name;
+    bool waits;
+};
+
+static bool read_file_name(struct request *request, const char **file_name, struct error *error)
+{
+    const char *given = query_string(request, "filename");
+    char *clean;
+    if (!given) {
+        return true;
+    }
+    if (!unpack_clean_path(text_of(path_name(given)), &clean, error)) {
+        return FAIL_IN(error, "`filename`");
+    }
+    *file_name = arena_copy(request_arena(request), text_of(path_name(clean)));
+    free(clean);
+    return true;
+}
+
+static bool take_body(void *context, struct text piece, struct error *error)
+{
+    return intake_write(((struct new_run *)context)->intake, piece, error);
+}
+
+static void release_intake(void *intake)
+{
+    intake_free(intake);
+}
+
+static bool begin_run(struct request *request, struct error *error)
+{
+    struct new_run *run = arena_new(request_arena(request), 1, sizeof *run);
+    if (!read_file_name(request, &run->file_name, error) ||
+        !draft_from_query(request, &run->draft, error) ||
+        !query_flag(request, "wait", &run->waits, error) ||
+        !intake_begin(request_context(request), request_claimed_bytes(request), &run->intake,
+                      error)) {
+        return false;
+    }
+    run->draft.name = run->draft.name ? run->draft.name : run->file_name;
+    request_defer(request, release_intake, run->intake);
+    request_stream_body(request, take_body, run);
+    return true;
+}
+
+static bool post_run(struct request *request, struct error *error)
+{
+    struct new_run *run = request_body_context(request);
+    char id[RUN_ID_SIZE];
+    if (!intake_commit(run->intake, &run->draft, run->file_name, id, error) ||
+        !reply_queued_run(request, id, run->waits, error)) {
+        return false;
+    }
+    /* Relative, so that it is right behind any proxy. */
+    reply_header(request, "Location", arena_format(request_arena(request), "runs/%s", id));
+    return true;
+}
+
+/* The columns below are for filters, order and CSV. An item is what run_write_members() says. */
+
+#define TEXT_CELL(function, member)                                                                \
+    static struct cell function(const struct table_view *view, const void *row)                    \
+    {                                                                                              \
+        (void)view;                                                                                \
+        return cell_text(text_of(((const struct run_record *)row)->member));                       \
+    }
+
+TEXT_CELL(id_cell, id)
+TEXT_CELL(name_cell, draft.name)
+TEXT_CELL(labels_cell, draft.labels)
+TEXT_CELL(error_cell, error_code)
+
+static const struct column columns[] = {
+    COLUMN_COMPUTED("id", COLUMN_STRING, id_cell),
+    COLUMN_COMPUTED("name", COLUMN_STRING, name_cell),
+    COLUMN_COMPUTED("labels", COLUMN_STRING, labels_cell),
+    COLUMN(struct run_record, created_ns, COLUMN_INSTANT),
+    COLUMN(struct run_record, revision, COLUMN_INTEGER),
+    COLUMN_NAMED(struct run_record, state, run_state_names),
+    COLUMN_COMPUTED("error_code", COLUMN_STRING, error_cell),
+    {"size_bytes", COLUMN_INTEGER, offsetof(struct run_record, summary.size_bytes)},
+    {"capture_count", COLUMN_INTEGER, offsetof(struct run_record, summary.capture_count)},
+    {"rank_count", COLUMN_INTEGER, offsetof(struct run_record, summary.rank_count)},
+};
+
+static const struct table listing_table = TABLE("runs", struct run_record, columns);
+
+/* `wanted` is KEY=VALUE, or a KEY with any value. */
+static bool has_label(const struct json_node *labels, const char *wanted)
+{
+    struct text key = {wanted, strcspn(wanted, "=")};
+    JSON_TREE_EACH(label, labels) {
+        if (text_is(key, label->key)) {
+            return !wanted[key.size] || text_is(json_tree_text(label), wanted + key.size + 1);
+        }
+    }
+    return false;
+}
+
+static bool has_labels(const struct table_view *view, size_t index, const void *request)
+{
+    const struct run_record *record = table_row(view, index);
+    struct json_tree labels;
+    struct error ignored;
+    bool has_all = json_tree_parse(text_of(record->draft.labels), &labels, &ignored);
+    const char *wanted;
+    for (size_t i = 0; has_all && (wanted = query_string_at(request, "label", i)); i++) {
+        has_all = has_label(labels.root, wanted);
+    }
+    json_tree_free(&labels);
+    return has_all;
+}
+
+static void write_run(const struct run_record *record, struct json_writer *json)
+{
+    json_open_object(json, NULL);
+    run_write_members(record, json);
+    json_close_object(json);
+}
+
+static void write_row(const struct table_view *view, size_t index, struct json_writer *json,
+                      const void *context)
+{
+    (void)context;
+    write_run(table_row(view, index), json);
+}
+
+static bool list_runs(struct request *request, struct error *error)
+{
+    run_record_list records = {0};
+    bool listed = runs_list(request_context(request), request_arena(request), &records, error);
+    request_defer(request, bulk_free, records.items);
+    struct list_options options = {
+        .keep = query_string(request, "label") ? has_labels : NULL,
+        .write_item = write_row,
+        .context = request,
+    };
+    return listed &&
+           reply_list(request, (struct table_view){&listing_table, records.items, records.count},
+                      &options, error);
+}
+
+static bool get_run(struct request *request, struct error *error)
+{
+    struct run_record record;
+    if (!runs_find(request_context(request), request_segment(request, "run"),
+                   request_arena(request), &record, error)) {
+        return false;
+    }
+    write_run(&record, reply_json(request));
+    return true;
+}
+
+static bool patch_run(struct request *request, struct error *error)
+{
+    static const char *const keys[] = {"name", "labels", NULL};
+    const struct json_node *body;
+    struct run_draft change = {0};
+    return request_json(request, &body, error) &&
+           draft_from_body(request, body, keys, &change, error) &&
+           runs_edit(request_context(request), request_segment(request, "run"), &change, error) &&
+           get_run(request, error);
+}
+
+static bool delete_run(struct request *request, struct error *error)
+{
+    return runs_delete(request_context(request), request_segment(request, "run"), error);
+}
+
+static bool post_analysis(struct request *request, struct error *error)
+{
+    static const char *const keys[] = {"settings", "soc", NULL};
+    const char *id = request_segment(request, "run");
+    const struct json_node *body;
+    struct run_draft change = {0};
+    bool waits = false;
+    return query_flag(request, "wait", &waits, error) && request_json(request, &body, error) &&
+           draft_from_query(request, &change, error) &&
+           (json_tree_get(body, "settings") ? draft_from_body(request, body, keys, &change, error)
+                                            : draft_from_settings(request, body, &change, error)) &&
+           runs_analyse(request_context(request), id, change.settings, error) &&
+           reply_queued_run(request, id, waits, error);
+}
+
+const struct route runs_routes[] = {
+    {"GET", "/runs", ACCESS_VIEWER, list_runs},
+    {"POST", "/runs", ACCESS_EDITOR, post_run, begin_run},
+    {"GET", RUN_PATH, ACCESS_VIEWER, get_run},
+    {"PATCH", RUN_PATH, ACCESS_EDITOR, patch_run},
+    {"DELETE", RUN_PATH, ACCESS_EDITOR, delete_run},
+    {"POST", RUN_PATH "/analyses", ACCESS_EDITOR, post_analysis},
+    {0},
+};

@@ -1,0 +1,27 @@
+/* catalog.h - the SQLite file that holds what cannot be derived from the uploads: the runs and
+ * what users typed, the open uploads, and the queue of jobs.
+ *
+ * All work happens between catalog_begin() and catalog_commit(), which also keep other threads out.
+ * The first failure sticks: later calls do nothing and find nothing, and the commit reports it. */
+#ifndef NPUSCOPE_CATALOG_CATALOG_H
+#define NPUSCOPE_CATALOG_CATALOG_H
+
+#include "npuscope/base/error.h"
+
+struct catalog;
+
+/* Creates the file or migrates it. Fails with `catalog_error` if a later version wrote it. */
+MUST_CHECK bool catalog_open(const char *path, struct catalog **catalog, struct error *error);
+
+/* A second connection, so that lookups never wait for a commit to reach the disk. */
+MUST_CHECK bool catalog_open_reader(const char *path, struct catalog **catalog,
+                                    struct error *error);
+
+void catalog_close(struct catalog *catalog);
+
+void catalog_begin(struct catalog *catalog);
+
+/* Once it has returned true, the changes would survive a power cut. Otherwise none was made. */
+MUST_CHECK bool catalog_commit(struct catalog *catalog, struct error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* intake.h - new runs from one body or from a local path. A run exists, and has been queued, only
+ * once all of it would survive a power cut; until then nobody sees it. */
+#ifndef NPUSCOPE_JOBS_INTAKE_H
+#define NPUSCOPE_JOBS_INTAKE_H
+
+#include "npuscope/jobs/service.h"
+
+struct intake;
+
+/* `claimed_bytes` may be NO_VALUE. These fail with `too_large` and `disk_full`. */
+MUST_CHECK bool intake_begin(struct service *service, int64_t claimed_bytes, struct intake **intake,
+                             struct error *error);
+MUST_CHECK bool intake_write(struct intake *intake, struct text piece, struct error *error);
+
+/* `body_name` is a clean file name, or NULL. Fails with `empty_upload` if nothing was written. */
+MUST_CHECK bool intake_commit(struct intake *intake, const struct run_draft *draft,
+                              const char *body_name, char id[RUN_ID_SIZE], struct error *error);
+
+/* Without a commit, it leaves nothing behind. */
+void intake_free(struct intake *intake);
+
+/* Copies a folder, archive or file into a new run, unless a run was made from it before and the
+ * names, sizes and times of its files are still the same. */
+MUST_CHECK bool intake_import(struct service *service, const char *path, char id[RUN_ID_SIZE],
+                              struct error *error);
+
+#endif

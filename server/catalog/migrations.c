@@ -1,0 +1,60 @@
+/* The schema. Once released, a script is never edited: add another. */
+#include "statement.h"
+
+const char *const catalog_migrations[] = {
+    "CREATE TABLE run ("
+    "  id TEXT PRIMARY KEY,"
+    "  name TEXT NOT NULL,"
+    "  labels TEXT NOT NULL DEFAULT '{}',"
+    "  settings TEXT NOT NULL DEFAULT '{}',"
+    "  body_name TEXT,"
+    "  created_ns INTEGER NOT NULL,"
+    "  state TEXT NOT NULL DEFAULT 'receiving',"
+    "  error_code TEXT,"
+    "  error_detail TEXT,"
+    "  revision INTEGER NOT NULL DEFAULT 0,"
+    "  build INTEGER NOT NULL DEFAULT 0,"
+    "  published_build INTEGER NOT NULL DEFAULT 0,"
+    "  size_bytes INTEGER NOT NULL DEFAULT 0,"
+    "  capture_count INTEGER NOT NULL DEFAULT 0,"
+    "  failed_capture_count INTEGER NOT NULL DEFAULT 0,"
+    "  rank_count INTEGER NOT NULL DEFAULT 0,"
+    "  warnings TEXT NOT NULL DEFAULT '[]',"
+    "  total_weight INTEGER NOT NULL DEFAULT 0);"
+
+    "CREATE TABLE job ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    "  run TEXT NOT NULL REFERENCES run ON DELETE CASCADE,"
+    "  kind TEXT NOT NULL,"
+    "  first_item INTEGER NOT NULL,"
+    "  item_count INTEGER NOT NULL,"
+    "  weight INTEGER NOT NULL,"
+    "  starts INTEGER NOT NULL DEFAULT 0,"
+    "  is_running INTEGER NOT NULL DEFAULT 0);"
+    "CREATE INDEX job_by_run ON job (run, is_running);"
+
+    "CREATE TABLE upload ("
+    "  run TEXT PRIMARY KEY REFERENCES run ON DELETE CASCADE,"
+    "  key TEXT UNIQUE,"
+    "  touched_ns INTEGER NOT NULL,"
+    "  file_count INTEGER NOT NULL DEFAULT 0,"
+    "  size_bytes INTEGER NOT NULL DEFAULT 0);"
+
+    "CREATE TABLE upload_file ("
+    "  run TEXT NOT NULL REFERENCES upload ON DELETE CASCADE,"
+    "  path TEXT NOT NULL,"
+    "  size_bytes INTEGER NOT NULL,"
+    "  stored_bytes INTEGER NOT NULL,"
+    "  is_packed INTEGER NOT NULL,"
+    "  expected_bytes INTEGER,"
+    "  sha256 TEXT,"
+    "  is_whole INTEGER NOT NULL,"
+    "  PRIMARY KEY (run, path)) WITHOUT ROWID;"
+
+    "CREATE TABLE import ("
+    "  path TEXT PRIMARY KEY,"
+    "  fingerprint INTEGER NOT NULL,"
+    "  run TEXT NOT NULL REFERENCES run ON DELETE CASCADE);",
+
+    NULL,
+};

@@ -1,0 +1,144 @@
+/* npuscope serve: the service and its HTTP server, until SIGTERM or SIGINT. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "command.h"
+#include "npuscope/api/api.h"
+#include "npuscope/jobs/intake.h"
+
+extern const struct command serve_command;
+
+enum {
+    MAX_SECONDS = 1000000000 /* So that it fits in nanoseconds. */
+};
+
+struct serve_options {
+    const char *data;
+    struct limits limits;
+    struct http_options http;
+    word_list allowed_hosts;
+    word_list paths;
+};
+
+static void read_options(char **argv, struct serve_options *serve)
+{
+    struct limits *limits = &serve->limits;
+    struct http_options *http = &serve->http;
+    const struct option options[] = {
+        {"data", "DIR", "Where runs are kept", .string = &serve->data},
+        {"listen", "HOST:PORT", "A loopback address; port 0 picks one", .string = &http->listen},
+        {"allow-host", "NAME", "Also answer to this name, such as a proxy's; can be repeated",
+         .list = &serve->allowed_hosts},
+        {"base-path", "PATH", "The prefix that a proxy leaves on every path",
+         .string = &http->base_path},
+        {"workers", "N", "Jobs at a time, and one more for small runs", .integer = &limits->workers,
+         .min = 1, .max = 1024},
+        {"worker-memory-bytes", "BYTES", "The heap of one worker",
+         .integer = &limits->worker_memory_bytes, .min = 1 << 20},
+        {"worker-seconds", "N", "The time of one job", .integer = &limits->worker_seconds, .min = 1,
+         .max = MAX_SECONDS},
+        {"max-upload-bytes", "BYTES", "One upload, as it is sent",
+         .integer = &limits->max_upload_bytes, .min = 1},
+        {"max-unpacked-bytes", "BYTES", "What the archives of one upload unpack to",
+         .integer = &limits->max_unpacked_bytes, .min = 1},
+        {"max-files", "N", "Files in one run", .integer = &limits->max_files, .min = 1},
+        {"max-event-bytes", "BYTES", "One JSON event of a trace",
+         .integer = &limits->max_event_bytes, .min = 1, .max = INT32_MAX},
+        {"max-body-bytes", "BYTES", "A request body other than an upload",
+         .integer = &http->max_body_bytes, .min = 1, .max = 1 << 27},
+        {"min-free-bytes", "BYTES", "The disk space that uploads must leave free",
+         .integer = &limits->min_free_bytes},
+        {"upload-expiry-seconds", "N", "How long a resumable upload may rest",
+         .integer = &limits->upload_expiry_seconds, .min = 1, .max = MAX_SECONDS},
+        {"max-connections", "N", "Connections at a time", .integer = &http->max_connections,
+         .min = 1, .max = 100000},
+        {"idle-seconds", "N", "How long a connection may be silent", .integer = &http->idle_seconds,
+         .min = 1, .max = 86400},
+        {0},
+    };
+    command_parse(&serve_command, options, argv, &serve->paths);
+    http->allowed_hosts = serve->allowed_hosts.items;
+    http->allowed_host_count = serve->allowed_hosts.count;
+}
+
+static void prepare_process(sigset_t *stop_signals)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* The write fails instead. */
+    signal(SIGCHLD, SIG_DFL); /* Ignored, as some parents leave it, workers would have no status. */
+    sigemptyset(stop_signals);
+    sigaddset(stop_signals, SIGINT);
+    sigaddset(stop_signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
+}
+
+/* A long copy can be interrupted: the next start clears what it left. */
+static bool import_paths(struct service *service, const word_list *paths,
+                         const sigset_t *stop_signals, struct error *error)
+{
+    bool imported = true;
+    for (size_t i = 0; imported && i < paths->count; i++) {
+        char id[RUN_ID_SIZE];
+        pthread_sigmask(SIG_UNBLOCK, stop_signals, NULL);
+        imported = intake_import(service, paths->items[i], id, error);
+        pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
+    }
+    return imported;
+}
+
+static bool serve(struct serve_options *options, struct error *error)
+{
+    sigset_t stop_signals;
+    prepare_process(&stop_signals);
+    struct service *service = NULL;
+    struct http_server *server = NULL;
+    bool started = service_start(options->data, &options->limits, &service, error);
+    options->http.context = service;
+    started = started && http_start(&options->http, &server, error) &&
+              import_paths(service, &options->paths, &stop_signals, error);
+    if (started) {
+        int number;
+        printf("listening on %s\n", http_origin(server));
+        fflush(stdout);
+        sigwait(&stop_signals, &number);
+    }
+    service_stop(service);
+    http_stop(server);
+    service_free(service);
+    return started;
+}
+
+static int run_serve(char **argv)
+{
+    struct serve_options options = {
+        .data = "./npuscope-data",
+        .limits = limits_default(),
+        .http = {.listen = "127.0.0.1:8710",
+                 .max_body_bytes = 1 << 20,
+                 .max_connections = 512,
+                 .idle_seconds = 120,
+                 .routes = api_routes,
+                 .files = api_viewer_files},
+    };
+    read_options(argv, &options);
+    struct error error;
+    bool served = serve(&options, &error);
+    array_free(&options.allowed_hosts);
+    array_free(&options.paths);
+    return served ? EXIT_SUCCESS : command_fail(&error);
+}
+
+const struct command serve_command = {
+    .name = "serve",
+    .operands = "[PATH...]",
+    .summary = "Serve the API and the viewer, importing each PATH that is new or has changed",
+    .max_operands = SIZE_MAX,
+    .run = run_serve,
+    .reads_environment = true,
+};

@@ -1,0 +1,25 @@
+/* layout.h - the names in a data folder.
+ *
+ *     lock   catalog.db
+ *     staging/<run>/    a run on its way in or out
+ *     runs/<run>/
+ *         body          an upload that came as one body, until it has been unpacked
+ *         incoming/     files of an open upload, until a completion takes them
+ *         files/        the originals
+ *         notes.store   what unpacking skipped
+ *         builds/<n>/   a revision, or one in the making */
+#ifndef NPUSCOPE_JOBS_LAYOUT_H
+#define NPUSCOPE_JOBS_LAYOUT_H
+
+#define DATA_LOCK "lock"
+#define DATA_CATALOG "catalog.db"
+#define DATA_STAGING "staging"
+#define DATA_RUNS "runs"
+
+#define RUN_BODY "body"
+#define RUN_INCOMING "incoming"
+#define RUN_FILES "files"
+#define RUN_NOTES "notes.store"
+#define RUN_BUILDS "builds"
+
+#endif

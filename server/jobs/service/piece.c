@@ -1,0 +1,252 @@
+/* One piece of one file of an upload. The catalogue counts only bytes that have been synced; the
+ * file is the one in incoming/ if there is one, else the one that a completion moved to files/. */
+#include <errno.h>
+#include <inttypes.h>
+#include <sodium.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "npuscope/base/file.h"
+#include "npuscope/base/log.h"
+#include "npuscope/jobs/unpack.h"
+#include "npuscope/jobs/uploads.h"
+#include "service_private.h"
+
+struct piece {
+    struct service *service;
+    struct arena arena;
+    const char *id;
+    const char *folder; /* Of the run. */
+    const char *disk_path;
+    const char *sha256;
+    struct upload_file file; /* As it was before this piece, until that is recorded. */
+    int64_t other_bytes;     /* Of the upload's other files. */
+    int64_t size_bytes;      /* Of the file, with what has arrived. */
+    struct spool *spool;
+    bool is_arriving;
+};
+
+bool piece_is_arriving(const struct service *service, const char *id, const char *path)
+{
+    for (size_t i = 0; i < service->pieces.count; i++) {
+        const struct piece *piece = service->pieces.items[i];
+        if (strcmp(piece->id, id) == 0 && (!path || strcmp(piece->file.path, path) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void leave_list(struct piece *piece)
+{
+    struct service *service = piece->service;
+    pthread_mutex_lock(&service->lock);
+    for (size_t i = 0; i < service->pieces.count; i++) {
+        if (service->pieces.items[i] == piece) {
+            service->pieces.items[i] = service->pieces.items[--service->pieces.count];
+        }
+    }
+    pthread_mutex_unlock(&service->lock);
+}
+
+static bool record(struct piece *piece, struct error *error)
+{
+    struct catalog *catalog = piece->service->writer;
+    struct upload_record upload;
+    catalog_begin(catalog);
+    bool is_open = upload_record_find(catalog, piece->id, &piece->arena, &upload);
+    if (is_open) {
+        upload_file_put(catalog, piece->id, &piece->file);
+    }
+    return catalog_commit(catalog, error) &&
+           (is_open || FAIL(error, "not_found", "upload %s has been dropped", piece->id));
+}
+
+static bool check_size(const struct piece *piece, int64_t size_bytes, struct error *error)
+{
+    int64_t expected_bytes = piece->file.expected_bytes;
+    if (expected_bytes != NO_VALUE && size_bytes > expected_bytes) {
+        return FAIL(error, "bad_parameter",
+                    "%.400s would grow past its `size` of %" PRId64 " bytes", piece->file.path,
+                    expected_bytes);
+    }
+    return intake_check_size(piece->service,
+                             number_add(piece->other_bytes, number_max(size_bytes, expected_bytes)),
+                             error);
+}
+
+static bool check_place(const char *disk_path, const char *path, struct error *error)
+{
+    struct stat status;
+    bool conflicts = stat(disk_path, &status) == 0 ? S_ISDIR(status.st_mode) : errno == ENOTDIR;
+    return !conflicts || FAIL(error, "path_conflict",
+                              "%.400s would be both a file and a folder in this upload", path);
+}
+
+static bool open_file(struct piece *piece, bool is_known, struct error *error)
+{
+    struct arena *arena = &piece->arena;
+    const char *path = piece->file.path;
+    const char *incoming = arena_format(arena, "%s/" RUN_INCOMING "/%s", piece->folder, path);
+    const char *taken = arena_format(arena, "%s/" RUN_FILES "/%s", piece->folder, path);
+    bool is_anew = piece->size_bytes == 0;
+    piece->disk_path = is_anew || access(incoming, F_OK) == 0 ? incoming : taken;
+    return check_place(incoming, path, error) && check_place(taken, path, error) &&
+           (!is_anew || !is_known || record(piece, error)) &&
+           file_make_folders(arena_copy(arena, path_folder(piece->disk_path)), error) &&
+           spool_resume(piece->disk_path, path, piece->file.mark, &piece->spool, error);
+}
+
+static bool admit(struct piece *piece, const char *path, const struct piece_header *header,
+                  struct error *error)
+{
+    struct service *service = piece->service;
+    struct upload_file *file = &piece->file;
+    struct upload_record upload;
+    catalog_begin(service->reader);
+    bool is_known = upload_file_find(service->reader, piece->id, path, &piece->arena, file);
+    if (!catalog_commit(service->reader, error) ||
+        !uploads_find(service, piece->id, &piece->arena, &upload, NULL, error)) {
+        return false;
+    }
+    if (piece_is_arriving(service, piece->id, path)) {
+        return FAIL(error, "file_busy", "another request is sending %.400s; try again once it ends",
+                    path);
+    }
+    if (header->offset != 0 && header->offset != file->mark.size_bytes) {
+        return FAIL(error, "offset_mismatch",
+                    "%.400s has %" PRId64 " bytes; go on from that `offset`, or start again from 0",
+                    path, file->mark.size_bytes);
+    }
+    if (!is_known && upload.file_count >= service->limits.max_files) {
+        return FAIL(error, "too_many_files",
+                    "the upload has reached the limit of %" PRId64 " files (--max-files)",
+                    service->limits.max_files);
+    }
+    piece->other_bytes = upload.size_bytes - file->mark.size_bytes;
+    piece->size_bytes = header->offset;
+    *file =
+        (struct upload_file){path, header->offset ? file->mark : (struct spool_mark){0},
+                             header->offset && header->file_bytes == NO_VALUE ? file->expected_bytes
+                                                                              : header->file_bytes};
+    return check_size(piece, number_add(header->offset, number_max(header->claimed_bytes, 0)),
+                      error) &&
+           folder_check_room(service, 0, error) && open_file(piece, is_known, error);
+}
+
+bool piece_begin(struct service *service, const char *id, const struct piece_header *header,
+                 struct piece **piece, struct error *error)
+{
+    char *path;
+    if (!unpack_clean_path(text_of(header->path), &path, error)) {
+        return false;
+    }
+    struct piece *begun = memory_new(1, sizeof *begun);
+    struct arena *arena = &begun->arena;
+    begun->service = service;
+    begun->id = arena_copy(arena, text_of(id));
+    begun->folder = folder_of_run(service, id, arena);
+    begun->sha256 = header->sha256 ? arena_copy(arena, text_of(header->sha256)) : NULL;
+
+    pthread_mutex_lock(&service->lock);
+    begun->is_arriving = admit(begun, arena_copy(arena, text_of(path)), header, error);
+    if (begun->is_arriving) {
+        array_add(&service->pieces, begun);
+    }
+    pthread_mutex_unlock(&service->lock);
+    free(path);
+    if (!begun->is_arriving) {
+        piece_free(begun);
+        return false;
+    }
+    *piece = begun;
+    return true;
+}
+
+bool piece_write(struct piece *piece, struct text bytes, struct error *error)
+{
+    piece->size_bytes += (int64_t)bytes.size;
+    piece->is_arriving = check_size(piece, piece->size_bytes, error) &&
+                         folder_check_room(piece->service, (int64_t)bytes.size, error) &&
+                         spool_write(piece->spool, bytes.data, bytes.size, error);
+    return piece->is_arriving;
+}
+
+/* The file, and if it is new the folders that lead to it. */
+static bool make_durable(struct piece *piece, struct error *error)
+{
+    bool is_new = piece->file.mark.size_bytes == 0;
+    char *path = arena_copy(&piece->arena, text_of(piece->disk_path));
+    bool synced = spool_finish(piece->spool, &piece->file.mark, error) && file_sync(path, error);
+    while (synced && is_new && strlen(path) > strlen(piece->folder)) {
+        path[path_folder(path).size] = '\0';
+        synced = file_sync(path, error);
+    }
+    return synced;
+}
+
+static void hash_bytes(void *state, const void *data, size_t size)
+{
+    crypto_hash_sha256_update(state, data, size);
+}
+
+/* Reads the file back, which also checks what is on the disk. */
+static bool hash_file(struct piece *piece, const char **sha256, struct error *error)
+{
+    unsigned char digest[crypto_hash_sha256_BYTES];
+    crypto_hash_sha256_state state;
+    crypto_hash_sha256_init(&state);
+    if (!spool_replay(piece->disk_path, piece->file.mark.is_packed, hash_bytes, &state, error)) {
+        return false;
+    }
+    crypto_hash_sha256_final(&state, digest);
+    size_t size = 2 * sizeof digest + 1;
+    *sha256 = sodium_bin2hex(arena_new(&piece->arena, size, 1), size, digest, sizeof digest);
+    return true;
+}
+
+static bool commit(struct piece *piece, struct error *error)
+{
+    struct upload_file *file = &piece->file;
+    struct upload_record upload;
+    file->is_whole = file->expected_bytes == NO_VALUE || file->expected_bytes == piece->size_bytes;
+    if (!uploads_find(piece->service, piece->id, &piece->arena, &upload, NULL, error) ||
+        !make_durable(piece, error) ||
+        (file->is_whole && piece->sha256 && !hash_file(piece, &file->sha256, error))) {
+        return false;
+    }
+    const char *actual = file->sha256;
+    if (!actual || text_is_any_case(text_of(actual), piece->sha256)) {
+        return record(piece, error);
+    }
+    file->mark = (struct spool_mark){0};
+    file->sha256 = NULL;
+    file->is_whole = false;
+    return record(piece, error) &&
+           FAIL(error, "hash_mismatch", "%.400s arrived with the SHA-256 %s; send it again from 0",
+                file->path, actual);
+}
+
+bool piece_commit(struct piece *piece, struct upload_file *file, struct error *error)
+{
+    piece->is_arriving = false;
+    bool committed = commit(piece, error);
+    leave_list(piece); /* Before the reply, which may prompt the next piece at once. */
+    *file = piece->file;
+    return committed;
+}
+
+void piece_free(struct piece *piece)
+{
+    if (!piece) {
+        return;
+    }
+    struct error error;
+    if (piece->is_arriving && !(make_durable(piece, &error) && record(piece, &error))) {
+        log_line("cannot keep what arrived of %s: %s", piece->file.path, error.message);
+    }
+    spool_free(piece->spool);
+    leave_list(piece);
+    arena_free(&piece->arena);
+    free(piece);
+}

@@ -1,0 +1,207 @@
+/* The revisions that are open. They hold maps but no descriptors; the cache is bounded by both the
+ * number of revisions and that of their captures, since a process can only have so many maps. */
+#include <stdio.h>
+
+#include "npuscope/base/clock.h"
+#include "npuscope/base/log.h"
+#include "service_private.h"
+
+enum {
+    MAX_REVISIONS = 16,
+    MAX_CAPTURES = 20000,
+    REBUILD_WAIT_SECONDS = 20,
+    MAX_TRIES = 3
+};
+
+struct revision {
+    struct revision_cache *cache;
+    char id[RUN_ID_SIZE];
+    int64_t build;
+    size_t users; /* The cache is one. Guarded by its lock, as is `capture_count`. */
+    size_t capture_count;
+    pthread_mutex_t opening;
+    struct run *run;
+};
+
+struct revision_cache {
+    pthread_mutex_t lock;
+    struct revision *entries[MAX_REVISIONS]; /* The last to be used comes first. */
+    size_t count;
+};
+
+struct revision_cache *revision_cache_new(void)
+{
+    struct revision_cache *cache = memory_new(1, sizeof *cache);
+    pthread_mutex_init(&cache->lock, NULL);
+    return cache;
+}
+
+static void drop_user(struct revision *revision)
+{
+    if (--revision->users == 0) {
+        run_free(revision->run);
+        pthread_mutex_destroy(&revision->opening);
+        free(revision);
+    }
+}
+
+static struct revision *take_out(struct revision_cache *cache, size_t index)
+{
+    struct revision *revision = cache->entries[index];
+    memmove(&cache->entries[index], &cache->entries[index + 1],
+            (--cache->count - index) * sizeof *cache->entries);
+    return revision;
+}
+
+void revision_cache_free(struct revision_cache *cache)
+{
+    while (cache->count > 0) {
+        drop_user(take_out(cache, 0));
+    }
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+void revision_cache_forget(struct revision_cache *cache, const char *id)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = cache->count; i-- > 0;) {
+        if (strcmp(cache->entries[i]->id, id) == 0) {
+            drop_user(take_out(cache, i));
+        }
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static void make_room(struct revision_cache *cache, size_t capture_count)
+{
+    size_t kept = 0;
+    while (kept < cache->count && kept + 1 < MAX_REVISIONS &&
+           (capture_count += cache->entries[kept]->capture_count) <= MAX_CAPTURES) {
+        kept++;
+    }
+    while (cache->count > kept) {
+        drop_user(take_out(cache, kept));
+    }
+}
+
+static struct revision *find_or_add(struct revision_cache *cache, const struct run_record *record)
+{
+    struct revision *revision = NULL;
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; !revision && i < cache->count; i++) {
+        if (cache->entries[i]->build == record->published_build &&
+            strcmp(cache->entries[i]->id, record->id) == 0) {
+            revision = take_out(cache, i);
+        }
+    }
+    if (!revision) {
+        revision = memory_new(1, sizeof *revision);
+        *revision = (struct revision){.cache = cache,
+                                      .build = record->published_build,
+                                      .users = 1,
+                                      .capture_count = (size_t)record->summary.capture_count};
+        snprintf(revision->id, sizeof revision->id, "%s", record->id);
+        pthread_mutex_init(&revision->opening, NULL);
+        make_room(cache, revision->capture_count);
+    }
+    memmove(&cache->entries[1], &cache->entries[0], cache->count++ * sizeof *cache->entries);
+    cache->entries[0] = revision;
+    revision->users++;
+    pthread_mutex_unlock(&cache->lock);
+    return revision;
+}
+
+/* With every capture open, a reply across ranks cannot silently miss a damaged one, and the files
+ * can be removed while it is still being read. */
+static bool open_whole(const char *folder, struct run **whole, struct error *error)
+{
+    struct run *run;
+    if (!run_open(folder, &run, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < run->captures.count; i++) {
+        const struct capture *capture;
+        if (!run->captures.items[i].error_code && !run_open_capture(run, i, &capture, error)) {
+            run_free(run);
+            return false;
+        }
+    }
+    *whole = run;
+    return true;
+}
+
+static bool open_published(struct service *service, const struct run_record *record,
+                           struct arena *arena, struct revision **opened, struct error *error)
+{
+    struct revision *revision = find_or_add(service->revisions, record);
+    pthread_mutex_lock(&revision->opening);
+    bool is_open =
+        revision->run || open_whole(folder_of_build(service, record->id, revision->build, arena),
+                                    &revision->run, error);
+    pthread_mutex_unlock(&revision->opening);
+    if (is_open) {
+        *opened = revision;
+    } else {
+        revision_release(revision);
+    }
+    return is_open;
+}
+
+static bool explain_absence(const struct run_record *record, struct error *error)
+{
+    if (record->error_code) {
+        return FAIL(error, "run_failed", "run %s has no results: %s", record->id,
+                    record->error_detail);
+    }
+    return FAIL(error, "not_ready",
+                "run %s has no results yet: it is %s; GET /api/v1/runs/%s shows its progress",
+                record->id, run_state_names[record->state], record->id);
+}
+
+static bool find_published(struct service *service, const char *id, struct arena *arena,
+                           struct run_record *record, struct error *error)
+{
+    if (!runs_find(service, id, arena, record, error)) {
+        return false;
+    }
+    bool is_being_rebuilt = record->revision > 0 && record->published_build == 0;
+    return (!is_being_rebuilt ||
+            runs_wait(service, id, REBUILD_WAIT_SECONDS * NS_PER_SECOND, arena, record, error)) &&
+           (record->published_build > 0 || explain_absence(record, error));
+}
+
+bool revision_acquire(struct service *service, const char *id, struct revision **revision,
+                      struct error *error)
+{
+    struct arena arena = {0};
+    struct run_record record;
+    *revision = NULL;
+    /* A store also looks damaged when a later revision has just replaced it. */
+    for (int tries = 0; tries < MAX_TRIES && find_published(service, id, &arena, &record, error) &&
+                        !open_published(service, &record, &arena, revision, error);
+         tries++) {
+        if (!error_is(error, "store_damaged") && !error_is(error, "store_outdated")) {
+            break;
+        }
+        log_line("run %s: %s", id, error->message);
+        if (!runs_rebuild(service, id, record.published_build, error)) {
+            break;
+        }
+    }
+    arena_free(&arena);
+    return *revision != NULL;
+}
+
+const struct run *revision_run(const struct revision *revision)
+{
+    return revision->run;
+}
+
+void revision_release(struct revision *revision)
+{
+    struct revision_cache *cache = revision->cache;
+    pthread_mutex_lock(&cache->lock);
+    drop_user(revision);
+    pthread_mutex_unlock(&cache->lock);
+}

@@ -1,0 +1,147 @@
+/* What users do to runs. */
+#include "durable.h"
+#include "npuscope/base/clock.h"
+#include "npuscope/base/log.h"
+#include "service_private.h"
+
+static bool fail_unknown(const char *id, struct error *error)
+{
+    return FAIL(error, "not_found", "there is no run \"%.80s\"; GET /api/v1/runs lists them", id);
+}
+
+bool runs_find(struct service *service, const char *id, struct arena *arena,
+               struct run_record *record, struct error *error)
+{
+    catalog_begin(service->reader);
+    bool found = run_record_find(service->reader, id, arena, record);
+    if (!catalog_commit(service->reader, error)) {
+        return false;
+    }
+    if (found && service->queue) {
+        queue_measure_progress(service, record);
+    }
+    return found || fail_unknown(id, error);
+}
+
+bool runs_list(struct service *service, struct arena *arena, run_record_list *records,
+               struct error *error)
+{
+    catalog_begin(service->reader);
+    run_record_list_all(service->reader, arena, records);
+    bool listed = catalog_commit(service->reader, error);
+    for (size_t i = 0; i < records->count; i++) {
+        queue_measure_progress(service, &records->items[i]);
+    }
+    return listed;
+}
+
+bool runs_wait(struct service *service, const char *id, int64_t timeout_ns, struct arena *arena,
+               struct run_record *record, struct error *error)
+{
+    int64_t deadline_ns = clock_steady_ns() + timeout_ns;
+    bool found;
+    pthread_mutex_lock(&service->lock);
+    while ((found = runs_find(service, id, arena, record, error)) && record->job_kind != NO_VALUE &&
+           clock_steady_ns() < deadline_ns) {
+        if (service->is_stopping) {
+            found =
+                FAIL(error, "shutting_down",
+                     "the server is stopping; it will go on with run %s when it starts again", id);
+            break;
+        }
+        service_wait(service, deadline_ns);
+    }
+    pthread_mutex_unlock(&service->lock);
+    return found;
+}
+
+bool runs_edit(struct service *service, const char *id, const struct run_draft *change,
+               struct error *error)
+{
+    struct arena arena = {0};
+    struct run_record record;
+    catalog_begin(service->writer);
+    run_record_edit(service->writer, id, change);
+    bool found = run_record_find(service->writer, id, &arena, &record);
+    arena_free(&arena);
+    return catalog_commit(service->writer, error) && (found || fail_unknown(id, error));
+}
+
+bool runs_start_build(struct service *service, const char *id, const char *settings_patch,
+                      struct error *error)
+{
+    catalog_begin(service->writer);
+    run_record_edit(service->writer, id, &(struct run_draft){.settings = settings_patch});
+    run_record_start_build(service->writer, id);
+    pthread_cond_broadcast(&service->changed);
+    return catalog_commit(service->writer, error);
+}
+
+bool runs_analyse(struct service *service, const char *id, const char *settings_patch,
+                  struct error *error)
+{
+    struct arena arena = {0};
+    struct run_record record;
+    pthread_mutex_lock(&service->lock);
+    queue_halt_run(service, id);
+    bool started = runs_find(service, id, &arena, &record, error) &&
+                   (record.build > 0 ||
+                    FAIL(error, "not_ready", "the upload of run %s has not been completed", id)) &&
+                   runs_start_build(service, id, settings_patch, error);
+    pthread_mutex_unlock(&service->lock);
+    arena_free(&arena);
+    return started;
+}
+
+bool runs_rebuild(struct service *service, const char *id, int64_t build, struct error *error)
+{
+    struct arena arena = {0};
+    struct run_record record;
+    pthread_mutex_lock(&service->lock);
+    catalog_begin(service->writer);
+    if (run_record_find(service->writer, id, &arena, &record) && record.published_build == build) {
+        /* Unpublished, it cannot ask for one rebuild after another. */
+        run_record_unpublish(service->writer, id);
+        if (record.job_kind == NO_VALUE) {
+            run_record_start_build(service->writer, id);
+        }
+    }
+    bool started = catalog_commit(service->writer, error);
+    pthread_cond_broadcast(&service->changed);
+    pthread_mutex_unlock(&service->lock);
+    arena_free(&arena);
+    return started;
+}
+
+bool runs_remove(struct service *service, const char *id, struct error *error)
+{
+    if (!folder_move_out(service, id, error)) {
+        return false;
+    }
+    catalog_begin(service->writer);
+    run_record_remove(service->writer, id);
+    bool removed = catalog_commit(service->writer, error);
+    struct error second;
+    if (!removed && !folder_move_in(service, id, &second)) {
+        log_line("%s", second.message);
+    }
+    revision_cache_forget(service->revisions, id);
+    pthread_cond_broadcast(&service->changed);
+    return removed;
+}
+
+bool runs_delete(struct service *service, const char *id, struct error *error)
+{
+    struct arena arena = {0};
+    struct run_record record;
+    pthread_mutex_lock(&service->lock);
+    queue_halt_run(service, id);
+    bool removed =
+        runs_find(service, id, &arena, &record, error) && runs_remove(service, id, error);
+    pthread_mutex_unlock(&service->lock);
+    if (removed) {
+        durable_discard(folder_in_staging(service, id, &arena));
+    }
+    arena_free(&arena);
+    return removed;
+}

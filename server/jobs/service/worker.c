@@ -1,0 +1,221 @@
+#include "npuscope/jobs/worker.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "durable.h"
+#include "layout.h"
+#include "npuscope/base/arena.h"
+#include "npuscope/base/file.h"
+#include "npuscope/base/json_tree.h"
+#include "npuscope/base/progress.h"
+#include "npuscope/catalog/job_record.h"
+#include "npuscope/jobs/pipeline.h"
+#include "npuscope/model/warning.h"
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define HAS_SHADOW_MEMORY
+#endif
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define HAS_SHADOW_MEMORY
+#endif
+
+struct worker {
+    const struct worker_order *order;
+    struct pipeline pipeline;
+    struct discovery *discovery;
+    struct arena arena;
+    struct buffer line;
+    struct json_writer json;
+    int64_t items_done;
+    double reported;
+};
+
+static struct json_writer *open_line(struct worker *worker)
+{
+    worker->line.size = 0;
+    worker->json = (struct json_writer){.out = &worker->line};
+    json_open_object(&worker->json, NULL);
+    return &worker->json;
+}
+
+static void send_line(struct worker *worker)
+{
+    json_close_object(&worker->json);
+    puts(buffer_string(&worker->line));
+    fflush(stdout);
+}
+
+static void report_progress(double fraction, void *context)
+{
+    struct worker *worker = context;
+    double overall =
+        ((double)worker->items_done + fraction) / (double)number_max(worker->order->item_count, 1);
+    if (overall >= worker->reported + 0.01) {
+        worker->reported = overall;
+        json_write_real(open_line(worker), "progress", overall);
+        send_line(worker);
+    }
+}
+
+static bool unpack(struct worker *worker, struct error *error)
+{
+    const struct pipeline *pipeline = &worker->pipeline;
+    if (access(RUN_BODY, F_OK) == 0) {
+        if (access(RUN_NOTES, F_OK) != 0 &&
+            !pipeline_unpack(pipeline, RUN_BODY, worker->order->body_name, true, error)) {
+            return false;
+        }
+        durable_discard(RUN_BODY);
+    }
+    if (!pipeline_discover(pipeline, &worker->discovery, error) ||
+        !file_sync(pipeline->output, error) || !file_sync(RUN_BUILDS, error) ||
+        !file_sync(".", error)) {
+        return false;
+    }
+    for (size_t i = 0; i < discovery_capture_count(worker->discovery); i++) {
+        json_write_integer(open_line(worker), "capture_bytes",
+                           discovery_capture_bytes(worker->discovery, i));
+        send_line(worker);
+    }
+    return true;
+}
+
+static bool read_captures(struct worker *worker, struct error *error)
+{
+    const struct worker_order *order = worker->order;
+    if (!pipeline_open_discovery(&worker->pipeline, &worker->discovery, error)) {
+        return false;
+    }
+    if (order->first_item + order->item_count >
+        (int64_t)discovery_capture_count(worker->discovery)) {
+        return FAIL(error, "usage", "the upload has fewer captures than this job names");
+    }
+    for (; worker->items_done < order->item_count; worker->items_done++) {
+        report_progress(0, worker);
+        if (!pipeline_read(&worker->pipeline, worker->discovery,
+                           (size_t)(order->first_item + worker->items_done), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void send_summary(struct worker *worker, const struct run *run)
+{
+    int64_t failed_count = 0;
+    int64_t rank_count = 0;
+    for (size_t i = 0; i < run->captures.count; i++) {
+        const struct run_capture *row = &run->captures.items[i];
+        failed_count += row->error_code != 0;
+        rank_count += row->rank != NO_INDEX && (i == 0 || row->rank != row[-1].rank);
+    }
+    const char *work = arena_format(&worker->arena, "%s/" PIPELINE_WORK, run->folder);
+    struct table_view warnings = run_view(run, &warning_table);
+    struct json_writer *json = open_line(worker);
+    json_open_object(json, "summary");
+    json_write_integer(json, "size_bytes",
+                       durable_tree_bytes(RUN_FILES) + durable_tree_bytes(run->folder) -
+                           durable_tree_bytes(work));
+    json_write_integer(json, "capture_count", (int64_t)run->captures.count);
+    json_write_integer(json, "failed_capture_count", failed_count);
+    json_write_integer(json, "rank_count", rank_count);
+    table_write_array(&warnings, json, "warnings");
+    json_close_object(json);
+    send_line(worker);
+}
+
+static bool conclude(struct worker *worker, struct error *error)
+{
+    struct run *run;
+    if (!pipeline_open_discovery(&worker->pipeline, &worker->discovery, error) ||
+        !pipeline_conclude(&worker->pipeline, worker->discovery, &run, error)) {
+        return false;
+    }
+    send_summary(worker, run);
+    run_free(run);
+    return true;
+}
+
+static bool read_settings(const char *json, struct analysis_settings *settings, struct error *error)
+{
+    struct json_tree tree;
+    bool valid = json_tree_parse(text_of(json), &tree, error);
+    *settings = analysis_settings_default();
+    JSON_TREE_EACH(member, valid ? tree.root : NULL) {
+        char *value = memory_format("%.*s", TEXT_ARGS(json_tree_text(member)));
+        valid =
+            valid && analysis_settings_set(settings, member->key ? member->key : "", value, error);
+        free(value);
+    }
+    json_tree_free(&tree);
+    return valid;
+}
+
+static void confine(const struct worker_order *order)
+{
+    prctl(PR_SET_NAME, "npuscope");
+    if (order->parent) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != order->parent) {
+            _exit(EXIT_FAILURE); /* It died before we asked to be told. */
+        }
+    }
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* A dump would land among the run's files. */
+#ifndef HAS_SHADOW_MEMORY /* A sanitizer's terabytes would count as heap. */
+    rlim_t bytes = (rlim_t)order->limits.worker_memory_bytes;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
+#endif
+}
+
+static bool work(struct worker *worker, struct error *error)
+{
+    static bool (*const steps[JOB_KIND_COUNT])(struct worker *, struct error *) = {
+        [JOB_UNPACKING] = unpack, [JOB_READING] = read_captures, [JOB_CONCLUDING] = conclude};
+    const struct worker_order *order = worker->order;
+    /* With relative paths, no message can show where the data folder is. */
+    if (chdir(order->run_folder) != 0) {
+        return FAIL_ERRNO(error, "cannot enter the run's folder");
+    }
+    worker->pipeline = (struct pipeline){
+        .files = RUN_FILES,
+        .notes = RUN_NOTES,
+        .output = arena_format(&worker->arena, RUN_BUILDS "/%" PRId64, order->build),
+        .limits = {order->limits.max_unpacked_bytes, order->limits.max_files},
+        .max_event_bytes = (size_t)order->limits.max_event_bytes,
+    };
+    for (size_t kind = 0; kind < JOB_KIND_COUNT; kind++) {
+        if (strcmp(order->kind, job_kind_names[kind]) == 0) {
+            return read_settings(order->settings, &worker->pipeline.settings, error) &&
+                   pipeline_start(&worker->pipeline, order->limits.worker_memory_bytes, error) &&
+                   steps[kind](worker, error);
+        }
+    }
+    return FAIL(error, "usage", "there is no job of the kind \"%s\"", order->kind);
+}
+
+int worker_run(const struct worker_order *order)
+{
+    struct worker worker = {.order = order};
+    struct error error;
+    confine(order);
+    progress_listen(report_progress, &worker);
+    if (!work(&worker, &error)) {
+        struct json_writer *json = open_line(&worker);
+        json_open_object(json, "error");
+        json_write_string(json, "code", error.code);
+        json_write_string(json, "detail", error.message);
+        json_close_object(json);
+        send_line(&worker);
+    }
+    progress_listen(NULL, NULL);
+    discovery_free(worker.discovery);
+    buffer_free(&worker.line);
+    arena_free(&worker.arena);
+    return EXIT_SUCCESS;
+}
