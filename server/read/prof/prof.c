@@ -167,6 +167,7 @@ static bool read_parsed(struct profile *profile, struct capture *capture, struct
     }
     progress_report(0.5);
     emit_profile(profile, capture);
+    parsed_add_metrics(profile, capture);
     return check_result(profile, PLACE_SQLITE, capture, error);
 }
 
