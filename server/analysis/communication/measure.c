@@ -43,23 +43,29 @@ static void split_planes(struct measurer *measurer, const uint32_t *ids, size_t 
             plane_of_task[i] =
                 map_get_or_put(&places, tasks[ids[i]].plane, (uint32_t)measurer->planes.count);
             if (plane_of_task[i] == measurer->planes.count) {
-                array_add(&measurer->planes, (struct plane){0});
+                array_add(&measurer->planes, (struct plane){.start_ns = INT64_MAX});
             }
-            measurer->planes.items[plane_of_task[i]].count++;
+            struct plane *plane = &measurer->planes.items[plane_of_task[i]];
+            plane->count++;
+            plane->start_ns = number_min(plane->start_ns, tasks[ids[i]].start_ns);
         }
     }
     map_free(&places);
 
     const struct collective_task **next = measurer->tasks_by_plane.items;
     for (size_t i = 0; i < measurer->planes.count; i++) {
-        size_t room = measurer->planes.items[i].count;
-        measurer->planes.items[i] = (struct plane){next, 0};
-        next += room;
+        struct plane *plane = &measurer->planes.items[i];
+        plane->tasks = next;
+        next += plane->count;
+        plane->count = 0;
     }
     for (size_t i = 0; i < count; i++) {
         if (plane_of_task[i] != NO_INDEX) {
             struct plane *plane = &measurer->planes.items[plane_of_task[i]];
-            plane->tasks[plane->count++] = &tasks[ids[i]];
+            const struct collective_task *task = &tasks[ids[i]];
+            double end_ns = (double)(task->start_ns - plane->start_ns) + task->duration_ns;
+            plane->elapse_ns = end_ns > plane->elapse_ns ? end_ns : plane->elapse_ns;
+            plane->tasks[plane->count++] = task;
         }
     }
 }
@@ -94,26 +100,13 @@ struct plane_figures {
     bool has_remote_work;
 };
 
-static void measure_extent(struct plane plane, struct plane_figures *figures)
-{
-    figures->start_ns = plane.tasks[0]->start_ns;
-    for (size_t i = 1; i < plane.count; i++) {
-        figures->start_ns = number_min(figures->start_ns, plane.tasks[i]->start_ns);
-    }
-    double elapse_ns = 0;
-    for (size_t i = 0; i < plane.count; i++) {
-        const struct collective_task *task = plane.tasks[i];
-        double end_ns = (double)(task->start_ns - figures->start_ns) + task->duration_ns;
-        elapse_ns = end_ns > elapse_ns ? end_ns : elapse_ns;
-    }
-    figures->times.elapse_ms = elapse_ns / 1e6;
-}
-
 /* Also books the plane's transfers on the operator and its channels. */
 static struct plane_figures measure_plane(struct measurer *measurer,
                                           struct communication_operator *op, struct plane plane)
 {
-    struct plane_figures figures = {.number = plane.tasks[0]->plane};
+    struct plane_figures figures = {.number = plane.tasks[0]->plane,
+                                    .start_ns = plane.start_ns,
+                                    .times.elapse_ms = plane.elapse_ns / 1e6};
     struct communication_times *times = &figures.times;
     bool has_transferred = false;
     struct plane_walk walk = {&measurer->rules, plane};
@@ -142,7 +135,6 @@ static struct plane_figures measure_plane(struct measurer *measurer,
             break;
         }
     }
-    measure_extent(plane, &figures);
     return figures;
 }
 

@@ -5,7 +5,8 @@
 #include "tasks.h"
 
 enum {
-    NOTIFICATION_BYTES = 4
+    NOTIFICATION_BYTES = 4,
+    PREFETCH_TASKS = 12 /* Planes take turns in the input, so the tasks of one lie far apart. */
 };
 
 struct task_rules task_rules_of(const struct store *store)
@@ -119,6 +120,9 @@ bool plane_walk_next(struct plane_walk *walk, struct plane_event *event)
 {
     for (; walk->next < walk->plane.count; walk->next++) {
         const struct collective_task *task = walk->plane.tasks[walk->next];
+        if (walk->next + PREFETCH_TASKS < walk->plane.count) {
+            __builtin_prefetch(walk->plane.tasks[walk->next + PREFETCH_TASKS]);
+        }
         if (walk->needs_ranks && (task->src_rank == NO_INDEX || task->dst_is_null)) {
             continue;
         }

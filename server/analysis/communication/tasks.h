@@ -8,6 +8,8 @@
 struct plane {
     const struct collective_task **tasks;
     size_t count;
+    int64_t start_ns;
+    double elapse_ns; /* To the latest end. */
 };
 
 /* What an operator's tasks mean. */
