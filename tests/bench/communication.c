@@ -51,8 +51,8 @@ static struct capture *make_capture(const struct shape *shape)
         if (place == 0) {
             add_operator(capture, start_ns);
         }
-        int64_t size_bytes =
-            shape->has_distinct_sizes ? 4096 + (int64_t)i : 4096 * random_between(&random, 1, 4);
+        int64_t size_bytes = shape->has_distinct_sizes ? random_between(&random, 1, INT32_MAX)
+                                                       : 4096 * random_between(&random, 1, 4);
         array_add(&capture->collective_tasks,
                   (struct collective_task){.start_ns = start_ns,
                                            .duration_ns = 100 + 7000 * random_fraction(&random),

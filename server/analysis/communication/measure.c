@@ -254,7 +254,8 @@ static void book_link(struct measurer *measurer, struct map *places,
     struct communication_link *link = &measurer->links.items[place];
     link->size_mb += event->size_mb;
     link->time_ms += event->time_ms;
-    link->transport = event->channel;
+    /* SDMA is a way to copy, not a kind of link. */
+    link->transport = event->channel == CHANNEL_SDMA ? CHANNEL_UNKNOWN : event->channel;
 }
 
 static void measure_links(struct measurer *measurer, struct communication_operator *op)

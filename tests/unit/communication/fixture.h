@@ -31,7 +31,7 @@ struct fixture_task {
     enum task_kind kind;
     double us;
     int64_t bytes;
-    const char *link;      /* Of a copy. */
+    const char *link; /* Of a copy. */
     uint32_t dst;
     const char *transport; /* By default SDMA, or RDMA for a send. */
     bool is_payload;

@@ -7,9 +7,18 @@
 TestSuite(communication, .fini = fixture_free);
 
 #define ALL_REDUCE "hcom_allReduce__612_0_1"
-#define WAIT(plane, us) {plane, TASK_NOTIFY_WAIT, us}
-#define PAYLOAD(bytes, dst) {0, TASK_RDMA_SEND, 1, bytes, NULL, dst, .is_payload = true}
-#define NOTIFY {0, TASK_RDMA_SEND, 1, 4, NULL, 8}
+#define WAIT(plane, us)                                                                            \
+    {                                                                                              \
+        plane, TASK_NOTIFY_WAIT, us                                                                \
+    }
+#define PAYLOAD(bytes, dst)                                                                        \
+    {                                                                                              \
+        0, TASK_RDMA_SEND, 1, bytes, NULL, dst, .is_payload = true                                 \
+    }
+#define NOTIFY                                                                                     \
+    {                                                                                              \
+        0, TASK_RDMA_SEND, 1, 4, NULL, 8                                                           \
+    }
 
 static void add_two_plane_operator(enum fixture_flags flags)
 {
@@ -47,7 +56,8 @@ Test(communication, an_operator_gets_the_vendors_figures_with_or_without_flags)
         fixture_new();
         add_two_plane_operator(flags);
         fixture_analyse("");
-        const struct json_node *op = fixture_node(fixture_export(EXPORT_FLAT_FORM), ALL_REDUCE "@612");
+        const struct json_node *op =
+            fixture_node(fixture_export(EXPORT_FLAT_FORM), ALL_REDUCE "@612");
         for (size_t i = 0; i < COUNT_OF(figures); i++) {
             cr_expect(fabs(fixture_number(op, figures[i].path) - figures[i].value) < 1e-12, "%s",
                       figures[i].path);
@@ -143,8 +153,9 @@ Test(communication, size_keys_are_spelled_as_python_does)
     static const struct {
         int64_t bytes;
         const char *key;
-    } cases[] = {{0, "0.0"},      {4, "4e-06"},          {10, "1e-05"},      {99, "9.9e-05"},
-                 {100, "0.0001"}, {2064384, "2.064384"}, {40000000, "40.0"}, {5000000001, "5000.000001"}};
+    } cases[] = {
+        {0, "0.0"},      {4, "4e-06"},          {10, "1e-05"},      {99, "9.9e-05"},
+        {100, "0.0001"}, {2064384, "2.064384"}, {40000000, "40.0"}, {5000000001, "5000.000001"}};
     fixture_new();
     fixture_operator(ALL_REDUCE, 0, 1000000);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -163,8 +174,11 @@ Test(communication, size_keys_are_spelled_as_python_does)
 Test(communication, the_step_matrix_ranks_the_operators_of_a_family)
 {
     static const double times_us[] = {40, 10, 50, 20, 20};
-    static const char *const picks[][2] = {
-        {"top1", "_1_1"}, {"middle", "_4_1"}, {"bottom3", "_4_1"}, {"bottom2", "_0_1"}, {"bottom1", "_2_1"}};
+    static const char *const picks[][2] = {{"top1", "_1_1"},
+                                           {"middle", "_4_1"},
+                                           {"bottom3", "_4_1"},
+                                           {"bottom2", "_0_1"},
+                                           {"bottom1", "_2_1"}};
     fixture_new();
     for (size_t i = 0; i < COUNT_OF(times_us); i++) {
         char name[64];
@@ -178,7 +192,8 @@ Test(communication, the_step_matrix_ranks_the_operators_of_a_family)
     for (size_t i = 0; i < COUNT_OF(picks); i++) {
         char path[64];
         snprintf(path, sizeof path, "reduce-%s@612|0-1|Op Name", picks[i][0]);
-        cr_expect(text_ends_with(json_tree_text(fixture_node(side, path)), picks[i][1]), "%s", path);
+        cr_expect(text_ends_with(json_tree_text(fixture_node(side, path)), picks[i][1]), "%s",
+                  path);
     }
     expect_close(fixture_number(side, "reduce-total@612|0-1|Bandwidth(GB/s)"), 50);
     cr_expect_null(fixture_node(side, "reduce-total@612|0-1|Op Name"));
@@ -229,13 +244,13 @@ Test(communication, a_size_is_the_count_times_the_width)
     static const struct {
         const char *type;
         int64_t bytes;
-    } cases[] = {{"FP32", 40},  {"BFP16", 20},    {"FP8E4M3", 10}, {"HIF8", 10}, {"INT128", 160},
-                 {"UINT64", 80}, {"BFloat16", 20}, {"Float", 40},   {"Long", 80}, {"N/A", NO_VALUE}};
+    } cases[] = {{"FP32", 40},    {"BFP16", 20},    {"FP8E4M3", 10},  {"HIF8", 10},
+                 {"INT128", 160}, {"UINT64", 80},   {"BFloat16", 20}, {"Float", 40},
+                 {"Long", 80},    {"N/A", NO_VALUE}};
     struct capture *capture = fixture_new();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct collective collective = {.element_count = 10,
-                                        .data_type =
-                                            store_intern_string(capture->store, cases[i].type)};
+        struct collective collective = {
+            .element_count = 10, .data_type = store_intern_string(capture->store, cases[i].type)};
         cr_expect_eq(collective_size_bytes(capture->store, &collective), cases[i].bytes, "%s",
                      cases[i].type);
     }
