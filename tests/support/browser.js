@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
@@ -66,4 +67,36 @@ export async function openPage(t, url, { browser, expected, ...options } = {}) {
     );
   });
   return page;
+}
+
+/** One Chromium for all tests of the describe() that calls this. Gives openPage for it. */
+export function useBrowser() {
+  let browser;
+  before(async () => {
+    browser = await launchBrowser();
+  });
+  after(() => browser?.close());
+  return (t, url, options) => openPage(t, url, { ...options, browser });
+}
+
+/** Waits until nothing on the page is loading and each chart has been drawn. */
+export async function settled(page) {
+  const isSettled = () =>
+    document.querySelector("main > *") &&
+    !document.querySelector(".loading, [aria-busy=true], .chart > div:empty");
+  // An answer can start further requests, so the calm must last.
+  do {
+    await page.waitForFunction(isSettled);
+    await page.waitForTimeout(100);
+  } while (!(await page.evaluate(isSettled)));
+}
+
+/** Drags files or folders from the disk into the window and drops them, as a file manager does. */
+export async function dropFiles(page, ...files) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+  }
+  await session.detach();
 }

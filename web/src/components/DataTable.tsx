@@ -133,7 +133,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   );
 
   return (
-    <Card title={title} note={props.note} controls={controls}>
+    <Card id={id} title={title} note={props.note} controls={controls}>
       {props.children}
       <Loaded from={list}>
         {({ items }) =>

@@ -25,18 +25,20 @@ export function Page({ title, lead, controls, children }: PageFrameProps) {
 }
 
 interface CardProps {
+  /** To scroll to it by. */
+  id?: string;
   title: string;
   note?: ComponentChildren;
   controls?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Card({ title, note, controls, children }: CardProps) {
-  const id = useId();
+export function Card({ id, title, note, controls, children }: CardProps) {
+  const heading = useId();
   return (
-    <section class="card" aria-labelledby={id}>
+    <section id={id} class="card" aria-labelledby={heading}>
       <header>
-        <h2 id={id}>{title}</h2>
+        <h2 id={heading}>{title}</h2>
         <p class="muted spacer">{note}</p>
         {controls}
       </header>

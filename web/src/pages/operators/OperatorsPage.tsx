@@ -4,7 +4,7 @@ import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Card, Page } from "../../components/Layout";
-import { Empty, Loaded } from "../../components/Status";
+import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { useFetch } from "../../kit/fetch";
 import { navigate } from "../../kit/router";
@@ -86,12 +86,9 @@ function Operators({ run, capture, path }: CaptureScope) {
     if (by === "type") regroup("shape", row.name);
     else if (target) navigate(target);
   };
-  const empty =
-    by === "operator" ? (
-      <Empty title={t.noOperators}>{t.noOperatorsWhy}</Empty>
-    ) : (
-      <Missing run={run} analysis="operators" />
-    );
+  const empty = (
+    <Missing run={run} analysis={by === "operator" ? "framework_operators" : "operators"} />
+  );
   const shown = top.data?.items.length ?? 0;
 
   return (

@@ -24,9 +24,6 @@ export const t = defineText(
     deviceTotal: term("Device total", "With the kernels of the operators that it called."),
     hostSelf: term("Host self", "Its time on the host, less that of the operators that it called."),
     hostTotal: term("Host total", "Its whole time on the host."),
-    noOperators: "No PyTorch operators were recorded",
-    noOperatorsWhy:
-      "Profile with torch_npu.profiler and add ProfilerActivity.CPU to its activities.",
   },
   {
     title: "算子",
@@ -47,7 +44,5 @@ export const t = defineText(
     deviceTotal: term("设备总耗时", "包含其子算子下发的 Kernel。"),
     hostSelf: term("Host 自身耗时", "它在 Host 上的耗时，不含其子算子。"),
     hostTotal: term("Host 总耗时", "它在 Host 上的全部耗时。"),
-    noOperators: "未记录 PyTorch 算子",
-    noOperatorsWhy: "请使用 torch_npu.profiler 采集，并在 activities 中加入 ProfilerActivity.CPU。",
   },
 );

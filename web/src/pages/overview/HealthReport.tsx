@@ -1,6 +1,165 @@
-import type { PageProps } from "../../kit/types";
+// How far the results can be trusted: what was read, lost and repaired, and what is lacking.
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { columnsOf } from "../../components/columns";
+import { Icon } from "../../components/Icon";
+import { Badge, Card } from "../../components/Layout";
+import { Loaded } from "../../components/Status";
+import { Table } from "../../components/Table";
+import type { Fetched } from "../../kit/fetch";
+import { UNKNOWN } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import {
+  type Analysis,
+  type CaptureHealth,
+  type Health,
+  reasonOf,
+  type UnusedFile,
+} from "../shared/health";
+import { t } from "../shared/healthText";
 import { Warnings } from "../shared/Warnings";
+import { words } from "../shared/words";
 
-export function HealthReport({ run }: PageProps) {
-  return <Warnings warnings={run.warnings} />;
+const TONES = { ok: "good", warning: "warning", error: "danger" } as const;
+const OPEN_UP_TO = 4;
+
+/** It stands by the verdict, which it qualifies, and leads down to the report. */
+export function HealthBadge({ health }: { health: Health }) {
+  const reveal = () => document.getElementById("health")?.scrollIntoView({ behavior: "smooth" });
+  return (
+    <button type="button" onClick={reveal}>
+      <Badge tone={TONES[health.status]}>{t.statuses[health.status]}</Badge>
+    </button>
+  );
+}
+
+function Analyses({ analyses }: { analyses: Analysis[] }) {
+  const name = ({ analysis }: Analysis) => wordsFor(t.analyses, analysis);
+  return (
+    <>
+      <ul class="supplied">
+        {analyses
+          .filter(({ reason }) => !reason)
+          .map((analysis) => (
+            <li key={analysis.analysis}>
+              <Icon name="check" /> {name(analysis)}
+            </li>
+          ))}
+      </ul>
+      <dl class="lacking">
+        {analyses
+          .filter(({ reason }) => reason)
+          .map((analysis) => (
+            <div key={analysis.analysis}>
+              <dt>
+                <Icon name="close" /> {name(analysis)}
+              </dt>
+              <dd class="muted">
+                {analysis.available && t.lacking(analysis.captures_lacking)} {reasonOf(analysis)}{" "}
+                {analysis.setting && <code>{analysis.setting}</code>}
+              </dd>
+            </div>
+          ))}
+      </dl>
+    </>
+  );
+}
+
+/** Its content is made only when it is open: there may be a thousand rows. */
+function Fold({
+  title,
+  open,
+  children,
+}: {
+  title: string;
+  open: boolean;
+  children: ComponentChildren;
+}) {
+  const [isOpen, setOpen] = useState(open);
+  return (
+    <details class="fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{title}</summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+function Captures({ captures }: { captures: CaptureHealth[] }) {
+  const column = columnsOf<CaptureHealth>();
+  const title = t.capturesTitle(captures.length);
+  const source = ({ error_code, source }: CaptureHealth) =>
+    error_code ? (
+      <Badge tone="danger">{wordsFor(t.issues, error_code)}</Badge>
+    ) : (
+      wordsFor(t.sources, source ?? UNKNOWN)
+    );
+  return (
+    <Fold title={title} open={captures.length <= OPEN_UP_TO}>
+      <Table
+        label={title}
+        rows={captures}
+        columns={[
+          column.name("path", t.path),
+          column.count("rank", words.rank),
+          { key: "source", term: t.source, cell: source },
+          column.text("profiler_level", t.level),
+          column.count("links", t.links),
+          column.count("unpaired_flows", t.unpaired),
+          column.count("negative_latencies", t.negative),
+          column.count("warnings", t.warnings),
+        ]}
+      />
+    </Fold>
+  );
+}
+
+function UnusedFiles({ files }: { files: UnusedFile[] }) {
+  const column = columnsOf<UnusedFile>();
+  const title = t.unusedTitle(files.length);
+  return (
+    <Fold title={title} open={false}>
+      <Table
+        label={title}
+        rows={files}
+        columns={[
+          column.name("path", t.path),
+          column.name("use", t.use, (use) => wordsFor(t.uses, use)),
+        ]}
+      />
+    </Fold>
+  );
+}
+
+export function HealthReport({ health }: { health: Fetched<Health> }) {
+  const ranks = health.data?.ranks;
+  return (
+    <Card
+      id="health"
+      title={t.title}
+      note={!!ranks?.expected && t.ranksFound(ranks.found, ranks.expected)}
+    >
+      <Loaded from={health}>
+        {({ issues, analyses, captures, unused_files }) => (
+          <>
+            <div class="columns card-body health">
+              <div>
+                <h3>{t.analysesTitle}</h3>
+                <Analyses analyses={analyses} />
+              </div>
+              <div>
+                <h3>{t.issuesTitle}</h3>
+                {issues.length > 0 ? (
+                  <Warnings warnings={issues} />
+                ) : (
+                  <p class="muted">{t.noIssues}</p>
+                )}
+              </div>
+            </div>
+            <Captures captures={captures} />
+            {unused_files.length > 0 && <UnusedFiles files={unused_files} />}
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
 }

@@ -8,18 +8,19 @@ import { useFetch } from "../../kit/fetch";
 import { formatDuration, formatPercent } from "../../kit/format";
 import { language } from "../../kit/i18n";
 import type { PageProps } from "../../kit/types";
-import { meanTimes, type Step } from "../shared/steps";
+import { useHealth } from "../shared/health";
+import { meanTimes } from "../shared/steps";
 import { stepTerms } from "../shared/stepTerms";
-import { useSteps } from "../shared/useSteps";
+import { type Steps, useSteps } from "../shared/useSteps";
 import type { Findings } from "./evidence";
 import { FindingList } from "./FindingList";
-import { HealthReport } from "./HealthReport";
+import { HealthBadge, HealthReport } from "./HealthReport";
 import { SettingsDialog } from "./SettingsDialog";
 import { StepChart, StepTable } from "./StepTime";
 import { t } from "./text";
 import "./overview.css";
 
-function Headline({ rows }: { rows: readonly Step[] }) {
+function Headline({ rows, isSample }: Steps) {
   const mean = meanTimes(rows);
   const parts = [
     [stepTerms.computing, mean.computing_ns],
@@ -28,7 +29,11 @@ function Headline({ rows }: { rows: readonly Step[] }) {
   ] as const;
   return (
     <Metrics>
-      <Metric term={t.meanStep} value={formatDuration(mean.duration_ns)} />
+      <Metric
+        term={t.meanStep}
+        value={formatDuration(mean.duration_ns)}
+        note={isSample && t.meanOfSample}
+      />
       {parts.map(([term, ns]) => (
         <Metric
           key={term[0]}
@@ -46,6 +51,7 @@ export function OverviewPage(props: PageProps) {
   const [isSetting, setSetting] = useState(false);
   const findings = useFetch<Findings>(`${runPath(run.id)}/findings`, { lang: language.value });
   const steps = useSteps(props, { by: "rank" }).data;
+  const health = useHealth(run.id);
   const hasSteps = !!steps?.rows.length;
   const slowRanks = useMemo(
     () =>
@@ -61,6 +67,7 @@ export function OverviewPage(props: PageProps) {
         <div class="spacer">
           <p class="muted">
             {t.facts(captures.length, steps?.numbers.length ?? 0)}
+            {health.data && <HealthBadge health={health.data} />}
             {Object.entries(run.labels).map(([key, value]) => (
               <Badge key={key}>{`${key}=${value}`}</Badge>
             ))}
@@ -72,7 +79,7 @@ export function OverviewPage(props: PageProps) {
           {t.settings}
         </button>
       </header>
-      {hasSteps && <Headline rows={steps.rows} />}
+      {hasSteps && <Headline {...steps} />}
       <div class="columns overview">
         <Card title={t.findings} note={t.findingsNote}>
           <Loaded from={findings}>
@@ -82,7 +89,7 @@ export function OverviewPage(props: PageProps) {
         <StepChart {...props} slowRanks={slowRanks} />
       </div>
       {hasSteps && <StepTable run={run.id} />}
-      <HealthReport {...props} />
+      <HealthReport health={health} />
       {isSetting && <SettingsDialog run={run} onClose={() => setSetting(false)} />}
     </div>
   );

@@ -3,8 +3,6 @@ import { defineText } from "../../kit/i18n";
 
 export const t = defineText(
   {
-    verdict: "Verdict",
-    synthetic: "Synthetic data",
     facts: (captures: number, steps: number) =>
       [
         `${captures} ${captures === 1 ? "capture" : "captures"}`,
@@ -43,12 +41,10 @@ export const t = defineText(
 
     settings: "Analysis settings",
     settingsNote: "The uploaded files are analysed again. Leave a field empty for its default.",
-    thresholds: "Thresholds",
+
     analyseAgain: "Analyse again",
   },
   {
-    verdict: "结论",
-    synthetic: "合成数据",
     facts: (captures, steps) => `${captures} 个采集${steps > 0 ? ` · ${steps} 个迭代` : ""}`,
     meanStep: term(
       "平均迭代耗时",
@@ -79,7 +75,7 @@ export const t = defineText(
 
     settings: "分析设置",
     settingsNote: "将重新分析已上传的文件。留空则使用默认值。",
-    thresholds: "阈值",
+
     analyseAgain: "重新分析",
   },
 );
