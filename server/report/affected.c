@@ -81,7 +81,7 @@ void affected_show_slice(struct finding *finding, uint32_t capture, uint32_t sli
 void affected_show_table(struct finding *finding, uint32_t capture, enum evidence_kind kind)
 {
     static const struct phrase labels[EVIDENCE_KIND_COUNT] = {
-        [EVIDENCE_STEP] = {{"Step times of {worst}", "Step 耗时：{worst}"}},
+        [EVIDENCE_STEP] = {{"Step times of {worst}", "迭代耗时：{worst}"}},
         [EVIDENCE_COMMUNICATION] = {{"Communication of {worst}", "通信明细：{worst}"}},
         [EVIDENCE_IDLE] = {{"Idle time of {worst}", "空闲时间：{worst}"}},
         [EVIDENCE_OPERATORS] = {{"Operators of {worst}", "算子统计：{worst}"}},

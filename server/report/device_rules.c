@@ -285,16 +285,16 @@ static void report_growth(struct findings *findings, struct affected *affected,
     finding_set_bytes(finding, "peak", series->peak_allocated_bytes);
     finding_set_integer(finding, "steps", series->step_count);
     finding_say(finding, FINDING_TITLE, "Device memory grows by {growth} a step",
-                "设备内存每个 Step 增长 {growth}");
+                "设备内存每个迭代增长 {growth}");
     finding_say(finding, FINDING_DETAIL,
                 "On {worst}, allocated memory kept rising over {steps} steps, to a peak of {peak}. "
                 "That costs no time yet, but the job will run out of memory if it goes on.",
-                "{worst} 的已分配内存在 {steps} 个 Step 中持续上升，峰值达 {peak}。"
+                "{worst} 的已分配内存在 {steps} 个迭代中持续上升，峰值达 {peak}。"
                 "目前不影响耗时，但持续下去会导致内存耗尽。");
     finding_say(finding, FINDING_ACTION,
                 "Look among the blocks that are never released for tensors kept across steps, such "
                 "as losses stored without detach(). A cache that fills by design is no fault.",
-                "在未释放的内存块中查找跨 Step 持有的张量，例如未经 detach() 就保存的 loss。"
+                "在未释放的内存块中查找跨迭代持有的张量，例如未经 detach() 就保存的 loss。"
                 "若是按设计增长的缓存，则无需处理。");
     affected_show_table(finding, affected->worst, EVIDENCE_MEMORY);
 }

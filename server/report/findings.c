@@ -73,7 +73,7 @@ static struct phrase verdict_phrase(const struct findings *findings, const struc
     }
     if (pace.wall_ns == 0) {
         return (struct phrase){
-            {"This run has no step times to judge.", "本次运行没有可供判断的 Step 耗时数据。"}};
+            {"This run has no step times to judge.", "本次运行没有可供判断的迭代耗时数据。"}};
     }
     if (pace.steps == 0) {
         return (struct phrase){
@@ -83,7 +83,7 @@ static struct phrase verdict_phrase(const struct findings *findings, const struc
     return (struct phrase){
         {"No cause of lost time stands out: a step takes {step}, of which {computing} is "
          "computing.",
-         "未发现明显的耗时原因：每个 Step 耗时 {step}，其中计算占 {computing}。"}};
+         "未发现明显的耗时原因：每个迭代耗时 {step}，其中计算占 {computing}。"}};
 }
 
 static void store_verdict(struct findings *findings, struct pace pace)

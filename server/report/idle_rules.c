@@ -24,7 +24,7 @@ static const struct idle_rule {
            "or graph mode. Move Python work out of the step, and pin each process to its own "
            "cores (CPU_AFFINITY_CONF on Ascend).",
            "提高每次下发的计算量：增大 batch、使用融合算子和融合优化器，或改用图模式。"
-           "将 Python 逻辑移出 Step，并为各进程绑核（昇腾上可设置 CPU_AFFINITY_CONF）。"}}},
+           "将 Python 逻辑移出迭代，并为各进程绑核（昇腾上可设置 CPU_AFFINITY_CONF）。"}}},
     [IDLE_SYNCHRONIZATION] =
         {"synchronization",
          false,
@@ -33,8 +33,8 @@ static const struct idle_rule {
            "Host 阻塞等待设备完成，队列中没有后续任务"}},
          {{"Keep values on the device: avoid item(), cpu(), printing or branching on tensors, and "
            "explicit synchronize() inside the step. Read metrics only every few steps.",
-           "让数据留在设备上：避免在 Step 内调用 item()、cpu()、synchronize()，"
-           "也不要打印张量或以张量作分支条件。指标可每隔若干 Step 再读取。"}}},
+           "让数据留在设备上：避免在迭代内调用 item()、cpu()、synchronize()，"
+           "也不要打印张量或以张量作分支条件。指标可每隔若干迭代再读取。"}}},
     [IDLE_COMPILATION] =
         {"compilation",
          false,
@@ -44,7 +44,7 @@ static const struct idle_rule {
            "inputs to a few fixed shapes. If only the first steps compile, profile after more "
            "warm-up.",
            "改用预编译的二进制算子（昇腾上设置 torch.npu.set_compile_mode(jit_compile=False)），"
-           "或将输入补齐到少数几种固定 shape。若只有最初几个 Step 在编译，请增加预热后再采集。"}}},
+           "或将输入补齐到少数几种固定 shape。若只有最初几个迭代在编译，请增加预热后再采集。"}}},
     [IDLE_DATA_LOADING] =
         {"data_loading",
          false,
@@ -62,7 +62,7 @@ static const struct idle_rule {
          {{"Call gc.freeze() after setup, or gc.disable() and then gc.collect() at the same step "
            "on "
            "every rank, so that the pauses coincide.",
-           "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一 Step "
+           "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一迭代"
            "执行 gc.collect()，使停顿同时发生。"}}},
     [IDLE_COPY] = {"blocking_copy",
                    true,
@@ -70,7 +70,7 @@ static const struct idle_rule {
                    {{"data was being copied", "正在拷贝数据"}},
                    {{"Copy from pinned memory with non_blocking=True, on a stream of its own and "
                      "one step ahead. Create constant tensors on the device once.",
-                     "使用锁页内存并设置 non_blocking=True，在独立的 Stream 上提前一个 Step 拷贝。"
+                     "使用锁页内存并设置 non_blocking=True，在独立的 Stream 上提前一个迭代拷贝。"
                      "常量张量只在设备上创建一次。"}}},
     [IDLE_STREAM_WAIT] =
         {"stream_wait",

@@ -58,7 +58,7 @@ static void describe_contention(struct finding *finding, const struct transfer_l
     finding_say(finding, FINDING_ACTION,
                 "Compare the step time with this overlap turned off, or overlap these collectives "
                 "with other work.",
-                "关闭这部分计算通信并行后对比 Step 耗时，或改为与其他计算并行。");
+                "关闭这部分计算通信并行后对比迭代耗时，或改为与其他计算并行。");
 }
 
 static void describe_low_bandwidth(struct finding *finding, const struct transfer_loss *loss)

@@ -1,5 +1,6 @@
 #include "host_stack.h"
 
+#include "activity.h"
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/map.h"
 #include "npuscope/model/args.h"
@@ -43,8 +44,7 @@ void host_stack_at(struct host_stacks *stacks, uint32_t track, int64_t time_ns,
                    struct host_stack *stack)
 {
     if (!stacks->cover) {
-        stacks->cover = cover_new(stacks->capture, COVER_THREAD,
-                                  OPERATOR_ROLES | ROLE_BIT(ROLE_PYTHON_FUNCTION));
+        stacks->cover = cover_new(stacks->capture, COVER_THREAD, HOST_ROLES);
     }
     stack->depth = cover_stack(stacks->cover, track, time_ns, stack->slices, MAX_STACK_DEPTH);
 }
@@ -123,9 +123,8 @@ static uint32_t site_of(struct host_stacks *stacks, const struct host_stack *sta
 {
     const struct slice *slices = stacks->capture->slices.items;
     uint32_t op = host_stack_operator(stacks, stack);
-    if (op == NO_INDEX && stack->depth > 0 &&
-        slice_has_role(&slices[stack->slices[0]], OPERATOR_ROLES)) {
-        op = stack->slices[0];
+    for (size_t i = 0; op == NO_INDEX && i < stack->depth; i++) {
+        op = slice_has_role(&slices[stack->slices[i]], OPERATOR_ROLES) ? stack->slices[i] : op;
     }
     uint32_t site = op == NO_INDEX ? 0 : recorded_site(stacks, op);
     for (size_t i = 0; site == 0 && i < stack->depth; i++) {

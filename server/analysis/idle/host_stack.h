@@ -9,7 +9,7 @@ enum {
     MAX_STACK_DEPTH = 96
 };
 
-/* Operators and Python functions, innermost first. */
+/* Calls, operators, annotations and Python functions, innermost first. */
 struct host_stack {
     uint32_t slices[MAX_STACK_DEPTH];
     size_t depth;
