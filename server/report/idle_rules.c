@@ -89,6 +89,14 @@ static const struct idle_rule {
            "counters widens these gaps, so check with l2_cache and aic_metrics off.",
            "减少 Kernel 数量：融合小算子或改用图模式。采集硬件计数器会放大这些间隙，"
            "可关闭 l2_cache 和 aic_metrics 后再确认。"}}},
+    [IDLE_UNKNOWN] =
+        {"unexplained_idle",
+         true,
+         {{"The device is idle, and the profile does not show why", "设备存在空闲，但采集数据不足以说明原因"}},
+         {{"of something that was not recorded", "未被采集记录"}},
+         {{"Upload the timeline, recorded with both host and device activities. If this one has "
+           "both, look for another process that shares the device.",
+           "请上传同时采集了 Host 和设备活动的时间线。若已具备，请检查是否有其他进程在共用该设备。"}}},
 };
 
 static void show_culprit(struct finding *finding, uint32_t index, const struct capture *capture,
@@ -108,11 +116,11 @@ static void show_culprit(struct finding *finding, uint32_t index, const struct c
         json_write_string(&finding->subject, "call_site", *call_site ? call_site : NULL);
     }
     if (is_first && *name && *call_site) {
-        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, is {name} at {site}.",
-                    "其中占比最大的是 {name}（{time}），调用位置为 {site}。");
+        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, goes back to {name} at {site}.",
+"其中最大的一部分（{time}）源于 {name}，调用位置为 {site}。");
     } else if (is_first && *name) {
-        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, is {name}.",
-                    "其中占比最大的是 {name}（{time}）。");
+        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, goes back to {name}.",
+"其中最大的一部分（{time}）源于 {name}。");
     }
     uint32_t slices[] = {gap->cause_slice, gap->next_slice};
     struct evidence evidence = evidence_of(EVIDENCE_SLICES, index);
@@ -172,9 +180,11 @@ void idle_rules_apply(struct findings *findings)
             cause_ns[culprits[i].cause] =
                 number_add(cause_ns[culprits[i].cause], culprits[i].total_ns);
         }
+        /* With no timeline there are no gaps, only each step's free time. */
+        cause_ns[IDLE_UNKNOWN] = idle_total(capture).cause_ns[IDLE_UNKNOWN];
         for (size_t cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
             int64_t lost_ns = cause_ns[cause] / affected_device_count(capture);
-            if (rules[cause].code && findings_is_worthwhile(findings, lost_ns) &&
+            if (findings_is_worthwhile(findings, lost_ns) &&
                 (!rules[cause].is_ordinary ||
                  findings_share(findings, lost_ns) >= findings->settings->idle_ratio)) {
                 affected_add(&affected[cause], index, lost_ns);

@@ -55,7 +55,6 @@ static void report(struct findings *findings, struct affected *affected,
         affected_draft(affected, findings, "exposed_communication", impact_ns);
     finding_set_duration(finding, "exposed", least->exposed_ns);
     finding_set_percent(finding, "waiting", least->wait_ratio);
-    finding_say(finding, FINDING_TITLE, "Computing stops for communication", "通信未被计算掩盖");
     finding_say(finding, FINDING_DETAIL,
                 "{worst} spent {exposed} in collectives with no kernel running beside them.",
                 "{worst} 有 {exposed} 仅在进行集合通信，没有计算与之并行。");
@@ -63,7 +62,12 @@ static void report(struct findings *findings, struct affected *affected,
         finding_say(finding, FINDING_DETAIL, "Other findings leave {impact} of that unexplained.",
                     "扣除其他问题的影响后，仍有 {impact}。");
     }
-    if (least->wait_ratio > 0.5) {
+    if (least->wait_ratio <= 0.5) {
+        finding_say(finding, FINDING_TITLE, "Communication is not hidden behind computing",
+                    "通信未被计算掩盖");
+    } else {
+        finding_say(finding, FINDING_TITLE, "Computing stops while collectives wait for other ranks",
+                    "集合通信在等待其他 Rank，计算因此停顿");
         finding_say(finding, FINDING_DETAIL,
                     "It waits for other ranks during {waiting} of its collectives' time.",
                     "其通信时间的 {waiting} 是在等待其他 Rank。");

@@ -12,6 +12,8 @@ enum {
     MAX_LAUNCH_OVERHEAD_NS = 200000,
     /* The clocks of host and device are aligned only once, and were seen 24 us apart. */
     CLOCK_SLACK_NS = 30000,
+    MIN_LONG_GAP_NS = 2000000,
+    LONG_GAP_PARTS = 8,
 };
 
 /* How the work that ended a gap came about. */
@@ -136,27 +138,51 @@ static const struct slice *draining_call(const struct gap_judge *judge, const st
     return NULL;
 }
 
-/* What filled the time before the operator was issued, if that was not the operator itself or a
- * function around it. */
+static int64_t time_in_gap(const struct step_gap *gap, const struct slice *slice)
+{
+    return within(gap, slice_end_ns(slice)) - within(gap, slice->start_ns);
+}
+
+/* Of the slices on `stack` that end before the launch begins, the outermost gives the time that it
+ * takes from the gap, and the innermost that explains this time is returned. */
+static const struct slice *work_on_stack(const struct gap_judge *judge, const struct step_gap *gap,
+                                         const struct host_stack *stack, int64_t launch_start_ns,
+                                         int64_t *work_ns)
+{
+    const struct slice *work = NULL;
+    *work_ns = 0;
+    for (size_t i = stack->depth; i-- > 0;) {
+        const struct slice *slice = &judge->capture->slices.items[stack->slices[i]];
+        if (slice_end_ns(slice) <= launch_start_ns && explains(time_in_gap(gap, slice), *work_ns)) {
+            *work_ns = number_max(*work_ns, time_in_gap(gap, slice));
+            work = slice;
+        }
+    }
+    return work;
+}
+
+/* The largest piece of other work before the operator was issued, unless the launch itself took
+ * longer. A long gap holds many pieces, so it is probed at several instants, and a smaller share of
+ * it is enough. */
 static const struct slice *earlier_work(const struct gap_judge *judge, const struct step_gap *gap,
                                         const struct launch *launch, const struct slice *launcher)
 {
     int64_t waited_ns = launch->issued_ns - gap->start_ns;
-    if (!explains(waited_ns, launch->launched_ns - gap->start_ns)) {
-        return NULL;
-    }
-    struct host_stack stack;
-    host_stack_at(judge->stacks, launcher->track, gap->start_ns + waited_ns / 2, &stack);
-    for (size_t i = 0; i < stack.depth; i++) {
-        const struct slice *slice = &judge->capture->slices.items[stack.slices[i]];
-        if (slice_end_ns(slice) > launcher->start_ns) {
-            break;
+    int64_t parts = waited_ns < MIN_LONG_GAP_NS ? 2 : LONG_GAP_PARTS;
+    int64_t most_ns =
+        number_max(waited_ns / parts, launch->launched_ns - within(gap, launcher->start_ns));
+    const struct slice *largest = NULL;
+    for (int64_t i = 1; i < parts && most_ns < waited_ns; i++) {
+        struct host_stack stack;
+        int64_t work_ns;
+        host_stack_at(judge->stacks, launcher->track, gap->start_ns + waited_ns / parts * i, &stack);
+        const struct slice *work = work_on_stack(judge, gap, &stack, launcher->start_ns, &work_ns);
+        if (work_ns > most_ns) {
+            most_ns = work_ns;
+            largest = work;
         }
-        if (explains(slice_end_ns(slice) - within(gap, slice->start_ns), waited_ns)) {
-            return slice;
-        }
     }
-    return NULL;
+    return largest;
 }
 
 /* Returns IDLE_UNKNOWN unless one of the activities with a cause of its own fills the wait. */

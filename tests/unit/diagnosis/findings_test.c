@@ -80,7 +80,7 @@ Test(findings, a_cause_on_every_rank_is_one_finding_with_the_cost_of_one)
     cr_assert(english && chinese);
     cr_assert_str_eq(store_string(run->store, english->detail),
                      "Seen on all 4 ranks. Rank 0 was idle for 2.5 ms (20% of the time) because the "
-                     "host was waiting for the next batch. The largest part, 2.5 ms, is "
+                     "host was waiting for the next batch. The largest part, 2.5 ms, goes back to "
                      "enumerate(DataLoader){impact}.");
     cr_assert(text_contains(store_text(run->store, chinese->detail), "Rank 0 空闲了 2.5 ms"));
     cr_assert(text_contains(store_text(run->store, english->subject), "\"ranks\":[0,1,2,3]"));

@@ -53,6 +53,15 @@ Test(idle, blames_slow_work_that_launched_nothing)
     assert_only_culprit(&scene, IDLE_HOST, "aten::sort", "train.py(3): main");
 }
 
+Test(idle, blames_the_largest_of_many_pieces_of_work)
+{
+    struct scene scene = late_scene();
+    scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::to", 10000, 1900);
+    scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::cat", 12000, 1000);
+    scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::pad", 13100, 1500);
+    assert_only_culprit(&scene, IDLE_HOST, "aten::to", "");
+}
+
 Test(idle, gives_a_backward_operator_the_site_of_its_forward_one)
 {
     struct scene scene = late_scene();
