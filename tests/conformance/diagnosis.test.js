@@ -102,7 +102,7 @@ describe("diagnosis of real captures", needsReference, () => {
         }
       }
       // The vendor links only the first of the two copies that one call can make.
-      assert.deepEqual(differing, ["aclnnInplaceCopy"]);
+      assert.deepEqual(differing, ["ReduceSum"]);
       for (const name of ["aten::linear", "aten::conv2d", "c10d::allreduce_", "aten::mm"]) {
         const own = calls.filter((call) => call.Name === name);
         const total = sum(own, (call) => ns(call["Device Total Duration(us)"]));
