@@ -1,6 +1,7 @@
 // Per-rank communication and step time against the vendor's own results.
 import assert from "node:assert/strict";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, test } from "node:test";
 import { parseCsv } from "../support/csv.js";
@@ -52,6 +53,12 @@ function copyOnly(folder, keep) {
   const filter = (path) => !/\.(json|csv|db)$/.test(path) || keep(basename(path));
   cpSync(folder, copy, { recursive: true, filter });
   return copy;
+}
+
+function unpacked(archive, ...options) {
+  const folder = tempFolder();
+  execFileSync("tar", ["-xzf", archive, "-C", folder, ...options]);
+  return folder;
 }
 
 describe("communication", needsReference, () => {
@@ -215,6 +222,60 @@ describe("communication", needsReference, () => {
       step.communication_ns,
       expected.reduce((sum, row) => sum + Number(row.duration_ns), 0),
     );
+  });
+
+  test("raw captures get the overlap tracks that msprof would export", async () => {
+    const tracks = {
+      computing: "Computing",
+      communication: "Communication",
+      communication_not_overlapped: "Communication(Not Overlapped)",
+      free: "Free",
+    };
+    const sets = readdirSync(referencePath("prof")).filter((set) =>
+      existsSync(referencePath("prof", set, "capture.tar.gz")),
+    );
+    assert.ok(sets.length > 0);
+    for (const set of sets) {
+      const expected = readJson(referencePath("prof", set, "expected.json")).captures;
+      const folder = unpacked(referencePath("prof", set, "capture.tar.gz"), "--exclude=sqlite", "--exclude=mindstudio_profiler_output", "--exclude=*.db");
+      for (const capture of await capturesOf(folder, expected.length)) {
+        const totals = {};
+        for (const [key, name] of Object.entries(tracks)) {
+          const slices = await server.list(`${capture.url}/slices`, { q: name });
+          totals[key] = slices.reduce((sum, s) => sum + (s.name === name ? s.duration_ns : 0), 0);
+        }
+        const { overlap_ns } = expected.find((entry) => capture.path.endsWith(entry.directory));
+        assert.deepEqual(totals, overlap_ns, set);
+      }
+    }
+  });
+
+  test("msprof's own results equal ours from raw records, and from its database", async () => {
+    const set = referencePath("prof/synthetic-2rank-hccl");
+    const parsed = unpacked(join(set, "parsed.tar.gz"));
+    const databases = copyOnly(unpacked(join(set, "parsed.tar.gz"), "--wildcards", "*/analyze/*"), (name) => name.endsWith(".db"));
+    for (const source of [join(set, "capture.tar.gz"), databases]) {
+      for (const capture of await capturesOf(source, 2)) {
+        const [directory] = /PROF_\w+/.exec(capture.path);
+        for (const file of FILES) {
+          const expected = readJson(parsed, directory, "analyze", file);
+          assertSame(await exported(capture, file, "flat"), expected, asSynthetic);
+        }
+      }
+    }
+  });
+
+  test("mstx ranges mark steps", async () => {
+    const archive = referencePath("prof/synthetic-2rank-hccl/capture.tar.gz");
+    const run = await server.upload(archive);
+    const json = { settings: { step_pattern: "step *" } };
+    await server.expect(202, "POST", `${run.url}/analyses`, { json });
+    await server.settled(run.id);
+    const steps = await server.list(`${run.captures[0].url}/steps`);
+    assert.deepEqual(steps.map((step) => step.step), [0, 1, 2]);
+    const [{ overlap_ns }] = readJson(archive, "../expected.json").captures;
+    const sum = (key) => steps.reduce((total, step) => total + step[key], 0);
+    assert.equal(sum("communication_ns"), overlap_ns.communication);
   });
 
   // Each set with its forms, and how many ranks each has.

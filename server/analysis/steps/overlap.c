@@ -1,21 +1,8 @@
-/* overlap.c - how computing and communication overlap: as times per step, as the gaps between
- * them, and as tracks. Each is one pass over ordered work. */
-#include "npuscope/base/span.h"
-#include "npuscope/model/builder.h"
+/* overlap.c - how computing and communication overlap: as times per step, and as the gaps between
+ * them. Each is one pass over ordered work. */
 #include "parts.h"
 
-struct overlap {
-    struct span_union computing;
-    struct span_union communication;
-    struct span_union p2p;
-    struct span_union busy;
-    struct span_union exposed;
-    struct span_union exposed_p2p;
-    int64_t bubble_ns;
-};
-
-/* Replaces the sets by those of some work, which is in order of start. */
-static void overlap_fill(struct overlap *overlap, const struct work *work, size_t count)
+void overlap_fill(struct overlap *overlap, const struct work *work, size_t count)
 {
     overlap->computing.count = overlap->communication.count = 0;
     overlap->p2p.count = overlap->busy.count = 0;
@@ -37,7 +24,7 @@ static void overlap_fill(struct overlap *overlap, const struct work *work, size_
     span_union_subtract(&overlap->p2p, &overlap->computing, &overlap->exposed_p2p);
 }
 
-static void overlap_free(struct overlap *overlap)
+void overlap_free(struct overlap *overlap)
 {
     array_free(&overlap->computing);
     array_free(&overlap->communication);
@@ -103,62 +90,4 @@ struct step_gap *steps_free_gaps(const struct capture *capture, size_t *count)
     array_free(&work);
     *count = gaps.count;
     return gaps.items;
-}
-
-#define OVERLAP_PROCESS "Overlap Analysis"
-
-static void add_track(struct capture *capture, uint32_t device, const char *name, int64_t place,
-                      const struct span_union *spans)
-{
-    if (spans->count == 0) {
-        return;
-    }
-    uint32_t process = builder_named_process(capture, LAYER_OVERLAP, OVERLAP_PROCESS, device);
-    struct slice slice = {.name = store_intern_string(capture->store, name),
-                          .track = builder_track(capture, process, text_of(name)),
-                          .role = ROLE_SUMMARY};
-    struct track *track = &capture->tracks.items[slice.track];
-    track->name = slice.name;
-    track->device = device;
-    track->sort_index = place;
-    track->is_computed = true;
-    for (size_t i = 0; i < spans->count; i++) {
-        slice.start_ns = spans->items[i].start_ns;
-        slice.duration_ns = spans->items[i].end_ns - slice.start_ns;
-        if (builder_times_fit(slice.start_ns, slice.duration_ns)) {
-            builder_add_slice(capture, &slice, NO_VALUE, (struct text){0});
-        }
-    }
-}
-
-static void add_device_tracks(struct capture *capture, const struct work *work, size_t count)
-{
-    struct overlap overlap = {0};
-    overlap_fill(&overlap, work, count);
-    struct span extent = {overlap.busy.items[0].start_ns, array_last(&overlap.busy)->end_ns};
-    struct span_union gaps = {0};
-    span_union_subtract(&(struct span_union){&extent, 1}, &overlap.busy, &gaps);
-
-    add_track(capture, work->device, "Computing", 0, &overlap.computing);
-    add_track(capture, work->device, "Communication", 1, &overlap.communication);
-    add_track(capture, work->device, "Communication(Not Overlapped)", 2, &overlap.exposed);
-    add_track(capture, work->device, "Free", 3, &gaps);
-    array_free(&gaps);
-    overlap_free(&overlap);
-}
-
-void overlap_add_tracks(struct capture *capture, const struct work_list *work)
-{
-    for (size_t i = 0; i < capture->tracks.count; i++) {
-        const struct process *process = &capture->processes.items[capture->tracks.items[i].process];
-        if (text_is(capture_text(capture, process->name), OVERLAP_PROCESS)) {
-            return;
-        }
-    }
-    for (size_t first = 0, end = 0; first < work->count; first = end) {
-        while (end < work->count && work->items[end].device == work->items[first].device) {
-            end++;
-        }
-        add_device_tracks(capture, work->items + first, end - first);
-    }
 }

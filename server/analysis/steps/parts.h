@@ -3,6 +3,7 @@
 #define NPUSCOPE_ANALYSIS_STEPS_PARTS_H
 
 #include "npuscope/analysis/steps.h"
+#include "npuscope/base/span.h"
 
 enum work_kind {
     WORK_COMPUTING,
@@ -37,6 +38,21 @@ void work_assign_steps(struct work_list *work, const struct capture *capture);
 
 /* Orders by step, then start. Work outside every step comes last. */
 void work_order_by_step(struct work_list *work);
+
+/* A zeroed one is empty. */
+struct overlap {
+    struct span_union computing;
+    struct span_union communication;
+    struct span_union p2p;
+    struct span_union busy;
+    struct span_union exposed;
+    struct span_union exposed_p2p;
+    int64_t bubble_ns;
+};
+
+/* Replaces the sets by those of some work, which is in order of start. */
+void overlap_fill(struct overlap *overlap, const struct work *work, size_t count);
+void overlap_free(struct overlap *overlap);
 
 /* Adds the tracks of `Overlap Analysis`, unless the input has them. */
 void overlap_add_tracks(struct capture *capture, const struct work_list *work);
