@@ -1,7 +1,7 @@
 /* communication.c - the communication of one capture, and the vendor's two files about it. */
 #include "npuscope/analysis/communication.h"
 
-#include "kit/kit.h"
+#include "kit/capture_list.h"
 #include "npuscope/report/communication_export.h"
 #include "npuscope/report/communication_report.h"
 
@@ -33,28 +33,19 @@ static bool get_operator(struct request *request, struct error *error)
     return true;
 }
 
-static bool list_table(struct request *request, const struct table *table, const char *sort,
-                       struct error *error)
-{
-    const struct capture *capture;
-    return request_capture(request, &capture, error) &&
-           reply_list(request, capture_view(capture, table), &(struct list_options){.sort = sort},
-                      error);
-}
-
 static bool list_channels(struct request *request, struct error *error)
 {
-    return list_table(request, &communication_channel_table, NULL, error);
+    return reply_capture_list(request, &communication_channel_table, NULL, error);
 }
 
 static bool list_sizes(struct request *request, struct error *error)
 {
-    return list_table(request, &size_total_table, "size_bytes", error);
+    return reply_capture_list(request, &size_total_table, "size_bytes", error);
 }
 
 static bool list_links(struct request *request, struct error *error)
 {
-    return list_table(request, &link_total_table, NULL, error);
+    return reply_capture_list(request, &link_total_table, NULL, error);
 }
 
 /* The one asked for, else the first that communicates, else the first that has steps. */

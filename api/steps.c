@@ -1,12 +1,10 @@
 /* steps.c - step time, of one capture and of a whole run. */
-#include "kit/kit.h"
+#include "kit/capture_list.h"
 #include "npuscope/report/communication_export.h"
 
 static bool list_capture_steps(struct request *request, struct error *error)
 {
-    const struct capture *capture;
-    return request_capture(request, &capture, error) &&
-           reply_list(request, capture_view(capture, &step_table), NULL, error);
+    return reply_capture_list(request, &step_table, NULL, error);
 }
 
 static bool list_run_steps(struct request *request, struct error *error)

@@ -141,6 +141,7 @@ struct export_file {
     struct json_writer json;
     ARRAY(uint32_t) rows; /* Its operators; in the step form by step, then p2p first. */
     struct buffer key;
+    struct map key_uses; /* In the object being written. */
 };
 
 static const struct communication_operator *operator_at(const struct export_file *file,
@@ -180,16 +181,31 @@ static void export_close(struct export_file *file)
     json_close_object(&file->json);
     array_free(&file->rows);
     buffer_free(&file->key);
+    map_free(&file->key_uses);
 }
 
-/* <name>[-<tag>]@<hash>, valid until the next one. */
-static const char *key_of(struct export_file *file, uint32_t name, const char *tag, uint32_t hash)
+/* <name><suffix>@<hash>, valid until the next one. */
+static const char *key_of(struct export_file *file, uint32_t name, const char *suffix,
+                          uint32_t hash)
 {
     const struct capture *capture = file->communication.capture;
     file->key.size = 0;
-    buffer_format(&file->key, "%s%s%s@%s", capture_string(capture, name), tag ? "-" : "",
-                  tag ? tag : "", capture_string(capture, hash));
+    buffer_format(&file->key, "%s%s@%s", capture_string(capture, name), suffix,
+                  capture_string(capture, hash));
     return buffer_string(&file->key);
+}
+
+/* NCCL kernels share their names, and a parser would keep only one of a repeated key. */
+static const char *operator_key(struct export_file *file, const struct communication_operator *op)
+{
+    uint64_t key = map_pair(op->name, op->group_hash);
+    uint32_t uses = map_get_or_put(&file->key_uses, key, 0) + 1;
+    map_put(&file->key_uses, key, uses);
+    char suffix[16] = "";
+    if (uses > 1) {
+        snprintf(suffix, sizeof suffix, "#%" PRIu32, uses);
+    }
+    return key_of(file, op->name, suffix, op->group_hash);
 }
 
 static void open_step(struct export_file *file, uint32_t step)
@@ -205,8 +221,7 @@ static void write_operators(struct export_file *file, size_t first, size_t end,
     struct communication_total total = {0};
     for (size_t place = first; place < end; place++) {
         const struct communication_operator *op = operator_at(file, place);
-        export_operator(&file->communication, op, &file->json,
-                        key_of(file, op->name, NULL, op->group_hash));
+        export_operator(&file->communication, op, &file->json, operator_key(file, op));
         communication_total_add(&total, &file->communication, op);
     }
     if (first < end) {
@@ -214,6 +229,7 @@ static void write_operators(struct export_file *file, size_t first, size_t end,
                      form == EXPORT_FLAT_FORM ? FLAT_TOTAL_KEY : STEP_TOTAL_KEY);
     }
     communication_total_free(&total);
+    map_free(&file->key_uses);
 }
 
 static const char *const side_names[] = {"p2p", "collective"};
@@ -285,7 +301,7 @@ static void write_flat_matrix(struct export_file *file, uint32_t device)
     }
     for (size_t place = 0; count == 0 && place < file->rows.count; place++) {
         const struct communication_operator *op = operator_at(file, place);
-        json_open_object(&file->json, key_of(file, op->name, NULL, op->group_hash));
+        json_open_object(&file->json, operator_key(file, op));
         for (size_t link = op->first_link; link < op->first_link + op->link_count; link++) {
             export_link(&communication->links[link], NULL, &file->json);
             link_totals_add(&totals, &(struct link_total){communication->links[link]});
@@ -322,8 +338,9 @@ static void write_families(struct export_file *file, struct family_cursor *curso
 {
     const struct capture *capture = file->communication.capture;
     for (const struct family_link *first; (first = peek(cursor, step, is_p2p));) {
-        json_open_object(&file->json, key_of(file, first->family, family_tag_names[first->tag],
-                                             first->group_hash));
+        char suffix[16];
+        snprintf(suffix, sizeof suffix, "-%s", family_tag_names[first->tag]);
+        json_open_object(&file->json, key_of(file, first->family, suffix, first->group_hash));
         for (const struct family_link *entry = first;
              entry && entry->family == first->family && entry->group_hash == first->group_hash &&
              entry->tag == first->tag;

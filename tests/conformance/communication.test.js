@@ -237,7 +237,12 @@ describe("communication", needsReference, () => {
     assert.ok(sets.length > 0);
     for (const set of sets) {
       const expected = readJson(referencePath("prof", set, "expected.json")).captures;
-      const folder = unpacked(referencePath("prof", set, "capture.tar.gz"), "--exclude=sqlite", "--exclude=mindstudio_profiler_output", "--exclude=*.db");
+      const folder = unpacked(
+        referencePath("prof", set, "capture.tar.gz"),
+        "--exclude=sqlite",
+        "--exclude=mindstudio_profiler_output",
+        "--exclude=*.db",
+      );
       for (const capture of await capturesOf(folder, expected.length)) {
         const totals = {};
         for (const [key, name] of Object.entries(tracks)) {
@@ -253,7 +258,10 @@ describe("communication", needsReference, () => {
   test("msprof's own results equal ours from raw records, and from its database", async () => {
     const set = referencePath("prof/synthetic-2rank-hccl");
     const parsed = unpacked(join(set, "parsed.tar.gz"));
-    const databases = copyOnly(unpacked(join(set, "parsed.tar.gz"), "--wildcards", "*/analyze/*"), (name) => name.endsWith(".db"));
+    const databases = copyOnly(
+      unpacked(join(set, "parsed.tar.gz"), "--wildcards", "*/analyze/*"),
+      (name) => name.endsWith(".db"),
+    );
     for (const source of [join(set, "capture.tar.gz"), databases]) {
       for (const capture of await capturesOf(source, 2)) {
         const [directory] = /PROF_\w+/.exec(capture.path);
@@ -272,7 +280,10 @@ describe("communication", needsReference, () => {
     await server.expect(202, "POST", `${run.url}/analyses`, { json });
     await server.settled(run.id);
     const steps = await server.list(`${run.captures[0].url}/steps`);
-    assert.deepEqual(steps.map((step) => step.step), [0, 1, 2]);
+    assert.deepEqual(
+      steps.map((step) => step.step),
+      [0, 1, 2],
+    );
     const [{ overlap_ns }] = readJson(archive, "../expected.json").captures;
     const sum = (key) => steps.reduce((total, step) => total + step[key], 0);
     assert.equal(sum("communication_ns"), overlap_ns.communication);

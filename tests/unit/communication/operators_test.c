@@ -220,6 +220,20 @@ Test(communication, operators_are_filed_by_step_in_whole_ns)
     cr_expect_eq(json_tree_count(fixture_export(EXPORT_FLAT_FORM)), 5);
 }
 
+Test(communication, a_repeated_name_keeps_its_own_key)
+{
+    fixture_new();
+    fixture_operator(ALL_REDUCE, 0, 1000000);
+    fixture_operator(ALL_REDUCE, 1000000, 3000000);
+    fixture_analyse("");
+    const struct json_node *side =
+        fixture_node(fixture_export(EXPORT_STEP_FORM), "step|collective");
+    expect_close(fixture_number(side, ALL_REDUCE "@612|Communication Time Info|Elapse Time(ms)"),
+                 1);
+    expect_close(fixture_number(side, ALL_REDUCE "#2@612|Communication Time Info|Elapse Time(ms)"),
+                 2);
+}
+
 Test(communication, types_come_from_any_spelling)
 {
     static const char *const cases[][2] = {
