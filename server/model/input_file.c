@@ -53,7 +53,8 @@ const char *const file_kind_descriptions[FILE_KIND_COUNT] = {
     [FILE_PROFILER_METADATA] = "the profiler's metadata",
     [FILE_PROF_DESCRIPTION] = "an msprof description file",
     [FILE_FRAMEWORK_RAW] = "raw framework data, which only torch_npu can export",
-    [FILE_CLUSTER_RESULT] = "a result of msprof-analyze, which is computed from the ranks' own folders",
+    [FILE_CLUSTER_RESULT] =
+        "a result of msprof-analyze, which is computed from the ranks' own folders",
     [FILE_REDUNDANT] = "an export that repeats part of the timeline",
     [FILE_HOUSEKEEPING] = "a log, marker or cache",
     [FILE_ARCHIVE] = "an archive that was not unpacked",
@@ -65,12 +66,8 @@ const char *const file_kind_descriptions[FILE_KIND_COUNT] = {
 };
 
 const char *const file_use_names[FILE_USE_COUNT] = {
-    [USE_TIMELINE] = "timeline",
-    [USE_DETAIL] = "detail",
-    [USE_SUPERSEDED] = "superseded",
-    [USE_UNREADABLE] = "unreadable",
-    [USE_AMBIGUOUS] = "ambiguous",
-    [USE_IGNORED] = "ignored",
+    [USE_TIMELINE] = "timeline",     [USE_DETAIL] = "detail",       [USE_SUPERSEDED] = "superseded",
+    [USE_UNREADABLE] = "unreadable", [USE_AMBIGUOUS] = "ambiguous", [USE_IGNORED] = "ignored",
 };
 
 static const struct column columns[] = {

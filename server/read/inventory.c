@@ -60,7 +60,8 @@ static char *find_prof_folder(const struct read_input *input)
     struct prof_place newest = {0};
     for (size_t i = 0; i < input->file_count; i++) {
         struct prof_place place = prof_place_of(input, input->files[i]);
-        if (place.is_inside && (!newest.is_inside || text_compare(place.folder, newest.folder) > 0)) {
+        if (place.is_inside &&
+            (!newest.is_inside || text_compare(place.folder, newest.folder) > 0)) {
             newest = place;
         }
     }
@@ -156,7 +157,8 @@ static void drop_older_parts(struct inventory *inventory)
     struct inventory_file **parts = inventory->selected.items;
     size_t count = inventory->selected.count;
     int64_t newest = parts[0]->name.time;
-    int64_t older = count > 1 && parts[1]->name.part == parts[0]->name.part ? parts[1]->name.time : 0;
+    int64_t older =
+        count > 1 && parts[1]->name.part == parts[0]->name.part ? parts[1]->name.time : 0;
     size_t kept = 1;
     for (size_t i = 1; i < count; i++) {
         int64_t time = parts[i]->name.time;

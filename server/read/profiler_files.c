@@ -70,7 +70,8 @@ bool profiler_read_info(const struct read_input *input, struct capture *capture)
     capture_set_property(capture, PROPERTY_PROFILER_LEVEL,
                          json_tree_text(json_tree_get(settings, "_profiler_level")));
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
-        capture_set_property(capture, versions[i], json_tree_text(json_tree_get(root, versions[i])));
+        capture_set_property(capture, versions[i],
+                             json_tree_text(json_tree_get(root, versions[i])));
     }
     set_json_property(capture, PROPERTY_PROFILER_INFO, root);
     json_tree_free(&tree);
@@ -90,7 +91,7 @@ static void add_group(struct capture *capture, uint32_t identifier, const struct
                           .first_member = (uint32_t)capture->group_members.count};
     group.hash = collective_group_hash(capture->store, text_of(entry->key));
     group.role = store_intern(capture->store, json_tree_text(json_tree_get(entry, "group_name")));
-    JSON_TREE_EACH (member, json_tree_get(entry, "global_ranks")) {
+    JSON_TREE_EACH(member, json_tree_get(entry, "global_ranks")) {
         if (index_of(member) != NO_INDEX) {
             array_add(&capture->group_members, index_of(member));
             group.member_count++;
@@ -110,7 +111,7 @@ static void add_groups(struct capture *capture, const struct json_node *groups)
     for (uint32_t i = 0; i < capture->groups.count; i++) {
         map_put(&known, capture->groups.items[i].identifier, i);
     }
-    JSON_TREE_EACH (entry, groups) {
+    JSON_TREE_EACH(entry, groups) {
         uint32_t identifier = store_intern_string(capture->store, entry->key);
         uint32_t next = (uint32_t)capture->groups.count;
         if (identifier != 0 && map_get_or_put(&known, identifier, next) == next) {
@@ -138,7 +139,7 @@ bool profiler_read_metadata(const struct read_input *input, struct capture *capt
 {
     struct json_tree tree = {0};
     bool loaded = load(input, capture, &tree);
-    JSON_TREE_EACH (entry, loaded ? tree.root : NULL) {
+    JSON_TREE_EACH(entry, loaded ? tree.root : NULL) {
         profiler_add_metadata(capture, text_of(entry->key), entry);
     }
     json_tree_free(&tree);

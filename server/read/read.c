@@ -108,9 +108,9 @@ static void read_timeline(struct reading *reading)
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         const struct source *source = &sources[i];
         struct read_input files;
-        for (int tries = 0; tries < MAX_FAILURES &&
-                            (!reading->capture || is_damaged_database(reading)) &&
-                            inventory_select(&reading->inventory, source->files, &files);
+        for (int tries = 0;
+             tries < MAX_FAILURES && (!reading->capture || is_damaged_database(reading)) &&
+             inventory_select(&reading->inventory, source->files, &files);
              tries++) {
             if (!source->is_present || source->is_present(&folder)) {
                 try_source(reading, source, source->is_present ? &folder : &files);
@@ -228,7 +228,8 @@ static bool explain_nothing_read(const struct reading *reading, struct error *er
             continue;
         }
         if (count == 0) {
-            return FAIL(error, "no_events", "the capture has no timeline, and its tables are empty");
+            return FAIL(error, "no_events",
+                        "the capture has no timeline, and its tables are empty");
         }
         const struct warning *last = &warnings[count - 1];
         return FAIL(error, store_string(store, last->code), "%s: %s",
@@ -252,7 +253,8 @@ bool read_capture(const struct read_input *input, struct capture **capture, stru
         reading->capture->summary.source = SOURCE_SUMMARY;
     }
     read_details(reading);
-    bool is_read = reading->timeline || reading->has_results || explain_nothing_read(reading, error);
+    bool is_read =
+        reading->timeline || reading->has_results || explain_nothing_read(reading, error);
     if (is_read) {
         describe_reading(reading);
         *capture = reading->capture;

@@ -149,7 +149,7 @@ enum file_kind recognise_file(const struct read_input *input, const char *file)
     char bytes[HEAD_BYTES];
     struct text head = {bytes, stream_peek_file(path, bytes, sizeof bytes)};
     kind = head.size == 0                           ? FILE_EMPTY
-           : kind != FILE_UNKNOWN ? kind
+           : kind != FILE_UNKNOWN                   ? kind
            : text_starts_with(head, DATABASE_MAGIC) ? recognise_database(input, file)
                                                     : recognise_content(path, head);
     free(path);

@@ -12,7 +12,8 @@ struct discovery;
  * are unpacked, one level deep, into `expanded`, which is made on demand and can be removed once
  * the captures have been read.
  *
- * Fails with `nothing_usable`, saying what was found and what is accepted, or as unpack_upload(). */
+ * Fails with `nothing_usable`, saying what was found and what is accepted, or as unpack_upload().
+ */
 MUST_CHECK bool discovery_run(const char *root, const char *expanded, struct unpack_limits limits,
                               struct discovery **discovery, struct error *error);
 

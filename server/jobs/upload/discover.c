@@ -148,12 +148,9 @@ static void descend(struct search *search, const struct listing *folder)
 }
 
 static const struct recogniser recognisers[] = {
-    {is_litter, ignore_litter, true},
-    {is_cluster_output, ignore_cluster_output, true},
-    {has_framework_output, take_capture, true},
-    {is_framework_result, take_capture},
-    {is_msprof_result, take_capture},
-    {NULL, descend},
+    {is_litter, ignore_litter, true},           {is_cluster_output, ignore_cluster_output, true},
+    {has_framework_output, take_capture, true}, {is_framework_result, take_capture},
+    {is_msprof_result, take_capture},           {NULL, descend},
 };
 
 static const struct recogniser *recognise(const struct listing *folder)
@@ -179,8 +176,8 @@ static bool search_archive(struct search *search, struct target *target, const c
     }
     struct arena arena = {0};
     struct listing listing;
-    bool listed = unpacked && listing_read(target->folder, archive, target->limits.max_files, &arena,
-                                           &listing, error);
+    bool listed = unpacked && listing_read(target->folder, archive, target->limits.max_files,
+                                           &arena, &listing, error);
     if (listed) {
         recognise(&listing)->take(search, &listing);
     }
@@ -191,7 +188,8 @@ static bool search_archive(struct search *search, struct target *target, const c
 static bool search_archives(struct search *search, const char *expanded,
                             struct unpack_limits limits, struct error *error)
 {
-    struct target target = {.folder = expanded, .limits = limits, .notes = search->discovery->store};
+    struct target target = {
+        .folder = expanded, .limits = limits, .notes = search->discovery->store};
     const char *root = search->input.root;
     search->input.root = expanded;
     search->is_nested = true;
@@ -214,12 +212,17 @@ static void describe_files(const struct store *notes, struct buffer *out)
             if (pass > 0 || files[i].kind != FILE_HOUSEKEEPING) {
                 buffer_format(out, "%s\"%.120s\" (%s)", named++ ? ", " : "",
                               store_string(notes, files[i].path),
-                              files[i].use == USE_UNREADABLE ? "a damaged or empty archive"
-                                                             : file_kind_descriptions[files[i].kind]);
+                              files[i].use == USE_UNREADABLE
+                                  ? "a damaged or empty archive"
+                                  : file_kind_descriptions[files[i].kind]);
             }
         }
     }
-    buffer_format(out, count == 0 ? "no files" : count > named ? " and %zu more" : "", count - named);
+    buffer_format(out,
+                  count == 0      ? "no files"
+                  : count > named ? " and %zu more"
+                                  : "",
+                  count - named);
 }
 
 static bool explain_nothing_found(const struct store *notes, struct error *error)

@@ -67,7 +67,8 @@ static void list_entries(struct walk *walk, DIR *folder, struct listing *listing
     }
     listing->files = keep_sorted(walk->arena, files.items, files.count, sizeof *files.items);
     listing->file_count = files.count;
-    listing->folders = keep_sorted(walk->arena, folders.items, folders.count, sizeof *folders.items);
+    listing->folders =
+        keep_sorted(walk->arena, folders.items, folders.count, sizeof *folders.items);
     listing->folder_count = folders.count;
     array_free(&files);
     array_free(&folders);
@@ -98,11 +99,11 @@ bool listing_read(const char *root, const char *path, int64_t max_files, struct 
     *listing = (struct listing){arena_copy(arena, text_of(path))};
     bool listed = list_folder(&walk, listing, 0) || FAIL_ERRNO(error, "cannot list the folder");
     intern_free(&walk.visited);
-    return listed && (walk.files <= max_files ||
-                      FAIL(error, "too_many_files",
-                           "the folder holds more than the limit of %" PRId64
-                           " files; choose fewer ranks or raise the limit",
-                           max_files));
+    return listed &&
+           (walk.files <= max_files || FAIL(error, "too_many_files",
+                                            "the folder holds more than the limit of %" PRId64
+                                            " files; choose fewer ranks or raise the limit",
+                                            max_files));
 }
 
 const struct listing *listing_find_folder(const struct listing *listing, const char *name)

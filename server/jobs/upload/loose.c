@@ -27,7 +27,7 @@ struct loose_folder {
 /* Zips that are documents, checkpoints or packages. */
 static bool is_zip_by_design(const char *name)
 {
-    static const char *const extensions[] = {".pt",   ".pth", ".ckpt", ".bin", ".npz",
+    static const char *const extensions[] = {".pt",   ".pth",  ".ckpt", ".bin", ".npz",
                                              ".docx", ".pptx", ".whl",  ".jar"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
         if (text_ends_with(text_of(name), extensions[i])) {
@@ -74,7 +74,7 @@ static char *capture_key(const struct loose_folder *folder, const char *name)
     }
     bool is_framework_export = text_is(parsed.stem, "trace_view") || is_framework_database(name);
     return memory_copy_string(is_framework_export && folder->framework_databases <= 1 ? "/framework"
-                                                                                     : name);
+                                                                                      : name);
 }
 
 static void classify(struct search *search, struct loose_folder *folder, struct loose_file *file)
@@ -128,8 +128,7 @@ static bool add_captures(struct search *search, const struct loose_folder *folde
     return owner > 0;
 }
 
-static void note_others(struct search *search, const struct loose_folder *folder,
-                        bool took_details)
+static void note_others(struct search *search, const struct loose_folder *folder, bool took_details)
 {
     for (size_t i = 0; i < folder->listing->file_count; i++) {
         const struct loose_file *file = &folder->files[i];
@@ -153,9 +152,9 @@ void loose_search(struct search *search, const struct listing *listing)
         .listing = listing,
         .files = bulk_new(listing->file_count, sizeof *folder.files),
         /* msprof writes the README, so this is its output folder under another name. */
-        .is_msprof_output =
-            listing_has_file(listing, "README.txt") && listing_has_file(listing, "msprof_*.json") &&
-            listing_has_file(listing, "*_2[0-9][0-9][0-9]*.csv"),
+        .is_msprof_output = listing_has_file(listing, "README.txt") &&
+                            listing_has_file(listing, "msprof_*.json") &&
+                            listing_has_file(listing, "*_2[0-9][0-9][0-9]*.csv"),
     };
     for (size_t i = 0; i < listing->folder_count && listing->file_count > 0; i++) {
         intern(&folder.subfolders, text_of(path_name(listing->folders[i].path)));
@@ -167,7 +166,8 @@ void loose_search(struct search *search, const struct listing *listing)
         folder.files[i].file = &listing->files[i];
         classify(search, &folder, &folder.files[i]);
     }
-    sort_items(folder.files, listing->file_count, sizeof *folder.files, sort_by_leading_int64, NULL);
+    sort_items(folder.files, listing->file_count, sizeof *folder.files, sort_by_leading_int64,
+               NULL);
     note_others(search, &folder, add_captures(search, &folder));
     bulk_free(folder.files);
     intern_free(&folder.captures);

@@ -1,4 +1,5 @@
-/* search.h - a discovery under way, shared by its folders (discover.c) and loose files (loose.c). */
+/* search.h - a discovery under way, shared by its folders (discover.c) and loose files (loose.c).
+ */
 #ifndef NPUSCOPE_JOBS_SEARCH_H
 #define NPUSCOPE_JOBS_SEARCH_H
 

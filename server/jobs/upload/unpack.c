@@ -247,8 +247,8 @@ static bool take_entry(struct unpacker *unpacker, struct archive_entry *entry, i
         return true;
     }
     char *path = NULL;
-    bool taken =
-        entry_path(unpacker, name, &path, error) && write_entry(unpacker, entry, path, status, error);
+    bool taken = entry_path(unpacker, name, &path, error) &&
+                 write_entry(unpacker, entry, path, status, error);
     if (!taken && error_is(error, "bad_path")) {
         taken = skip_entry(unpacker, path ? path : unpacker->name, error->message);
     }

@@ -204,7 +204,8 @@ static void add_plane_slice(struct communication *state, const struct database_r
     loader_add_string(loader, "task type", slice.name);
     loader_add_integer(loader, "src rank", database_integer(rows, TASK_SRC));
     loader_add_integer(loader, "dst rank", database_integer(rows, TASK_DST));
-    loader_add_string(loader, "transport type", enum_name(state, ENUM_TRANSPORT, rows, TASK_TRANSPORT));
+    loader_add_string(loader, "transport type",
+                      enum_name(state, ENUM_TRANSPORT, rows, TASK_TRANSPORT));
     loader_add_integer(loader, "size(Byte)", database_integer(rows, TASK_SIZE));
     loader_add_string(loader, "data type", enum_name(state, ENUM_DATA_TYPE, rows, TASK_DATA_TYPE));
     loader_add_string(loader, "link type", enum_name(state, ENUM_LINK, rows, TASK_LINK));
@@ -248,7 +249,9 @@ static void take_next_run(struct communication *state, const struct database_row
     uint32_t run = first;
     if (runs[first].next_run != NO_INDEX) {
         uint32_t last = map_get(&state->last_runs, first);
-        run = last == NO_INDEX ? first : runs[last].next_run == NO_INDEX ? last : runs[last].next_run;
+        run = last == NO_INDEX                  ? first
+              : runs[last].next_run == NO_INDEX ? last
+                                                : runs[last].next_run;
         map_put(&state->last_runs, first, run);
         state->has_runs_left = true;
     }

@@ -90,9 +90,9 @@ static uint32_t add_counter(struct capture *capture, const char *process, const 
             buffer_add_char(&name, *at);
         }
     }
-    uint32_t track =
-        builder_counter(capture, builder_named_process(capture, LAYER_COUNTERS, process, origin.device),
-                        buffer_text(&name));
+    uint32_t track = builder_counter(
+        capture, builder_named_process(capture, LAYER_COUNTERS, process, origin.device),
+        buffer_text(&name));
     capture->tracks.items[track].device = origin.device;
     buffer_free(&name);
     return track;

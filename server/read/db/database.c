@@ -80,7 +80,8 @@ static bool copy_decompressed(const char *from, const char *to, struct disk_guar
     bool copied = descriptor >= 0 || FAIL_ERRNO(error, "cannot make a private copy");
     char *block = memory_new(COPY_BYTES, 1);
     for (size_t size; copied && (size = stream_read(stream, block, COPY_BYTES)) > 0;) {
-        copied = disk_guard_take(disk, (int64_t)size, error) && file_write_all(descriptor, block, size, "a private copy", error);
+        copied = disk_guard_take(disk, (int64_t)size, error) &&
+                 file_write_all(descriptor, block, size, "a private copy", error);
     }
     free(block);
     if (descriptor >= 0) {

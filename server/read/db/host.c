@@ -1,4 +1,5 @@
-/* The host's side of a unified database: framework calls, CANN calls, marks and garbage collection. */
+/* The host's side of a unified database: framework calls, CANN calls, marks and garbage collection.
+ */
 #include <ctype.h>
 
 #include "loader.h"
@@ -59,7 +60,8 @@ static uint32_t track_of(struct loader *loader, struct threads *threads, uint32_
     uint32_t track = map_get(&threads->tracks, thread);
     if (track == NO_INDEX) {
         struct capture *capture = loader->capture;
-        uint32_t process = builder_named_process(capture, threads->layer, threads->process, NO_INDEX);
+        uint32_t process =
+            builder_named_process(capture, threads->layer, threads->process, NO_INDEX);
         track = builder_numbered_track(capture, process, "Thread", thread, NO_INDEX);
         map_put(&threads->tracks, thread, track);
     }
@@ -94,9 +96,9 @@ static void read_frames(struct loader *loader, struct framework *framework)
     struct database_rows *rows =
         database_select(loader->database, "PYTORCH_CALLCHAINS", "id, stackDepth, stack");
     while (database_next_row(rows)) {
-        array_add(&framework->frames, (struct frame){database_integer(rows, 0),
-                                                     database_index(rows, 1),
-                                                     loader_string(loader, rows, 2)});
+        array_add(&framework->frames,
+                  (struct frame){database_integer(rows, 0), database_index(rows, 1),
+                                 loader_string(loader, rows, 2)});
     }
     database_end(rows);
     sort_items(framework->frames.items, framework->frames.count, sizeof(struct frame), order_frames,
@@ -251,9 +253,9 @@ static void read_cann_calls(struct loader *loader)
         }
         slice.name = map_get(&names, map_pair(level, name));
         if (slice.name == NO_INDEX) {
-            slice.name = store_intern_format(loader->capture->store, "%s@%s",
-                                             call_levels[level].prefix,
-                                             capture_string(loader->capture, name));
+            slice.name =
+                store_intern_format(loader->capture->store, "%s@%s", call_levels[level].prefix,
+                                    capture_string(loader->capture, name));
             map_put(&names, map_pair(level, name), slice.name);
         }
         loader_add_integer(loader, "Thread Id", thread_of(rows, 2));

@@ -119,11 +119,11 @@ bool unified_read(const struct read_input *input, struct capture *capture, struc
     if (capture->tracks.count > 0) {
         return true;
     }
-    return is_damaged ? FAIL(error, "damaged_file",
-                             "%s: the database is cut or corrupt, and no event in it can be read; "
-                             "copy the file again",
-                             loader.file)
-                      : FAIL(error, "no_events",
-                             "%s: the database holds no events; export the profile again",
-                             loader.file);
+    return is_damaged
+               ? FAIL(error, "damaged_file",
+                      "%s: the database is cut or corrupt, and no event in it can be read; "
+                      "copy the file again",
+                      loader.file)
+               : FAIL(error, "no_events",
+                      "%s: the database holds no events; export the profile again", loader.file);
 }

@@ -81,7 +81,8 @@ struct join {
     bool wants_metrics;
     bool wants_collectives;
     bool *is_taken;
-    struct candidate *candidates[MATCH_KEY_COUNT]; /* By value, name and start; made on first use. */
+    struct candidate
+        *candidates[MATCH_KEY_COUNT]; /* By value, name and start; made on first use. */
     ARRAY(uint32_t) metric_names;
     int64_t unmatched;
 };
@@ -263,7 +264,8 @@ static bool is_communication(const struct csv_reader *csv)
            (core.size == 0 && text_starts_with(csv_text(csv, NAME), "hcom"));
 }
 
-static void add_collective(struct capture *capture, struct csv_reader *csv, const struct kernel *row)
+static void add_collective(struct capture *capture, struct csv_reader *csv,
+                           const struct kernel *row)
 {
     struct collective collective = collective_unknown();
     collective.name = row->name;

@@ -78,8 +78,8 @@ static bool take_statistic(struct csv_reader *csv, void *context)
 
 bool tables_read_kernel_statistics(const struct read_input *input, struct capture *capture)
 {
-    static const char *const columns[] = {"OP Type",      "Count",        "Total Time(us)",
-                                          "Core Type",    "Min Time(us)", "Max Time(us)",
+    static const char *const columns[] = {"OP Type",   "Count",        "Total Time(us)",
+                                          "Core Type", "Min Time(us)", "Max Time(us)",
                                           "Device_id"};
     static const struct table_form form = {columns, COUNT_OF(columns), 3, NULL, take_statistic};
     return tables_scan(input, capture, &form,

@@ -72,9 +72,10 @@ static const struct {
     [NEED_MEMORY] = {"no_memory_records",
                      "Memory use was not recorded. With a trace, it is in memory_record.csv.",
                      "profile_memory=True; msprof --sys-hardware-mem=on", "profile_memory=True"},
-    [NEED_METRICS] = {"no_hardware_counters", "Kernels have no hardware counters.",
-                      "profiler_level=ProfilerLevel.Level1, aic_metrics=AiCMetrics.PipeUtilization; "
-                      "msprof --aic-metrics=PipeUtilization"},
+    [NEED_METRICS] =
+        {"no_hardware_counters", "Kernels have no hardware counters.",
+         "profiler_level=ProfilerLevel.Level1, aic_metrics=AiCMetrics.PipeUtilization; "
+         "msprof --aic-metrics=PipeUtilization"},
     [NEED_RANKS] = {"one_rank",
                     "There is at most one rank. Upload the folder that holds those of all ranks.",
                     "the same profiler settings on every rank"},
@@ -156,7 +157,8 @@ static struct supply supply_of(const struct capture *capture, bool has_ranks)
         [NEED_LAUNCH_CALLS] = roles & (ROLE_BIT(ROLE_CALL) | ROLE_BIT(ROLE_GPU_CALL)),
         [NEED_STEP_MARKS] = has_numbered_step(capture),
         [NEED_COLLECTIVES] = capture->collectives.count,
-        [NEED_TRANSFERS] = has_rows(capture, &communication_channel_table) || has_nccl_sizes(capture),
+        [NEED_TRANSFERS] =
+            has_rows(capture, &communication_channel_table) || has_nccl_sizes(capture),
         [NEED_FRAMEWORK] = (roles & OPERATOR_ROLES) || has_rows(capture, &operator_statistic_table),
         [NEED_KERNEL_DETAILS] = has_kernel_details(capture),
         [NEED_CALL_STACKS] = roles & ROLE_BIT(ROLE_PYTHON_FUNCTION),
@@ -166,7 +168,8 @@ static struct supply supply_of(const struct capture *capture, bool has_ranks)
         [NEED_RANKS] = has_ranks,
         [NEED_GROUPS] = capture->groups.count,
     };
-    struct supply supply = {.is_gpu = roles & (ROLE_BIT(ROLE_GPU_CALL) | ROLE_BIT(ROLE_GPU_KERNEL))};
+    struct supply supply = {.is_gpu =
+                                roles & (ROLE_BIT(ROLE_GPU_CALL) | ROLE_BIT(ROLE_GPU_KERNEL))};
     for (unsigned need = 0; need < NEED_COUNT; need++) {
         supply.needs_met |= (unsigned)is_met[need] << need;
     }

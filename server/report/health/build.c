@@ -35,15 +35,16 @@ static struct health_issue *count_issue(struct survey *survey, const char *code,
         return NULL;
     }
     uint32_t id = store_intern_string(survey->run->store, code);
-    uint32_t index = map_get_or_put(&survey->issue_of, map_pair(id, severity),
-                                    (uint32_t)survey->issues.count);
+    uint32_t index =
+        map_get_or_put(&survey->issue_of, map_pair(id, severity), (uint32_t)survey->issues.count);
     bool is_first = index == survey->issues.count;
     if (is_first) {
-        array_add(&survey->issues, (struct health_issue){.code = id,
-                                                         .severity = severity,
-                                                         .offset = NO_VALUE,
-                                                         .capture = capture ? capture->id : 0,
-                                                         .rank = capture ? capture->rank : NO_INDEX});
+        array_add(&survey->issues,
+                  (struct health_issue){.code = id,
+                                        .severity = severity,
+                                        .offset = NO_VALUE,
+                                        .capture = capture ? capture->id : 0,
+                                        .rank = capture ? capture->rank : NO_INDEX});
     }
     struct health_issue *issue = &survey->issues.items[index];
     issue->count = number_add(issue->count, count);
@@ -153,8 +154,8 @@ static void add_rank(struct survey *survey, const struct run_capture *listed,
     if (listed->rank != NO_INDEX) {
         survey->totals.ranks_expected =
             number_max(survey->totals.ranks_expected, world_size_of(capture));
-        add_note(survey, "repeated_rank", map_get_or_put(&survey->ranks, listed->rank, index) != index,
-                 listed,
+        add_note(survey, "repeated_rank",
+                 map_get_or_put(&survey->ranks, listed->rank, index) != index, listed,
                  "Several captures have the same rank, as profiling windows of one job do. Each is "
                  "kept by itself.");
     }

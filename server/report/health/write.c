@@ -138,10 +138,12 @@ static void write_sources_text(const struct run *run, struct buffer *out)
     for (size_t source = 0; source < SOURCE_COUNT; source++) {
         size_t found = 0;
         for (size_t i = 0; i < count; i++) {
-            found += text_is(store_text(run->store, captures[i].source), capture_source_names[source]);
+            found +=
+                text_is(store_text(run->store, captures[i].source), capture_source_names[source]);
         }
         if (found > 0) {
-            buffer_format(out, "%s %zu read from %s", separator, found, capture_source_names[source]);
+            buffer_format(out, "%s %zu read from %s", separator, found,
+                          capture_source_names[source]);
             separator = ",";
         }
     }
