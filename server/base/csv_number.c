@@ -23,11 +23,16 @@ static size_t count_digits(struct text text)
     return count;
 }
 
-int csv_vote_for_comma(struct text cell)
+/* What a cell shows of the decimal mark. 1,234 may be one and a bit, or a thousand and more. */
+enum {
+    SURE_POINT = 1,
+    SURE_COMMA = 2,
+    MAYBE_POINT = 4,
+    MAYBE_COMMA = 8
+};
+
+unsigned csv_weigh_marks(struct text cell)
 {
-    enum {
-        CERTAIN = 1000
-    };
     size_t marks = 0;
     size_t last = 0;
     for (size_t i = 0; i < cell.size; i++) {
@@ -44,7 +49,29 @@ int csv_vote_for_comma(struct text cell)
     }
     bool may_be_grouped = marks == 1 && whole <= GROUP_DIGITS && cell.data[0] != '0' &&
                           cell.size - last - 1 == GROUP_DIGITS;
-    return (cell.data[last] == ',' ? 1 : -1) * (may_be_grouped ? 1 : CERTAIN);
+    if (cell.data[last] == ',') {
+        return may_be_grouped ? MAYBE_COMMA : SURE_COMMA;
+    }
+    /* The tab after a timestamp keeps a spreadsheet from rewriting it, so its point says nothing. */
+    return whole >= SPREADSHEET_DIGITS - GROUP_DIGITS ? 0 : may_be_grouped ? MAYBE_POINT : SURE_POINT;
+}
+
+/* A column's own cells decide, else those of the whole file, else the mark that the column has. */
+void csv_choose_marks(struct csv_reader *csv, const unsigned *evidence)
+{
+    unsigned file = 0;
+    for (size_t column = 0; column < csv->fields.count; column++) {
+        file |= evidence[column];
+    }
+    for (size_t column = 0; column < csv->fields.count; column++) {
+        const unsigned sure = SURE_POINT | SURE_COMMA;
+        unsigned seen = evidence[column] & sure ? evidence[column] & sure : file & sure;
+        bool is_comma = seen == SURE_COMMA;
+        if (seen == 0 || seen == sure) {
+            is_comma = ((evidence[column] ? evidence[column] : file) & ~sure) == MAYBE_COMMA;
+        }
+        array_add(&csv->decimal_marks, is_comma ? ',' : '.');
+    }
 }
 
 /* The size of a thousands separator at the start of `rest`, or 0. */
@@ -66,9 +93,10 @@ static struct text plain_number(const struct csv_reader *csv, size_t column,
                                 char out[MAX_NUMBER_BYTES])
 {
     struct text cell = csv_text(csv, column);
+    char decimal_mark = csv->decimal_marks.items[column];
     size_t lead = count_digits(cell);
     if (lead == cell.size || cell.size > MAX_NUMBER_BYTES ||
-        (cell.data[lead] == '.' && csv->decimal_mark == '.')) {
+        (cell.data[lead] == '.' && decimal_mark == '.')) {
         return cell;
     }
     struct text rest = text_skip(cell, cell.data[0] == '\''); /* A spreadsheet's mark for text. */
@@ -78,7 +106,7 @@ static struct text plain_number(const struct csv_reader *csv, size_t column,
     size += lead;
     memcpy(out, rest.data, size);
     rest = text_skip(rest, size);
-    for (size_t gap; may_be_grouped && (gap = measure_separator(rest, csv->decimal_mark));) {
+    for (size_t gap; may_be_grouped && (gap = measure_separator(rest, decimal_mark));) {
         memcpy(out + size, rest.data + gap, GROUP_DIGITS);
         size += GROUP_DIGITS;
         rest = text_skip(rest, gap + GROUP_DIGITS);

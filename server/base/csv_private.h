@@ -27,9 +27,9 @@ struct csv_reader {
     int64_t line; /* At `at`, from 1. */
 
     char delimiter;
-    char decimal_mark;
     struct csv_row header;
     ARRAY(uint32_t) fields; /* By column: its place in a row, or NO_INDEX. */
+    ARRAY(char) decimal_marks; /* By column. */
 
     struct csv_row row;
     int64_t row_offset;
@@ -44,7 +44,8 @@ struct csv_reader {
 void csv_note_problem(struct csv_reader *csv, struct csv_problem *problem, const char *code,
                       const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* How strongly a cell suggests decimal commas (above 0) or decimal points (below 0). */
-int csv_vote_for_comma(struct text cell);
+/* Fills `decimal_marks` from what csv_weigh_marks() saw in each column of the first rows. */
+void csv_choose_marks(struct csv_reader *csv, const unsigned *evidence);
+unsigned csv_weigh_marks(struct text cell);
 
 #endif

@@ -1,4 +1,4 @@
-/* The header, delimiter and decimal mark are chosen once, from the first block of the file. GBK is
+/* The header, delimiter and decimal marks are chosen once, from the first block of the file. GBK is
  * decoded field by field, which is safe because its trail bytes hold no delimiter or quote. */
 #include <ctype.h>
 #include <errno.h>
@@ -265,17 +265,21 @@ static void take_header(struct csv_reader *csv, const char *const *columns, size
     }
 }
 
-static void choose_decimal_mark(struct csv_reader *csv)
+static void sample_numbers(struct csv_reader *csv)
 {
     size_t start = csv->at;
     int64_t line = csv->line;
-    int64_t votes = 0;
+    unsigned *evidence = memory_new(csv->fields.count, sizeof *evidence);
     for (int rows = 0; rows < SAMPLE_ROWS && split_row(csv) != ROW_NONE; rows++) {
-        for (size_t field = 0; field < csv->row.ends.count; field++) {
-            votes += csv_vote_for_comma(field_of(&csv->row, field));
+        if (csv->at == csv->window.size && stream_end(csv->stream) == STREAM_OPEN) {
+            break; /* The block ends inside this row. */
+        }
+        for (size_t column = 0; column < csv->fields.count; column++) {
+            evidence[column] |= csv_weigh_marks(csv_text(csv, column));
         }
     }
-    csv->decimal_mark = votes > 0 ? ',' : '.';
+    csv_choose_marks(csv, evidence);
+    free(evidence);
     csv->at = start;
     csv->line = line;
 }
@@ -297,7 +301,7 @@ bool csv_open(const char *path, const char *const *columns, size_t column_count,
                     MAX_TITLE_ROWS, (int)strcspn(columns[0], "|"), columns[0]);
     }
     take_header(opened, columns, column_count);
-    choose_decimal_mark(opened);
+    sample_numbers(opened);
     *csv = opened;
     return true;
 }
@@ -316,6 +320,7 @@ void csv_close(struct csv_reader *csv)
     free_row(&csv->header);
     free_row(&csv->row);
     array_free(&csv->fields);
+    array_free(&csv->decimal_marks);
     free(csv);
 }
 

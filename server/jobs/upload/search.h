@@ -14,6 +14,6 @@ struct search {
 };
 
 /* Makes captures of the files directly in a folder that is no capture itself. */
-void loose_search(struct search *search, const struct listing *folder);
+void loose_search(struct search *search, const struct listing *listing);
 
 #endif

@@ -103,9 +103,10 @@ bool unified_read(const struct read_input *input, struct capture *capture, struc
         return false;
     }
     capture->summary.source = SOURCE_DB;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    const size_t part_count = COUNT_OF(parts);
+    for (size_t i = 0; i < part_count; i++) {
         parts[i](&loader);
-        progress_report((double)(i + 1) / (double)(COUNT_OF(parts) + 1));
+        progress_report((double)(i + 1) / (double)(part_count + 1));
     }
     add_warnings(&loader);
     bool is_damaged = database_is_damaged(loader.database);

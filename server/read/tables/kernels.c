@@ -172,16 +172,15 @@ static void join_free(struct join *join)
     array_free(&join->metric_names);
 }
 
-/* The profiler starts every metric in lower case; any other spelling is a spreadsheet's. */
+/* The profiler starts every metric in lower case and writes no spaces; any other spelling is a
+ * spreadsheet user's. */
 static uint32_t metric_name(struct store *store, struct text header)
 {
     static const char *const units[] = {"(GB/s)", "(KB)"};
-    if (header.size == 0 || !isupper((unsigned char)header.data[0])) {
-        return store_intern(store, header);
-    }
     char *name = memory_format("%.*s", TEXT_ARGS(header));
+    bool is_recased = isupper((unsigned char)name[0]);
     for (char *at = name; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
+        *at = *at == ' ' ? '_' : is_recased ? (char)tolower((unsigned char)*at) : *at;
     }
     char *unit = strrchr(name, '(');
     for (size_t i = 0; unit && i < COUNT_OF(units); i++) {

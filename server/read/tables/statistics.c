@@ -72,6 +72,10 @@ static bool take_statistic(struct csv_reader *csv, void *context)
         csv_reject_row(csv, "it has no count or time");
         return false;
     }
+    if (row.group == 0 && text_is_any_case(csv_text(csv, 0), "Total")) {
+        csv_reject_row(csv, "it is a sum of other rows");
+        return false;
+    }
     store_append(statistics->capture->store, statistics->table, &row);
     return true;
 }

@@ -61,6 +61,18 @@ static void add_note(struct survey *survey, const char *code, int64_t count,
     }
 }
 
+/* Sound msprof captures have these leftovers too. */
+static enum health_level severity_of(const char *code)
+{
+    static const char *const usual[] = {"before_collection", "host_only_task", "device_only_task"};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (strcmp(code, usual[i]) == 0) {
+            return HEALTH_INFO;
+        }
+    }
+    return HEALTH_WARNING;
+}
+
 static int64_t add_warnings(struct survey *survey, const struct store *store,
                             const struct run_capture *capture)
 {
@@ -70,8 +82,9 @@ static int64_t add_warnings(struct survey *survey, const struct store *store,
     int64_t total = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct warning *warning = &warnings[i];
+        const char *code = store_string(store, warning->code);
         struct health_issue *issue =
-            count_issue(survey, store_string(store, warning->code), HEALTH_WARNING, warning->count,
+            count_issue(survey, code, severity_of(code), warning->count,
                         capture, map_get_or_put(&seen, warning->code, i) == i);
         if (issue) {
             issue->message = copy_string(survey, store, warning->message);
