@@ -48,7 +48,7 @@ static const struct setting all_settings[] = {
     SPEED(nominal_hccs_gb_per_s, 0, "The speed of one HCCS link. 0 takes the chip's."),
     SPEED(nominal_pcie_gb_per_s, 0, "The speed of one PCIe link. 0 takes the chip's."),
     SPEED(nominal_sio_gb_per_s, 0, "The speed of one SIO link. 0 takes the chip's."),
-    RATIO(min_impact_ratio, 0.02,
+    RATIO(min_impact_ratio, 0.01,
           "Advice that could recover less than this share of the profiled time is left out."),
     AMOUNT(min_clock_offset_ns, 50e3, "Smaller offsets between hosts' clocks are not applied."),
     RATIO(wait_ratio, 0.2, "A rank waits too much above this share of waiting plus transfer."),

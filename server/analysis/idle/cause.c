@@ -175,7 +175,8 @@ static const struct slice *earlier_work(const struct gap_judge *judge, const str
     for (int64_t i = 1; i < parts && most_ns < waited_ns; i++) {
         struct host_stack stack;
         int64_t work_ns;
-        host_stack_at(judge->stacks, launcher->track, gap->start_ns + waited_ns / parts * i, &stack);
+        host_stack_at(judge->stacks, launcher->track, gap->start_ns + waited_ns / parts * i,
+                      &stack);
         const struct slice *work = work_on_stack(judge, gap, &stack, launcher->start_ns, &work_ns);
         if (work_ns > most_ns) {
             most_ns = work_ns;
@@ -219,22 +220,36 @@ static struct gap_cause host_activity(const struct gap_judge *judge, const struc
     return plain(judge, IDLE_UNKNOWN, NO_INDEX);
 }
 
+/* The copy with which a value is read back is part of the synchronization. */
+static bool reads_value(struct text operator_name)
+{
+    return text_is(operator_name, "aten::item") || text_is(operator_name, "aten::is_nonzero") ||
+           text_is(operator_name, "aten::_local_scalar_dense");
+}
+
 static struct gap_cause host_cause(const struct gap_judge *judge, const struct step_gap *gap,
                                    const struct launch *launch)
 {
     struct gap_cause result = host_activity(judge, gap, launch);
+    if (result.cause == IDLE_COPY && reads_value(capture_text(judge->capture, result.name))) {
+        result.cause = IDLE_SYNCHRONIZATION;
+    }
     if (result.cause != IDLE_UNKNOWN) {
         return result;
     }
+    const struct slice *launcher = launch->op ? launch->op : launch->call;
+    const struct slice *earlier = launcher ? earlier_work(judge, gap, launch, launcher) : NULL;
     const struct slice *blocking = draining_call(judge, gap, launch);
-    if (blocking) {
+    /* Nearly every step ends by reading its loss. One slow thing after that is the better lead. */
+    bool is_outweighed = blocking && earlier && earlier->start_ns >= slice_end_ns(blocking) &&
+                         earlier->duration_ns >= MIN_LONG_GAP_NS &&
+                         explains(earlier->duration_ns, gap->end_ns - gap->start_ns);
+    if (blocking && !is_outweighed) {
         return located(judge, gap, IDLE_SYNCHRONIZATION, blocking);
     }
-    const struct slice *launcher = launch->op ? launch->op : launch->call;
     if (!launcher) {
         return result;
     }
-    const struct slice *earlier = earlier_work(judge, gap, launch, launcher);
     result = located(judge, gap, IDLE_HOST, earlier ? earlier : launcher);
     if (result.slice == id_of(judge, launcher) && !launch->op) {
         /* Every call is named Node@launch or cudaLaunchKernel: the kernel says more. */

@@ -127,6 +127,14 @@ Test(idle, tells_a_synchronization_that_drained_the_device)
     assert_only_culprit(&scene, IDLE_SYNCHRONIZATION, "aten::item", "train.py(41): log");
 }
 
+Test(idle, prefers_one_slow_operator_to_the_synchronization_before_it)
+{
+    struct scene scene = late_scene();
+    add_item(&scene, 1000);
+    scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::tril", 10500, 4000);
+    assert_only_culprit(&scene, IDLE_HOST, "aten::tril", "");
+}
+
 Test(idle, does_not_blame_a_short_synchronization_for_a_long_gap)
 {
     struct scene scene = late_scene();
