@@ -11,7 +11,7 @@ struct link_filter {
 };
 
 /* A link is in the window if its arrow is, on a track if either end is, and in a step if its
- * destination is. */
+ * destination is. One to a kernel that never ended is not counted, so only that slice shows it. */
 static bool keep_link(const struct table_view *view, size_t index, const void *context)
 {
     const struct link_filter *filter = context;
@@ -23,7 +23,7 @@ static bool keep_link(const struct table_view *view, size_t index, const void *c
     for (size_t i = 0; i < filter->track_count; i++) {
         on_track |= filter->tracks[i] == source->track || filter->tracks[i] == destination->track;
     }
-    return on_track && number_min(source->start_ns, destination->start_ns) < filter->end_ns &&
+    return on_track && !destination->is_unfinished && number_min(source->start_ns, destination->start_ns) < filter->end_ns &&
            number_max(source->start_ns, destination->start_ns) >= filter->start_ns &&
            (!filter->steps || filter_step_holds(capture, link->destination, filter->steps));
 }

@@ -20,10 +20,20 @@ static struct map_entry *find(const struct map *map, uint64_t key)
     }
 }
 
-static void grow(struct map *map)
+static bool has_room(const struct map *map, size_t count)
 {
+    return count * 10 <= map->capacity * 7;
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    if (has_room(map, count)) {
+        return;
+    }
     struct map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
+    while (!has_room(map, count)) {
+        map->capacity = map->capacity ? map->capacity * 2 : 16;
+    }
     map->entries = bulk_new(map->capacity, sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].value_plus_one) {
@@ -35,8 +45,8 @@ static void grow(struct map *map)
 
 static struct map_entry *find_or_add(struct map *map, uint64_t key, uint32_t value)
 {
-    if (map->count * 10 >= map->capacity * 7) {
-        grow(map);
+    if (!has_room(map, map->count + 1)) {
+        map_reserve(map, map->count + 1);
     }
     struct map_entry *entry = find(map, key);
     if (entry->value_plus_one == 0) {

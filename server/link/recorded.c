@@ -187,6 +187,7 @@ static void pair_events(struct binder *binder, size_t count)
     uint32_t *next = bulk_new(count, sizeof *next); /* Plus one. */
     bool *is_follower = bulk_new(count, sizeof *is_follower);
     struct map leaders = {0};
+    map_reserve(&leaders, count / 2);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t key = events[i].id + events[i].category * UINT64_C(0x9E3779B97F4A7C15);
         uint32_t leader = map_get_or_put(&leaders, key, i);

@@ -68,6 +68,9 @@ static void count_links(struct capture *capture)
 {
     struct map kinds = {0};
     for (size_t i = 0; i < capture->links.count; i++) {
+        if (capture->slices.items[capture->links.items[i].destination].is_unfinished) {
+            continue;
+        }
         uint32_t name = capture->links.items[i].kind_name;
         uint32_t next = (uint32_t)capture->link_counts.count;
         uint32_t kind = map_get_or_put(&kinds, name, next);

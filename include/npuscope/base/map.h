@@ -21,6 +21,9 @@ uint32_t map_get(const struct map *map, uint64_t key);
 uint32_t map_get_or_put(struct map *map, uint64_t key, uint32_t value);
 
 void map_put(struct map *map, uint64_t key, uint32_t value);
+
+/* Makes room for `count` keys, so that adding them moves nothing. */
+void map_reserve(struct map *map, size_t count);
 void map_free(struct map *map);
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low)
