@@ -23,7 +23,8 @@ static bool keep_link(const struct table_view *view, size_t index, const void *c
     for (size_t i = 0; i < filter->track_count; i++) {
         on_track |= filter->tracks[i] == source->track || filter->tracks[i] == destination->track;
     }
-    return on_track && !destination->is_unfinished && number_min(source->start_ns, destination->start_ns) < filter->end_ns &&
+    return on_track && !destination->is_unfinished &&
+           number_min(source->start_ns, destination->start_ns) < filter->end_ns &&
            number_max(source->start_ns, destination->start_ns) >= filter->start_ns &&
            (!filter->steps || filter_step_holds(capture, link->destination, filter->steps));
 }

@@ -29,24 +29,31 @@ static unsigned class_of(enum link_kind kind)
     return LINK_BIT(kind) & HOST_TO_DEVICE_LINKS ? HOST_TO_DEVICE_LINKS : LINK_BIT(kind);
 }
 
-static void derive(struct linking *linking, enum link_kind kind, uint32_t source,
-                   uint32_t destination)
+/* A link that rests on a recorded one is no second witness: it fills a gap but confirms nothing. */
+static void add_derived(struct linking *linking, struct link derived, bool is_independent)
 {
-    if (source == NO_INDEX) {
+    if (derived.source == NO_INDEX) {
         return;
     }
     bool covered = false;
-    for (uint32_t at = linking->last_link_to[destination]; at > 0;
+    for (uint32_t at = linking->last_link_to[derived.destination]; at > 0;
          at = linking->previous_link.items[at - 1]) {
         struct link *link = &linking->capture->links.items[at - 1];
-        if (class_of(link->kind) == class_of(kind)) {
-            covered |= link->source == source || (link->origin & LINK_RECORDED);
-            link->origin |= link->source == source ? LINK_DERIVED : 0;
+        if (class_of(link->kind) == class_of(derived.kind)) {
+            bool same = link->source == derived.source;
+            covered |= same || (link->origin & LINK_RECORDED);
+            link->origin |= same && is_independent ? LINK_DERIVED : 0;
         }
     }
     if (!covered) {
-        linking_add(linking, (struct link){source, destination, 0, kind, LINK_DERIVED});
+        linking_add(linking, derived);
     }
+}
+
+static void derive(struct linking *linking, enum link_kind kind, uint32_t source,
+                   uint32_t destination)
+{
+    add_derived(linking, (struct link){source, destination, 0, kind, LINK_DERIVED}, true);
 }
 
 static void index_sources(struct capture *capture, struct sources *sources)
@@ -163,8 +170,10 @@ static void derive_operator_links(struct linking *linking, const struct sources 
     for (size_t i = 0, count = capture->links.count; i < count; i++) {
         struct link link = capture->links.items[i];
         if (link.kind <= LINK_EVENT_WAIT) {
-            derive(linking, LINK_TORCH_NPU, find_operator(linking, sources, operators, link.source),
-                   link.destination);
+            uint32_t source = find_operator(linking, sources, operators, link.source);
+            add_derived(linking,
+                        (struct link){source, link.destination, 0, LINK_TORCH_NPU, LINK_DERIVED},
+                        link.origin & LINK_DERIVED);
         }
     }
     cover_free(operators);

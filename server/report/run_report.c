@@ -113,7 +113,8 @@ static void add_sections(const struct section *sections, const struct store *sto
         if (section->title) {
             struct table_view view = store_view(store, section->table, owner);
             char *title = memory_format("%s%s", section->title, title_end);
-            terminal_add_table(out, title, &view, section->columns, section->sort, section->max_rows);
+            terminal_add_table(out, title, &view, section->columns, section->sort,
+                               section->max_rows);
             free(title);
         }
     }
@@ -122,7 +123,8 @@ static void add_sections(const struct section *sections, const struct store *sto
 static void add_findings(const struct run *run, struct buffer *out)
 {
     size_t count;
-    const struct finding_row *rows = store_rows(run->store, &finding_tables[LANGUAGE_ENGLISH], &count);
+    const struct finding_row *rows =
+        store_rows(run->store, &finding_tables[LANGUAGE_ENGLISH], &count);
     struct buffer line = {0};
     for (size_t i = 0; i < count && i < MAX_FINDINGS; i++) {
         line.size = 0;
@@ -177,7 +179,8 @@ static void add_captures(const struct run *run, struct buffer *out)
                                                     summary->source});
         }
     }
-    terminal_add_table(out, "Captures", &(struct table_view){&table, lines.items, lines.count, run->store},
+    terminal_add_table(out, "Captures",
+                       &(struct table_view){&table, lines.items, lines.count, run->store},
                        "rank,source,slices,links,kernels,kernel_total_ns=kernel time,path", NULL,
                        MAX_CAPTURE_ROWS);
     array_free(&lines);
@@ -195,14 +198,17 @@ void report_write_text(const struct run *run, struct buffer *out)
         const struct capture *capture = run_capture(run, i);
         if (capture && detailed++ < MAX_DETAILED_CAPTURES) {
             uint32_t rank = capture->summary.rank;
-            char *whose = rank != NO_INDEX ? memory_format(", rank %u", rank)
-                                           : memory_format(run->captures.count > 1 ? ", capture %zu" : "", detailed);
+            char *whose =
+                rank != NO_INDEX
+                    ? memory_format(", rank %u", rank)
+                    : memory_format(run->captures.count > 1 ? ", capture %zu" : "", detailed);
             add_sections(capture_sections, capture->store, capture, whose, out);
             free(whose);
         }
     }
     if (detailed > MAX_DETAILED_CAPTURES) {
-        buffer_format(out, "\n--json gives the same for the other %zu.\n", detailed - MAX_DETAILED_CAPTURES);
+        buffer_format(out, "\n--json gives the same for the other %zu.\n",
+                      detailed - MAX_DETAILED_CAPTURES);
     }
     buffer_add_string(out, "\nHealth\n");
     health_write_text(run, out);

@@ -55,7 +55,8 @@ static void write_stack(struct args_reader *reader, uint32_t slice, struct json_
         if (owner->role == ROLE_PYTHON_FUNCTION) {
             break; /* A stack recorded further out would lack this frame. */
         }
-        found = slice_has_role(owner, OPERATOR_ROLES) && write_recorded_frames(reader, around.items[i], json);
+        found = slice_has_role(owner, OPERATOR_ROLES) &&
+                write_recorded_frames(reader, around.items[i], json);
     }
     for (size_t i = around.count; !found && i-- > 0;) {
         const struct slice *frame = &capture->slices.items[around.items[i]];

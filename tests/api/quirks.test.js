@@ -15,11 +15,15 @@ describe("damaged and odd traces", () => {
   async function observe(name) {
     const { captures } = await server.upload(join(folder, name));
     const [first] = captures;
-    const computed = (await server.list(`${first.url}/tracks`, { computed: true })).map((t) => t.id);
+    const computed = (await server.list(`${first.url}/tracks`, { computed: true })).map(
+      (t) => t.id,
+    );
     const slices = (await server.list(`${first.url}/slices`, { sort: "id" })).filter(
       (slice) => !computed.includes(slice.track),
     );
-    const details = await Promise.all(slices.map(({ id }) => server.get(`${first.url}/slices/${id}`)));
+    const details = await Promise.all(
+      slices.map(({ id }) => server.get(`${first.url}/slices/${id}`)),
+    );
     const links = await server.list(`${first.url}/links`);
     return {
       error: null,

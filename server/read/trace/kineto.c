@@ -1,4 +1,4 @@
-/* What only PyTorch's Kineto traces hold: the process groups, and NCCL kernels as collectives. */
+/* What only PyTorch's Kineto traces hold: process groups, NCCL collectives and memory. */
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/args.h"
@@ -184,4 +184,32 @@ void kineto_add_collectives(struct capture *capture)
     args_reader_free(&reader.host_args);
     map_free(&reader.host_calls);
     map_free(&reader.groups);
+}
+
+/* Each allocation and release is an instant that carries the allocator's totals. */
+void kineto_add_memory_records(struct capture *capture)
+{
+    uint32_t name = store_find_string(capture->store, text_of("[memory]"));
+    struct args_reader reader = {.capture = capture};
+    for (uint32_t id = 0; name != NO_INDEX && id < capture->slices.count; id++) {
+        if (capture->slices.items[id].name != name) {
+            continue;
+        }
+        struct json_tree args;
+        parse_args(&reader, id, &args);
+        struct memory_record record = {
+            .time_ns = capture->slices.items[id].start_ns,
+            .allocated_bytes = json_tree_integer(json_tree_get(args.root, "Total Allocated"), -1),
+            .reserved_bytes = json_tree_integer(json_tree_get(args.root, "Total Reserved"), -1),
+            .active_bytes = NO_VALUE,
+            .device = index_of(json_tree_get(args.root, "Device Id")), /* -1 on the host. */
+        };
+        if (record.device != NO_INDEX && record.allocated_bytes >= 0 &&
+            record.reserved_bytes >= 0) {
+            record.component = store_intern_string(capture->store, "PyTorch");
+            array_add(&capture->memory_records, record);
+        }
+        json_tree_free(&args);
+    }
+    args_reader_free(&reader);
 }

@@ -103,6 +103,7 @@ void ascend_settle(struct reader *reader);
 /* kineto.c */
 void kineto_read_distributed_info(struct capture *capture, struct text json);
 void kineto_add_collectives(struct capture *capture);
+void kineto_add_memory_records(struct capture *capture);
 
 static inline uint32_t reader_intern(struct reader *reader, const struct json_token *token)
 {

@@ -150,6 +150,7 @@ static void settle(struct reader *reader)
     }
     ascend_settle(reader);
     kineto_add_collectives(capture);
+    kineto_add_memory_records(capture);
     capture->summary.source = SOURCE_TRACE;
 }
 

@@ -204,3 +204,16 @@ Test(trace, an_nccl_kernel_takes_its_args_from_the_host_call)
               collective->rank_count == 2);
     cr_assert(capture->group_members.count == 2 && capture->group_members.items[0] == 2);
 }
+
+Test(trace, kineto_memory_instants_of_a_device_become_records)
+{
+    const struct capture *capture =
+        read_events(EVENTS("{'ph':'i','name':'[memory]','ts':1,'args':{'Device Id':-1,'Total "
+                           "Allocated':1,'Total Reserved':0}}",
+                           "{'ph':'i','name':'[memory]','ts':2,'args':{'Device Id':3,'Total "
+                           "Allocated':5,'Total Reserved':8}}"));
+    const struct memory_record *record = capture->memory_records.items;
+    cr_assert_eq(capture->memory_records.count, 1);
+    cr_assert(record->time_ns == 2000 && record->device == 3 && record->allocated_bytes == 5 &&
+              record->reserved_bytes == 8);
+}

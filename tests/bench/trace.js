@@ -1,0 +1,113 @@
+// One large trace: the time from the start of its upload to `ready`, beside DuckDB loading the same
+// file, then memory, disk and the time of the viewer's requests.
+//
+//   node tests/bench/trace.js [TRACE] [--rounds N]
+//
+// With no TRACE it makes a synthetic one of about 1 GB. DuckDB is `duckdb` on the PATH, or $DUCKDB.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import {
+  demoFolder,
+  folderBytes,
+  listFiles,
+  median,
+  percentile,
+  printMachine,
+  replyMs,
+  report,
+  run,
+  seconds,
+  uploadFile,
+  watchMemory,
+  withServer,
+} from "./harness.js";
+
+const REQUESTS = 200;
+
+async function syntheticTrace() {
+  const folder = await demoFolder(
+    "--ranks",
+    16,
+    "--write-ranks",
+    1,
+    "--steps",
+    1000,
+    "--fault",
+    "none",
+  );
+  return join(
+    folder,
+    listFiles(folder).find((file) => file.endsWith("trace_view.json")),
+  );
+}
+
+// Splitting the text gives exact nanoseconds; a cast to DECIMAL would slow DuckDB twentyfold.
+const duckdbLoad = (path) => `set autoinstall_known_extensions = false;
+  create table e as select ph, name, cat, pid, tid, dur, id, args,
+    split_part(ts, '.', 1)::bigint * 1000 + rpad(split_part(ts, '.', 2), 3, '0')::bigint as ts
+  from read_json('${path.replaceAll("'", "''")}', format = 'array', columns = {ph: 'varchar',
+    name: 'varchar', cat: 'varchar', pid: 'bigint', tid: 'bigint', ts: 'varchar', dur: 'double',
+    id: 'varchar', args: 'json'})`;
+
+/** The p95 of requests that `make` builds from a fraction that jumps about in [0, 1). */
+async function p95(server, make) {
+  const times = [];
+  for (let i = 0; i < REQUESTS; i++) {
+    times.push(await replyMs(server, ...make(i, (i * 0.618034) % 1)));
+  }
+  return percentile(times, 0.95);
+}
+
+async function measureRequests(server, id) {
+  const [capture] = await server.list(`/runs/${id}/captures`);
+  const url = `/runs/${id}/captures/${capture.id}`;
+  const first = BigInt(capture.first_ns);
+  const span = Number(BigInt(capture.last_ns) - first);
+  const window = (length, place) => {
+    const start = first + BigInt(Math.floor((span - length) * place));
+    return { start_ns: start, end_ns: start + BigInt(Math.ceil(length)), width: 2000 };
+  };
+  for (const zoom of [1, 10, 1000, 1e6]) {
+    const ms = await p95(server, (_, place) => [`${url}/timeline`, window(span / zoom, place)]);
+    report(`timeline, all tracks, 1/${zoom} of the time, p95`, ms, "ms", 50);
+  }
+  const words = ["conv", "a", "matmul", "launch", "no such name"];
+  const search = await p95(server, (i) => [`${url}/slices`, { q: words[i % words.length] }]);
+  report("first page of a search, p95", search, "ms", 50);
+  const detail = await p95(server, (_, place) => [
+    `${url}/slices/${Math.floor(capture.slices * place)}`,
+  ]);
+  report("slice detail, p95", detail, "ms", 50);
+}
+
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: "string" } },
+  allowPositionals: true,
+});
+const rounds = Number(values.rounds ?? 3);
+const trace = positionals[0] ?? (await syntheticTrace());
+const size = statSync(trace).size;
+printMachine();
+report("trace", size / 1e6, "MB");
+
+const times = { duckdb: [], npuscope: [] };
+for (let round = 1; round <= rounds; round++) {
+  times.duckdb.push(
+    await seconds(() => run(process.env.DUCKDB ?? "duckdb", ["-c", duckdbLoad(trace)])),
+  );
+  await withServer(async (server) => {
+    const stopWatching = watchMemory(server);
+    let id;
+    times.npuscope.push(await seconds(async () => ({ id } = await uploadFile(server, trace))));
+    const memory = stopWatching();
+    if (round === rounds) {
+      report(`DuckDB load, median of ${rounds}`, median(times.duckdb), "s");
+      report(`upload to ready, median of ${rounds}`, median(times.npuscope), "s");
+      report("ratio", median(times.npuscope) / median(times.duckdb), "", 0.6);
+      report("largest process, resident", memory.resident, "MiB", 256);
+      report("run on disk, of the trace's size", (100 * folderBytes(server.data)) / size, "%", 25);
+      await measureRequests(server, id);
+    }
+  });
+}
