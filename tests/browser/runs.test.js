@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { dropFiles, useBrowser } from "../support/browser.js";
 import { demoFolder, tempFolder } from "../support/program.js";
-import { eventually, startServer, tarOf } from "../support/server.js";
+import { eventually, tarOf, useServer } from "../support/server.js";
 
 const TRACE = JSON.stringify([{ ph: "X", name: "work", pid: 1, tid: 1, ts: 10, dur: 5 }]);
 const twoTraces = () => join(tempFolder({ "job/a.json": TRACE, "job/b.json": TRACE }), "job");
@@ -13,16 +13,20 @@ const twoTraces = () => join(tempFolder({ "job/a.json": TRACE, "job/b.json": TRA
 describe("the runs page", () => {
   const open = useBrowser();
 
+  // A base path shows up any URL that is not relative.
+  const server = useServer({ basePath: "/tools/npuscope" });
+
   async function openRuns(t, options) {
-    const server = await startServer(t, options);
+    for (const { id } of await server.list("/runs"))
+      await server.expect(204, "DELETE", `/runs/${id}`);
     const page = await open(t, server.url, options);
     await page.getByText("No runs yet").waitFor();
-    return { server, page };
+    return page;
   }
 
   test("a dropped folder leads to its overview", async (t) => {
-    const { server, page } = await openRuns(t);
-    await dropFiles(page, await demoFolder("--ranks", 2, "--steps", 2));
+    const page = await openRuns(t);
+    await dropFiles(page, await demoFolder("--ranks", 2, "--steps", 2, "--layers", 1));
     await page.getByText("2 captures · 2 steps").waitFor();
 
     const [run] = await server.list("/runs");
@@ -32,8 +36,8 @@ describe("the runs page", () => {
     await page.getByRole("heading", { level: 1, name: verdict }).waitFor();
   });
 
-  test("behind a base path, the curl line is right and a picked archive opens", async (t) => {
-    const { server, page } = await openRuns(t, { basePath: "/tools/npuscope" });
+  test("the curl line is right and a picked archive opens", async (t) => {
+    const page = await openRuns(t);
     assert.ok((await page.locator("pre").innerText()).includes(`'${server.url}api/v1/runs?`));
 
     const folder = tempFolder({ "job.tar": tarOf(twoTraces()) });
@@ -45,7 +49,7 @@ describe("the runs page", () => {
   });
 
   test("what is no profile fails with the server's reason", async (t) => {
-    const { server, page } = await openRuns(t);
+    const page = await openRuns(t);
     await dropFiles(page, join(tempFolder({ "notes/todo.txt": "buy milk" }), "notes"));
     await page.getByText("The run could not be analysed").waitFor();
     const [run] = await server.list("/runs");
@@ -53,14 +57,14 @@ describe("the runs page", () => {
   });
 
   test("an upload goes on after a lost connection", async (t) => {
-    const { page } = await openRuns(t, { expected: /ERR_CONNECTION_RESET/ });
+    const page = await openRuns(t, { expected: /ERR_CONNECTION_RESET/ });
     await page.route(/\/files\?/, (route) => route.abort("connectionreset"), { times: 1 });
     await dropFiles(page, twoTraces());
     await page.getByText("2 captures").first().waitFor();
   });
 
   test("a cancelled upload leaves no run", async (t) => {
-    const { server, page } = await openRuns(t);
+    const page = await openRuns(t);
     const isHeld = new Promise((resolve) => page.route(/\/files\?/, resolve));
     await dropFiles(page, twoTraces());
     await isHeld;
@@ -74,10 +78,10 @@ describe("the runs page", () => {
   });
 
   test("runs can be searched, renamed, downloaded as CSV and deleted", async (t) => {
-    const server = await startServer(t);
+    const page = await openRuns(t);
     await server.upload(Buffer.from(TRACE), { name: "baseline" });
     await server.upload(Buffer.from(TRACE), { name: "tuned" });
-    const page = await open(t, server.url);
+    await page.reload();
     await page.getByRole("link", { name: "tuned" }).waitFor();
 
     await page.keyboard.press("/");

@@ -66,7 +66,7 @@ function moveFocus(event: KeyboardEvent): void {
   link.focus();
 }
 
-function follow(event: MouseEvent, target: string): void {
+function followRow(event: MouseEvent, target: string): void {
   const onControl = (event.target as Element).closest("a, button, input");
   if (!onControl && getSelection()?.isCollapsed !== false) navigate(target);
 }
@@ -113,7 +113,7 @@ export function Table<Row>({ label, rows, columns, link, selected, ...props }: T
                 key={place}
                 class={target ? "linked" : undefined}
                 aria-current={selected?.(row) || undefined}
-                onClick={target ? (event) => follow(event, target) : undefined}
+                onClick={target ? (event) => followRow(event, target) : undefined}
               >
                 {columns.map((column, index) => cell(row, target, column, index))}
               </tr>

@@ -9,6 +9,8 @@ export type TimelineTarget = {
   /** Epoch ns, on the capture's own clock if one is named. */
   start?: string | null;
   end?: string | null;
+  /** An instant within a gap in the device's work, to select the gap. */
+  gap?: string | null;
   /** A name to search for. */
   q?: string | null;
 };

@@ -52,6 +52,11 @@ export function navigate(target: string, { replace = false }: NavigateOptions = 
   route.set(parseRoute(target));
 }
 
+/** Goes there, if there is somewhere to go. */
+export function follow(target: string | null | undefined): void {
+  if (target) navigate(target);
+}
+
 /** The current view with some parameters changed; null removes one. */
 export function hrefWith(patch: Query): string {
   const { path, params } = route.value;

@@ -10,7 +10,7 @@ import { runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { elapsedNs, formatDuration } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
-import { hrefWith, navigate, useRoute } from "../../kit/router";
+import { follow, hrefWith, useRoute } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { Chain, type Hop } from "../cluster/Chain";
 import { rankRanges } from "../cluster/layout";
@@ -70,8 +70,7 @@ function Strip({ run, members }: { run: string; members: Member[] }) {
         inputs={[members]}
         onPick={({ dataIndex }) => {
           const member = members[dataIndex];
-          const target = member && sliceHref(run, member.capture, member.slice);
-          if (target) navigate(target);
+          follow(member && sliceHref(run, member.capture, member.slice));
         }}
         option={(palette) => {
           const bar = {

@@ -3,7 +3,7 @@ import { StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
-import { Card, Metric, Metrics } from "../../components/Layout";
+import { Card, Metric, Metrics, type Term } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { useFetch, useFetchAll } from "../../kit/fetch";
@@ -14,7 +14,9 @@ import {
   formatDuration,
   formatPercent,
 } from "../../kit/format";
-import { useRoute } from "../../kit/router";
+import { follow, setParams, useRoute } from "../../kit/router";
+import type { Token } from "../../kit/theme";
+import type { List } from "../../kit/types";
 import { sliceHref, startColumn } from "../shared/captures";
 import { Exports } from "../shared/Exports";
 import { Missing } from "../shared/health";
@@ -24,8 +26,11 @@ import { words } from "../shared/words";
 import { SizeChart } from "./SizeChart";
 import { t } from "./text";
 
-const PLANES = ["master", "critical"] as const;
+const PLANES = ["critical", "master"] as const;
 type Plane = (typeof PLANES)[number];
+
+const CHARTS = ["operators", "types"] as const;
+const CHARTED = 7;
 
 const EXPORTS = ["communication.json", "communication_matrix.json", "step_trace_time.csv"];
 
@@ -102,39 +107,99 @@ function taskColumns(plane: Plane): Column<Operator>[] {
   ];
 }
 
-function Operators({ run, capture, path, totals }: CaptureScope & { totals: Totals }) {
-  const plane = useChoice("plane", PLANES);
+function Longest({
+  run,
+  capture,
+  path,
+  totals,
+  plane,
+}: CaptureScope & { totals: Totals; plane: Plane }) {
+  const chart = useChoice("chart", CHARTS);
+  const longest = useFetch<List<Operator>>(`${path}/communication`, {
+    sort: "-elapse_ns",
+    limit: CHARTED,
+  });
+  const part = (term: Term, color: Token, time: Time) => ({
+    term,
+    color,
+    value: (row: Operator) => row[timeKey(plane, time)],
+  });
+  const elapse = {
+    term: t.elapse,
+    color: "blue",
+    value: (row: { elapse_ns: number | null }) => row.elapse_ns,
+  } as const;
+  const parts =
+    totals.transit_ns === null
+      ? [elapse]
+      : [
+          part(t.transit, "blue", "transit_ns"),
+          part(t.wait, "orange", "wait_ns"),
+          part(t.idle, "grey", "idle_ns"),
+        ];
+  const chooser = totals.types.length > 1 && (
+    <Segmented
+      label={t.view}
+      value={chart}
+      choices={CHARTS.map((choice) => [choice, t.charts[choice]])}
+      onChange={(to) => setParams({ chart: to })}
+    />
+  );
+  return (
+    <Card title={t.longest} controls={chooser}>
+      {chart === "types" ? (
+        <StackedBars
+          label={t.charts.types}
+          rows={totals.types.toSorted((a, b) => b.elapse_ns - a.elapse_ns)}
+          name={(row) => `${row.type} × ${formatCount(row.operators)}`}
+          parts={[elapse]}
+          hint={t.clickType}
+          onPick={(row) => setScope({ "operators.type": row.type })}
+        />
+      ) : (
+        <Loaded from={longest}>
+          {({ items }) => (
+            <StackedBars<Operator>
+              key={plane}
+              label={t.longest}
+              rows={items}
+              name={(row) => row.name}
+              parts={parts}
+              hint={words.clickForTimeline}
+              onPick={(row) => follow(sliceHref(run, capture.id, row.slice))}
+            />
+          )}
+        </Loaded>
+      )}
+    </Card>
+  );
+}
+
+function Operators({ totals, ...scope }: CaptureScope & { totals: Totals }) {
+  const { run, capture, path } = scope;
+  const wanted = useChoice("plane", PLANES);
   const step = useRoute().params.get("step");
   const steps = useFetchAll<Step>(`${path}/steps`).data ?? [];
   const hasPlanes = totals.critical_transit_ns !== null;
+  const plane = hasPlanes ? wanted : "master";
   const column = columnsOf<Operator>();
-  const controls = (
-    <>
-      {hasPlanes && (
-        <Segmented
-          label={t.plane}
-          value={plane}
-          choices={PLANES.map((choice) => [choice, t.planes[choice]])}
-          onChange={(to) => setScope({ plane: to, "operators.sort": null })}
-        />
-      )}
-      <StepPicker steps={steps.map((row) => row.step)} />
-    </>
-  );
+
   return (
     <>
+      {hasPlanes && (
+        <div class="page-header">
+          <Segmented
+            label={t.plane}
+            value={plane}
+            choices={PLANES.map((choice) => [choice, t.planes[choice]])}
+            onChange={(to) => setScope({ plane: to, "operators.sort": null })}
+          />
+          <p class="muted spacer">{t.planeNotes[plane]}</p>
+        </div>
+      )}
       <Summary totals={totals} plane={plane} />
       <div class="columns">
-        <Card title={t.byType}>
-          <StackedBars
-            label={t.byType}
-            rows={totals.types.toSorted((a, b) => b.elapse_ns - a.elapse_ns)}
-            name={(row) => `${row.type} × ${formatCount(row.operators)}`}
-            parts={[{ term: t.elapse, color: "orange", value: (row) => row.elapse_ns }]}
-            hint={t.clickType}
-            onPick={(row) => setScope({ "operators.type": row.type })}
-          />
-        </Card>
+        <Longest {...scope} totals={totals} plane={plane} />
         <Card title={t.bySize} note={t.bySizeNote}>
           <SizeChart path={path} />
         </Card>
@@ -142,11 +207,10 @@ function Operators({ run, capture, path, totals }: CaptureScope & { totals: Tota
       <DataTable<Operator>
         id="operators"
         title={t.operators}
-        note={hasPlanes ? t.planeNotes[plane] : undefined}
         path={`${path}/communication`}
         query={{ step }}
         sort="-elapse_ns"
-        controls={controls}
+        controls={<StepPicker steps={steps.map((row) => row.step)} />}
         filters={[
           { key: "type", all: t.allTypes, choices: totals.types.map(({ type }) => [type, type]) },
         ]}

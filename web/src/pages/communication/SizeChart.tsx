@@ -37,7 +37,7 @@ function Dots({ sizes }: { sizes: Size[] }) {
     <>
       <Chart
         label={t.bySize}
-        height={190}
+        height={246}
         inputs={[sizes]}
         option={(palette) => ({
           grid: { right: 24 },

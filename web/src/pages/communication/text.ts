@@ -32,10 +32,12 @@ export const t = defineText(
     plane: "Times of",
     planes: { master: "Master plane", critical: "Critical plane" },
     planeNotes: {
-      master: "The vendor's figures. A row opens the timeline.",
-      critical: "The plane with the most transit and wait. A row opens the timeline.",
+      master: "The vendor's figures. Waiting on an operator's other planes counts as idle in them.",
+      critical:
+        "Each operator's times come from its busiest plane. The vendor's tools use the master plane.",
     },
-    byType: "Time by operator type",
+    longest: "Where the time goes",
+    charts: { operators: "Longest operators", types: "By type" },
     clickType: "Click to list these operators",
     bySize: "Bandwidth against message size",
     bySizeNote: "A larger dot took more time.",
@@ -48,7 +50,6 @@ export const t = defineText(
     group: term("Group"),
     payload: term("Size", "Element count times element width."),
     moved: term("Moved", "Bytes that went over RDMA and SDMA."),
-    acrossRanks: "See it on every rank",
 
     collectives: "Collectives",
     collectivesNote: "A row shows its ranks above.",
@@ -125,10 +126,11 @@ export const t = defineText(
     plane: "耗时口径",
     planes: { master: "主平面", critical: "关键平面" },
     planeNotes: {
-      master: "与官方工具口径一致。点击一行可打开时间线。",
-      critical: "传输与等待最多的平面。点击一行可打开时间线。",
+      master: "与官方工具口径一致。算子在其他平面上的等待会被计为空闲。",
+      critical: "每个算子的耗时取自其最繁忙的平面。官方工具使用主平面。",
     },
-    byType: "各类算子的耗时",
+    longest: "耗时分布",
+    charts: { operators: "最长的算子", types: "按类型" },
     clickType: "点击以列出这些算子",
     bySize: "带宽与消息大小",
     bySizeNote: "点越大，耗时越多。",
@@ -141,7 +143,6 @@ export const t = defineText(
     group: term("通信域"),
     payload: term("数据量", "元素个数乘以元素宽度。"),
     moved: term("传输量", "经 RDMA 和 SDMA 传输的字节数。"),
-    acrossRanks: "查看它在各 Rank 上的情况",
 
     collectives: "集合通信",
     collectivesNote: "点击一行可在上方查看其各 Rank。",

@@ -4,15 +4,16 @@ import { Swatch } from "../../chart/Chart";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable, type Filter } from "../../components/DataTable";
-import { Card, Metric, Metrics, Page } from "../../components/Layout";
+import { Badge, Card, Metric, Metrics, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { useFetchAll } from "../../kit/fetch";
-import { formatDuration, formatPercent } from "../../kit/format";
+import { addNs, formatDuration, formatPercent } from "../../kit/format";
+import { timelineHref } from "../../kit/links";
 import { useRoute } from "../../kit/router";
 import type { Token } from "../../kit/theme";
 import type { PageProps } from "../../kit/types";
-import { spanHref, startColumn } from "../shared/captures";
+import { startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, StepPicker, setScope, useCaptureScope } from "../shared/Scope";
 import { stepNamer, sum } from "../shared/steps";
@@ -34,7 +35,12 @@ const COLORS = {
 type Cause = keyof typeof COLORS;
 const CAUSES = Object.keys(COLORS) as Cause[];
 
-type IdleStep = { step: number | null; device: number | null; free_ns: number } & {
+type IdleStep = {
+  step: number | null;
+  device: number | null;
+  free_ns: number;
+  before_step_ns: number;
+} & {
   [cause in Cause as `${cause}_ns`]: number;
 };
 
@@ -42,6 +48,7 @@ interface Blamed {
   cause: Cause;
   name: string | null;
   call_site: string | null;
+  is_before_step: boolean;
   start_ns: string;
 }
 
@@ -56,12 +63,18 @@ interface Gap extends Blamed {
   duration_ns: number;
 }
 
+/** The timeline with the gap selected, and as much time again on either side. */
+function gapHref(run: string, capture: string, start: string, durationNs: number): string {
+  const at = (share: number) => addNs(start, Math.floor(share * durationNs));
+  return timelineHref(run, { capture, gap: at(0.5), start: at(-1), end: at(2) });
+}
+
 function blameColumns(): Column<Blamed>[] {
   const column = columnsOf<Blamed>();
-  const cause = ({ cause }: Blamed) => (
+  const cause = ({ cause, is_before_step }: Blamed) => (
     <>
       <Swatch color={COLORS[cause] ?? "grey"} />
-      {t.causes[cause]?.[0] ?? cause}
+      {t.causes[cause]?.[0] ?? cause} {is_before_step && <Badge>{t.beforeStep[0]}</Badge>}
     </>
   );
   return [
@@ -79,7 +92,7 @@ function Causes({ steps, found }: { steps: IdleStep[]; found: Cause[] }) {
   return (
     <Metrics>
       <Metric term={t.idle} value={formatDuration(free)} />
-      {totals.slice(0, 5).map(({ cause, ns }) => (
+      {totals.slice(0, 4).map(({ cause, ns }) => (
         <Metric
           key={cause}
           term={t.causes[cause]}
@@ -87,6 +100,10 @@ function Causes({ steps, found }: { steps: IdleStep[]; found: Cause[] }) {
           note={formatPercent(ns / free)}
         />
       ))}
+      <Metric
+        term={t.beforeStep}
+        value={formatDuration(sum(steps, (step) => step.before_step_ns))}
+      />
     </Metrics>
   );
 }
@@ -97,10 +114,11 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
     () => CAUSES.filter((cause) => steps.some((row) => row[`${cause}_ns`] > 0)),
     [steps],
   );
-  if (found.length === 0) return <Empty title={t.none}>{t.neverIdle}</Empty>;
+  if (found.length === 0 && !steps.some((row) => row.before_step_ns > 0))
+    return <Empty title={t.none}>{t.neverIdle}</Empty>;
 
   const filters: Filter[] = [
-    { key: "cause", all: t.allCauses, choices: found.map((cause) => [cause, t.causes[cause][0]]) },
+    { key: "cause", all: t.allCauses, choices: CAUSES.map((cause) => [cause, t.causes[cause][0]]) },
   ];
   const culprit = columnsOf<Culprit>();
   const gap = columnsOf<Gap>();
@@ -112,11 +130,14 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
           label={t.byStep}
           rows={steps}
           name={stepNamer(steps)}
-          parts={found.map((cause) => ({
-            term: t.causes[cause],
-            color: COLORS[cause],
-            value: (row: IdleStep) => row[`${cause}_ns`],
-          }))}
+          parts={[
+            ...found.map((cause) => ({
+              term: t.causes[cause],
+              color: COLORS[cause],
+              value: (row: IdleStep) => row[`${cause}_ns`],
+            })),
+            { term: t.beforeStep, color: "muted", value: (row) => row.before_step_ns },
+          ]}
           hint={t.clickStep}
           onPick={(row) => {
             setScope({ step: row.step });
@@ -138,7 +159,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
           culprit.duration("longest_ns", words.longest),
           culprit.duration("total_ns", words.total, { bar: true }),
         ]}
-        link={(row) => spanHref(run, capture.id, row.start_ns, row.longest_ns)}
+        link={(row) => gapHref(run, capture.id, row.start_ns, row.longest_ns)}
         empty={<Empty title={t.none} />}
       />
       <DataTable<Gap>
@@ -156,7 +177,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
           startColumn(capture),
           gap.duration("duration_ns", t.duration, { bar: true }),
         ]}
-        link={(row) => spanHref(run, capture.id, row.start_ns, row.duration_ns)}
+        link={(row) => gapHref(run, capture.id, row.start_ns, row.duration_ns)}
         empty={<Empty title={t.none} />}
       />
     </>

@@ -3,11 +3,11 @@ import { StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
-import { Card, Page } from "../../components/Layout";
+import { Badge, Card, Page } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { useFetch } from "../../kit/fetch";
-import { navigate } from "../../kit/router";
+import { follow } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
 import { Missing } from "../shared/health";
@@ -55,6 +55,7 @@ function columns(by: Grouping): Column<Total>[] {
       column.duration("device_self_ns", t.deviceSelf, { bar: true }),
     ];
   }
+  const core = column.text("core_type", t.core);
   const identity = {
     type: [],
     name: [column.text("op_type", words.type)],
@@ -63,7 +64,11 @@ function columns(by: Grouping): Column<Total>[] {
   return [
     column.name("name", words.name),
     ...identity[by],
-    column.text("core_type", t.core),
+    {
+      ...core,
+      cell: (row) =>
+        row.core_type === "AI_CPU" ? <Badge tone="warning">AI_CPU</Badge> : core.cell(row),
+    },
     column.count("count", words.count),
     column.duration("min_ns", words.shortest),
     column.duration("mean_ns", words.mean),
@@ -82,9 +87,8 @@ function Operators({ run, capture, path }: CaptureScope) {
   const regroup = (to: Grouping, q?: string) =>
     setScope({ by: to, "operators.sort": null, "operators.q": q });
   const pick = (row: Total) => {
-    const target = link(row);
     if (by === "type") regroup("shape", row.name);
-    else if (target) navigate(target);
+    else follow(link(row));
   };
   const empty = (
     <Missing run={run} analysis={by === "operator" ? "framework_operators" : "operators"} />

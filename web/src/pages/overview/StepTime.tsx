@@ -11,7 +11,7 @@ import { Loaded } from "../../components/Status";
 import { runPath } from "../../kit/api";
 import { language } from "../../kit/i18n";
 import { timelineHref } from "../../kit/links";
-import { navigate, useRoute } from "../../kit/router";
+import { follow, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
 import { captureNames } from "../shared/captures";
 import { Missing } from "../shared/health";
@@ -64,10 +64,9 @@ export function StepChart({ slowRanks, ...props }: PageProps & { slowRanks: read
   const meanNote = by === "rank" ? t.meanOfSteps : t.meanOfRanks;
   const meanHint = by === "rank" ? t.clickRank : t.clickStep;
   const pick = ({ first, isMean }: Bar) => {
-    const target = stepHref(run.id, first);
     if (isMean && by === "rank") setScope({ by: "step", capture: first.capture, step: null });
     else if (isMean) setScope({ by: "rank", step: first.step, capture: null });
-    else if (target) navigate(target);
+    else follow(stepHref(run.id, first));
   };
   const controls = several && (
     <>

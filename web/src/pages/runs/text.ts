@@ -10,7 +10,7 @@ export const t = defineText(
       "*_ascend_pt and PROF_* folders of one rank or many, databases, traces; loose, or as tar or zip.",
     pickFolder: "Choose a folder",
     pickFiles: "Choose files",
-    search: "Search names and labels",
+    search: "Search runs",
     allStates: "All states",
     states: {
       receiving: "Receiving",
@@ -58,7 +58,7 @@ export const t = defineText(
       "支持单卡或多卡的 *_ascend_pt、PROF_* 文件夹，以及数据库和 trace 文件；可直接上传，也可打包为 tar 或 zip。",
     pickFolder: "选择文件夹",
     pickFiles: "选择文件",
-    search: "搜索名称和标签",
+    search: "搜索任务",
     allStates: "全部状态",
     states: {
       receiving: "接收中",

@@ -1,6 +1,6 @@
 // How captures are named and placed.
 import type { Column } from "../../components/Table";
-import { addNs, elapsedNs, formatDuration, UNKNOWN } from "../../kit/format";
+import { elapsedNs, formatDuration, UNKNOWN } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import type { Capture } from "../../kit/types";
 import { words } from "./words";
@@ -43,13 +43,4 @@ export function startColumn<Row extends { start_ns: string | null }>(
 /** Null for a row that has no slice, as in a capture made of tables alone. */
 export function sliceHref(run: string, capture: string, slice: number | null): string | null {
   return slice === null ? null : timelineHref(run, { capture, slice });
-}
-
-/** The timeline around a stretch of time, with as much again on either side. */
-export function spanHref(run: string, capture: string, start: string, durationNs: number): string {
-  return timelineHref(run, {
-    capture,
-    start: addNs(start, -durationNs),
-    end: addNs(start, 2 * durationNs),
-  });
 }
