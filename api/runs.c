@@ -7,8 +7,6 @@
 
 struct new_run {
     struct intake *intake;
-    struct run_draft draft;
-    const char *file_name;
     bool waits;
 };
 
@@ -40,14 +38,17 @@ static void release_intake(void *intake)
 static bool begin_run(struct request *request, struct error *error)
 {
     struct new_run *run = arena_new(request_arena(request), 1, sizeof *run);
-    if (!read_file_name(request, &run->file_name, error) ||
-        !draft_from_query(request, &run->draft, error) ||
-        !query_flag(request, "wait", &run->waits, error) ||
-        !intake_begin(request_context(request), request_claimed_bytes(request), &run->intake,
-                      error)) {
+    const char *file_name = NULL;
+    if (!read_file_name(request, &file_name, error)) {
         return false;
     }
-    run->draft.name = run->draft.name ? run->draft.name : run->file_name;
+    struct run_draft draft = {.name = file_name};
+    if (!draft_from_query(request, &draft, error) ||
+        !query_flag(request, "wait", &run->waits, error) ||
+        !intake_begin(request_context(request), &draft, file_name, request_claimed_bytes(request),
+                      &run->intake, error)) {
+        return false;
+    }
     request_defer(request, release_intake, run->intake);
     request_stream_body(request, take_body, run);
     return true;
@@ -57,7 +58,7 @@ static bool post_run(struct request *request, struct error *error)
 {
     struct new_run *run = request_body_context(request);
     char id[RUN_ID_SIZE];
-    if (!intake_commit(run->intake, &run->draft, run->file_name, id, error) ||
+    if (!intake_commit(run->intake, id, error) ||
         !reply_queued_run(request, id, run->waits, error)) {
         return false;
     }
@@ -192,6 +193,12 @@ static bool post_analysis(struct request *request, struct error *error)
            reply_queued_run(request, id, waits, error);
 }
 
+static bool post_cancellation(struct request *request, struct error *error)
+{
+    return runs_cancel(request_context(request), request_segment(request, "run"), error) &&
+           get_run(request, error);
+}
+
 const struct route runs_routes[] = {
     {"GET", "/runs", ACCESS_VIEWER, list_runs},
     {"POST", "/runs", ACCESS_EDITOR, post_run, begin_run},
@@ -199,5 +206,6 @@ const struct route runs_routes[] = {
     {"PATCH", RUN_PATH, ACCESS_EDITOR, patch_run},
     {"DELETE", RUN_PATH, ACCESS_EDITOR, delete_run},
     {"POST", RUN_PATH "/analyses", ACCESS_EDITOR, post_analysis},
+    {"POST", RUN_PATH "/cancel", ACCESS_EDITOR, post_cancellation},
     {0},
 };

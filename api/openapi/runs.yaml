@@ -129,6 +129,20 @@ paths:
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
         default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/cancel:
+    post:
+      tags: [runs]
+      summary: Stop the analysis that is queued or running
+      description: The files stay, and so does an earlier revision. With no analysis, nothing changes.
+      parameters:
+        - $ref: "#/components/parameters/run"
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: { $ref: "#/components/responses/Problem" }
 components:
   parameters:
     set:
@@ -180,7 +194,8 @@ components:
         state:
           description: >
             While it is analysed again it is `queued` or `running`, and the old revision is served.
-            If that fails it is `ready` with an `error`. `cancelled` is an upload that expired.
+            If that fails or is cancelled, it is `ready` with an `error`. An upload that has
+            expired is `cancelled`.
           enum: [receiving, queued, running, ready, failed, cancelled]
         stage: { enum: [unpacking, reading, concluding, null] }
         progress: { type: number, minimum: 0, maximum: 1, description: Of the analysis. }
@@ -194,6 +209,6 @@ components:
         failed_capture_count: { type: integer }
         rank_count: { type: integer }
         settings:
-          description: Those that were set, as text.
+          description: Those that were set for the latest analysis, as text.
           type: object
           additionalProperties: { type: string }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -69,6 +70,11 @@ bool spool_create(const char *path, const char *shown_path, struct spool **spool
                   struct error *error)
 {
     return spool_resume(path, shown_path, (struct spool_mark){0}, spool, error);
+}
+
+bool spool_hold(struct spool *spool)
+{
+    return flock(spool->descriptor, LOCK_EX | LOCK_NB) == 0;
 }
 
 static bool store_bytes(struct spool *spool, const void *data, size_t size, struct error *error)

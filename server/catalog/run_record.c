@@ -113,13 +113,15 @@ void run_record_publish(struct catalog *catalog, const char *id, const struct ru
                        TEXT(summary->warnings), TEXT(id)));
 }
 
-void run_record_fail(struct catalog *catalog, const char *id, const struct error *failure)
+void run_record_end_build(struct catalog *catalog, const char *id, enum run_state state,
+                          const struct error *reason)
 {
     drop_jobs(catalog, id);
-    statement_run(catalog,
-                  "UPDATE run SET state = iif(published_build, 'ready', 'failed'),"
-                  " error_code = ?, error_detail = ? WHERE id = ?",
-                  WITH(TEXT(failure->code), TEXT(failure->message), TEXT(id)));
+    statement_run(
+        catalog,
+        "UPDATE run SET state = iif(published_build, 'ready', ?),"
+        " error_code = ?, error_detail = ? WHERE id = ?",
+        WITH(TEXT(run_state_names[state]), TEXT(reason->code), TEXT(reason->message), TEXT(id)));
 }
 
 void run_record_unpublish(struct catalog *catalog, const char *id)
@@ -127,12 +129,9 @@ void run_record_unpublish(struct catalog *catalog, const char *id)
     statement_run(catalog, "UPDATE run SET published_build = 0 WHERE id = ?", WITH(TEXT(id)));
 }
 
-void run_record_cancel(struct catalog *catalog, const char *id, const struct error *reason)
+void run_record_clear_size(struct catalog *catalog, const char *id)
 {
-    statement_run(catalog,
-                  "UPDATE run SET state = 'cancelled', size_bytes = 0, error_code = ?,"
-                  " error_detail = ? WHERE id = ?",
-                  WITH(TEXT(reason->code), TEXT(reason->message), TEXT(id)));
+    statement_run(catalog, "UPDATE run SET size_bytes = 0 WHERE id = ?", WITH(TEXT(id)));
 }
 
 const char *import_record_find(struct catalog *catalog, const char *path, int64_t fingerprint,

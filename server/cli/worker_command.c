@@ -15,6 +15,7 @@ static int run_worker(char **argv)
         {"item-count", "N", .integer = &order.item_count, .max = UINT32_MAX},
         {"body-name", "NAME", .string = &order.body_name},
         {"settings", "JSON", .string = &order.settings},
+        {"ahead", .flag = &order.reads_ahead},
         {"parent", "PID", .integer = &order.parent},
         {"max-unpacked-bytes", "BYTES", .integer = &limits->max_unpacked_bytes},
         {"max-files", "N", .integer = &limits->max_files},

@@ -7,6 +7,8 @@
 #include "npuscope/base/file.h"
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
+#include "npuscope/read/trace.h"
+#include "npuscope/report/health.h"
 #include "npuscope/report/report.h"
 
 #include "durable.h"
@@ -131,14 +133,37 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
     run_id_of_path(input.path, id);
     char *store_path = run_capture_store_path(pipeline->output, id);
     char *scratch = work_path(pipeline->output, id);
+    char *failure = failure_path(pipeline->output, index);
     input.scratch = scratch;
     input.max_event_bytes = pipeline->max_event_bytes;
     bool done = access(store_path, F_OK) == 0 ||
-                (file_remove_tree(scratch, error) && file_make_folders(scratch, error) &&
+                (file_remove_tree(failure, error) && file_remove_tree(scratch, error) &&
+                 file_make_folders(scratch, error) &&
                  read_into(pipeline, &input, index, store_path, error));
     durable_discard(scratch);
+    free(failure);
     free(scratch);
     free(store_path);
+    return done;
+}
+
+bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body, const char *body_name,
+                         struct error *error)
+{
+    stream_follow_writers();
+    if (unpack_is_archive(body) || !trace_recognise(body)) {
+        return true;
+    }
+    /* A link of its own gives the capture the path that it will have, and outlasts `body`. */
+    char *files = work_path(pipeline->output, "ahead");
+    struct store *notes = store_new();
+    struct discovery *discovery = NULL;
+    bool done = unpack_upload(body, body_name, files, pipeline->limits, notes, error) &&
+                discovery_run(files, files, pipeline->limits, &discovery, error) &&
+                pipeline_read(pipeline, discovery, 0, error);
+    discovery_free(discovery);
+    store_free(notes);
+    free(files);
     return done;
 }
 
@@ -192,6 +217,7 @@ bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *
     if (concluded) {
         cluster_analyse(made, &pipeline->settings);
         findings_build(made, &pipeline->settings);
+        health_build(made);
         concluded = run_save(made, error);
     }
     run_free(made);

@@ -47,7 +47,7 @@ struct run_record {
     const char *body_name; /* Of an upload that came as one body. May be NULL. */
     int64_t created_ns;
     uint8_t state;          /* enum run_state */
-    const char *error_code; /* NULL unless the last build failed, or the upload expired. */
+    const char *error_code; /* Why the last build or the upload came to nothing; else NULL. */
     const char *error_detail;
 
     int64_t revision;        /* How many builds have been published. */
@@ -80,12 +80,13 @@ void run_record_remove(struct catalog *catalog, const char *id);
 /* Drops the run's jobs, and queues the first job of a new build. */
 void run_record_start_build(struct catalog *catalog, const char *id);
 
-/* Both end the build and drop its jobs. After a failure an earlier build stays published. */
+/* Both drop the run's jobs. After the second, a run with an earlier build stays `ready`. */
 void run_record_publish(struct catalog *catalog, const char *id, const struct run_summary *summary);
-void run_record_fail(struct catalog *catalog, const char *id, const struct error *failure);
+void run_record_end_build(struct catalog *catalog, const char *id, enum run_state state,
+                          const struct error *reason);
 
 void run_record_unpublish(struct catalog *catalog, const char *id);
-void run_record_cancel(struct catalog *catalog, const char *id, const struct error *reason);
+void run_record_clear_size(struct catalog *catalog, const char *id);
 
 /* The run that a local path became, if the path has not changed since; else NULL. */
 const char *import_record_find(struct catalog *catalog, const char *path, int64_t fingerprint,

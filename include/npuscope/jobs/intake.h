@@ -7,14 +7,15 @@
 
 struct intake;
 
-/* `claimed_bytes` may be NO_VALUE. These fail with `too_large` and `disk_full`. */
-MUST_CHECK bool intake_begin(struct service *service, int64_t claimed_bytes, struct intake **intake,
+/* The strings of `draft` and `body_name`, a clean file name or NULL, are borrowed until the commit.
+ * `claimed_bytes` may be NO_VALUE. These fail with `too_large` and `disk_full`. */
+MUST_CHECK bool intake_begin(struct service *service, const struct run_draft *draft,
+                             const char *body_name, int64_t claimed_bytes, struct intake **intake,
                              struct error *error);
 MUST_CHECK bool intake_write(struct intake *intake, struct text piece, struct error *error);
 
-/* `body_name` is a clean file name, or NULL. Fails with `empty_upload` if nothing was written. */
-MUST_CHECK bool intake_commit(struct intake *intake, const struct run_draft *draft,
-                              const char *body_name, char id[RUN_ID_SIZE], struct error *error);
+/* Fails with `empty_upload` if nothing was written. */
+MUST_CHECK bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struct error *error);
 
 /* Without a commit, it leaves nothing behind. */
 void intake_free(struct intake *intake);

@@ -38,6 +38,11 @@ MUST_CHECK bool pipeline_open_discovery(const struct pipeline *pipeline,
 MUST_CHECK bool pipeline_read(const struct pipeline *pipeline, const struct discovery *discovery,
                               size_t index, struct error *error);
 
+/* If `body` is a lone trace, does step 2 for it before the others, following the file while its
+ * writer holds a lock on it. Otherwise does nothing. */
+MUST_CHECK bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body,
+                                    const char *body_name, struct error *error);
+
 /* Records the failure of a capture whose process did not live to do so. */
 MUST_CHECK bool pipeline_record_failure(const char *output, size_t index,
                                         const struct error *failure, struct error *error);

@@ -38,6 +38,9 @@ MUST_CHECK bool runs_edit(struct service *service, const char *id, const struct 
 MUST_CHECK bool runs_analyse(struct service *service, const char *id, const char *settings_patch,
                              struct error *error);
 
+/* Ends the build that is under way, if any. The files and an earlier revision stay. */
+MUST_CHECK bool runs_cancel(struct service *service, const char *id, struct error *error);
+
 /* Ends its workers and removes all that it has on disk. */
 MUST_CHECK bool runs_delete(struct service *service, const char *id, struct error *error);
 

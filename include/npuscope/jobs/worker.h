@@ -5,6 +5,8 @@
 #ifndef NPUSCOPE_JOBS_WORKER_H
 #define NPUSCOPE_JOBS_WORKER_H
 
+#include <stdbool.h>
+
 #include "npuscope/jobs/limits.h"
 
 struct worker_order {
@@ -15,7 +17,8 @@ struct worker_order {
     int64_t build;
     int64_t first_item;
     int64_t item_count;
-    int64_t parent; /* The process to die with; 0 for none. */
+    int64_t parent;   /* The process to die with; 0 for none. */
+    bool reads_ahead; /* The body is still arriving: see pipeline_read_ahead(). */
     struct limits limits;
 };
 

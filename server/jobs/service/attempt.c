@@ -67,7 +67,8 @@ static struct launch_end launch_worker(struct service *service, struct attempt *
     const char *words[] = {
         "worker",
         job_kind_names[job->kind],
-        folder_of_run(service, job->run, arena),
+        (attempt->is_ahead ? folder_in_staging : folder_of_run)(service, job->run, arena),
+        attempt->is_ahead ? "--ahead=true" : "--ahead=false",
         arena_format(arena, "--build=%" PRId64, attempt->run.build),
         arena_format(arena, "--first-item=%" PRId64, job->first_item),
         arena_format(arena, "--item-count=%" PRId64, job->item_count),
@@ -156,7 +157,11 @@ static enum attempt_outcome try_job(struct service *service, struct attempt *att
 
 void attempt_run(struct service *service, struct attempt *attempt)
 {
-    attempt->outcome = try_job(service, attempt);
+    if (attempt->is_ahead) {
+        launch_worker(service, attempt); /* Whatever went wrong, the real job will meet it too. */
+        return;
+    }
+    attempt->outcome = attempt->is_cancelled ? ATTEMPT_CANCELLED : try_job(service, attempt);
     if (attempt->failure.code[0]) {
         log_line("run %s, %s: %s", attempt->job.run, job_kind_names[attempt->job.kind],
                  attempt->failure.message);
@@ -220,7 +225,7 @@ void attempt_record(struct catalog *catalog, const struct attempt *attempt)
         split_batch(catalog, &attempt->job);
         break;
     case ATTEMPT_FAILED:
-        run_record_fail(catalog, attempt->job.run, &attempt->failure);
+        run_record_end_build(catalog, attempt->job.run, RUN_FAILED, &attempt->failure);
         break;
     }
 }

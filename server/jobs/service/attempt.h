@@ -19,6 +19,9 @@ struct attempt {
     struct arena arena;
     struct job_record job;
     struct run_record run; /* As it was at the start. */
+    /* It reads a body that is still arriving. It has no row in the catalogue, and only saves the
+     * real job its work. */
+    bool is_ahead;
     atomic_bool is_cancelled;
     _Atomic double progress;
 

@@ -158,7 +158,8 @@ bool folder_recover(struct service *service, struct error *error)
                 file_make_folders(folder_in_staging(service, "", &arena), error) &&
                 file_sync(service->folder, error) && empty_staging(service, &arena, error);
     for (size_t i = 0; done && i < records.count; i++) {
-        if (records.items[i].state == RUN_CANCELLED) {
+        if (records.items[i].state == RUN_CANCELLED &&
+            records.items[i].build == 0) { /* It expired. */
             durable_discard(folder_of_run(service, records.items[i].id, &arena));
         }
         folder_sweep(service, &records.items[i]);

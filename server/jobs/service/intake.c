@@ -9,11 +9,18 @@
 #include "npuscope/base/spool.h"
 #include "service_private.h"
 
+enum {
+    READ_AHEAD_FROM_BYTES = 4 << 20
+};
+
 struct intake {
     struct service *service;
     char id[RUN_ID_SIZE];
     struct arena arena;
+    struct run_draft draft;
+    const char *body_name;
     const char *folder;
+    const char *body;
     struct spool *spool;
     int64_t size_bytes;
     bool is_arriving;
@@ -29,19 +36,19 @@ bool intake_check_size(const struct service *service, int64_t size_bytes, struct
                 service->limits.max_upload_bytes);
 }
 
-bool intake_begin(struct service *service, int64_t claimed_bytes, struct intake **intake,
-                  struct error *error)
+bool intake_begin(struct service *service, const struct run_draft *draft, const char *body_name,
+                  int64_t claimed_bytes, struct intake **intake, struct error *error)
 {
     if (!intake_check_size(service, claimed_bytes, error) ||
         !folder_check_room(service, 0, error)) {
         return false;
     }
     struct intake *begun = memory_new(1, sizeof *begun);
-    begun->service = service;
+    *begun = (struct intake){.service = service, .draft = *draft, .body_name = body_name};
     bool is_staged = folder_stage(service, begun->id, error);
     begun->folder = folder_in_staging(service, begun->id, &begun->arena);
-    if (!is_staged || !spool_create(arena_format(&begun->arena, "%s/" RUN_BODY, begun->folder),
-                                    "the upload", &begun->spool, error)) {
+    begun->body = arena_format(&begun->arena, "%s/" RUN_BODY, begun->folder);
+    if (!is_staged || !spool_create(begun->body, "the upload", &begun->spool, error)) {
         intake_free(begun);
         return false;
     }
@@ -50,22 +57,38 @@ bool intake_begin(struct service *service, int64_t claimed_bytes, struct intake 
     return true;
 }
 
+static void close_spool(struct intake *intake)
+{
+    spool_free(intake->spool);
+    intake->spool = NULL;
+}
+
+static void discard(struct intake *intake)
+{
+    pthread_mutex_lock(&intake->service->lock);
+    queue_halt_run(intake->service, intake->id);
+    pthread_mutex_unlock(&intake->service->lock);
+    close_spool(intake);
+    durable_discard(intake->folder);
+}
+
 bool intake_write(struct intake *intake, struct text piece, struct error *error)
 {
+    bool was_small = intake->size_bytes < READ_AHEAD_FROM_BYTES;
     intake->size_bytes += (int64_t)piece.size;
     intake->is_arriving = intake_check_size(intake->service, intake->size_bytes, error) &&
                           folder_check_room(intake->service, (int64_t)piece.size, error) &&
                           spool_write(intake->spool, piece.data, piece.size, error);
-    if (!intake->is_arriving) { /* The rest may take a while to drain: give the space back now. */
-        spool_free(intake->spool);
-        intake->spool = NULL;
-        durable_discard(intake->folder);
+    if (!intake->is_arriving) {
+        discard(intake); /* The rest may take a while to drain: give the space back now. */
+    } else if (was_small && intake->size_bytes >= READ_AHEAD_FROM_BYTES &&
+               spool_hold(intake->spool)) {
+        queue_read_ahead(intake->service, intake->id, intake->body_name, intake->draft.settings);
     }
     return intake->is_arriving;
 }
 
-bool intake_commit(struct intake *intake, const struct run_draft *draft, const char *body_name,
-                   char id[RUN_ID_SIZE], struct error *error)
+bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struct error *error)
 {
     struct service *service = intake->service;
     struct spool_mark mark;
@@ -75,15 +98,17 @@ bool intake_commit(struct intake *intake, const struct run_draft *draft, const c
                     "the body is empty; send a tar or zip of the profiling folder, or one file of "
                     "it (with curl: --data-binary @FILE)");
     }
-    if (!spool_finish(intake->spool, &mark, error) || !durable_sync_tree(intake->folder, error)) {
+    if (!spool_finish(intake->spool, &mark, error)) {
         return false;
     }
-    spool_free(intake->spool);
-    intake->spool = NULL;
-
+    close_spool(intake);
+    if (!file_sync(intake->body, error) || !file_sync(intake->folder, error)) {
+        return false;
+    }
     pthread_mutex_lock(&service->lock);
     catalog_begin(service->writer);
-    run_record_add(service->writer, intake->id, draft, body_name, mark.stored_bytes);
+    run_record_add(service->writer, intake->id, &intake->draft, intake->body_name,
+                   mark.stored_bytes);
     run_record_start_build(service->writer, intake->id);
     intake->is_committed = folder_admit(service, intake->id, error);
     pthread_mutex_unlock(&service->lock);
@@ -96,9 +121,8 @@ void intake_free(struct intake *intake)
     if (!intake) {
         return;
     }
-    spool_free(intake->spool);
     if (!intake->is_committed) {
-        durable_discard(intake->folder);
+        discard(intake);
     }
     if (intake->is_arriving) {
         log_line("an upload was abandoned after %" PRId64 " bytes; nothing of it is kept",

@@ -1,5 +1,6 @@
-/* The threads that take jobs from the catalogue, one worker each. One more than --workers takes
- * only the jobs of small runs, so that those are never stuck behind a huge one. */
+/* The threads that run jobs, one worker each. Beside those of --workers, one takes only the jobs of
+ * small runs, so that they are never stuck behind a huge one, and one reads a trace while it is
+ * being uploaded, so that a slow client holds none of the others. */
 #include <errno.h>
 
 #include "attempt.h"
@@ -8,7 +9,10 @@
 #include "service_private.h"
 
 enum {
-    SMALL_RUN_BYTES = 16 << 20 /* On disk. */
+    SMALL_RUN_BYTES = 16 << 20, /* On disk. */
+    AHEAD_SLOT = 0,
+    SMALL_RUN_SLOT = 1,
+    SPECIAL_SLOTS = 2
 };
 
 struct slot {
@@ -120,6 +124,10 @@ static void perform(struct slot *slot, struct attempt *attempt)
 {
     struct service *service = slot->service;
     set_attempt(slot, attempt);
+    while (attempt->job.kind == JOB_READING && !attempt->is_cancelled &&
+           is_working_on(&service->queue->slots[AHEAD_SLOT], attempt->job.run)) {
+        pthread_cond_wait(&service->changed, &service->lock);
+    }
     pthread_mutex_unlock(&service->lock);
     attempt_run(service, attempt);
     pthread_mutex_lock(&service->lock);
@@ -150,19 +158,63 @@ static void *run_slot(void *context)
     return NULL;
 }
 
+static void *run_ahead_slot(void *context)
+{
+    struct slot *slot = context;
+    struct service *service = slot->service;
+    pthread_mutex_lock(&service->lock);
+    while (!service->is_stopping || slot->attempt) {
+        struct attempt *attempt = slot->attempt;
+        if (!attempt) {
+            pthread_cond_wait(&service->changed, &service->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&service->lock);
+        attempt_run(service, attempt);
+        pthread_mutex_lock(&service->lock);
+        set_attempt(slot, NULL);
+        pthread_cond_broadcast(&service->changed);
+        attempt_free(attempt);
+        free(attempt);
+    }
+    pthread_mutex_unlock(&service->lock);
+    return NULL;
+}
+
+void queue_read_ahead(struct service *service, const char *id, const char *body_name,
+                      const char *settings)
+{
+    struct slot *slot = &service->queue->slots[AHEAD_SLOT];
+    pthread_mutex_lock(&service->lock);
+    if (!slot->attempt && !service->is_stopping) {
+        struct attempt *attempt = memory_new(1, sizeof *attempt);
+        struct arena *arena = &attempt->arena;
+        attempt->is_ahead = true;
+        attempt->job.kind = JOB_READING;
+        attempt->job.run = arena_copy(arena, text_of(id));
+        attempt->run.build = 1;
+        attempt->run.body_name = body_name ? arena_copy(arena, text_of(body_name)) : NULL;
+        attempt->run.draft.settings = arena_copy(arena, text_of(settings ? settings : "{}"));
+        set_attempt(slot, attempt);
+        pthread_cond_broadcast(&service->changed);
+    }
+    pthread_mutex_unlock(&service->lock);
+}
+
 bool queue_start(struct service *service, struct error *error)
 {
-    size_t workers = (size_t)service->limits.workers;
+    size_t count = (size_t)service->limits.workers + SPECIAL_SLOTS;
     struct queue *queue = service->queue = memory_new(1, sizeof *queue);
     pthread_mutex_init(&queue->lock, NULL);
-    queue->slots = memory_new(workers + 1, sizeof *queue->slots);
+    queue->slots = memory_new(count, sizeof *queue->slots);
     int status = 0;
     pthread_mutex_lock(&service->lock);
-    while (status == 0 && queue->slot_count <= workers) {
+    while (status == 0 && queue->slot_count < count) {
         struct slot *slot = &queue->slots[queue->slot_count];
         slot->service = service;
-        slot->max_run_bytes = queue->slot_count < workers ? INT64_MAX : SMALL_RUN_BYTES;
-        status = pthread_create(&slot->thread, NULL, run_slot, slot);
+        slot->max_run_bytes = queue->slot_count == SMALL_RUN_SLOT ? SMALL_RUN_BYTES : INT64_MAX;
+        status = pthread_create(&slot->thread, NULL,
+                                queue->slot_count == AHEAD_SLOT ? run_ahead_slot : run_slot, slot);
         queue->slot_count += status == 0;
     }
     pthread_mutex_unlock(&service->lock);
@@ -213,8 +265,8 @@ void queue_measure_progress(struct service *service, struct run_record *record)
     for (size_t i = 0; i < queue->slot_count; i++) {
         const struct attempt *attempt = queue->slots[i].attempt;
         if (is_working_on(&queue->slots[i], record->id) && attempt->job.kind == record->job_kind) {
-            double share =
-                record->job_kind == JOB_READING ? (double)attempt->job.weight / total : 1;
+            bool is_part = record->job_kind == JOB_READING && !attempt->is_ahead;
+            double share = is_part ? (double)attempt->job.weight / total : 1;
             fraction += share * attempt->progress;
         }
     }

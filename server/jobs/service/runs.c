@@ -93,6 +93,29 @@ bool runs_analyse(struct service *service, const char *id, const char *settings_
     return started;
 }
 
+bool runs_cancel(struct service *service, const char *id, struct error *error)
+{
+    struct arena arena = {0};
+    struct run_record record;
+    struct error reason;
+    error_set(&reason, "cancelled", "the analysis was cancelled; analyse again to restart it");
+    pthread_mutex_lock(&service->lock);
+    queue_halt_run(service, id);
+    catalog_begin(service->writer);
+    bool found = run_record_find(service->writer, id, &arena, &record);
+    if (found && record.job_kind != NO_VALUE) {
+        run_record_end_build(service->writer, id, RUN_CANCELLED, &reason);
+        record.job_kind = NO_VALUE;
+    }
+    bool cancelled = catalog_commit(service->writer, error) && (found || fail_unknown(id, error));
+    pthread_mutex_unlock(&service->lock);
+    if (cancelled) {
+        folder_sweep(service, &record);
+    }
+    arena_free(&arena);
+    return cancelled;
+}
+
 bool runs_rebuild(struct service *service, const char *id, int64_t build, struct error *error)
 {
     struct arena arena = {0};

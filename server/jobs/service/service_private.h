@@ -70,6 +70,10 @@ void queue_free(struct queue *queue);
  * queued. None starts again until the caller unlocks. */
 void queue_halt_run(struct service *service, const char *id);
 
+/* Starts on the body in a staged folder while it grows, unless another is being read ahead. */
+void queue_read_ahead(struct service *service, const char *id, const char *body_name,
+                      const char *settings);
+
 void queue_measure_progress(struct service *service, struct run_record *record);
 
 /* runs.c. The first two with `lock` held, and no worker on the run. */

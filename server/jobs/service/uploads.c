@@ -150,7 +150,8 @@ static bool close_upload(struct service *service, const struct run_record *run,
     catalog_begin(service->writer);
     upload_record_remove(service->writer, run->id);
     if (run->build == 0) {
-        run_record_cancel(service->writer, run->id, reason);
+        run_record_end_build(service->writer, run->id, RUN_CANCELLED, reason);
+        run_record_clear_size(service->writer, run->id);
     }
     if (!catalog_commit(service->writer, error)) {
         return false;
