@@ -68,6 +68,8 @@ export class Address {
       .finally(() => {
         if (this.opening !== view) return;
         this.opening = null;
+        // Opening is one step of the history, whatever it took.
+        this.adding = false;
         this.write();
       });
   }
@@ -78,7 +80,10 @@ export class Address {
     timeline.update(state);
     timeline.setView(range ? viewportOf(range) : timeline.firstView);
     timeline.scrollTo(scroll ?? 0);
-    if (scroll === null && capture && !state.selection) timeline.setOpen([capture.capture], true);
+    if (scroll === null && capture && !state.selection) {
+      timeline.setOpen([capture.capture], true);
+      if (!range) timeline.setView(timeline.viewOfHidden(capture) ?? timeline.firstView);
+    }
     const selecting = setSelection(timeline, state.selection);
     await Promise.all([timeline.loadOpenCaptures(), pageSettled()]);
     if (this.opening !== view) return;

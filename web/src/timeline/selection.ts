@@ -15,8 +15,6 @@ export type Move = "stay" | "reveal" | "fit";
 /** Its place is the header of its capture, if that is closed. */
 const NO_TRACK = -1;
 
-const loads = new WeakMap<Timeline, AbortController>();
-
 /** Resolves once a change of the page, such as the panel opening, has reached the stage's size. */
 export function pageSettled(): Promise<unknown> {
   return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
@@ -24,9 +22,9 @@ export function pageSettled(): Promise<unknown> {
 
 /** Selects and loads the details. False if they failed, or something else was selected meanwhile. */
 export async function setSelection(timeline: Timeline, selection: Selection | null) {
-  loads.get(timeline)?.abort();
   const load = new AbortController();
-  loads.set(timeline, load);
+  timeline.selecting.load.abort();
+  timeline.selecting.load = load;
   timeline.update({ selection });
   const capture = selection && selection.kind !== "area" && timeline.tree.find(selection.capture);
   if (!capture) {
@@ -111,9 +109,11 @@ export function showSelection(timeline: Timeline, move: Move, { open = true } = 
 export async function select(timeline: Timeline, selection: Selection | null, move: Move = "stay") {
   if (selection === null && timeline.state.value.selection === null) return;
   timeline.checkpoint();
-  // What was clicked is in sight, but for the panel that may open over it.
-  if (await setSelection(timeline, selection))
-    showSelection(timeline, move, { open: move !== "stay" });
+  timeline.selecting.done = setSelection(timeline, selection).then((loaded) => {
+    // What was clicked is in sight, but for the panel that may open over it.
+    if (loaded) showSelection(timeline, move, { open: move !== "stay" });
+  });
+  await timeline.selecting.done;
 }
 
 export function selectSlice(timeline: Timeline, capture: string, slice: number, move?: Move) {
@@ -137,7 +137,7 @@ export async function selectGap(
 export function fitSelection(timeline: Timeline): void {
   timeline.checkpoint();
   if (selectedRange(timeline)) showSelection(timeline, "fit", { open: false });
-  else timeline.glideTo(timeline.firstView);
+  else timeline.glideTo(timeline.wholeView);
 }
 
 /** Frames the selected slice with its whole chain, or with the same collective on the other ranks. */

@@ -1,6 +1,7 @@
 // The timeline's words.
 
 import { type Term, term } from "../components/Layout";
+import { formatBytes, formatDuration } from "../kit/format";
 import { defineText } from "../kit/i18n";
 import { t as idle } from "../pages/idle/text";
 import { words } from "../pages/shared/words";
@@ -14,6 +15,18 @@ const valueFormat = new Intl.NumberFormat("en-US", {
 
 /** A counter's or a metric's value. */
 export const formatValue = (value: number) => valueFormat.format(value);
+
+const UNIT_FORMATS: Record<string, (value: number) => string> = {
+  bytes: formatBytes,
+  KB: (value) => formatBytes(value * 1024),
+  µs: (value) => formatDuration(value * 1000),
+};
+
+/** For the values of the counter called `name`, which ends in its unit, in brackets. */
+export function counterFormat(name: string): (value: number) => string {
+  const unit = Object.keys(UNIT_FORMATS).find((known) => name.endsWith(`(${known})`));
+  return UNIT_FORMATS[unit ?? ""] ?? formatValue;
+}
 
 export function causeOf(code: string): Term {
   return Object.hasOwn(idle.causes, code)
@@ -82,6 +95,9 @@ export const t = defineText(
     threads: byCode({ dequeue: "task queue", backward_operator: "backward" }),
     clockShift: (by: string) => `clock ${by}`,
     clockShiftWhy: "Its times are shifted by this much, to agree with the other ranks.",
+    tablesOnly: "no timeline",
+    earlier: (by: string) => `← Recorded ${by} earlier`,
+    later: (by: string) => `Recorded ${by} later →`,
     steps: "Steps",
     step: (step: number) => words.stepName(step),
     clickToZoom: "click to zoom",
@@ -144,6 +160,7 @@ export const t = defineText(
     showChain: "Show all (C)",
     chainTotal: "From first to last",
     latency: (exact: string) => `${exact} from start to start`,
+    backwards: "Host and device have separate clocks, which can differ by microseconds.",
     otherLinks: (count: number) => `Other links (${count})`,
 
     members: (count: number) => `On all ${count} ranks`,
@@ -234,6 +251,9 @@ export const t = defineText(
     threads: { dequeue: "任务队列", backward_operator: "反向" },
     clockShift: (by) => `时钟 ${by}`,
     clockShiftWhy: "为与其他 Rank 对齐，其时间已平移该值。",
+    tablesOnly: "无时间线",
+    earlier: (by) => `← 采集于 ${by} 之前`,
+    later: (by) => `采集于 ${by} 之后 →`,
     steps: "迭代",
     step: (step) => words.stepName(step),
     clickToZoom: "点击以放大",
@@ -292,6 +312,7 @@ export const t = defineText(
     showChain: "全部显示 (C)",
     chainTotal: "从首到尾",
     latency: (exact) => `两者开始时间相差 ${exact}`,
+    backwards: "Host 与设备使用不同的时钟，可能相差数微秒。",
     otherLinks: (count) => `其他连线 (${count})`,
 
     members: (count) => `全部 ${count} 个 Rank`,

@@ -11,12 +11,12 @@ import { captureOfKey, isCaptureOpen, type Lane } from "./model/lanes";
 import { type Layout, layoutOf } from "./model/layout";
 import type { Arrow, Inspection } from "./model/overlay";
 import type { Step } from "./model/steps";
-import type { CaptureTracks, Extent } from "./model/tracks";
+import { type CaptureTracks, type Extent, rangeOfCapture } from "./model/tracks";
 import { parseView, type Selection, type ViewState } from "./model/view_state";
-import { between, clamped, type Viewport, viewportOf } from "./model/viewport";
+import { between, clamped, distanceTo, type Viewport, viewportOf } from "./model/viewport";
 
 const GLIDE_MS = 180;
-const FIRST_VIEW_MARGIN = 0.01;
+const MARGIN = 0.01;
 
 export interface Inspected {
   readonly selection: Selection;
@@ -48,7 +48,6 @@ export class Timeline {
   /** Where the pointer rests on the canvas. */
   readonly pointer = new Store<{ x: number; y: number } | null>(null);
 
-  /** While it is, the panel keeps still: it neither opens nor asks for figures. */
   readonly dragging = new Store(false);
 
   /** It stays on the previous selection until the present one has loaded. */
@@ -60,6 +59,8 @@ export class Timeline {
   /** Counts the views that Back should return to: it goes up just before each is left. */
   readonly checkpoints = new Store(0);
 
+  /** The loading of the selection: the means to give it up, and its end, after it was shown. */
+  selecting = { load: new AbortController(), done: Promise.resolve() };
   private glideFrame = 0;
 
   constructor(
@@ -70,7 +71,8 @@ export class Timeline {
   ) {
     this.tree = new TrackTree(run, tracks, this.signal);
     this.tiles = new TileLoader(run, extent.bounds, this.signal, this.fail);
-    this.withDevice = new Set(captures.filter((c) => c.devices.length > 0).map(({ id }) => id));
+    const withDevice = captures.filter(({ devices, kernels }) => devices.length + kernels > 0);
+    this.withDevice = new Set(withDevice.map(({ id }) => id));
     this.view = new Store(this.firstView);
     this.layout = new Store(layoutOf(tracks, this.state.value, 0));
     this.follow([this.tree, this.size], () => this.arrange());
@@ -100,7 +102,19 @@ export class Timeline {
   }
 
   get firstView(): Viewport {
-    return viewportOf(this.extent.slices, FIRST_VIEW_MARGIN);
+    return viewportOf(this.extent.opening, MARGIN);
+  }
+
+  get wholeView(): Viewport {
+    return viewportOf(this.extent.slices, MARGIN);
+  }
+
+  /** The view of a capture that is all out of sight; undefined if some of it is in view. */
+  viewOfHidden(capture: CaptureTracks): Viewport | undefined {
+    const range = rangeOfCapture(capture);
+    return range && distanceTo(this.view.value, range) !== 0
+      ? viewportOf(range, MARGIN)
+      : undefined;
   }
 
   /** What is known of the present selection. */

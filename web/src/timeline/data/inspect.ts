@@ -31,7 +31,7 @@ export async function gapAt(
   const path = `${capturePath(run, capture.capture)}/idle/gaps`;
   const { items } = await getJson<List<Gap>>(path, { at_ns: toOwn(capture, at) }, signal);
   const device = track === null ? null : findTrack(capture, track)?.track.device;
-  return items.find((gap) => (gap.device ?? device) === device) ?? (device ? undefined : items[0]);
+  return items.find((gap) => typeof device !== "number" || (gap.device ?? device) === device);
 }
 
 export async function inspect(

@@ -1,6 +1,7 @@
 // Draws links as curves. A recorded link is solid, a derived one dashed, and mere nesting dotted.
 
-import { type Layout, placeOfRow } from "../model/layout";
+import { ROW_PX } from "../model/lanes";
+import { clearTop, placeOfRow } from "../model/layout";
 import type { Arrow } from "../model/overlay";
 import type { Spot } from "../model/tracks";
 import { type Scene, xOf } from "./scene";
@@ -12,45 +13,56 @@ export const DASHES: Record<Arrow["style"], number[]> = {
 };
 
 const HEAD_PX = 7;
+const ARCH_PX = 12;
+
+interface End {
+  readonly x: number;
+  /** The middle of its row, and half of the row's height. */
+  readonly y: number;
+  readonly reach: number;
+  readonly seen: boolean;
+}
 
 /** An end that is scrolled out of sight lies on the edge that it went over. */
-function heightOf(layout: Layout, scroll: number, spot: Spot): { y: number; seen: boolean } | null {
-  const place = placeOfRow(layout, scroll, spot);
+function endOf(scene: Scene, spot: Spot, top: number): End | null {
+  const place = placeOfRow(scene.layout, scene.scroll, spot);
   if (!place) return null;
-  const y = place.y + place.height / 2;
-  const kept = place.pinned ? y : Math.max(layout.top, Math.min(layout.bottom, y));
-  return { y: kept, seen: kept === y };
+  const middle = place.y + place.height / 2;
+  const y = place.pinned ? middle : Math.max(top, Math.min(scene.height, middle));
+  const seen = y === middle;
+  return { x: xOf(scene, spot.start), y, reach: seen ? place.height / 2 : 0, seen };
+}
+
+/** From the edge of one row to the edge of the other, clear of their names; within a row, an arch. */
+function addArrow(line: Path2D, heads: Path2D, from: End, to: End, headPx: number): void {
+  const down = Math.sign(to.y - from.y);
+  const y0 = from.y + (down || -1) * from.reach;
+  const y1 = to.y - (down || 1) * to.reach;
+  const bend = down ? down * Math.max(3, Math.abs(y1 - y0) * 0.4) : -ARCH_PX;
+  // It arrives at a slant, or a long arrow would end in a hook.
+  const [backX, backY] = [(from.x - to.x) * 0.25, down ? -bend : bend];
+  line.moveTo(from.x, y0);
+  line.bezierCurveTo(from.x - backX, y0 + bend, to.x + backX, y1 + backY, to.x, y1);
+  if (!to.seen) return;
+  const size = headPx / Math.hypot(backX, backY);
+  const [x, y] = [backX * size, backY * size];
+  heads.moveTo(to.x, y1);
+  heads.lineTo(to.x + x + y / 2, y1 + y - x / 2);
+  heads.lineTo(to.x + x - y / 2, y1 + y + x / 2);
 }
 
 export function drawArrows(scene: Scene, arrows: readonly Arrow[], strong: boolean): void {
-  const { context, layout, scroll, palette } = scene;
+  const { context, palette } = scene;
   const lines = { recorded: new Path2D(), derived: new Path2D(), nested: new Path2D() };
   const heads = new Path2D();
+  const top = clearTop(scene.layout, scene.placed);
   for (const arrow of arrows) {
-    const [x0, x1] = [xOf(scene, arrow.from.start), xOf(scene, arrow.to.start)];
-    if (Math.max(x0, x1) < 0 || Math.min(x0, x1) > scene.width) continue;
-    const [from, to] = [heightOf(layout, scroll, arrow.from), heightOf(layout, scroll, arrow.to)];
+    const [from, to] = [endOf(scene, arrow.from, top), endOf(scene, arrow.to, top)];
     if (!from || !to || (from.y === to.y && !(from.seen && to.seen))) continue;
-    // Level where there is room to be, and upright where the ends lie one above the other.
-    const rise = to.y - from.y;
-    const level = Math.abs(x1 - x0) > Math.abs(rise) / 2;
-    const [dx, dy] = level ? [(x1 - x0) * 0.4, 0] : [0, rise * 0.4];
-    const arch = rise === 0 ? -12 : 0;
-    lines[arrow.style].moveTo(x0, from.y);
-    lines[arrow.style].bezierCurveTo(
-      x0 + dx,
-      from.y + dy + arch,
-      x1 - dx,
-      to.y - dy + arch,
-      x1,
-      to.y,
-    );
-    if (!to.seen) continue;
-    const size = (strong ? HEAD_PX : HEAD_PX - 2) / (Math.hypot(dx, dy - arch) || 1);
-    const [backX, backY] = [-dx * size, (arch - dy) * size];
-    heads.moveTo(x1, to.y);
-    heads.lineTo(x1 + backX + backY / 2, to.y + backY - backX / 2);
-    heads.lineTo(x1 + backX - backY / 2, to.y + backY + backX / 2);
+    if (Math.max(from.x, to.x) < 0 || Math.min(from.x, to.x) > scene.width) continue;
+    // Nesting in the very next row speaks for itself.
+    if (arrow.style === "nested" && Math.abs(from.y - to.y) <= ROW_PX) continue;
+    addArrow(lines[arrow.style], heads, from, to, strong ? HEAD_PX : HEAD_PX - 2);
   }
   context.save();
   context.globalAlpha = strong ? 1 : 0.5;

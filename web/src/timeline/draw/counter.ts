@@ -1,8 +1,9 @@
 // Draws a counter as steps, scaled to what is in view, with the peaks of merged samples kept.
 
 import { pointAt } from "../model/hit";
+import type { Band } from "../model/lanes";
 import type { Piece } from "../model/tiles";
-import { formatValue } from "../text";
+import { counterFormat } from "../text";
 import { fill, type Scene } from "./scene";
 
 /** Calls `visit` for each point of the piece, with the stretch in ns for which it holds. */
@@ -22,7 +23,8 @@ function eachPoint(
   }
 }
 
-export function drawCounter(scene: Scene, pieces: readonly Piece[], top: number, height: number) {
+export function drawCounter(scene: Scene, band: Band, pieces: readonly Piece[], top: number) {
+  const [height, name] = [band.rowPx, band.track.name];
   const { context, palette } = scene;
   let [low, high] = [0, -Infinity];
   for (const piece of pieces) {
@@ -60,7 +62,7 @@ export function drawCounter(scene: Scene, pieces: readonly Piece[], top: number,
     context.fill();
     context.globalAlpha = 1;
   }
-  const label = formatValue(high);
+  const label = counterFormat(name)(high);
   fill(scene, palette.surface, [2, top + 1, context.measureText(label).width + 6, 13], 0.8);
   context.fillStyle = palette.muted;
   context.fillText(label, 5, top + 8);

@@ -1,29 +1,16 @@
-// Draws what lies above the lanes, the minimap, ruler and steps, and their guides under the lanes.
+// Draws the minimap and the step bands.
 
 import { formatDuration } from "../../kit/format";
 import { HEADER_PX, MINIMAP_PX, RULER_PX, STEPS_PX } from "../model/layout";
 import { stepsWithin } from "../model/steps";
-import { ticksOf } from "../model/ticks";
 import type { Activity } from "../model/tiles";
 import { lengthNs, rangeOf, viewportOf } from "../model/viewport";
 import { t } from "../text";
-import { fill, type Scene, snap, spanOf } from "./scene";
+import { fill, type Scene, spanOf } from "./scene";
 
 const STEPS_TOP = MINIMAP_PX + RULER_PX;
 /** Steps narrower than this would only be noise under the lanes. */
 const LEAST_STEP_PX = 24;
-
-export function drawRuler(scene: Scene): void {
-  const { context, palette, width, height } = scene;
-  for (const { share, label } of ticksOf(scene.view, scene.extent.bounds.start, width)) {
-    const x = snap(scene, share * width);
-    fill(scene, palette.grid, [x, HEADER_PX, 1, height]);
-    fill(scene, palette.border, [x, MINIMAP_PX + 4, 1, RULER_PX - 4]);
-    context.fillStyle = palette.muted;
-    context.fillText(label, x + 5, MINIMAP_PX + RULER_PX / 2 + 1);
-  }
-  fill(scene, palette.border, [0, HEADER_PX - 1, width, 1]);
-}
 
 export function drawSteps(scene: Scene): void {
   const { context, palette } = scene;
@@ -94,12 +81,12 @@ export function drawMinimap(scene: Scene, shapes: MinimapShapes | null): void {
   const whole = { ...scene, view: viewportOf(scene.extent.bounds) };
   const [from, span] = spanOf(whole, rangeOf(scene.view), 3);
   const [left, right] = [Math.max(0, Math.min(from, width - 3)), Math.min(width, from + span)];
-  fill(scene, palette.background, [0, 0, left, bottom], 0.7);
-  fill(scene, palette.background, [right, 0, width - right, bottom], 0.7);
+  fill(scene, palette.background, [0, 0, left, bottom], 0.55);
+  fill(scene, palette.background, [right, 0, width - right, bottom], 0.55);
   fill(scene, palette.border, [0, bottom, width, 1]);
   for (const mark of scene.state.marks) {
     const [markLeft, markWidth] = spanOf(whole, mark, 2);
-    fill(scene, palette.pink, [markLeft, 0, markWidth, 3]);
+    fill(scene, palette.violet, [markLeft, 0, markWidth, 3]);
   }
   context.strokeStyle = palette.accent;
   context.strokeRect(left + 0.5, 0.5, Math.max(2, right - left - 1), bottom - 1);

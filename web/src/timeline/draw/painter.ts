@@ -7,12 +7,14 @@ import { loadMinimap } from "../data/surroundings";
 import { targetAt } from "../input/hover";
 import { lanesInView, place } from "../model/layout";
 import { type Inspection, overlayOf } from "../model/overlay";
+import { ticksOf } from "../model/ticks";
 import type { Timeline } from "../timeline";
 import { Atlas } from "./atlas";
 import { NamePixels } from "./colors";
-import { drawMinimap, drawRuler, drawSteps, type MinimapShapes, minimapShapes } from "./header";
+import { drawMinimap, drawSteps, type MinimapShapes, minimapShapes } from "./header";
 import { LabelFitter } from "./labels";
 import { drawOverlay } from "./overlay";
+import { drawGrid, drawRuler } from "./ruler";
 import { fill, type Scene } from "./scene";
 import { drawTracks } from "./tracks";
 
@@ -103,9 +105,11 @@ export class Painter {
     }
     context.setTransform(canvas.width / scene.width, 0, 0, canvas.height / scene.height, 0, 0);
     fill(scene, scene.palette.surface, [0, 0, scene.width, scene.height]);
-    drawRuler(scene);
+    const ticks = ticksOf(scene.view, scene.extent.bounds.start, scene.width);
+    drawGrid(scene, ticks);
     drawSteps(scene);
     drawTracks(scene, this.atlas);
+    drawRuler(scene, ticks);
     drawOverlay(scene);
     drawMinimap(scene, this.minimap);
 

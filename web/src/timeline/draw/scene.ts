@@ -53,6 +53,10 @@ export function spanOf(scene: Scene, range: TimeRange, leastPx = 1): [left: numb
   return [left, Math.max(leastPx, edge(range.end) - left)];
 }
 
+export function isOnCanvas(scene: Scene, left: number, width: number): boolean {
+  return left + width > 0 && left < scene.width;
+}
+
 export function snap({ ratio }: Scene, px: number): number {
   return Math.round(px * ratio) / ratio;
 }
@@ -83,8 +87,14 @@ export const TAG_PX = 15;
 
 export const tagWidth = ({ context }: Scene, text: string) => context.measureText(text).width + 10;
 
-/** A word on a coloured ground, centred on `y` and kept on the canvas. */
-export function drawTag(scene: Scene, text: string, x: number, y: number, color: string): void {
+/** A word on a coloured ground, centred on `y` and kept on the canvas. Gives its left and right. */
+export function drawTag(
+  scene: Scene,
+  text: string,
+  x: number,
+  y: number,
+  color: string,
+): [number, number] {
   const { context } = scene;
   const width = tagWidth(scene, text);
   const left = Math.max(0, Math.min(scene.width - width, x));
@@ -94,4 +104,5 @@ export function drawTag(scene: Scene, text: string, x: number, y: number, color:
   context.fill();
   context.fillStyle = scene.palette.surface;
   context.fillText(text, left + 5, y + 0.5);
+  return [left, left + width];
 }

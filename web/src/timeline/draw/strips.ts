@@ -7,19 +7,26 @@ import { firstBlockReaching } from "../model/hit";
 import type { BlockRow, Piece } from "../model/tiles";
 
 /** Merged blocks fade with the share of their time that is empty, down to this. */
-const LEAST_OPACITY = 0.55;
+const LEAST_OPACITY = 0.7;
 /** A block of this many pixels gives up its last, to part it from the next. */
 const PARTED_PX = 4;
+const OUTER_OPACITY = 0.3;
 
-/** `leastPx` is the width of the narrowest block; `colors` are by name. */
-export function paintBlocks(
-  line: Int32Array,
-  row: BlockRow,
-  piece: Piece,
-  pxPerNs: number,
-  leastPx: number,
-  colors: Int32Array,
-): void {
+export interface Brush {
+  readonly pxPerNs: number;
+  /** The width of the narrowest block. */
+  readonly leastPx: number;
+  /** By name. */
+  readonly colors: Int32Array;
+  /** Whether blocks that span the view are faint. In a squeezed track they would drown the rest. */
+  readonly fadesOuter: boolean;
+}
+
+const faded = (color: number, opacity: number) =>
+  (color & 0xffffff) | (((color >>> 24) * opacity) << 24);
+
+export function paintBlocks(line: Int32Array, row: BlockRow, piece: Piece, brush: Brush): void {
+  const { pxPerNs, leastPx, colors, fadesOuter } = brush;
   const { start_ns: starts, duration_ns: durations, name: names, count: counts } = row;
   const { originNs, fromNs, toNs } = piece;
   const first = Math.max(0, Math.floor(fromNs * pxPerNs));
@@ -33,9 +40,9 @@ export function paintBlocks(
     let color = colors[names[index] as number] as number;
     if ((counts[index] as number) > 1) {
       const busy = Math.min(1, (row.busy_ns[index] as number) / (durationNs || 1));
-      const alpha = (color >>> 24) * (LEAST_OPACITY + (1 - LEAST_OPACITY) * busy);
-      color = (color & 0xffffff) | (alpha << 24);
-    } else if (right - left >= PARTED_PX * leastPx) right--;
+      color = faded(color, LEAST_OPACITY + (1 - LEAST_OPACITY) * busy);
+    } else if (fadesOuter && left <= 0 && right >= line.length) color = faded(color, OUTER_OPACITY);
+    else if (right - left >= PARTED_PX * leastPx) right--;
     const end = Math.min(right, last);
     for (let x = Math.max(left, first); x < end; x++) line[x] = color;
   }

@@ -1,10 +1,14 @@
 // Draws the lanes: blocks and their names, activity summaries and counters.
 // It costs the pixels on screen. Rows go through the atlas; only names and curves are canvas calls.
 
+import { formatDuration } from "../../kit/format";
 import { firstBlockReaching } from "../model/hit";
 import { type Band, type Lane, ROW_PX } from "../model/lanes";
 import { HEADER_PX, type Placed } from "../model/layout";
 import type { Activity, Piece } from "../model/tiles";
+import { rangeOfCapture } from "../model/tracks";
+import { distanceTo } from "../model/viewport";
+import { t } from "../text";
 import type { Atlas } from "./atlas";
 import { INK, isFaint, parseColor, pixelOf } from "./colors";
 import { drawCounter } from "./counter";
@@ -41,12 +45,13 @@ function paintBand(scene: Scene, atlas: Atlas, band: Band, top: number): Stretch
   const line = atlas.take(lines);
   const pxPerNs = (scene.width * scene.ratio) / scene.view.spanNs;
   const leastPx = Math.max(1, Math.round(scene.ratio));
+  const fadesOuter = band.rowPx < ROW_PX && band.track.rows > 1;
   for (const piece of piecesOf(scene, band.key)) {
     const colors = scene.names.of(piece.tile.names);
     for (const row of piece.tile.rows ?? []) {
       if (row.row < first || row.row >= end) continue;
       const pixels = atlas.line(line + Math.floor((row.row - first) * linesPerRow));
-      paintBlocks(pixels, row, piece, pxPerNs, leastPx, colors);
+      paintBlocks(pixels, row, piece, { pxPerNs, leastPx, colors, fadesOuter });
     }
   }
   const y = top + first * band.rowPx;
@@ -116,6 +121,18 @@ function drawNames(scene: Scene, band: Band, top: number, piece: Piece): void {
 const isHeader = ({ kind, open }: Lane) =>
   kind === "capture" ? open : kind === "process" || kind === "counters";
 
+/** Says which way a capture lies if it is all out of view, as one recorded at another time is. */
+function drawWhereabouts(scene: Scene, { lane, y }: Placed): void {
+  const { context, view } = scene;
+  const range = rangeOfCapture(lane.capture);
+  const distanceNs = range ? distanceTo(view, range) : 0;
+  if (distanceNs === 0) return;
+  const text = (distanceNs < 0 ? t.earlier : t.later)(formatDuration(Math.abs(distanceNs)));
+  context.fillStyle = scene.palette.muted;
+  const x = distanceNs < 0 ? 8 : scene.width - 8 - context.measureText(text).width;
+  context.fillText(text, x, y + lane.height / 2);
+}
+
 function drawLane(scene: Scene, atlas: Atlas, placed: Placed, stretches: Stretch[]): void {
   const { context, palette, width } = scene;
   const { lane, y } = placed;
@@ -133,10 +150,11 @@ function drawLane(scene: Scene, atlas: Atlas, placed: Placed, stretches: Stretch
     const [from, to] = [snap(scene, top), snap(scene, top + height)];
     context.drawImage(canvas, 0, line, canvas.width, lines, 0, from, width, to - from);
   }
+  if (lane.kind === "capture") drawWhereabouts(scene, placed);
   for (const band of lane.bands) {
     if (band.rowPx < ROW_PX - 4) continue;
     const pieces = piecesOf(scene, band.key);
-    if (band.track.kind === "counter") drawCounter(scene, pieces, y + band.top, band.rowPx);
+    if (band.track.kind === "counter") drawCounter(scene, band, pieces, y + band.top);
     else for (const piece of pieces) drawNames(scene, band, y + band.top, piece);
   }
 }

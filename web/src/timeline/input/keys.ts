@@ -80,17 +80,22 @@ type Command = (event: KeyboardEvent) => unknown;
 function commandsOf(timeline: Timeline, search: SliceSearch, page: PageActions) {
   const scrollBy = (px: number) => timeline.scrollTo(timeline.scroll.value + px);
   const pagePx = () => timeline.layout.value.bottom - timeline.layout.value.top - SCROLL_PX;
+  // A key pressed right after a click is meant for what was clicked.
+  const loaded =
+    (command: Command): Command =>
+    (event) =>
+      timeline.selecting.done.then(() => command(event));
   /** Anywhere on the page. */
   const always: Record<string, Command> = {
-    f: () => fitSelection(timeline),
-    c: () => fitRelated(timeline, "chain"),
-    "0": () => timeline.jumpTo(timeline.firstView),
-    m: (event) => toggleMark(timeline, event.shiftKey),
+    f: loaded(() => fitSelection(timeline)),
+    c: loaded(() => fitRelated(timeline, "chain")),
+    "0": () => timeline.jumpTo(timeline.wholeView),
+    m: loaded((event) => toggleMark(timeline, event.shiftKey)),
     n: (event) => search.step(event.shiftKey ? -1 : 1),
-    "[": () => followChain(timeline, -1),
-    "]": () => followChain(timeline, 1),
-    ",": () => followRow(timeline, -1),
-    ".": () => followRow(timeline, 1),
+    "[": loaded(() => followChain(timeline, -1)),
+    "]": loaded(() => followChain(timeline, 1)),
+    ",": loaded(() => followRow(timeline, -1)),
+    ".": loaded(() => followRow(timeline, 1)),
     "/": page.focusSearch,
     "?": page.showHelp,
     escape: () => (timeline.state.value.selection ? select(timeline, null) : search.setQuery("")),

@@ -2,6 +2,7 @@
 
 import { keysOver } from "../model/area";
 import { HEADER_PX, laneIndexAt } from "../model/layout";
+import { isOnDevice } from "../model/tracks";
 import {
   centredOn,
   earlier,
@@ -120,7 +121,9 @@ async function click(timeline: Timeline, point: Point): Promise<void> {
     const { lane } = target;
     const track = (target.kind === "lane" && target.track) || lane.tracks[0];
     const capture = lane.capture.capture;
-    if (track ? track.device !== null : timeline.withDevice.has(lane.key)) {
+    const elsewhere = lane.kind === "capture" && timeline.viewOfHidden(lane.capture);
+    if (elsewhere) return timeline.jumpTo(elsewhere);
+    if (track ? isOnDevice(track) : timeline.withDevice.has(lane.key)) {
       const place = { capture, track: track?.id ?? null, at: timeUnder(timeline, point.x) };
       if (await selectGap(timeline, place, (2 * view.spanNs) / timeline.size.value.width)) return;
     }

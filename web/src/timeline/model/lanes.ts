@@ -4,10 +4,10 @@
 // that the first screen shows work: counters are put away, a collective's planes share one lane, and
 // a deep track is squeezed. The cost is that of the open captures, and is paid when the tree changes.
 
-import type { CaptureTracks, Process, Track } from "./tracks";
+import { type CaptureTracks, isOnDevice, type Process, type Track } from "./tracks";
 
 export const ROW_PX = 16;
-const LANE_PX = 19;
+export const LANE_PX = 19;
 const CAPTURE_PX = 28;
 const COUNTER_PX = 36;
 /** Above the first row; one more lies below the last, for the rule. */
@@ -55,7 +55,7 @@ export const processKey = (capture: string, process: number) => `${capture}.p${p
 export const captureOfKey = (key: string) => key.split(".", 1)[0] ?? "";
 const planesKey = (capture: string, first: Track) => `${capture}.b${first.id}`;
 
-const sideOf = (track: Track) => (track.device === null ? "host" : "device");
+const sideOf = (track: Track) => (isOnDevice(track) ? "device" : "host");
 const isCounter = (track: Track) => track.kind === "counter";
 const isPlane = (track: Track | undefined) => track?.role === "plane_task";
 

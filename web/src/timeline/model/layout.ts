@@ -123,6 +123,12 @@ export function place(layout: Layout, scroll: number): Placed[] {
   return [...others, { lane, y, fixed: "sticky" }, ...layout.pinned];
 }
 
+/** Where the lanes that scroll begin to show: under the header that sticks, if there is one. */
+export function clearTop(layout: Layout, placed: readonly Placed[]): number {
+  const sticky = placed.find(({ fixed }) => fixed === "sticky");
+  return sticky ? sticky.y + sticky.lane.height : layout.top;
+}
+
 /** Where a row is drawn on the stage; that may be off it. */
 export interface RowPlace {
   readonly y: number;

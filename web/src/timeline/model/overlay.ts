@@ -1,7 +1,7 @@
 // What is drawn over the tracks for a selection, worked out from the server's account of it. Pure.
 
 import { type CaptureTracks, type Slice, type Spot, spotOf, toAligned } from "./tracks";
-import { rangeAt, type TimeRange } from "./viewport";
+import { earlier, later, rangeAt, type TimeRange } from "./viewport";
 
 export interface Link {
   kind: string;
@@ -85,7 +85,7 @@ export interface Highlight {
 }
 
 export interface Arrow {
-  /** It joins their starts. */
+  /** It joins their `start`s. */
   readonly from: Spot;
   readonly to: Spot;
   /** "nested" is a hop with no link: the second slice runs inside the first. */
@@ -122,7 +122,9 @@ function chainArrows(capture: CaptureTracks, { chain, links }: SliceDetail): Arr
   const nested = chain.flatMap((hop, index): Arrow[] => {
     const before = chain[index - 1];
     if (!before || linkBetween(links, before, hop)) return [];
-    return [{ from: spotOf(capture, before), to: spotOf(capture, hop), style: "nested" }];
+    const [around, to] = [spotOf(capture, before), spotOf(capture, hop)];
+    const start = later(around.start, earlier(to.start, around.end));
+    return [{ from: { ...around, start }, to, style: "nested" }];
   });
   return [...nested, ...links.map((link) => arrowOf(capture, link))];
 }

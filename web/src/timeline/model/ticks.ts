@@ -62,8 +62,7 @@ export function ticksOf(view: Viewport, origin: bigint, widthPx: number): Tick[]
   const labelPx = formatOffset(scale, stepFor(80), scale).length * 6.5;
   const step = stepFor(Math.max(80, labelPx + 16));
   const ticks: Tick[] = [];
-  // One tick left of the view is kept, since its label reaches in.
-  for (let at = (first / step - 1n) * step; at <= last; at += step) {
+  for (let at = (first / step) * step; at <= last; at += step) {
     ticks.push({ share: shareOf(view, origin + at), label: formatOffset(at, step, scale) });
   }
   return ticks;

@@ -1,7 +1,7 @@
 // A run's tracks as the server lists them, and the two clocks: each capture's own, and the aligned
 // axis on which everything is drawn. Pure.
 
-import { hull, rangeAt, type TimeRange } from "./viewport";
+import { hull, lengthNs, rangeAt, type TimeRange } from "./viewport";
 
 export interface Track {
   id: number;
@@ -58,6 +58,13 @@ export interface Slice {
   unfinished: boolean;
 }
 
+const DEVICE_ROLE = /^(kernel|task|collective|plane_task|device_mark|summary|gpu_(?!call).*)$/;
+
+/** Traces up to early 2024 do not say which device a track is on; its slices say that it is on one. */
+export function isOnDevice({ device, role }: Track): boolean {
+  return device !== null || DEVICE_ROLE.test(role ?? "");
+}
+
 export function toAligned(capture: CaptureTracks, own: string | bigint): bigint {
   return BigInt(own) - BigInt(capture.clock_offset_ns);
 }
@@ -89,22 +96,41 @@ export function findTrack(
   }
 }
 
+function alignedRange(capture: CaptureTracks, from: string | null, to: string | null) {
+  return from && to ? { start: toAligned(capture, from), end: toAligned(capture, to) } : undefined;
+}
+
+const wholeRange = (capture: CaptureTracks) =>
+  alignedRange(capture, capture.first_ns, capture.last_ns);
+
+/** That of its slices, or with none of its counters. Undefined if it has no timeline. */
+export function rangeOfCapture(capture: CaptureTracks): TimeRange | undefined {
+  return (
+    alignedRange(capture, capture.first_slice_ns, capture.last_slice_end_ns) ?? wholeRange(capture)
+  );
+}
+
 export interface Extent {
   /** Everything, with counters that begin long before the first slice. The ruler starts here. */
   readonly bounds: TimeRange;
-  /** What the first view frames. */
   readonly slices: TimeRange;
+  /** The slices of the first capture and of those recorded at about the same time. */
+  readonly opening: TimeRange;
 }
+
+/** The first view takes in another capture unless that makes it this many times wider than both. */
+const MAX_WIDENING = 10;
 
 /** Null if no capture has anything to draw. */
 export function extentOf(captures: readonly CaptureTracks[]): Extent | null {
-  const rangesOf = (start: "first_ns" | "first_slice_ns", end: "last_ns" | "last_slice_end_ns") =>
-    captures.flatMap((capture) => {
-      const [from, to] = [capture[start], capture[end]];
-      return from && to ? [{ start: toAligned(capture, from), end: toAligned(capture, to) }] : [];
-    });
-  const slices = rangesOf("first_slice_ns", "last_slice_end_ns");
-  const all = [...rangesOf("first_ns", "last_ns"), ...slices];
-  if (all.length === 0) return null;
-  return { bounds: hull(all), slices: hull(slices.length > 0 ? slices : all) };
+  const slices = captures.flatMap((capture) => rangeOfCapture(capture) ?? []);
+  const [first] = slices;
+  if (!first) return null;
+  const isNear = (range: TimeRange) =>
+    lengthNs(hull([first, range])) <= MAX_WIDENING * Math.max(lengthNs(first), lengthNs(range));
+  return {
+    bounds: hull([...slices, ...captures.flatMap((capture) => wholeRange(capture) ?? [])]),
+    slices: hull(slices),
+    opening: hull(slices.filter(isNear)),
+  };
 }

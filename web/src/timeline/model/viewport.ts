@@ -66,6 +66,13 @@ export function shareOf(view: Viewport, time: bigint): number {
   return offsetOf(view, time) / view.spanNs;
 }
 
+/** How far `range` lies past the right edge, or if negative before the left. 0 if it is in view. */
+export function distanceTo(view: Viewport, range: TimeRange): number {
+  return (
+    Math.min(0, offsetOf(view, range.end)) + Math.max(0, offsetOf(view, range.start) - view.spanNs)
+  );
+}
+
 function widestSpanNs(bounds: TimeRange): number {
   return Math.max(MIN_SPAN_NS, lengthNs(bounds)) * (1 + 2 * OVERSCAN);
 }

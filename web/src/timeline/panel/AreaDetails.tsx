@@ -87,7 +87,7 @@ function Nothing() {
 }
 
 function ByName({ filter, ...props }: Props & { filter: string }) {
-  const [sort, setSort] = useState("-total_ns");
+  const [sort, setSort] = useState("-self_ns");
   const [listed, setListed] = useState(PAGE_ROWS);
   const loaded = useArea(props, "selection", (parts: Part<Totals>[]) =>
     sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),

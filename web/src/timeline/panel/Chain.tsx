@@ -23,9 +23,12 @@ interface HopProps extends Props {
   label: string;
   latencyNs: number | null;
   style: Arrow["style"] | null;
+  /** It should come after the hop before, so a negative latency needs explaining. */
+  explainsSign?: boolean;
 }
 
-function Hop({ timeline, capture, slice, to, label, latencyNs, style }: HopProps) {
+function Hop({ timeline, capture, slice, to, label, latencyNs, style, explainsSign }: HopProps) {
+  const clocks = explainsSign && (latencyNs ?? 0) < 0 ? [t.backwards] : [];
   return (
     <li>
       <button
@@ -44,7 +47,11 @@ function Hop({ timeline, capture, slice, to, label, latencyNs, style }: HopProps
           {style && <Stroke style={style} />}
           {style && <span class="visually-hidden">{t.origins[style][0]}</span>}
         </span>
-        <span title={style ? t.latency(formatExactDuration(latencyNs)) : undefined}>
+        <span
+          title={
+            style ? [t.latency(formatExactDuration(latencyNs)), ...clocks].join("\n") : undefined
+          }
+        >
           {style && signed(formatDuration)(latencyNs)}
         </span>
       </button>
@@ -72,6 +79,7 @@ export function Chain(props: Props) {
               label={label}
               latencyNs={hop.latency_ns}
               style={style}
+              explainsSign
             />
           );
         })}

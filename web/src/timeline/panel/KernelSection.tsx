@@ -15,7 +15,7 @@ function tensors(kernel: Kernel, side: "input" | "output") {
   return Array.from({ length: count }, (_, index) => (
     <div key={index}>
       {shapes[index]?.replaceAll(",", "×") || "–"}{" "}
-      <span class="muted">
+      <span class="muted tl-tensor">
         {types[index]} {formats[index]}
       </span>
     </div>

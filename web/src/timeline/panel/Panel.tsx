@@ -40,7 +40,9 @@ export function Panel({ timeline }: { timeline: Timeline }) {
   const dragging = useStore(timeline.dragging);
   const [height, setHeight] = useState(() => Number(loadPreference(PREFERENCE)) || HEIGHT.usual);
   const shown = useRef(state.selection);
-  if (!dragging) shown.current = state.selection;
+  // During a drag it neither opens, which would move the tracks, nor follows the growing area.
+  if (!dragging || (shown.current && shown.current.kind !== "area"))
+    shown.current = state.selection;
   if (!shown.current) return null;
 
   const resize = (px: number) => {

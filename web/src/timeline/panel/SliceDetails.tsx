@@ -16,6 +16,7 @@ import { Duration, type Fact, Facts, Heading, Instant, Section, SliceLink } from
 
 /** The stack is shown as frames. */
 const STACK_ARG = "Call stack";
+const LIBRARY_ROOT = /^.*(-packages|\/lib\/python[\d.]+)\//;
 
 interface Props {
   timeline: Timeline;
@@ -36,9 +37,10 @@ function argFacts({ args, stack }: SliceDetail): Fact[] {
 function Frame({ text }: { text: string }) {
   const [, folder, file, name] = /^(.*\/)?([^/]+\(\d+\)): (.+)$/.exec(text.slice(0, 1000)) ?? [];
   if (!file) return <li>{text}</li>;
+  const withinLibrary = folder?.replace(LIBRARY_ROOT, "");
   return (
-    <li title={text} class={folder?.includes("-packages/") ? "library" : undefined}>
-      <strong>{name}</strong> {file} <span class="muted">{folder}</span>
+    <li title={text} class={withinLibrary === folder ? undefined : "library"}>
+      <strong>{name}</strong> {file} <span class="muted">{withinLibrary}</span>
     </li>
   );
 }

@@ -11,7 +11,7 @@ const t = defineText<{ title: string; sections: Section[] }>(
       [
         "Move",
         [
-          ["{W} {S}", "Zoom in and out at the pointer"],
+          ["{W} {S}", "Zoom at the pointer"],
           ["{A} {D}", "Pan left and right"],
           ["{Ctrl} + wheel, pinch", "Zoom"],
           ["{Shift} + drag or wheel", "Pan"],

@@ -4,8 +4,8 @@ import { Search } from "../../components/Controls";
 import { Icon } from "../../components/Icon";
 import { formatCount, formatDuration, signed } from "../../kit/format";
 import { useStore } from "../../kit/store";
-import { isCaptureOpen, type Lane } from "../model/lanes";
-import { HEADER_PX, type Placed, place, STEPS_PX } from "../model/layout";
+import { isCaptureOpen, LANE_PX, type Lane } from "../model/lanes";
+import { clearTop, HEADER_PX, type Placed, place, STEPS_PX } from "../model/layout";
 import type { Process } from "../model/tracks";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
@@ -26,6 +26,7 @@ function labelOf(lane: Lane, captureName: string, pinned: boolean): [string, str
   const offset = capture.clock_offset_ns;
   switch (lane.kind) {
     case "capture":
+      if (!capture.first_ns) return [captureName, t.tablesOnly];
       return [captureName, offset ? t.clockShift(signed(formatDuration)(-offset)) : ""];
     case "process":
       return [processName(process), process?.labels ?? ""];
@@ -42,20 +43,32 @@ function labelOf(lane: Lane, captureName: string, pinned: boolean): [string, str
   }
 }
 
-function LaneName({ timeline, placed, top }: { timeline: Timeline; placed: Placed; top: number }) {
+interface LaneNameProps {
+  timeline: Timeline;
+  placed: Placed;
+  /** Of the box that holds it, and of the part of that box that is not covered. */
+  top: number;
+  clear: number;
+}
+
+function LaneName({ timeline, placed, top, clear }: LaneNameProps) {
   const { lane, y, fixed } = placed;
   const [name, note] = labelOf(lane, useCaptureName()(lane.capture), fixed === "pinned");
   const pinned = timeline.state.value.pinned.includes(lane.key);
   const title = lane.kind === "capture" ? lane.capture.path : name;
-  const hint = lane.kind === "capture" && note ? t.clockShiftWhy : note;
+  const hint = lane.kind === "capture" && lane.capture.clock_offset_ns ? t.clockShiftWhy : note;
   const text = (
     <span title={hint ? `${title}\n${hint}` : title}>
       {name} <small>{note}</small>
     </span>
   );
-  const style = { top: y - top, height: lane.height, paddingLeft: 4 + lane.depth * INDENT_PX };
+  // The name of a tall track stays in sight for as long as the track does.
+  const isTall = !fixed && lane.kind !== "capture";
+  const paddingTop = isTall ? Math.max(0, Math.min(clear - y, lane.height - LANE_PX)) : 0;
+  const paddingLeft = 4 + lane.depth * INDENT_PX;
+  const style = { top: y - top, height: lane.height, paddingTop, paddingLeft };
   return (
-    <div class={`tl-lane ${lane.kind}`} data-open={lane.open} data-fixed={fixed} style={style}>
+    <div class={`tl-lane ${lane.kind}`} style={style}>
       {lane.open === undefined ? (
         <div class="tl-name">{text}</div>
       ) : (
@@ -117,13 +130,14 @@ function Corner({ timeline }: { timeline: Timeline }) {
 function Lanes({ timeline }: { timeline: Timeline }) {
   const layout = useStore(timeline.layout);
   const placed = place(layout, useStore(timeline.scroll));
+  const clear = clearTop(layout, placed);
   const group = (pinned: boolean, top: number, bottom: number) => (
     <div class={pinned ? "tl-lanes pinned" : "tl-lanes"} style={{ top, height: bottom - top }}>
       {placed
         .filter(({ fixed }) => (fixed === "pinned") === pinned)
         .sort((a, b) => a.y - b.y)
         .map((at) => (
-          <LaneName key={at.lane.key} timeline={timeline} placed={at} top={top} />
+          <LaneName key={at.lane.key} timeline={timeline} placed={at} top={top} clear={clear} />
         ))}
     </div>
   );

@@ -105,10 +105,12 @@ function LinksMenu({ timeline }: { timeline: Timeline }) {
       document.addEventListener(type, close, { signal: timeline.signal });
   }, [timeline]);
 
-  const counts = new Map<string, number>();
+  // The known kinds come first, in a fixed order.
+  const counts = new Map(Object.keys(t.linkKinds).map((kind) => [kind, 0]));
   for (const [kind, count] of timeline.captures.flatMap((c) => Object.entries(c.links_by_kind))) {
-    if (count > 0) counts.set(kind, (counts.get(kind) ?? 0) + count);
+    counts.set(kind, (counts.get(kind) ?? 0) + count);
   }
+  const present = [...counts].filter(([, count]) => count > 0);
   const toggle = (kind: string) => {
     const others = linkKinds.filter((other) => other !== kind);
     timeline.update({ linkKinds: others.length < linkKinds.length ? others : [...others, kind] });
@@ -123,8 +125,8 @@ function LinksMenu({ timeline }: { timeline: Timeline }) {
           {linkKinds.length > 0 && <span class="badge accent">{linkKinds.length}</span>}
         </summary>
         <div>
-          <p class="muted">{counts.size > 0 ? t.linksWhy : t.noLinks}</p>
-          {[...counts].map(([kind, count]) => (
+          <p class="muted">{present.length > 0 ? t.linksWhy : t.noLinks}</p>
+          {present.map(([kind, count]) => (
             <label key={kind} title={kind}>
               <input
                 type="checkbox"
@@ -194,7 +196,7 @@ export function Toolbar({ showHelp, ...props }: ToolbarProps) {
       <Zoom timeline={timeline} />
       <hr />
       <Export timeline={timeline} />
-      <IconButton icon="help" label={t.helpButton} onClick={showHelp} />
+      <GlyphButton glyph="keyboard" label={t.helpButton} onClick={showHelp} />
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { formatDuration } from "../../kit/format";
 import { useStore } from "../../kit/store";
 import { type Target, targetAt } from "../input/hover";
 import { lengthNs } from "../model/viewport";
-import { formatValue, t } from "../text";
+import { counterFormat, t } from "../text";
 import type { Timeline } from "../timeline";
 
 const GAP_PX = 14;
@@ -23,8 +23,9 @@ function describe(target: Target): [ComponentChildren, string] | undefined {
     }
     case "counter": {
       const { value, min, max, lane } = target;
-      const spread = min < max ? ` · ${formatValue(min)} – ${formatValue(max)}` : "";
-      return [formatValue(value), `${lane.tracks[0]?.name}${spread}`];
+      const name = lane.tracks[0]?.name ?? "";
+      const format = counterFormat(name);
+      return [format(value), min < max ? `${name} · ${format(min)} – ${format(max)}` : name];
     }
     case "activity": {
       const parts = Object.entries(target.percents).filter(([, percent]) => percent);
