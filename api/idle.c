@@ -1,7 +1,7 @@
 /* Why a capture's devices were idle: by step, by culprit, and gap by gap. */
 #include "npuscope/analysis/idle.h"
 
-#include "kit/kit.h"
+#include "kit/capture_list.h"
 
 static bool get_idle(struct request *request, struct error *error)
 {
@@ -20,9 +20,7 @@ static bool get_idle(struct request *request, struct error *error)
 
 static bool get_culprits(struct request *request, struct error *error)
 {
-    const struct capture *capture;
-    return request_capture(request, &capture, error) &&
-           reply_list(request, capture_view(capture, &idle_culprit_table), NULL, error);
+    return reply_capture_list(request, &idle_culprit_table, NULL, error);
 }
 
 static bool holds_instant(const struct table_view *view, size_t index, const void *context)

@@ -1,5 +1,5 @@
 /* A capture's device memory: peaks, curves, what was live at the peak, and growth by step. */
-#include "kit/kit.h"
+#include "kit/capture_list.h"
 #include "npuscope/analysis/memory_use.h"
 
 enum {
@@ -7,31 +7,24 @@ enum {
     MAX_WIDTH = 8000
 };
 
-static bool reply_table(struct request *request, const struct table *table, struct error *error)
-{
-    const struct capture *capture;
-    return request_capture(request, &capture, error) &&
-           reply_list(request, capture_view(capture, table), NULL, error);
-}
-
 static bool get_memory(struct request *request, struct error *error)
 {
-    return reply_table(request, &memory_series_table, error);
+    return reply_capture_list(request, &memory_series_table, NULL, error);
 }
 
 static bool get_live(struct request *request, struct error *error)
 {
-    return reply_table(request, &live_block_table, error);
+    return reply_capture_list(request, &live_block_table, NULL, error);
 }
 
 static bool get_steps(struct request *request, struct error *error)
 {
-    return reply_table(request, &memory_step_table, error);
+    return reply_capture_list(request, &memory_step_table, NULL, error);
 }
 
 static bool get_modules(struct request *request, struct error *error)
 {
-    return reply_table(request, &memory_module_table, error);
+    return reply_capture_list(request, &memory_module_table, NULL, error);
 }
 
 struct frame {

@@ -1,7 +1,7 @@
 /* A capture's time by kernel type, name or shape, or by framework operator. */
 #include "npuscope/analysis/operators.h"
 
-#include "kit/kit.h"
+#include "kit/capture_list.h"
 
 static bool get_operators(struct request *request, struct error *error)
 {
@@ -9,15 +9,13 @@ static bool get_operators(struct request *request, struct error *error)
                                             [KERNELS_BY_NAME] = "name",
                                             [KERNELS_BY_SHAPE] = "shape",
                                             [KERNEL_GROUPING_COUNT] = "operator"};
-    const struct capture *capture;
     int by = KERNELS_BY_TYPE;
-    if (!request_capture(request, &capture, error) ||
-        !query_choice(request, "by", groupings, COUNT_OF(groupings), &by, error)) {
+    if (!query_choice(request, "by", groupings, COUNT_OF(groupings), &by, error)) {
         return false;
     }
     const struct table *table =
         by == KERNEL_GROUPING_COUNT ? &operator_total_table : &kernel_total_tables[by];
-    return reply_list(request, capture_view(capture, table), NULL, error);
+    return reply_capture_list(request, table, NULL, error);
 }
 
 const struct route operators_routes[] = {

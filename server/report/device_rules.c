@@ -10,6 +10,7 @@
 
 enum {
     MAX_KERNELS_SHOWN = 3,
+    MAX_DROPPING_TRACKS = 64, /* One for each die; each costs a pass over the kernels. */
     MIN_GROWING_STEPS = 3
 };
 
@@ -198,13 +199,25 @@ static struct slowdown slowdown_on(const struct capture *capture, const struct t
     return slowdown;
 }
 
+static bool falls_to(const struct capture *capture, const struct track *track, double mhz)
+{
+    for (size_t i = 0; i < track->count; i++) {
+        if (capture->samples.items[track->first + i].value <= mhz) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct slowdown slowdown_of(const struct capture *capture, double top, double drop_ratio)
 {
     struct slowdown worst = {0};
-    for (size_t i = 0; i < capture->tracks.count; i++) {
-        if (is_frequency(capture, &capture->tracks.items[i])) {
-            struct slowdown own = slowdown_on(capture, &capture->tracks.items[i], top, drop_ratio);
+    for (size_t i = 0, judged = 0; i < capture->tracks.count && judged < MAX_DROPPING_TRACKS; i++) {
+        const struct track *track = &capture->tracks.items[i];
+        if (is_frequency(capture, track) && falls_to(capture, track, top * (1 - drop_ratio))) {
+            struct slowdown own = slowdown_on(capture, track, top, drop_ratio);
             worst = own.lost_ns > worst.lost_ns ? own : worst;
+            judged++;
         }
     }
     return worst;

@@ -2,18 +2,13 @@
  * from an upload, so they are inserted once and never searched for names themselves. */
 #include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 
+#include "amount.h"
 #include "finding_text.h"
 
 enum {
     MAX_VALUE_BYTES = 120, /* C++ kernel names run to kilobytes. */
     MAX_RANK_RANGES = 6
-};
-
-struct unit {
-    double size;
-    const char *name;
 };
 
 static void set_value(struct finding *finding, const char *name, struct phrase phrase)
@@ -55,56 +50,39 @@ void finding_set_integer(struct finding *finding, const char *name, int64_t valu
     finding_set_text(finding, name, arena_format(&finding->owner->arena, "%" PRId64, value));
 }
 
-/* Three significant digits, with no exponent and no zeros after the last of them. */
-static void set_amount(struct finding *finding, const char *name, double value, const char *unit)
+/* Releases `amount`. */
+static void set_amount(struct finding *finding, const char *name, struct buffer *amount)
 {
-    double size = fabs(value);
-    int decimals = size >= 100 ? 0 : size >= 10 ? 1 : size >= 1 ? 2 : 3;
-    const char *digits = arena_format(&finding->owner->arena, "%.*f", decimals, value);
-    struct text kept = text_of(isfinite(value) ? digits : "?");
-    while (decimals > 0 && text_ends_with(kept, "0")) {
-        kept.size--;
-    }
-    kept.size -= text_ends_with(kept, ".");
-    finding_set_text(finding, name,
-                     arena_format(&finding->owner->arena, "%.*s%s", TEXT_ARGS(kept), unit));
-}
-
-/* `units` descend, and end with one of size 1. */
-static void set_in_units(struct finding *finding, const char *name, int64_t value,
-                         const struct unit *units)
-{
-    while (units->size > 1 && fabs((double)value) < units->size * 0.9995) {
-        units++;
-    }
-    set_amount(finding, name, (double)value / units->size, units->name);
+    finding_set_text(finding, name, buffer_string(amount));
+    buffer_free(amount);
 }
 
 void finding_set_real(struct finding *finding, const char *name, double value)
 {
-    set_amount(finding, name, value, "");
+    struct buffer amount = {0};
+    amount_add_number(&amount, value);
+    set_amount(finding, name, &amount);
 }
 
 void finding_set_duration(struct finding *finding, const char *name, int64_t ns)
 {
-    static const struct unit units[] = {{1e9, " s"}, {1e6, " ms"}, {1e3, " µs"}, {1, " ns"}};
-    set_in_units(finding, name, ns, units);
+    struct buffer amount = {0};
+    amount_add_duration(&amount, ns);
+    set_amount(finding, name, &amount);
 }
 
 void finding_set_bytes(struct finding *finding, const char *name, int64_t bytes)
 {
-    static const struct unit units[] = {{1e9, " GB"}, {1e6, " MB"}, {1e3, " kB"}, {1, " B"}};
-    set_in_units(finding, name, bytes, units);
+    struct buffer amount = {0};
+    amount_add_bytes(&amount, bytes);
+    set_amount(finding, name, &amount);
 }
 
 void finding_set_percent(struct finding *finding, const char *name, double ratio)
 {
-    if (ratio > 0 && ratio < 0.0005) {
-        finding_set_text(finding, name, "<0.1%");
-    } else {
-        set_amount(finding, name, fabs(ratio) < 0.1 ? round(ratio * 1000) / 10 : round(ratio * 100),
-                   "%");
-    }
+    struct buffer amount = {0};
+    amount_add_percent(&amount, ratio);
+    set_amount(finding, name, &amount);
 }
 
 void finding_set_ranks(struct finding *finding, const char *name, const uint32_t *ranks,
@@ -149,6 +127,11 @@ static const struct phrase *find_value(const struct finding *finding, struct tex
     return NULL;
 }
 
+static bool is_beyond_ascii(char c)
+{
+    return (unsigned char)c >= 0x80;
+}
+
 void finding_expand(const struct finding *finding, enum language language, const char *sentence,
                     struct buffer *out)
 {
@@ -166,7 +149,10 @@ void finding_expand(const struct finding *finding, enum language language, const
         if (at == sentence && is_phrase && out->size > start) {
             out->data[start] = (char)toupper((unsigned char)out->data[start]);
         }
-        at = close;
+        /* Chinese has a space beside Latin letters and digits, but none between its own words. */
+        bool joins = language == LANGUAGE_CHINESE && out->size > start && close[1] == ' ' &&
+                     is_beyond_ascii(out->data[out->size - 1]) && is_beyond_ascii(close[2]);
+        at = close + joins;
     }
 }
 

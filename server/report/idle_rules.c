@@ -92,11 +92,13 @@ static const struct idle_rule {
     [IDLE_UNKNOWN] =
         {"unexplained_idle",
          true,
-         {{"The device is idle, and the profile does not show why", "设备存在空闲，但采集数据不足以说明原因"}},
-         {{"of something that was not recorded", "未被采集记录"}},
+         {{"The device is idle, and the profile does not show why",
+           "设备存在空闲，但采集数据不足以说明原因"}},
+         {{"of something that was not recorded", "采集数据中没有相关记录"}},
          {{"Upload the timeline, recorded with both host and device activities. If this one has "
            "both, look for another process that shares the device.",
-           "请上传同时采集了 Host 和设备活动的时间线。若已具备，请检查是否有其他进程在共用该设备。"}}},
+           "请上传同时采集了 Host "
+           "和设备活动的时间线。若已具备，请检查是否有其他进程在共用该设备。"}}},
 };
 
 static void show_culprit(struct finding *finding, uint32_t index, const struct capture *capture,
@@ -116,11 +118,12 @@ static void show_culprit(struct finding *finding, uint32_t index, const struct c
         json_write_string(&finding->subject, "call_site", *call_site ? call_site : NULL);
     }
     if (is_first && *name && *call_site) {
-        finding_say(finding, FINDING_DETAIL, "The largest part, {time}, goes back to {name} at {site}.",
-"其中最大的一部分（{time}）源于 {name}，调用位置为 {site}。");
+        finding_say(finding, FINDING_DETAIL,
+                    "The largest part, {time}, goes back to {name} at {site}.",
+                    "其中最大的一部分（{time}）源于 {name}，调用位置为 {site}。");
     } else if (is_first && *name) {
         finding_say(finding, FINDING_DETAIL, "The largest part, {time}, goes back to {name}.",
-"其中最大的一部分（{time}）源于 {name}。");
+                    "其中最大的一部分（{time}）源于 {name}。");
     }
     uint32_t slices[] = {gap->cause_slice, gap->next_slice};
     struct evidence evidence = evidence_of(EVIDENCE_SLICES, index);

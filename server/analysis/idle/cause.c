@@ -44,6 +44,17 @@ static int64_t within(const struct step_gap *gap, int64_t time_ns)
     return number_max(gap->start_ns, number_min(time_ns, gap->end_ns));
 }
 
+/* A call that launches a whole graph may return only when the graph is done. Once part of its work
+ * has run, the rest is no longer waiting for the host. */
+static bool launched_earlier_work(const struct capture *capture, const struct step_gap *gap,
+                                  const struct slice *call)
+{
+    return slice_has_role(call, CALL_ROLES) && call->start_ns < gap->start_ns &&
+           slice_end_ns(call) > gap->start_ns &&
+           slice_or_null(capture,
+                         link_source_of(capture, gap->before_slice, HOST_TO_DEVICE_LINKS)) == call;
+}
+
 static struct launch launch_of(const struct capture *capture, const struct step_gap *gap)
 {
     struct launch launch = {.issued_ns = gap->end_ns, .launched_ns = gap->end_ns};
@@ -54,7 +65,9 @@ static struct launch launch_of(const struct capture *capture, const struct step_
         slice_or_null(capture, link_source_of(capture, gap->after_slice, HOST_TO_DEVICE_LINKS));
     launch.op =
         slice_or_null(capture, link_source_of(capture, gap->after_slice, LINK_BIT(LINK_TORCH_NPU)));
-    if (launch.call || launch.op) {
+    if (launch.call && launched_earlier_work(capture, gap, launch.call)) {
+        launch.launched_ns = gap->start_ns;
+    } else if (launch.call || launch.op) {
         launch.launched_ns = within(gap, slice_end_ns(launch.call ? launch.call : launch.op));
     }
     launch.issued_ns = launch.op

@@ -185,6 +185,18 @@ Test(idle, calls_only_short_gaps_before_ready_work_overhead)
     assert_only_culprit(&unlinked, IDLE_UNKNOWN, "", "");
 }
 
+Test(idle, does_not_blame_the_host_for_gaps_inside_a_graph)
+{
+    struct scene scene = scene_new();
+    scene_slice(&scene, scene.python_calls, ROLE_CALL, "AscendCL@aclmdlExecute", 0, 500);
+    scene_kernel(&scene, "first", 100, 100);
+    scene_kernel(&scene, "second", 210, 100);
+    for (size_t id = 0; id < 3; id++) {
+        scene.capture->keys.items[id] = 1;
+    }
+    assert_only_culprit(&scene, IDLE_LAUNCH_OVERHEAD, "", "");
+}
+
 Test(idle, keeps_the_gap_between_steps_apart_from_free_time)
 {
     struct scene scene = late_scene();
