@@ -2,34 +2,29 @@
 //
 //     node tests/bench/raw.js
 import { execFileSync } from "node:child_process";
-import { resolve } from "node:path";
-import { profForm, profSets } from "../support/prof.js";
-import { projectRoot, tempFolder } from "../support/program.js";
+import { binary, folderBytes, median, printMachine, report, tempFolder } from "./harness.js";
 
-const TARGET_SECONDS = 0.3;
-const REPEATS = 5;
-const binary = resolve(projectRoot, process.env.NPUSCOPE_BINARY ?? "build/npuscope");
+// Only after the harness has chosen the optimised binary.
+const { profForm, profSets } = await import("../support/prof.js");
+
+const TARGET_MS = 300;
+const ROUNDS = 5;
 
 /** User and system time of the program and its workers, from the shell that waited for it. */
-function cpuSeconds(folder) {
+function cpuMs(folder) {
   const script = '"$0" analyze "$1" --json >/dev/null && times';
   const times = execFileSync("bash", ["-c", script, binary, folder], { encoding: "utf8" });
   const parts = [...times.split("\n")[1].matchAll(/(\d+)m([\d.]+)s/g)];
-  return parts.reduce((total, [, minutes, seconds]) => total + 60 * minutes + Number(seconds), 0);
+  return parts.reduce((total, [, minutes, seconds]) => total + 6e4 * minutes + 1e3 * seconds, 0);
 }
 
+printMachine();
 if (profSets.length === 0) {
-  console.error("no reference data (NPUSCOPE_REFERENCE names its folder)");
-  process.exit(2);
+  console.log("skipped: no reference data (NPUSCOPE_REFERENCE names its folder)");
 }
-console.log(`| Set | Bytes | CPU s, median of ${REPEATS} |\n|---|---|---|`);
 for (const set of profSets) {
-  const files = profForm(set, "raw");
-  const folder = tempFolder(files);
-  const bytes = Object.values(files).reduce((total, content) => total + content.length, 0);
-  const times = Array.from({ length: REPEATS }, () => cpuSeconds(folder)).sort((a, b) => a - b);
-  const median = times[REPEATS >> 1];
-  const verdict = median < TARGET_SECONDS ? "" : ` (over the target of ${TARGET_SECONDS})`;
-  console.log(`| ${set} | ${bytes.toLocaleString("en")} | ${median.toFixed(3)}${verdict} |`);
-  process.exitCode ||= verdict ? 1 : 0;
+  const folder = tempFolder(profForm(set, "raw"));
+  const times = Array.from({ length: ROUNDS }, () => cpuMs(folder));
+  const name = `${set}, ${Math.round(folderBytes(folder) / 1e3)} kB, CPU`;
+  report(name, median(times), "ms", TARGET_MS);
 }
