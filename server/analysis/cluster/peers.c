@@ -1,0 +1,279 @@
+/* peers.c - holds each rank against the others of its stage, one step at a time. Pooling steps or
+ * stages, as the vendor's advisor does, calls every rank of a heavier stage slow. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "npuscope/analysis/operators.h"
+#include "npuscope/base/intern.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/model/step.h"
+#include "work.h"
+
+enum {
+    MAX_KERNELS_PER_RANK = 5,
+    /* Ranks that work together take equally long. A step further off than this was cut short. */
+    PERIOD_TOLERANCE_PERCENT = 25
+};
+
+enum figure {
+    FIGURE_PERIOD,
+    FIGURE_COMPUTING,
+    FIGURE_IDLE,
+    FIGURE_COUNT
+};
+
+struct entry {
+    int64_t figures_ns[FIGURE_COUNT];
+    uint64_t stage_and_step;
+    uint32_t capture;
+};
+
+struct comparison {
+    struct cluster_work *work;
+    ARRAY(struct entry) entries;
+    int64_t *sorted[FIGURE_COUNT];
+    int64_t *periods_ns; /* By capture, over the steps that were compared. */
+};
+
+static void add_known(int64_t *sum, int64_t value)
+{
+    if (value != NO_VALUE) {
+        *sum = *sum == NO_VALUE ? value : number_add(*sum, value);
+    }
+}
+
+/* A host that stalls at the start of a step does so before its first kernel, where the step's free
+ * time has not begun. */
+static int64_t lead_in_ns(const struct run_step *row, const struct run_step *before)
+{
+    if (row->step.work_start_ns == NO_VALUE) {
+        return 0;
+    }
+    bool follows = before && before->capture == row->capture &&
+                   before->step.device == row->step.device && before->step.work_end_ns != NO_VALUE;
+    return number_max(
+        follows ? row->step.work_start_ns - before->step.work_end_ns : row->step.preparing_ns, 0);
+}
+
+static uint32_t first_hung_step(const struct cluster *cluster, bool *is_hung)
+{
+    uint32_t step = NO_INDEX;
+    for (size_t i = 0; i < cluster->collectives.count; i++) {
+        if (cluster->collectives.items[i].state == COLLECTIVE_HUNG) {
+            step = (uint32_t)number_min(step, cluster->collectives.items[i].step);
+            *is_hung = true;
+        }
+    }
+    return step;
+}
+
+static void collect_entries(struct comparison *comparison)
+{
+    struct cluster *cluster = &comparison->work->cluster;
+    bool is_hung = false;
+    uint32_t hung_step = first_hung_step(cluster, &is_hung);
+    size_t count;
+    const struct run_step *rows = store_rows(comparison->work->store, &run_step_table, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct step *step = &rows[i].step;
+        struct cluster_rank *rank = &cluster->ranks.items[rows[i].capture];
+        rank->steps++;
+        add_known(&rank->duration_ns, step->duration_ns);
+        add_known(&rank->computing_ns, step->computing_ns);
+        add_known(&rank->exposed_communication_ns, step->exposed_communication_ns);
+        add_known(&rank->free_ns, step->free_ns);
+        /* With no communication, nobody waits for anybody. */
+        if (rank->stage == NO_INDEX || step->duration_ns <= 0 || step->computing_ns < 0 ||
+            step->free_ns < 0 || step->communication_ns <= 0 ||
+            (is_hung && step->step >= hung_step)) {
+            continue;
+        }
+        int64_t lead_ns = lead_in_ns(&rows[i], i > 0 ? &rows[i - 1] : NULL);
+        array_add(&comparison->entries,
+                  (struct entry){{number_add(step->duration_ns, lead_ns), step->computing_ns,
+                                  number_add(step->free_ns, lead_ns)},
+                                 map_pair(rank->stage, step->step),
+                                 rows[i].capture});
+    }
+}
+
+static void sort_figure(struct comparison *comparison, const struct entry *entries, size_t count,
+                        enum figure figure)
+{
+    for (size_t i = 0; i < count; i++) {
+        comparison->sorted[figure][i] = entries[i].figures_ns[figure];
+    }
+    sort_items(comparison->sorted[figure], count, sizeof(int64_t), sort_by_leading_int64, NULL);
+}
+
+/* The lower median of at least two sorted values, once `own` is taken out of them. */
+static int64_t median_of_others(const int64_t *sorted, size_t count, int64_t own)
+{
+    size_t middle = (count - 2) / 2;
+    return sorted[middle + (own <= sorted[middle])];
+}
+
+static size_t keep_whole_steps(struct comparison *comparison, struct entry *entries, size_t count)
+{
+    sort_figure(comparison, entries, count, FIGURE_PERIOD);
+    int64_t period_ns = comparison->sorted[FIGURE_PERIOD][count / 2];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (llabs(entries[i].figures_ns[FIGURE_PERIOD] - period_ns) <=
+            period_ns / 100 * PERIOD_TOLERANCE_PERCENT) {
+            entries[kept++] = entries[i];
+        }
+    }
+    return kept;
+}
+
+static void compare_step(struct comparison *comparison, struct entry *entries, size_t count)
+{
+    struct cluster *cluster = &comparison->work->cluster;
+    count = keep_whole_steps(comparison, entries, count);
+    if (count < 2 || cluster_is_one_rank(cluster, entries[0].capture, entries[count - 1].capture)) {
+        return;
+    }
+    sort_figure(comparison, entries, count, FIGURE_COMPUTING);
+    sort_figure(comparison, entries, count, FIGURE_IDLE);
+    for (const struct entry *entry = entries; entry < entries + count; entry++) {
+        struct cluster_rank *rank = &cluster->ranks.items[entry->capture];
+        const int64_t *own = entry->figures_ns;
+        int64_t computing_ns =
+            median_of_others(comparison->sorted[FIGURE_COMPUTING], count, own[FIGURE_COMPUTING]);
+        int64_t idle_ns =
+            median_of_others(comparison->sorted[FIGURE_IDLE], count, own[FIGURE_IDLE]);
+        add_known(&rank->peer_computing_ns, computing_ns);
+        add_known(&rank->excess_computing_ns, own[FIGURE_COMPUTING] - computing_ns);
+        add_known(&rank->excess_free_ns, own[FIGURE_IDLE] - idle_ns);
+        add_known(&comparison->periods_ns[entry->capture], own[FIGURE_PERIOD]);
+    }
+}
+
+static int order_entries(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return COMPARE(((const struct entry *)a)->stage_and_step,
+                   ((const struct entry *)b)->stage_and_step);
+}
+
+static const struct kernel_total *kernel_totals(const struct cluster_work *work, uint32_t capture,
+                                                size_t *count)
+{
+    return store_rows(work->communications[capture].capture->store,
+                      &kernel_total_tables[KERNELS_BY_NAME], count);
+}
+
+static int order_kernels(const void *a, const void *b, const void *context)
+{
+    return sort_by_leading_int64(b, a, context);
+}
+
+/* Totals are scaled to the rank's number of steps, since windows may differ in length. */
+static void compare_kernels(struct cluster_work *work, uint32_t capture, uint32_t peer)
+{
+    struct cluster *cluster = &work->cluster;
+    size_t own_count;
+    size_t peer_count;
+    const struct kernel_total *own = kernel_totals(work, capture, &own_count);
+    const struct kernel_total *others = kernel_totals(work, peer, &peer_count);
+    double scale = (double)cluster->ranks.items[capture].steps / cluster->ranks.items[peer].steps;
+    struct intern_pool names = {0};
+    struct map rows = {0};
+    for (uint32_t i = 0; i < peer_count; i++) {
+        struct text name = capture_text(work->communications[peer].capture, others[i].name);
+        map_put(&rows, intern(&names, name), i);
+    }
+    size_t first = cluster->kernels.count;
+    for (size_t i = 0; peer_count > 0 && i < own_count; i++) {
+        struct text name = capture_text(work->communications[capture].capture, own[i].name);
+        uint32_t row = map_get(&rows, intern(&names, name));
+        double peer_ns = row == NO_INDEX ? 0 : (double)others[row].total_ns * scale;
+        if ((double)own[i].total_ns > peer_ns && !text_starts_with(name, "nccl")) {
+            array_add(&cluster->kernels,
+                      (struct cluster_kernel){own[i].total_ns - (int64_t)peer_ns,
+                                              peer_ns > 0 ? (double)own[i].total_ns / peer_ns : NAN,
+                                              capture, own[i].name, own[i].slice});
+        }
+    }
+    size_t count = cluster->kernels.count - first;
+    if (count > 0) {
+        sort_items(&cluster->kernels.items[first], count, sizeof *cluster->kernels.items,
+                   order_kernels, NULL);
+    }
+    cluster->kernels.count = first + (size_t)number_min((int64_t)count, MAX_KERNELS_PER_RANK);
+    cluster->ranks.items[capture].first_kernel = (uint32_t)first;
+    cluster->ranks.items[capture].kernel_count = (uint32_t)(cluster->kernels.count - first);
+    for (size_t i = first; i < cluster->kernels.count; i++) {
+        struct cluster_kernel *kernel = &cluster->kernels.items[i];
+        kernel->name = cluster_copy_string(work, capture, kernel->name);
+    }
+    map_free(&rows);
+    intern_free(&names);
+}
+
+/* For each stage, the capture with kernels whose computing is nearest to the median. */
+static void find_typical_peers(const struct cluster_work *work, struct map *peers)
+{
+    const struct cluster_rank *ranks = work->cluster.ranks.items;
+    for (uint32_t i = 0; i < work->cluster.ranks.count; i++) {
+        if (ranks[i].excess_computing_ns == NO_VALUE || ranks[i].is_slow_to_compute ||
+            work->communications[i].capture->kernels.count == 0) {
+            continue;
+        }
+        const struct cluster_rank *best = &ranks[map_get_or_put(peers, ranks[i].stage, i)];
+        if (llabs(ranks[i].excess_computing_ns) < llabs(best->excess_computing_ns)) {
+            map_put(peers, ranks[i].stage, i);
+        }
+    }
+}
+
+static void judge_ranks(struct comparison *comparison)
+{
+    struct cluster_work *work = comparison->work;
+    double ratio = work->settings->uneven_rank_ratio;
+    for (size_t i = 0; i < work->cluster.ranks.count; i++) {
+        struct cluster_rank *rank = &work->cluster.ranks.items[i];
+        rank->is_slow_to_compute =
+            rank->excess_computing_ns > 0 &&
+            (double)rank->excess_computing_ns >= ratio * (double)rank->peer_computing_ns;
+        rank->is_slow_to_launch =
+            rank->excess_free_ns > 0 &&
+            (double)rank->excess_free_ns >= ratio * (double)comparison->periods_ns[i];
+    }
+    struct map peers = {0};
+    find_typical_peers(work, &peers);
+    for (uint32_t i = 0; i < work->cluster.ranks.count; i++) {
+        const struct cluster_rank *rank = &work->cluster.ranks.items[i];
+        uint32_t peer = map_get(&peers, rank->stage);
+        if (rank->excess_computing_ns > 0 && peer != NO_INDEX && peer != i) {
+            compare_kernels(work, i, peer);
+        }
+    }
+    map_free(&peers);
+}
+
+void cluster_compare_ranks(struct cluster_work *work)
+{
+    struct comparison comparison = {work};
+    collect_entries(&comparison);
+    struct entry *entries = comparison.entries.items;
+    size_t count = comparison.entries.count;
+    comparison.periods_ns = bulk_new(work->cluster.ranks.count, sizeof *comparison.periods_ns);
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        comparison.sorted[figure] = bulk_new(count, sizeof(int64_t));
+    }
+    sort_items(entries, count, sizeof *entries, order_entries, NULL);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && entries[end].stage_and_step == entries[first].stage_and_step) {
+            end++;
+        }
+        compare_step(&comparison, &entries[first], end - first);
+    }
+    judge_ranks(&comparison);
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        bulk_free(comparison.sorted[figure]);
+    }
+    bulk_free(comparison.periods_ns);
+    array_free(&comparison.entries);
+}

@@ -1,0 +1,331 @@
+/* tables.c - the columns of the results across ranks, and their way into and out of the store. */
+#include "work.h"
+
+const char *const blame_cause_names[BLAME_CAUSE_COUNT] = {
+    [BLAME_COMPUTING] = "computing", [BLAME_HOST] = "host",       [BLAME_TRANSFER] = "transfer",
+    [BLAME_STAGE] = "stage",         [BLAME_UNKNOWN] = "unknown", [BLAME_HELD_UP] = "held_up",
+};
+
+static const char *const state_names[] = {
+    [COLLECTIVE_MATCHED] = "matched",
+    [COLLECTIVE_ALONE] = "alone",
+    [COLLECTIVE_INCOMPLETE] = "incomplete",
+    [COLLECTIVE_MISMATCHED] = "mismatched",
+    [COLLECTIVE_HUNG] = "hung",
+};
+
+/* NULL for NO_INDEX. */
+static const void *row_of(const struct table_view *view, const struct table *table, uint32_t index)
+{
+    size_t count;
+    const char *rows = store_rows(view->store, table, &count);
+    return index < count ? rows + index * table->row_size : NULL;
+}
+
+static struct cell string_cell(const struct table_view *view, uint32_t id)
+{
+    return cell_text(store_text(view->store, id));
+}
+
+static struct cell capture_cell(const struct table_view *view, uint32_t capture)
+{
+    const struct run *run = view->owner;
+    return string_cell(view, capture == NO_INDEX ? 0 : run->captures.items[capture].id);
+}
+
+static struct cell rank_cell(const struct table_view *view, uint32_t capture)
+{
+    const struct run *run = view->owner;
+    return cell_index(capture == NO_INDEX ? NO_INDEX : run->captures.items[capture].rank);
+}
+
+static struct cell rank_capture(const struct table_view *view, const void *row)
+{
+    return capture_cell(view, (uint32_t)table_row_id(view, row).integer);
+}
+
+static struct cell rank_is_slow(const struct table_view *view, const void *row)
+{
+    (void)view;
+    const struct cluster_rank *rank = row;
+    return cell_integer(rank->is_slow_to_compute || rank->is_slow_to_launch);
+}
+
+static struct cell rank_last_name(const struct table_view *view, const void *row)
+{
+    const struct cluster_collective *last = row_of(
+        view, &cluster_collective_table, ((const struct cluster_rank *)row)->last_collective);
+    return string_cell(view, last ? last->name : 0);
+}
+
+static const struct column rank_columns[] = {
+    COLUMN_COMPUTED("capture", COLUMN_STRING, rank_capture),
+    COLUMN(struct cluster_rank, rank, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, host, COLUMN_STRING),
+    COLUMN(struct cluster_rank, stage, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, tp_index, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, dp_index, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, pp_index, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, clock, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, clock_offset_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, steps, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, duration_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, computing_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, exposed_communication_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, free_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, excess_computing_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, excess_free_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, wait_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, caused_wait_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, blamed_wait_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_rank, late_count, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, straggler_votes, COLUMN_INDEX),
+    COLUMN(struct cluster_rank, sdma_gb_per_s, COLUMN_REAL),
+    COLUMN(struct cluster_rank, rdma_gb_per_s, COLUMN_REAL),
+    COLUMN_COMPUTED("is_slow", COLUMN_FLAG, rank_is_slow),
+    COLUMN(struct cluster_rank, is_stuck, COLUMN_FLAG),
+    COLUMN(struct cluster_rank, last_collective, COLUMN_INDEX),
+    COLUMN_COMPUTED("last_collective_name", COLUMN_STRING, rank_last_name),
+};
+
+static const struct column group_columns[] = {
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
+    COLUMN(struct cluster_group, hash, COLUMN_STRING),
+    COLUMN(struct cluster_group, identifier, COLUMN_STRING),
+    COLUMN(struct cluster_group, role, COLUMN_STRING),
+    COLUMN(struct cluster_group, size, COLUMN_INDEX),
+    COLUMN(struct cluster_group, ranks, COLUMN_JSON),
+    COLUMN(struct cluster_group, uploaded_ranks, COLUMN_JSON),
+    COLUMN(struct cluster_group, has_collectives, COLUMN_FLAG),
+    COLUMN(struct cluster_group, has_p2p, COLUMN_FLAG),
+    COLUMN(struct cluster_group, collectives, COLUMN_INDEX),
+    COLUMN(struct cluster_group, transfer_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_group, wait_ns, COLUMN_INTEGER),
+};
+
+static const struct cluster_group *group_of(const struct table_view *view, const void *row)
+{
+    return row_of(view, &cluster_group_table, ((const struct cluster_collective *)row)->group);
+}
+
+static struct cell collective_hash(const struct table_view *view, const void *row)
+{
+    return string_cell(view, group_of(view, row)->hash);
+}
+
+static struct cell collective_role(const struct table_view *view, const void *row)
+{
+    return string_cell(view, group_of(view, row)->role);
+}
+
+static uint32_t late_capture_of(const struct table_view *view, const void *row)
+{
+    const struct cluster_member *late =
+        row_of(view, &cluster_member_table, ((const struct cluster_collective *)row)->late_member);
+    return late ? late->capture : NO_INDEX;
+}
+
+static struct cell collective_late_rank(const struct table_view *view, const void *row)
+{
+    return rank_cell(view, late_capture_of(view, row));
+}
+
+static struct cell collective_late_capture(const struct table_view *view, const void *row)
+{
+    return capture_cell(view, late_capture_of(view, row));
+}
+
+static struct cell collective_root_rank(const struct table_view *view, const void *row)
+{
+    const struct cluster_blame *blame =
+        row_of(view, &cluster_blame_table, ((const struct cluster_collective *)row)->blame);
+    return rank_cell(view, blame ? blame->capture : NO_INDEX);
+}
+
+static const struct column collective_columns[] = {
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
+    COLUMN(struct cluster_collective, name, COLUMN_STRING),
+    COLUMN_NAMED(struct cluster_collective, type, operator_type_names),
+    COLUMN(struct cluster_collective, group, COLUMN_INDEX),
+    COLUMN_COMPUTED("group_hash", COLUMN_STRING, collective_hash),
+    COLUMN_COMPUTED("role", COLUMN_STRING, collective_role),
+    COLUMN(struct cluster_collective, step, COLUMN_INDEX),
+    COLUMN(struct cluster_collective, sequence, COLUMN_INDEX),
+    COLUMN(struct cluster_collective, ranks, COLUMN_INDEX),
+    COLUMN(struct cluster_collective, members, COLUMN_INDEX),
+    COLUMN(struct cluster_collective, missing, COLUMN_INDEX),
+    COLUMN_NAMED(struct cluster_collective, state, state_names),
+    COLUMN(struct cluster_collective, size_bytes, COLUMN_INTEGER),
+    COLUMN(struct cluster_collective, data_type, COLUMN_STRING),
+    COLUMN(struct cluster_collective, start_ns, COLUMN_INSTANT),
+    COLUMN(struct cluster_collective, end_ns, COLUMN_INSTANT),
+    COLUMN(struct cluster_collective, transfer_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_collective, typical_transfer_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_collective, is_outlier, COLUMN_FLAG),
+    COLUMN(struct cluster_collective, includes_waiting, COLUMN_FLAG),
+    COLUMN(struct cluster_collective, algorithm_gb_per_s, COLUMN_REAL),
+    COLUMN(struct cluster_collective, bus_gb_per_s, COLUMN_REAL),
+    COLUMN(struct cluster_collective, wait_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_collective, longest_wait_ns, COLUMN_INTEGER),
+    COLUMN_COMPUTED("late_rank", COLUMN_INDEX, collective_late_rank),
+    COLUMN_COMPUTED("late_capture", COLUMN_STRING, collective_late_capture),
+    COLUMN_NAMED(struct cluster_collective, cause, blame_cause_names),
+    COLUMN(struct cluster_collective, blame, COLUMN_INDEX),
+    COLUMN_COMPUTED("root_rank", COLUMN_INDEX, collective_root_rank),
+};
+
+static struct cell member_capture(const struct table_view *view, const void *row)
+{
+    return capture_cell(view, ((const struct cluster_member *)row)->capture);
+}
+
+static struct cell member_rank(const struct table_view *view, const void *row)
+{
+    return rank_cell(view, ((const struct cluster_member *)row)->capture);
+}
+
+static struct cell member_start(const struct table_view *view, const void *row)
+{
+    const struct cluster_member *member = row;
+    const struct cluster_rank *rank = row_of(view, &cluster_rank_table, member->capture);
+    return cell_integer(member->own_start_ns - rank->clock_offset_ns);
+}
+
+static struct cell member_transfer(const struct table_view *view, const void *row)
+{
+    (void)view;
+    const struct cluster_member *member = row;
+    return cell_integer(member->wait_ns == NO_VALUE ? NO_VALUE
+                                                    : member->duration_ns - member->wait_ns);
+}
+
+static const struct column member_columns[] = {
+    COLUMN(struct cluster_member, collective, COLUMN_INDEX),
+    COLUMN_COMPUTED("capture", COLUMN_STRING, member_capture),
+    COLUMN_COMPUTED("rank", COLUMN_INDEX, member_rank),
+    COLUMN(struct cluster_member, slice, COLUMN_INDEX),
+    COLUMN(struct cluster_member, name, COLUMN_STRING),
+    COLUMN_COMPUTED("start_ns", COLUMN_INSTANT, member_start),
+    COLUMN(struct cluster_member, own_start_ns, COLUMN_INSTANT),
+    COLUMN(struct cluster_member, duration_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_member, wait_ns, COLUMN_INTEGER),
+    COLUMN_COMPUTED("transfer_ns", COLUMN_INTEGER, member_transfer),
+    COLUMN(struct cluster_member, element_count, COLUMN_INTEGER),
+    COLUMN(struct cluster_member, data_type, COLUMN_STRING),
+    COLUMN(struct cluster_member, is_late, COLUMN_FLAG),
+    COLUMN(struct cluster_member, is_straggler, COLUMN_FLAG),
+};
+
+static struct cell link_capture(const struct table_view *view, const void *row)
+{
+    return capture_cell(view, ((const struct cluster_link *)row)->capture);
+}
+
+static const struct column link_columns[] = {
+    COLUMN(struct cluster_link, src, COLUMN_INDEX),
+    COLUMN(struct cluster_link, dst, COLUMN_INDEX),
+    COLUMN_NAMED(struct cluster_link, transport, channel_names),
+    COLUMN_COMPUTED("capture", COLUMN_STRING, link_capture),
+    COLUMN(struct cluster_link, group, COLUMN_INDEX),
+    COLUMN(struct cluster_link, size_bytes, COLUMN_INTEGER),
+    COLUMN(struct cluster_link, transit_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_link, bandwidth_gb_per_s, COLUMN_REAL),
+    COLUMN(struct cluster_link, relative_speed, COLUMN_REAL),
+    COLUMN(struct cluster_link, is_slow, COLUMN_FLAG),
+};
+
+static const struct column clock_columns[] = {
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
+    COLUMN(struct cluster_clock, host, COLUMN_STRING),
+    COLUMN(struct cluster_clock, ranks, COLUMN_JSON),
+    COLUMN(struct cluster_clock, offset_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_clock, error_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_clock, samples, COLUMN_INTEGER),
+    COLUMN(struct cluster_clock, drift_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_clock, is_applied, COLUMN_FLAG),
+    COLUMN(struct cluster_clock, steps, COLUMN_JSON),
+};
+
+static struct cell blame_capture(const struct table_view *view, const void *row)
+{
+    return capture_cell(view, ((const struct cluster_blame *)row)->capture);
+}
+
+static struct cell blame_rank(const struct table_view *view, const void *row)
+{
+    return rank_cell(view, ((const struct cluster_blame *)row)->capture);
+}
+
+static const struct column blame_columns[] = {
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
+    COLUMN_COMPUTED("capture", COLUMN_STRING, blame_capture),
+    COLUMN_COMPUTED("rank", COLUMN_INDEX, blame_rank),
+    COLUMN_NAMED(struct cluster_blame, cause, blame_cause_names),
+    COLUMN(struct cluster_blame, wait_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_blame, collectives, COLUMN_INDEX),
+    COLUMN(struct cluster_blame, name, COLUMN_STRING),
+    COLUMN(struct cluster_blame, idle_cause, COLUMN_STRING),
+    COLUMN(struct cluster_blame, call_site, COLUMN_STRING),
+    COLUMN(struct cluster_blame, slice, COLUMN_INDEX),
+    COLUMN(struct cluster_blame, own_start_ns, COLUMN_INSTANT),
+    COLUMN(struct cluster_blame, own_end_ns, COLUMN_INSTANT),
+};
+
+static const struct column kernel_columns[] = {
+    COLUMN(struct cluster_kernel, name, COLUMN_STRING),
+    COLUMN(struct cluster_kernel, excess_ns, COLUMN_INTEGER),
+    COLUMN(struct cluster_kernel, ratio, COLUMN_REAL),
+    COLUMN(struct cluster_kernel, slice, COLUMN_INDEX),
+};
+
+const struct table cluster_rank_table = TABLE("cluster_rank", struct cluster_rank, rank_columns);
+const struct table cluster_group_table =
+    TABLE("cluster_group", struct cluster_group, group_columns);
+const struct table cluster_collective_table =
+    TABLE("cluster_collective", struct cluster_collective, collective_columns);
+const struct table cluster_member_table =
+    TABLE("cluster_member", struct cluster_member, member_columns);
+const struct table cluster_link_table = TABLE("cluster_link", struct cluster_link, link_columns);
+const struct table cluster_clock_table =
+    TABLE("cluster_clock", struct cluster_clock, clock_columns);
+const struct table cluster_blame_table =
+    TABLE("cluster_blame", struct cluster_blame, blame_columns);
+const struct table cluster_kernel_table =
+    TABLE("cluster_kernel", struct cluster_kernel, kernel_columns);
+
+static const struct table layout_table = {"cluster.layout", sizeof(struct cluster_layout)};
+static const struct table group_rank_table = {"cluster.group_ranks", sizeof(uint32_t)};
+static const struct table seat_table = {"cluster.seats", sizeof(struct cluster_seat)};
+static const struct table member_order_table = {"cluster.member_order", sizeof(uint32_t)};
+
+#define EACH_TABLE(apply)                                                                          \
+    apply(cluster_rank_table, ranks);                                                              \
+    apply(cluster_group_table, groups);                                                            \
+    apply(group_rank_table, group_ranks);                                                          \
+    apply(seat_table, seats);                                                                      \
+    apply(cluster_collective_table, collectives);                                                  \
+    apply(cluster_member_table, members);                                                          \
+    apply(member_order_table, member_order);                                                       \
+    apply(cluster_link_table, links);                                                              \
+    apply(cluster_clock_table, clocks);                                                            \
+    apply(cluster_blame_table, blames);                                                            \
+    apply(cluster_kernel_table, kernels)
+
+void cluster_store(struct cluster_work *work)
+{
+    store_append(work->store, &layout_table, &work->cluster.layout);
+#define KEEP(table, member) store_take_array(work->store, &(table), &work->cluster.member)
+    EACH_TABLE(KEEP);
+}
+
+struct cluster cluster_of(const struct run *run)
+{
+    size_t count;
+    const struct cluster_layout *layout = store_rows(run->store, &layout_table, &count);
+    struct cluster cluster = {run, {NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX}};
+    cluster.layout = count > 0 ? *layout : cluster.layout;
+#define BORROW(table, member)                                                                      \
+    cluster.member.items = (void *)store_rows(run->store, &(table), &cluster.member.count)
+    EACH_TABLE(BORROW);
+    return cluster;
+}
