@@ -52,18 +52,37 @@ void buffer_add_microseconds(struct buffer *buffer, int64_t ns)
     add_fixed(buffer, ns, 3);
 }
 
+/* Tries ever more decimals in exact integer arithmetic, which is ten times as fast as printf.
+ * False for a value too large or small for 128 bits. */
+static bool add_plain_real(struct buffer *buffer, double value)
+{
+    typedef unsigned __int128 wide;
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53);
+    int shift = 53 - exponent; /* The value is mantissa / 2^shift. */
+    if (shift < 1 || shift > 70) {
+        return false;
+    }
+    /* A decimal reads back if it is within half a step of the value. Below a power of two the
+     * steps are half as long. */
+    int closeness = mantissa == UINT64_C(1) << 52 ? 4 : 2;
+    wide power = 1;
+    for (int decimals = 0; decimals <= 22; decimals++, power *= 10) {
+        wide exact = mantissa * power;
+        wide digits = (exact + ((wide)1 << (shift - 1))) >> shift;
+        wide rounded = digits << shift;
+        if ((rounded > exact ? rounded - exact : exact - rounded) * closeness < power) {
+            add_fixed(buffer, value < 0 ? -(int64_t)digits : (int64_t)digits, decimals);
+            return true;
+        }
+    }
+    return false;
+}
+
 void buffer_add_real(struct buffer *buffer, double value)
 {
-    /* Most values came from a short decimal. Below 10^15 the division is exact or correctly
-     * rounded, so equality proves that the digits read back. */
-    double scale = 1;
-    for (int decimals = 0; decimals <= 9 && fabs(value * scale) < 1e15; decimals++) {
-        int64_t scaled = (int64_t)(value * scale + (value < 0 ? -0.5 : 0.5));
-        if ((double)scaled / scale == value) {
-            add_fixed(buffer, scaled, decimals);
-            return;
-        }
-        scale *= 10;
+    if (add_plain_real(buffer, value)) {
+        return;
     }
     char digits[32];
     for (int precision = 15; precision <= 17; precision++) {
