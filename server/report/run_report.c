@@ -1,5 +1,6 @@
 /* The whole of a run as one document: every table as JSON, or the telling rows for a terminal. */
 #include "amount.h"
+#include "npuscope/analysis/cluster.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/analysis/memory_use.h"
 #include "npuscope/analysis/operators.h"
@@ -36,6 +37,17 @@ static const struct section run_sections[] = {
      "rank,step,duration_ns,computing_ns,exposed_communication_ns=exposed comm,"
      "overlapped_communication_ns=overlapped,free_ns,bubble_ns,preparing_ns",
      NULL, 16},
+    {"cluster", "ranks", &cluster_rank_table},
+    {"cluster", "groups", &cluster_group_table, "Groups by waiting",
+     "role,size,collectives,transfer_ns,wait_ns,ranks", "wait_ns", 5},
+    {"cluster", "collectives", &cluster_collective_table},
+    {"cluster", "blame", &cluster_blame_table, "Who was waited for",
+     "rank,cause,wait_ns,collectives,name,call_site", NULL, 5},
+    {"cluster", "links", &cluster_link_table, "Links by transit time",
+     "src,dst,transport,size_bytes,bandwidth_gb_per_s=GB/s,relative_speed,is_slow=slow",
+     "transit_ns", 5},
+    {"cluster", "clocks", &cluster_clock_table, "Clocks",
+     "offset_ns,error_ns,samples,is_applied=applied,ranks", "offset_ns", 4},
     {0},
 };
 
