@@ -1,5 +1,6 @@
 /* inputs.c - what a run was made from: its health report, its files, and the profiler's own
  * statistics. */
+#include "kit/capture_list.h"
 #include "kit/kit.h"
 #include "npuscope/model/input_file.h"
 #include "npuscope/model/statistics.h"
@@ -22,33 +23,24 @@ static bool list_run_files(struct request *request, struct error *error)
            reply_list(request, run_view(run, &input_file_table), NULL, error);
 }
 
-static bool list_table(struct request *request, const struct table *table, const char *sort,
-                       struct error *error)
-{
-    const struct capture *capture;
-    return request_capture(request, &capture, error) &&
-           reply_list(request, capture_view(capture, table), &(struct list_options){.sort = sort},
-                      error);
-}
-
 static bool list_capture_files(struct request *request, struct error *error)
 {
-    return list_table(request, &input_file_table, NULL, error);
+    return reply_capture_list(request, &input_file_table, NULL, error);
 }
 
 static bool list_operator_statistics(struct request *request, struct error *error)
 {
-    return list_table(request, &operator_statistic_table, "-device_self_ns", error);
+    return reply_capture_list(request, &operator_statistic_table, "-device_self_ns", error);
 }
 
 static bool list_kernel_statistics(struct request *request, struct error *error)
 {
-    return list_table(request, &kernel_statistic_table, "-total_ns", error);
+    return reply_capture_list(request, &kernel_statistic_table, "-total_ns", error);
 }
 
 static bool list_call_statistics(struct request *request, struct error *error)
 {
-    return list_table(request, &call_statistic_table, "-total_ns", error);
+    return reply_capture_list(request, &call_statistic_table, "-total_ns", error);
 }
 
 const struct route inputs_routes[] = {

@@ -230,7 +230,10 @@ static void fill_kernel(struct join *join, struct csv_reader *csv, uint32_t inde
     struct capture *capture = join->capture;
     struct kernel *kernel = &capture->kernels.items[index];
     fill_string(capture, &kernel->op_type, csv, OP_TYPE);
-    fill_string(capture, &kernel->core_type, csv, CORE_TYPE);
+    if (csv_text(csv, CORE_TYPE).size > 0) {
+        /* A trace of 2025-01 says AI_CORE for vector kernels too. */
+        kernel->core_type = tables_string(capture, csv, CORE_TYPE);
+    }
     fill_string(capture, &kernel->op_state, csv, OP_STATE);
     fill_string(capture, &kernel->hf32, csv, HF32);
     fill_string(capture, &kernel->input_shapes, csv, INPUT_SHAPES);
