@@ -229,7 +229,8 @@ components:
             no_timeline, no_device_work, no_kernels, no_launch_calls, no_step_marks,
             no_collectives, no_communication_tasks, no_framework_operators, no_kernel_details,
             no_call_stacks, no_memory_records, no_hardware_counters, one_rank, no_group_metadata
-            or ascend_only.
+            or ascend_only; or
+            killed_run, where no setting would have helped.
         message: { type: [string, "null"] }
         setting:
           type: [string, "null"]

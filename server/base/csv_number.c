@@ -52,8 +52,11 @@ unsigned csv_weigh_marks(struct text cell)
     if (cell.data[last] == ',') {
         return may_be_grouped ? MAYBE_COMMA : SURE_COMMA;
     }
-    /* The tab after a timestamp keeps a spreadsheet from rewriting it, so its point says nothing. */
-    return whole >= SPREADSHEET_DIGITS - GROUP_DIGITS ? 0 : may_be_grouped ? MAYBE_POINT : SURE_POINT;
+    /* The tab after a timestamp keeps a spreadsheet from rewriting it, so its point says nothing.
+     */
+    return whole >= SPREADSHEET_DIGITS - GROUP_DIGITS ? 0
+           : may_be_grouped                           ? MAYBE_POINT
+                                                      : SURE_POINT;
 }
 
 /* A column's own cells decide, else those of the whole file, else the mark that the column has. */

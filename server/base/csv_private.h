@@ -28,7 +28,7 @@ struct csv_reader {
 
     char delimiter;
     struct csv_row header;
-    ARRAY(uint32_t) fields; /* By column: its place in a row, or NO_INDEX. */
+    ARRAY(uint32_t) fields;    /* By column: its place in a row, or NO_INDEX. */
     ARRAY(char) decimal_marks; /* By column. */
 
     struct csv_row row;

@@ -54,6 +54,13 @@ describe("real databases", needsReference, () => {
     );
     assert.ok(entries.every((entry) => entry.setting.includes("Level1")));
   });
+
+  test("a killed run is not told to change a setting for its missing kernels", async () => {
+    const run = await server.upload(referencePath("prof/310b-killed-run/capture.tar.gz"));
+    const { analyses } = await server.get(`${run.url}/health`);
+    const { reason, setting } = analyses.find((entry) => entry.analysis === "operators");
+    assert.deepEqual([reason, setting], ["killed_run", null]);
+  });
 });
 
 describe("real tables", needsReference, () => {

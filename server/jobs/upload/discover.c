@@ -92,7 +92,8 @@ static bool is_framework_result(const struct listing *folder)
         results += is_msprof_result(below);
         others += !is_msprof_result(below) && !is_named(below, "logs") && !is_litter(below);
     }
-    return raw || (results <= 1 && others <= 1 && (results + others > 0 || folder->file_count == 1));
+    return raw ||
+           (results <= 1 && others <= 1 && (results + others > 0 || folder->file_count == 1));
 }
 
 static void ignore_all(struct search *search, const struct listing *folder, enum file_kind kind)

@@ -2,6 +2,7 @@
 #include "npuscope/model/communication.h"
 #include "npuscope/model/statistics.h"
 #include "npuscope/model/step.h"
+#include "npuscope/model/warning.h"
 #include "rows.h"
 
 enum need {
@@ -100,7 +101,7 @@ static const struct {
     {"framework_operators", NEEDS(FRAMEWORK)},
     {"shapes", NEEDS(KERNEL_TIMES) | NEEDS(KERNEL_DETAILS), true},
     {"call_stacks", NEEDS(TIMELINE) | NEEDS(CALL_STACKS)},
-    {"memory", NEEDS(MEMORY), true},
+    {"memory", NEEDS(MEMORY)},
     {"hardware_counters", NEEDS(KERNEL_TIMES) | NEEDS(METRICS), true},
     {"cluster", NEEDS(RANKS)},
     {"groups", NEEDS(COLLECTIVES) | NEEDS(GROUPS)},
@@ -109,6 +110,7 @@ static const struct {
 struct supply {
     unsigned needs_met;
     bool is_gpu;
+    bool was_killed;
 };
 
 static bool has_rows(const struct capture *capture, const struct table *table)
@@ -170,6 +172,7 @@ static struct supply supply_of(const struct capture *capture, bool has_ranks)
     };
     struct supply supply = {.is_gpu =
                                 roles & (ROLE_BIT(ROLE_GPU_CALL) | ROLE_BIT(ROLE_GPU_KERNEL))};
+    supply.was_killed = warning_count(capture->store, "killed_run") > 0;
     for (unsigned need = 0; need < NEED_COUNT; need++) {
         supply.needs_met |= (unsigned)is_met[need] << need;
     }
@@ -190,6 +193,13 @@ static void note_supply(struct store *store, size_t analysis, struct supply supp
         return;
     }
     int need = __builtin_ctz(unmet);
+    if (supply.was_killed && (need == NEED_DEVICE_WORK || need == NEED_KERNEL_TIMES)) {
+        row->reason = store_intern_string(store, "killed_run");
+        row->message = store_intern_string(
+            store, "The run was killed before the device's records were saved. Stop the profiler "
+                   "earlier in the job.");
+        return;
+    }
     const char *gpu_setting = supply.is_gpu ? lacks[need].gpu_setting : NULL;
     row->reason = store_intern_string(store, lacks[need].reason);
     row->message = store_intern_string(store, lacks[need].message);

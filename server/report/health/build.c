@@ -83,9 +83,12 @@ static int64_t add_warnings(struct survey *survey, const struct store *store,
     for (uint32_t i = 0; i < count; i++) {
         const struct warning *warning = &warnings[i];
         const char *code = store_string(store, warning->code);
+        if (strcmp(code, "failed_capture") == 0) {
+            continue; /* Each failure is listed under its own code. */
+        }
         struct health_issue *issue =
-            count_issue(survey, code, severity_of(code), warning->count,
-                        capture, map_get_or_put(&seen, warning->code, i) == i);
+            count_issue(survey, code, severity_of(code), warning->count, capture,
+                        map_get_or_put(&seen, warning->code, i) == i);
         if (issue) {
             issue->message = copy_string(survey, store, warning->message);
             issue->file = copy_string(survey, store, warning->file);

@@ -45,7 +45,8 @@ Test(csv, every_way_to_save_a_table_reads_the_same)
         "Name,Start(us),Time(us)\n加法," START "\t,53.741\nb,N/A,1234.5",
         "\xEF\xBB\xBF\"Op Name\",START (US),time(us)\r\n加法," START ",53.741\r\nb,,1234.5\r\n",
         "Name,Start(us),Time(us)\r\xBC\xD3\xB7\xA8," START ",53.741\rb,,\"1,234.5\"\r",
-        "Kernels, by name\n\nTime(us),x,Name,Start(us)\n,,,\n53.741,,加法," START "\n\n1234.5,,b,\n",
+        "Kernels, by name\n\nTime(us),x,Name,Start(us)\n,,,\n53.741,,加法," START
+        "\n\n1234.5,,b,\n",
         "sep=;\nName;Start(us);Time(us)\n加法;1736408883704643,212;53,741\nb;;1.234,5\n",
         "Name;Start(us);Time(us)\n加法;" START "\t;53,741\nName;Start(us);Time(us)\nb;;1 234,5\n",
         "Name\tStart(us)\tTime(us)\n加法\t\"" START "\t\"\t53.741\nb\t\t1.2345E+3\n",

@@ -4,7 +4,7 @@
 Test(path, names_become_relative_paths)
 {
     static const char *const cases[][2] = {
-        {"a/b.json", "a/b.json"}, {"./a//b/", "a/b"},     {"/data/a", "data/a"},
+        {"a/b.json", "a/b.json"},  {"./a//b/", "a/b"},       {"/data/a", "data/a"},
         {"C:\\data\\a", "data/a"}, {"a..b/...", "a..b/..."}, {"\xD0\xD4\xC4\xDC\\a", "性能/a"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -20,9 +20,9 @@ Test(path, names_that_leave_or_cannot_be_stored_are_refused)
 {
     char too_long[300] = {0};
     memset(too_long, 'a', sizeof too_long - 1);
-    const struct text cases[] = {text_of(".."),  text_of("a/../b"), text_of("a\\..\\..\\b"),
-                                 text_of(""),    text_of("/./"),    text_of("a\nb"),
-                                 {"a\0b", 3},    text_of(too_long)};
+    const struct text cases[] = {text_of(".."), text_of("a/../b"), text_of("a\\..\\..\\b"),
+                                 text_of(""),   text_of("/./"),    text_of("a\nb"),
+                                 {"a\0b", 3},   text_of(too_long)};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *path;
         struct error error;

@@ -12,7 +12,7 @@
 
 static struct capture *read_files(const char *const *files, size_t count)
 {
-    struct read_input input = {scratch_folder(),     ".", files, count, scratch_path("scratch"),
+    struct read_input input = {scratch_folder(),       ".", files, count, scratch_path("scratch"),
                                DEFAULT_MAX_EVENT_BYTES};
     struct capture *capture;
     struct error error;
@@ -68,7 +68,7 @@ static double metric_of(const struct capture *capture, uint32_t kernel, const ch
 }
 
 #define TASK_TABLE                                                                                 \
-    "CREATE TABLE TASK (startNs, endNs, globalTaskId, connectionId, contextId, taskId,"           \
+    "CREATE TABLE TASK (startNs, endNs, globalTaskId, connectionId, contextId, taskId,"            \
     "  deviceId DEFAULT 3, streamId DEFAULT 2, taskType);"                                         \
     "INSERT INTO TASK (startNs, endNs, globalTaskId, connectionId, contextId, taskId) VALUES "
 
@@ -185,6 +185,50 @@ Test(database, counters_memory_and_metadata_are_read)
     capture_free(capture);
 }
 
+static const struct track *track_named(const struct capture *capture, const char *name)
+{
+    for (size_t i = 0; i < capture->tracks.count; i++) {
+        if (text_is(capture_text(capture, capture->tracks.items[i].name), name)) {
+            return &capture->tracks.items[i];
+        }
+    }
+    return NULL;
+}
+
+Test(database, the_newest_tables_are_read)
+{
+    struct capture *capture = read_database(
+        TASK_TABLE "(20, 29, 1, 5, 0, 1);"
+                   "CREATE TABLE COMMUNICATION_SCHEDULE_TASK_INFO AS SELECT 1 AS globalTaskId,"
+                   "  s('allreduceAicpuKernel') AS name, s('AI_CPU') AS taskType;"
+                   "CREATE TABLE QOS AS SELECT 1 AS timestampNs, s('OTHERS') AS eventName,"
+                   "  0 AS bandwidth;"
+                   "CREATE TABLE AICORE_FREQ AS SELECT 1 AS timestampNs, 1 AS dieId, 1800 AS freq;"
+                   "CREATE TABLE GC_RECORD AS SELECT 1 AS startNs, 2 AS endNs, 77 AS globalTid");
+    cr_assert_str_eq(capture_string(capture, capture->kernels.items[0].core_type), "AI_CPU");
+    cr_assert(track_named(capture, "QoS OTHERS"));
+    cr_assert(track_named(capture, "AI Core Freq (MHz) #1"));
+    cr_assert(track_named(capture, "Thread 77")->is_computed);
+    capture_free(capture);
+}
+
+Test(database, an_operator_is_on_the_device_of_its_tasks_and_replays_are_shown)
+{
+    struct capture *capture = read_database(
+        TASK_TABLE "(10, 11, 1, 1, 0, 1), (20, 21, 2, 5, 0, 2), (30, 31, 2, 5, 0, 2);"
+                   "UPDATE TASK SET deviceId = 4 WHERE globalTaskId = 2;"
+                   "CREATE TABLE COMMUNICATION_OP AS SELECT 20 AS startNs, 21 AS endNs, 1 AS opId,"
+                   "  s('hcom_allReduce__612_0_1') AS opName, 5 AS connectionId;"
+                   "CREATE TABLE COMMUNICATION_TASK_INFO AS SELECT 2 AS globalTaskId, 1 AS opId,"
+                   "  s('hcom_allReduce__612_0_1') AS name, 0 AS planeId");
+    cr_assert_eq(capture->collectives.count, 1);
+    cr_assert_eq(capture->collectives.items[0].device, 4);
+    cr_assert_eq(capture->collective_tasks.count, 1);
+    cr_assert_eq(array_last(&capture->slices)->role, ROLE_PLANE_TASK);
+    cr_assert_eq(array_last(&capture->slices)->start_ns, 30);
+    capture_free(capture);
+}
+
 #define KERNEL(ts, task)                                                                           \
     "{\"ph\":\"X\",\"name\":\"Add\",\"pid\":1,\"tid\":2,\"ts\":\"" ts "\",\"dur\":2.5,\"args\":"   \
     "{\"Task Type\":\"AI_CORE\",\"connection_id\":1,\"Stream Id\":2,\"Task Id\":" task "}}"
@@ -195,20 +239,22 @@ static struct capture *read_joined(const char *rows)
     char *table = memory_format("Op Name,Start Time(us),Task Duration(us),Input Shapes,"
                                 "AIC_MAC_RATIO,Accelerator Core\n%s",
                                 rows);
-    scratch_write(files[0], text_of("[" KERNEL("1736408883704643.212", "8") "," KERNEL(
-                                "1736408883704743.212", "9") "]"));
+    scratch_write(files[0], text_of("[" KERNEL("1736408883704643.212",
+                                               "8") "," KERNEL("1736408883704743.212", "9") "]"));
     scratch_write(files[1], text_of(table));
-    scratch_write(files[2], text_of("Stream Id,Task Id,Hit Rate,Victim Rate,Op Name\n2,9,0.75,,Add"));
+    scratch_write(files[2],
+                  text_of("Stream Id,Task Id,Hit Rate,Victim Rate,Op Name\n2,9,0.75,,Add"));
     free(table);
     return read_files(files, COUNT_OF(files));
 }
 
 Test(tables, rows_find_their_kernels_within_a_nanosecond)
 {
-    struct capture *capture = read_joined("Add,1736408883704743.213\t,2.5,\"\"\"8,8\"\"\",0.2,MIX_AIV\n"
-                                          "Add,1736408883704643.211\t,2.5,N/A,0.1\n"
-                                          "Mul,1736408883704643.212\t,2.5,N/A,0.3\n"
-                                          "hcom_allReduce__1_0_1,1736408883704643.212,9,,\n");
+    struct capture *capture =
+        read_joined("Add,1736408883704743.213\t,2.5,\"\"\"8,8\"\"\",0.2,MIX_AIV\n"
+                    "Add,1736408883704643.211\t,2.5,N/A,0.1\n"
+                    "Mul,1736408883704643.212\t,2.5,N/A,0.3\n"
+                    "hcom_allReduce__1_0_1,1736408883704643.212,9,,\n");
     cr_assert_eq(capture->kernels.count, 2);
     cr_assert_eq(metric_of(capture, 0, "aic_mac_ratio"), 0.1);
     cr_assert_eq(metric_of(capture, 1, "l2_hit_rate"), 0.75);
@@ -243,8 +289,9 @@ Test(tables, a_lone_table_that_lost_digits_fails_with_the_cause)
 Test(tables, memory_tables_are_read_in_bytes)
 {
     static const char *const files[] = {"a.csv", "b.csv", "c.csv"};
-    scratch_write(files[0], text_of("Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB),"
-                                    "Device Type\nPTA,1.5,954.3701171875,,NPU:6\n"));
+    scratch_write(files[0],
+                  text_of("Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB),"
+                          "Device Type\nPTA,1.5,954.3701171875,,NPU:6\n"));
     scratch_write(files[1], text_of("Component,Timestamp(us),Total Reserved(KB),Device\n"
                                     "HCCL,2,0.5,NPU:6\n"));
     scratch_write(files[2], text_of("Name,Size(KB),Allocation Time(us),Release Time(us)\n"
