@@ -14,6 +14,7 @@
 #define PRACTICAL_HCCS_GB_PER_S 18.0
 
 enum {
+    ALIGNMENT_BYTES = 512,
     USUAL_LINKS = 7 /* A full mesh of one server. */
 };
 
@@ -84,6 +85,38 @@ static double transfer_ms(const struct meter *meter, const struct communication_
     return fmin(fmin(ms, channel->time_ms), (double)op->duration_ns / 1e6);
 }
 
+/* The time of an operator's remote copies that are large enough to need aligning. */
+struct copies {
+    double all_ms;
+    double unaligned_ms;
+};
+
+/* From the packet sizes, which the vendor's results have too. Those of SDMA repeat no others. */
+static struct copies copies_of(const struct meter *meter, const struct communication_operator *op)
+{
+    struct copies copies = {0};
+    for (size_t i = 0; i < op->channel_count; i++) {
+        const struct communication_channel *used =
+            &meter->communication.channels[op->first_channel + i];
+        for (size_t k = 0; used->channel != CHANNEL_RDMA && k < used->size_count; k++) {
+            const struct communication_size *size =
+                &meter->communication.sizes[used->first_size + k];
+            if (size->size_bytes > ALIGNMENT_BYTES && size->time_ms > 0) {
+                copies.all_ms += size->time_ms;
+                copies.unaligned_ms += size->size_bytes % ALIGNMENT_BYTES ? size->time_ms : 0;
+            }
+        }
+    }
+    return copies;
+}
+
+static bool is_unaligned(const struct meter *meter, const struct communication_operator *op)
+{
+    struct copies copies = copies_of(meter, op);
+    return copies.unaligned_ms > 0 &&
+           copies.unaligned_ms >= copies.all_ms * meter->settings->unaligned_low_ratio;
+}
+
 static void list_matmuls(struct meter *meter)
 {
     const struct capture *capture = meter->communication.capture;
@@ -127,8 +160,7 @@ static enum transfer_flaw flaw_of(struct meter *meter, const struct communicatio
     bool is_rdma = channel->channel == CHANNEL_RDMA;
     double gb_per_s = gb_per_s_of(channel);
     *target = meter->best_gb_per_s[channel->channel];
-    if (op->unaligned_copies > 0 &&
-        (double)op->unaligned_copy_ns >= (double)op->copy_ns * settings->unaligned_low_ratio) {
+    if (is_unaligned(meter, op)) {
         return FLAW_UNALIGNED;
     }
     if (channel->size_mb * 1e6 <
@@ -182,8 +214,8 @@ static void measure(struct meter *meter, const struct communication_operator *op
         meter->least_small_latency_ms =
             fmin(meter->least_small_latency_ms, (double)op->duration_ns / 1e6 - moving_ms);
     }
-    if (add_example(loss, op, flaw == FLAW_UNALIGNED ? (double)op->unaligned_copy_ns : lost_ms) ==
-        0) {
+    double weight = flaw == FLAW_UNALIGNED ? copies_of(meter, op).unaligned_ms : lost_ms;
+    if (add_example(loss, op, weight) == 0) {
         loss->channel = channel->channel;
         loss->gb_per_s = gb_per_s_of(channel);
         loss->nominal_gb_per_s = meter->nominal_gb_per_s[channel->channel];
@@ -195,7 +227,8 @@ static void find_best_bandwidths(struct meter *meter)
 {
     for (size_t i = 0; i < meter->communication.operator_count; i++) {
         const struct communication_operator *op = &meter->communication.operators[i];
-        for (size_t k = 0; op->unaligned_copies == 0 && k < op->channel_count; k++) {
+        size_t channel_count = is_unaligned(meter, op) ? 0 : op->channel_count;
+        for (size_t k = 0; k < channel_count; k++) {
             const struct communication_channel *used =
                 &meter->communication.channels[op->first_channel + k];
             /* The time of a few bytes is too short to measure a speed by. */
@@ -234,8 +267,7 @@ void transfer_losses_measure(const struct capture *capture,
     find_best_bandwidths(&meter);
 
     double measured = 0;
-    double copy_ns = 0;
-    double unaligned_ns = 0;
+    struct copies copies = {0};
     for (size_t i = 0; i < meter.communication.operator_count; i++) {
         const struct communication_operator *op = &meter.communication.operators[i];
         const struct communication_channel *channel = main_channel(&meter, op);
@@ -244,13 +276,14 @@ void transfer_losses_measure(const struct capture *capture,
         if (channel && !has_stalled && op->start_ns != NO_VALUE && op->duration_ns > 0) {
             measure(&meter, op, channel);
             measured++;
-            copy_ns += (double)number_max(op->copy_ns, 0);
-            unaligned_ns += (double)number_max(op->unaligned_copy_ns, 0);
+            struct copies own = copies_of(&meter, op);
+            copies.all_ms += own.all_ms;
+            copies.unaligned_ms += own.unaligned_ms;
         }
     }
     array_free(&meter.matmuls);
 
-    losses[FLAW_UNALIGNED].ratio = copy_ns > 0 ? unaligned_ns / copy_ns : 0;
+    losses[FLAW_UNALIGNED].ratio = copies.all_ms > 0 ? copies.unaligned_ms / copies.all_ms : 0;
     if (losses[FLAW_SMALL].count > 0) {
         /* Joining collectives also saves the start-up of each, which the quickest one shows. */
         losses[FLAW_SMALL].lost_ms +=
