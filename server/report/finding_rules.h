@@ -4,12 +4,17 @@
 #define NPUSCOPE_REPORT_FINDING_RULES_H
 
 #include "finding.h"
+#include "npuscope/analysis/idle.h"
 
 /* Slow ranks and links, stalls, clocks, hung jobs and mismatched calls. */
 void cluster_rules_apply(struct findings *findings);
 
 /* The causes of idle time. */
 void idle_rules_apply(struct findings *findings);
+
+/* Adds to any finding what one cause costs a readable capture: detail, action, evidence, and the
+ * subject's `name` and `call_site`. It replaces the values {name}, {time} and {worst}. */
+void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause);
 
 /* AI CPU fallbacks, frequency drops and memory that grows. */
 void device_rules_apply(struct findings *findings);

@@ -136,26 +136,43 @@ static void show_culprit(struct finding *finding, uint32_t index, const struct c
                          *name ? "{longest} 的空闲：{name}" : "{longest} 的空闲");
 }
 
-static void report(struct findings *findings, enum idle_cause cause, struct affected *affected)
+/* For each device, with the gaps before steps. */
+static int64_t idle_ns_of(const struct capture *capture, enum idle_cause cause)
+{
+    size_t count;
+    const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
+    /* With no timeline there are no culprits, only each step's free time. */
+    int64_t total_ns = idle_total(capture).cause_ns[cause];
+    for (size_t i = 0; i < count; i++) {
+        if (culprits[i].cause == cause && culprits[i].is_before_step) {
+            total_ns = number_add(total_ns, culprits[i].total_ns);
+        }
+    }
+    return total_ns / affected_device_count(capture);
+}
+
+void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause)
 {
     const struct idle_rule *rule = &rules[cause];
-    struct finding *finding =
-        affected_draft(affected, findings, rule->code, affected->worst_amount);
-    finding_say_phrase(finding, FINDING_TITLE, rule->title);
+    const struct capture *capture = run_capture(finding->owner->run, index);
+    int64_t idle_ns = idle_ns_of(capture, cause);
+    affected_set_worst(finding, index);
+    finding_set_duration(finding, "idle", idle_ns);
+    finding_set_percent(finding, "idle_share",
+                        (double)idle_ns / (double)finding->owner->profiled_ns);
     finding_set_phrase(finding, "reason", rule->reason.in[LANGUAGE_ENGLISH],
                        rule->reason.in[LANGUAGE_CHINESE]);
     finding_say(finding, FINDING_DETAIL,
-                "{worst} was idle for {impact} ({impact_share} of the time) because {reason}.",
-                "{worst} 空闲了 {impact}（占总时长的 {impact_share}），原因：{reason}。");
+                "{worst} was idle for {idle} ({idle_share} of the time) because {reason}.",
+                "{worst} 空闲了 {idle}（占总时长的 {idle_share}），原因：{reason}。");
     finding_say_phrase(finding, FINDING_ACTION, rule->action);
 
-    const struct capture *capture = run_capture(findings->run, affected->worst);
     size_t count;
     const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
     bool has_stacks = false;
     for (size_t i = 0, shown = 0; i < count && shown < MAX_CULPRITS_SHOWN; i++) {
         if (culprits[i].cause == cause) {
-            show_culprit(finding, affected->worst, capture, &culprits[i], shown++ == 0);
+            show_culprit(finding, index, capture, &culprits[i], shown++ == 0);
             has_stacks |= culprits[i].call_site != 0;
         }
     }
@@ -164,39 +181,34 @@ static void report(struct findings *findings, enum idle_cause cause, struct affe
                     "Recording Python stacks slows the host, so confirm with with_stack=False.",
                     "采集 Python 调用栈本身会拖慢 Host，请用 with_stack=False 再确认一次。");
     }
-    affected_show_table(finding, affected->worst, EVIDENCE_IDLE);
+    affected_show_table(finding, index, EVIDENCE_IDLE);
+}
+
+static void apply(struct findings *findings, enum idle_cause cause)
+{
+    const struct idle_rule *rule = &rules[cause];
+    struct affected affected = {0};
+    for (uint32_t index = 0; index < findings->run->captures.count; index++) {
+        const struct capture *capture = run_capture(findings->run, index);
+        int64_t lost_ns =
+            !capture || findings->claims[index] & CLAIM_IDLE ? 0 : idle_ns_of(capture, cause);
+        if (findings_is_worthwhile(findings, lost_ns) &&
+            (!rule->is_ordinary ||
+             findings_share(findings, lost_ns) >= findings->settings->idle_ratio)) {
+            affected_add(&affected, index, lost_ns);
+        }
+    }
+    if (affected.captures.count > 0) {
+        struct finding *finding =
+            affected_draft(&affected, findings, rule->code, affected.worst_amount);
+        finding_say_phrase(finding, FINDING_TITLE, rule->title);
+        idle_rules_explain(finding, affected.worst, cause);
+    }
 }
 
 void idle_rules_apply(struct findings *findings)
 {
-    struct affected affected[IDLE_CAUSE_COUNT] = {0};
-    for (uint32_t index = 0; index < findings->run->captures.count; index++) {
-        const struct capture *capture = run_capture(findings->run, index);
-        if (!capture || findings->claims[index] & CLAIM_IDLE) {
-            continue;
-        }
-        size_t count;
-        const struct idle_culprit *culprits =
-            store_rows(capture->store, &idle_culprit_table, &count);
-        int64_t cause_ns[IDLE_CAUSE_COUNT] = {0};
-        for (size_t i = 0; i < count; i++) {
-            cause_ns[culprits[i].cause] =
-                number_add(cause_ns[culprits[i].cause], culprits[i].total_ns);
-        }
-        /* With no timeline there are no gaps, only each step's free time. */
-        cause_ns[IDLE_UNKNOWN] = idle_total(capture).cause_ns[IDLE_UNKNOWN];
-        for (size_t cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
-            int64_t lost_ns = cause_ns[cause] / affected_device_count(capture);
-            if (findings_is_worthwhile(findings, lost_ns) &&
-                (!rules[cause].is_ordinary ||
-                 findings_share(findings, lost_ns) >= findings->settings->idle_ratio)) {
-                affected_add(&affected[cause], index, lost_ns);
-            }
-        }
-    }
     for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
-        if (affected[cause].captures.count > 0) {
-            report(findings, cause, &affected[cause]);
-        }
+        apply(findings, cause);
     }
 }
