@@ -79,6 +79,7 @@ void communication_total_add(struct communication_total *total,
         struct channel_total *sum = &total->channels[channel->channel];
         sum->size_mb += channel->size_mb;
         sum->time_ms += channel->time_ms;
+        map_reserve(&sum->size_places, channel->size_count);
         for (size_t size = 0; size < channel->size_count; size++) {
             channel_total_add_packets(sum, &communication->sizes[channel->first_size + size]);
         }

@@ -67,8 +67,18 @@ static struct device_work *stretch(struct device_list *list, uint32_t device, st
     return found;
 }
 
-/* For a folder that msprof has not exported we stand in for it, and its `Free` reaches to the
- * first and last task of any kind. */
+static bool has_framework_operators(const struct capture *capture)
+{
+    for (size_t i = 0; i < capture->slices.count; i++) {
+        if (slice_has_role(&capture->slices.items[i], OPERATOR_ROLES)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For a capture by msprof alone we stand in for its exporter, whose `Free` reaches to the first and
+ * last task of any kind. */
 static void stretch_to_tasks(struct device_list *list, const struct capture *capture)
 {
     for (uint32_t id = 0; id < capture->slices.count; id++) {
@@ -111,7 +121,7 @@ void overlap_add_tracks(struct capture *capture, const struct work_list *work)
             stretch(&list, item->device, (struct span){item->start_ns, item->end_ns});
         device->work = device->count++ ? device->work : item;
     }
-    if (capture->summary.source == SOURCE_RAW || capture->summary.source == SOURCE_SQLITE) {
+    if (!has_framework_operators(capture)) {
         stretch_to_tasks(&list, capture);
     }
     for (size_t i = 0; i < list.devices.count; i++) {
