@@ -170,12 +170,12 @@ static void write_chain(const struct cluster *cluster, const struct cluster_coll
                         struct json_writer *json)
 {
     json_open_array(json, "chain");
+    uint32_t waiting = start->waiting_member;
     size_t hops = 0;
     for (const struct cluster_collective *at = start; at && at->cause != BLAME_NONE;
          at = cluster_chain_next(cluster, at)) {
         hops++;
     }
-    uint32_t waiting = start->waiting_member;
     for (const struct cluster_collective *at = start; hops > 0;
          at = cluster_chain_next(cluster, at)) {
         if (hops-- <= MAX_CHAIN_HOPS) {

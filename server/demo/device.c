@@ -99,7 +99,9 @@ static void sample_frequency(struct rank *rank, int64_t time_ns, int64_t mhz)
 static void sample_counters(struct rank *rank, int64_t until_ns, int64_t read_mb_per_s)
 {
     for (; rank->next_sample_ns < until_ns; rank->next_sample_ns += SAMPLE_PERIOD_NS) {
-        int64_t read = rank_vary(rank, read_mb_per_s, 0.2);
+        /* Noise of their own, so that a longer step does not change that of later kernels. */
+        struct random noise = {rank->job->options.noise_seed + rank->number + rank->next_sample_ns};
+        int64_t read = read_mb_per_s * random_between(&noise, 85, 115) / 100;
         record_counter(rank->recorder, LAYER_BANDWIDTH, rank->next_sample_ns, "HBM 0/Read",
                        "Read(MB/s)", read);
         record_counter(rank->recorder, LAYER_BANDWIDTH, rank->next_sample_ns, "HBM 0/Write",
