@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { binary, tempFolder } from "../support/program.js";
+import { eventually, startServer, tarOf, useServer } from "../support/server.js";
+import { makeConclusionHang, storedFiles } from "./faults.js";
+import { openRequest, outcome, rawRequest } from "./raw_http.js";
+import { rankFiles, traceOf } from "./small_job.js";
+
+const paddedTrace = (size) => Buffer.from(traceOf(3).toString().padEnd(size));
+const packed = (files) => gzipSync(tarOf(tempFolder(files)));
+
+function assertRefusal(reply, expected, flag) {
+  assert.equal(outcome(reply), expected);
+  assert.ok(JSON.parse(reply.text).detail.includes(flag), reply.text);
+}
+
+describe("limits, at and just past their value", () => {
+  const server = useServer({
+    args: ["--max-upload-bytes=100kB", "--max-unpacked-bytes=200000", "--max-body-bytes=100"],
+    env: {
+      NPUSCOPE_MAX_FILES: "3",
+      NPUSCOPE_MAX_EVENT_BYTES: "1MiB",
+      NPUSCOPE_MAX_BODY_BYTES: "1",
+    },
+  });
+
+  test("an upload, with and without a length", async () => {
+    await server.upload(paddedTrace(100_000));
+    const before = storedFiles(server);
+    const body = paddedTrace(100_001);
+    assertRefusal(await server.send(body), "413 too_large", "--max-upload-bytes");
+    const chunked = await rawRequest(server, "POST", "/api/v1/runs", {}, body);
+    assertRefusal(chunked, "413 too_large", "--max-upload-bytes");
+    assert.deepEqual(storedFiles(server), before);
+  });
+
+  test("a client that asks first is refused before it sends", async () => {
+    const headers = { Expect: "100-continue", "Content-Length": 100_001 };
+    const { sending, reply } = openRequest(server, "POST", "/api/v1/runs", headers);
+    assertRefusal(await reply, "413 too_large", "--max-upload-bytes");
+    sending.destroy();
+  });
+
+  test("unpacked bytes", async () => {
+    await server.upload(packed({ "t.json": paddedTrace(200_000) }));
+    const reply = await server.send(packed({ "t.json": paddedTrace(200_001) }));
+    assertRefusal(reply, "422 too_large", "--max-unpacked-bytes");
+  });
+
+  test("files in an archive", async () => {
+    const files = { "t.json": traceOf(3), a: "", b: "" };
+    await server.upload(packed(files));
+    assertRefusal(
+      await server.send(packed({ ...files, c: "" })),
+      "422 too_many_files",
+      "--max-files",
+    );
+  });
+
+  test("files and bytes of a resumable upload", async () => {
+    const { id } = await server.expect(201, "POST", "/uploads");
+    const put = (path, size) =>
+      server.request("PUT", `/uploads/${id}/files`, { query: { path }, body: Buffer.alloc(size) });
+    for (const path of ["a", "b", "c", "c"]) {
+      assert.equal((await put(path, 30_000)).status, 200);
+    }
+    assertRefusal(await put("d", 1), "413 too_many_files", "--max-files");
+    assert.equal((await put("c", 40_000)).status, 200);
+    assertRefusal(await put("c", 40_001), "413 too_large", "--max-upload-bytes");
+  });
+
+  test("any other body", async () => {
+    await server.expect(201, "POST", "/uploads", { body: "{}".padEnd(100) });
+    const body = "{}".padEnd(101);
+    assertRefusal(
+      await server.request("POST", "/uploads", { body }),
+      "413 too_large",
+      "--max-body",
+    );
+    const chunked = await rawRequest(server, "POST", "/api/v1/uploads", {}, body);
+    assertRefusal(chunked, "413 too_large", "--max-body-bytes");
+  });
+});
+
+test("an event past the limit is skipped, with a warning", async (t) => {
+  const server = await startServer(t, { args: ["--max-event-bytes", 5000] });
+  const event = (size) =>
+    `${'{"ph":"X","name":"a","pid":1,"tid":1,"ts":1,"dur":1'.padEnd(size - 1)}}`;
+  const run = await server.upload(Buffer.from(`[${event(60)},${event(5000)},${event(5001)}]`));
+  assert.equal(run.captures[0].slices, 2);
+  assert.match(run.captures[0].warnings[0].message, /5000/);
+});
+
+test("a job past its time is ended, and the old revision stays", async (t) => {
+  const first = await startServer(t);
+  const run = await first.upload(rankFiles(0));
+  makeConclusionHang(first, run.id);
+  await first.stop();
+  const server = await startServer(t, { data: first.data, args: ["--worker-seconds", 1] });
+  const reply = await server.request("POST", `${run.url}/analyses`, { query: { wait: true } });
+  assertRefusal(reply, "422 time_limit", "--worker-seconds");
+  assert.equal((await server.get(run.captures[0].url)).slices, 3);
+});
+
+const skip = readFileSync(binary).includes("__asan_init") && "ASan cannot run under a heap limit";
+test("a capture past the memory limit fails alone", { skip }, async (t) => {
+  const server = await startServer(t, { args: ["--worker-memory-bytes", "24MiB"] });
+  const hungry = { "rank1_ascend_pt/profiler_info_1.json": "{}" };
+  hungry["rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json"] = traceOf(3, "n".repeat(3e7));
+  const { captures } = await server.upload({ ...rankFiles(0), ...hungry });
+  assert.deepEqual([captures[0].slices, captures[1].error?.code], [3, "memory_limit"]);
+  assert.match(captures[1].error.detail, /--worker-memory-bytes/);
+});
+
+test("with no room on the disk, uploads get 507 and stored runs are served", async (t) => {
+  const first = await startServer(t);
+  const run = await first.upload(rankFiles(0));
+  await first.stop();
+  const before = storedFiles(first);
+  const server = await startServer(t, { data: first.data, args: ["--min-free-bytes", "999999TB"] });
+  assertRefusal(await server.send(traceOf(3)), "507 disk_full", "--min-free-bytes");
+  assertRefusal(await server.request("POST", "/uploads"), "507 disk_full", "--min-free-bytes");
+  assert.deepEqual(storedFiles(server), before);
+  assert.equal((await server.get(run.captures[0].url)).slices, 3);
+});
+
+test("a silent client loses its connection, and its upload", async (t) => {
+  const server = await startServer(t, { args: ["--idle-seconds", 1] });
+  const { sending, reply } = openRequest(server, "POST", "/api/v1/runs");
+  sending.write("[");
+  assert.equal(await reply, null);
+  await eventually(() => storedFiles(server).length === 0, "a clean folder");
+});
