@@ -168,7 +168,7 @@ static bool migrate(struct catalog *catalog, struct error *error)
 bool catalog_open(const char *path, struct catalog **catalog, struct error *error)
 {
     *catalog = connect_to(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    /* A short log is soon written over rather than grown, so commits still work on a full disk. */
+    /* A short log is soon written over rather than grown, so a full disk seldom stops a commit. */
     run_script(*catalog, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                          "PRAGMA wal_autocheckpoint = 100; PRAGMA foreign_keys = ON");
     if (!migrate(*catalog, error)) {

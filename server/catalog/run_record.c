@@ -107,7 +107,8 @@ void run_record_publish(struct catalog *catalog, const char *id, const struct ru
     statement_run(catalog,
                   "UPDATE run SET state = 'ready', published_build = build,"
                   " revision = revision + 1, size_bytes = ?, capture_count = ?,"
-                  " failed_capture_count = ?, rank_count = ?, warnings = ? WHERE id = ?",
+                  " failed_capture_count = ?, rank_count = ?, warnings = coalesce(?, '[]')"
+                  " WHERE id = ?",
                   WITH(INTEGER(summary->size_bytes), INTEGER(summary->capture_count),
                        INTEGER(summary->failed_capture_count), INTEGER(summary->rank_count),
                        TEXT(summary->warnings), TEXT(id)));

@@ -124,18 +124,29 @@ static bool take_files(const struct service *service, const char *id, const uplo
     return durable_sync_tree(folder, error);
 }
 
+static bool list_checked_files(struct service *service, const char *id, bool allows_partial,
+                               struct arena *arena, upload_file_list *files, struct error *error)
+{
+    struct upload_record upload;
+    files->count = 0;
+    return uploads_find(service, id, arena, &upload, files, error) &&
+           check_files(service, id, files, allows_partial, error);
+}
+
 bool uploads_complete(struct service *service, const char *id, bool allows_partial,
                       struct error *error)
 {
     struct arena arena = {0};
-    struct upload_record upload;
     upload_file_list files = {0};
     pthread_mutex_lock(&service->lock);
-    queue_halt_run(service, id);
-    bool completed = uploads_find(service, id, &arena, &upload, &files, error) &&
-                     check_files(service, id, &files, allows_partial, error) &&
-                     take_files(service, id, &files, &arena, error) &&
-                     runs_start_build(service, id, NULL, error);
+    /* Checked twice: a refusal should not end the workers, and ending them lets go of the lock. */
+    bool completed = list_checked_files(service, id, allows_partial, &arena, &files, error);
+    if (completed) {
+        queue_halt_run(service, id);
+        completed = list_checked_files(service, id, allows_partial, &arena, &files, error) &&
+                    take_files(service, id, &files, &arena, error) &&
+                    runs_start_build(service, id, NULL, error);
+    }
     pthread_mutex_unlock(&service->lock);
     array_free(&files);
     arena_free(&arena);

@@ -1,3 +1,5 @@
+#include "npuscope/base/memory.h"
+#include "npuscope/base/number.h"
 #include "npuscope/base/random.h"
 #include "npuscope/base/spool.h"
 #include "npuscope/base/stream.h"
