@@ -164,6 +164,8 @@ export const t = defineText(
     otherLinks: (count: number) => `Other links (${count})`,
 
     members: (count: number) => `On all ${count} ranks`,
+    someMembers: (count: number, all: number) => `On ${count} of its ${all} ranks`,
+    missing: (ranks: string) => `These ranks never reached it: ${ranks}.`,
     showMembers: "Line them up",
     late: "late",
     lateBy: (rank: string, by: string) => `${rank} arrived last: the others waited up to ${by}.`,
@@ -316,6 +318,8 @@ export const t = defineText(
     otherLinks: (count) => `其他连线 (${count})`,
 
     members: (count) => `全部 ${count} 个 Rank`,
+    someMembers: (count, all) => `${all} 个 Rank 中的 ${count} 个`,
+    missing: (ranks) => `以下 Rank 始终未到达：${ranks}。`,
     showMembers: "并排查看",
     late: "迟到",
     lateBy: (rank, by) => `${rank} 最后到达，其他 Rank 最长等待 ${by}。`,

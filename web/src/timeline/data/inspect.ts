@@ -20,6 +20,12 @@ interface Participant {
   is_late: boolean;
 }
 
+interface Collective {
+  ranks: number | null;
+  participants: Participant[];
+  missing_ranks: number[];
+}
+
 /** The idle gap at `at` of the device that `track` belongs to, or of the capture's first. */
 export async function gapAt(
   run: string,
@@ -66,14 +72,14 @@ export async function withMembers(
   const isNccl = slice?.role === "gpu_kernel" && slice.name.startsWith("nccl");
   if (captures.length < 2 || !(isNccl || slice?.role === "collective")) return inspection;
   const path = `${capturePath(run, capture.capture)}/slices/${slice.id}/collective`;
-  const reply = await getJson<{ participants: Participant[] }>(path, {}, signal).catch((error) => {
-    if (error instanceof ApiError && error.status === 404) return { participants: [] };
-    throw error;
+  const reply = await getJson<Collective>(path, {}, signal).catch((error) => {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
   });
+  if (!reply) return inspection;
   const byId = new Map(captures.map((other) => [other.capture, other]));
   const members = reply.participants.flatMap((part): Member[] => {
     const owner = byId.get(part.capture);
-    if (!owner || !part.start_ns) return [];
+    if (!owner) return [];
     const range = rangeAt(BigInt(part.start_ns), part.duration_ns);
     return [
       {
@@ -85,7 +91,9 @@ export async function withMembers(
       },
     ];
   });
-  return members.length > 1 ? { ...inspection, members } : inspection;
+  const { ranks, missing_ranks: missingRanks } = reply;
+  if (members.length === 0 || members.length + missingRanks.length < 2) return inspection;
+  return { ...inspection, members, missingRanks, rankCount: ranks ?? members.length };
 }
 
 export async function adjacentSlice(

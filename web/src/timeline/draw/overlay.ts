@@ -96,8 +96,8 @@ function drawMembers(scene: Scene): void {
       const color = member.late ? palette.danger : palette.text;
       outline(scene, [left, y + 4, width, lane.height - 9], color, member.late ? 2 : 1);
       if (!member.late) return;
-      const before = left - tagWidth(scene, t.late) - 6;
-      drawTag(scene, t.late, before >= 0 ? before : left + width + 6, y + lane.height / 2, color);
+      // To its right, since what made it late lies to its left.
+      drawTag(scene, t.late, left + width + 6, y + lane.height / 2, color);
     });
   }
 }
@@ -120,7 +120,10 @@ export function drawOverlay(scene: Scene): void {
     const hovered = scene.hovered && boxOf(scene, scene.hovered);
     if (hovered) outline(scene, hovered, palette.muted, 1);
     const boxes = overlay.highlights.flatMap((highlight): [Highlight, Box][] => {
-      const box = boxOf(scene, highlight.spot);
+      // On the header of a closed rank, a whole chain would be a heap.
+      const isClosed = !scene.layout.homes.get(highlight.spot.capture)?.lane.open;
+      const isHidden = isClosed && !placeOfRow(scene.layout, scene.scroll, highlight.spot)?.pinned;
+      const box = (highlight.selected || !isHidden) && boxOf(scene, highlight.spot);
       return box ? [[highlight, box]] : [];
     });
     drawArrows(scene, scene.links, false);

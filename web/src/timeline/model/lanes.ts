@@ -137,7 +137,11 @@ class CaptureLanes {
   ) {
     this.filtered = options.filter.trim() !== "";
     const counters: [Process, Track[]][] = [];
-    for (const process of capture.processes ?? []) {
+    // What only restates other tracks goes last, out of the way of the arrows from host to device.
+    const restates = ({ tracks }: Process) => Number(tracks.every(({ summary }) => summary));
+    for (const process of [...(capture.processes ?? [])].sort(
+      (a, b) => restates(a) - restates(b),
+    )) {
       const context = `rank ${capture.rank ?? capture.path} ${process.name} ${process.labels ?? ""}`;
       const tracks = process.tracks.filter((track) => matches(`${context} ${track.name}`));
       const slices = tracks.filter((track) => !isCounter(track));

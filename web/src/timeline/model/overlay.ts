@@ -76,6 +76,9 @@ export interface Inspection {
   readonly waitedFor?: Slice;
   readonly next?: Slice;
   readonly members?: readonly Member[];
+  /** Of a collective: how many ranks it has, uploaded or not, and those that never reached it. */
+  readonly rankCount?: number;
+  readonly missingRanks?: readonly number[];
 }
 
 export interface Highlight {

@@ -21,6 +21,7 @@ interface Props {
 
 export function Members({ timeline, inspection, members }: Props) {
   const nameOf = useCaptureName();
+  const { rankCount = 0, missingRanks = [] } = inspection;
   const whole = hull(members);
   const percent = (ns: number) => `${(100 * ns) / Math.max(1, lengthNs(whole))}%`;
   const late = members.find((member) => member.late);
@@ -31,12 +32,19 @@ export function Members({ timeline, inspection, members }: Props) {
       : members;
   return (
     <Section
-      title={t.members(members.length)}
+      title={
+        rankCount > members.length
+          ? t.someMembers(members.length, rankCount)
+          : t.members(members.length)
+      }
       action={[t.showMembers, () => fitRelated(timeline, "members")]}
     >
       <p class="tl-verdict">
         {late ? t.lateBy(nameOf(late.capture), formatDuration(longestWaitNs)) : t.together}
       </p>
+      {missingRanks.length > 0 && (
+        <p class="tl-verdict danger">{t.missing(missingRanks.join(", "))}</p>
+      )}
       <ol class="tl-members">
         {listed.map((member) => {
           const { capture, slice, waitNs } = member;
