@@ -13,6 +13,10 @@
  * nominal figure every job would be slow, so that is done only when the user has set it. */
 #define PRACTICAL_HCCS_GB_PER_S 18.0
 
+/* A rank that is never the last to arrive waits in every collective, even its quickest. What lies
+ * beyond this is taken for such waiting, not for start-up. */
+#define MAX_START_UP_MS 0.1
+
 enum {
     ALIGNMENT_BYTES = 512,
     USUAL_LINKS = 7 /* A full mesh of one server. */
@@ -209,7 +213,7 @@ static void measure(struct meter *meter, const struct communication_operator *op
     double lost_ms = target > 0 ? moving_ms * fmax(1 - gb_per_s_of(channel) / target, 0) : 0;
     loss->count++;
     loss->lost_ms += lost_ms;
-    loss->duration_ms += (double)op->duration_ns / 1e6;
+    loss->transfer_ms += moving_ms;
     if (flaw == FLAW_SMALL) {
         meter->least_small_latency_ms =
             fmin(meter->least_small_latency_ms, (double)op->duration_ns / 1e6 - moving_ms);
@@ -259,7 +263,7 @@ void transfer_losses_measure(const struct capture *capture,
 {
     memset(losses, 0, FLAW_COUNT * sizeof *losses);
     struct meter meter = {settings, communication_of(capture), .losses = losses,
-                          .least_small_latency_ms = INFINITY};
+                          .least_small_latency_ms = MAX_START_UP_MS};
     for (size_t i = 0; i < CHANNEL_COUNT; i++) {
         meter.nominal_gb_per_s[i] = analysis_settings_nominal_gb_per_s(
             settings, capture_property(capture, PROPERTY_CHIP), channel_names[i]);

@@ -20,7 +20,7 @@ enum {
 
 struct transfer_loss {
     double lost_ms;     /* Only as far as computing does not hide communication. */
-    double duration_ms; /* Of the collectives with the flaw. */
+    double transfer_ms; /* Of the collectives with the flaw. */
     int64_t count;
     /* The share that the flaw has: of the time of copies if unaligned, of collectives if small. */
     double ratio;

@@ -160,6 +160,8 @@ describe("diagnosis of real captures", needsReference, () => {
     const run = await upload("communication/synthetic/cluster16/unified");
     const found = (await findingsOf(run)).filter(({ code }) => code === "unaligned_sizes");
     assert.equal(found.length, 1);
+    // Waiting for the planted slow rank and stall is not reported again as something else.
+    assert.deepEqual((await findingsOf(run)).map(({ code }) => code).sort(), ["clock_offset","retransmission","slow_link","slow_rank","unaligned_sizes"]);
     assert.equal(found[0].subject.ranks.length, 16);
     assert.ok(found[0].subject.collectives.every((name) => name.startsWith("hcom_allReduce")));
   });
