@@ -35,6 +35,7 @@ static struct finding *draft_or_extend(struct findings *findings, struct affecte
     struct finding *finding = slow_rank_of(findings, affected);
     if (finding) {
         json_write_bool(&finding->subject, code, true);
+        finding_retract(finding, FINDING_ACTION); /* It could only guess at the reason. */
     } else {
         finding = affected_draft(affected, findings, code, affected->worst_amount);
         finding_say_phrase(finding, FINDING_TITLE, title);

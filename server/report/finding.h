@@ -95,6 +95,9 @@ void finding_set_ranks(struct finding *finding, const char *name, const uint32_t
 void finding_say(struct finding *finding, enum finding_part part, const char *english,
                  const char *chinese);
 
+/* Takes back all that a part has said. */
+void finding_retract(struct finding *finding, enum finding_part part);
+
 static inline void finding_say_phrase(struct finding *finding, enum finding_part part,
                                       struct phrase phrase)
 {

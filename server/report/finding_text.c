@@ -166,3 +166,10 @@ void finding_say(struct finding *finding, enum finding_part part, const char *en
     finding_expand(finding, LANGUAGE_ENGLISH, english, &texts[LANGUAGE_ENGLISH]);
     finding_expand(finding, LANGUAGE_CHINESE, chinese, &texts[LANGUAGE_CHINESE]);
 }
+
+void finding_retract(struct finding *finding, enum finding_part part)
+{
+    for (size_t language = 0; language < LANGUAGE_COUNT; language++) {
+        finding->parts[part][language].size = 0;
+    }
+}

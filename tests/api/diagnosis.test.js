@@ -20,8 +20,10 @@ const CODE_OF_FAULT = {
   ai_cpu: "ai_cpu_fallback",
 };
 
-// A model this small computes too little to hide its collectives, with or without a fault.
-const planted = (findings) => findings.filter(({ code }) => code !== "exposed_communication");
+// With or without a fault, a model of one layer a stage computes too little to hide its
+// collectives, and its output layer makes the last stage the heaviest.
+const planted = (findings) =>
+  findings.filter(({ code }) => !["exposed_communication", "stage_imbalance"].includes(code));
 
 describe("diagnosis", () => {
   const server = useServer();
@@ -51,7 +53,7 @@ describe("diagnosis", () => {
   for (const [fault, code] of Object.entries(CODE_OF_FAULT)) {
     it(`finds ${fault}, once, and says so in both languages`, async () => {
       for (let seed = 1; seed <= SEEDS; seed++) {
-        const run = await uploadDemo(fault, seed, seed > 1 || fault === "unaligned" ? 4 : 1);
+        const run = await uploadDemo(fault, seed, seed > 2 || fault === "unaligned" ? 4 : seed);
         const { items: all, verdict } = await server.get(`${run.url}/findings`);
         const items = planted(all);
         const told = `seed ${seed}: ${JSON.stringify(items)}`;
@@ -59,6 +61,7 @@ describe("diagnosis", () => {
         const [{ subject, evidence, ...finding }] = items;
         if (finding.code === "slow_rank") {
           assert.equal(subject.rank, run.planted.rank, told);
+assert.ok(subject[code] || subject.idle_cause === code.replace("_bound", ""), told);
         } else {
           assert.equal(finding.code, code, told);
           const everyRank = run.captures.map(({ rank }) => rank);
