@@ -260,7 +260,7 @@ static void apply_frequency_rule(struct findings *findings)
     struct slowdown worst = {0};
     for (uint32_t index = 0; top > 0 && index < run->captures.count; index++) {
         const struct capture *capture = run_capture(run, index);
-        if (!capture || findings->claims[index] & CLAIM_FREQUENCY) {
+        if (!capture) {
             continue;
         }
         struct slowdown own = slowdown_of(capture, top, findings->settings->frequency_drop_ratio);

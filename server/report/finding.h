@@ -53,8 +53,7 @@ struct finding {
 /* What a finding has accounted for on one capture, so that later rules leave it out. */
 enum claim {
     CLAIM_IDLE = 1,      /* Its device waits for its host. */
-    CLAIM_FREQUENCY = 2, /* Its cores run slowly. */
-    CLAIM_BANDWIDTH = 4, /* Its transfers are slow because of a bad link or a stall. */
+    CLAIM_BANDWIDTH = 2, /* Its transfers are slow because of a bad link or a stall. */
 };
 
 struct findings {
