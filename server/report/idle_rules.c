@@ -178,7 +178,8 @@ void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause
     }
     if (cause == IDLE_HOST && has_stacks) {
         finding_say(finding, FINDING_ACTION,
-                    "Recording Python stacks slows the host, so check again without them (with_stack=False).",
+                    "Recording Python stacks slows the host, so check again without them "
+                    "(with_stack=False).",
                     "采集 Python 调用栈本身会拖慢 Host，请用 with_stack=False 再确认一次。");
     }
     affected_show_table(finding, index, EVIDENCE_IDLE);

@@ -33,11 +33,12 @@ static void describe_small(struct finding *finding, const struct transfer_loss *
     finding_set_duration(finding, "duration", communication_millionths(loss->transfer_ms));
     finding_say(finding, FINDING_TITLE, "Many collectives are too small to use the links well",
                 "小包通信过多，链路利用率低");
-    finding_say(finding, FINDING_DETAIL,
-                "On {worst}, {ratio} of the collectives are small ({count}, {duration} in transfer). "
-                "Their start-up and lower bandwidth cost about {impact}.",
-                "{worst} 上有 {count} 个小包通信算子（占 {ratio}），传输耗时 {duration}，"
-                "其启动开销和带宽损失约为 {impact}。");
+    finding_say(
+        finding, FINDING_DETAIL,
+        "On {worst}, {ratio} of the collectives are small ({count}, {duration} in transfer). "
+        "Their start-up and lower bandwidth cost about {impact}.",
+        "{worst} 上有 {count} 个小包通信算子（占 {ratio}），传输耗时 {duration}，"
+        "其启动开销和带宽损失约为 {impact}。");
     finding_say(finding, FINDING_ACTION,
                 "Send fewer, larger messages: raise the gradient bucket size or the micro-batch "
                 "size, or join tensors before reducing them.",

@@ -61,7 +61,7 @@ describe("diagnosis", () => {
         const [{ subject, evidence, ...finding }] = items;
         if (finding.code === "slow_rank") {
           assert.equal(subject.rank, run.planted.rank, told);
-assert.ok(subject[code] || subject.idle_cause === code.replace("_bound", ""), told);
+          assert.ok(subject[code] || subject.idle_cause === code.replace("_bound", ""), told);
         } else {
           assert.equal(finding.code, code, told);
           const everyRank = run.captures.map(({ rank }) => rank);

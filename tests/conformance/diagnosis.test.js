@@ -7,7 +7,9 @@ import { needsReference, referencePath } from "../support/reference.js";
 import { useServer } from "../support/server.js";
 
 const vendorFile = (set, name) =>
-  readFileSync(referencePath("captures", set, "input/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT", name));
+  readFileSync(
+    referencePath("captures", set, "input/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT", name),
+  );
 const vendorTable = (set, name) => parseCsv(vendorFile(set, name).toString());
 const sum = (items, read) => items.reduce((total, item) => total + read(item), 0);
 const ns = (microseconds) => Math.round(Number(microseconds) * 1000);
@@ -49,7 +51,11 @@ describe("diagnosis of real captures", needsReference, () => {
         assert.ok(steps.length > 0 && rows.length === steps.length);
         rows.forEach(({ step, device, free_ns, before_step_ns: _, ...causes }, i) => {
           const own = gaps.filter((gap) => gap.step === step && gap.device === device);
-          const totals = [free_ns, sum(Object.values(causes), Number), sum(own, (gap) => gap.duration_ns)];
+          const totals = [
+            free_ns,
+            sum(Object.values(causes), Number),
+            sum(own, (gap) => gap.duration_ns),
+          ];
           assert.deepEqual(totals, Array(3).fill(steps[i].free_ns));
         });
       }
@@ -91,7 +97,10 @@ describe("diagnosis of real captures", needsReference, () => {
       const calls = vendorTable(set, "operator_details.csv").filter(
         (call) => !call.Name.startsWith("ProfilerStep#"),
       );
-      assert.equal(sum(rows, (row) => row.count), calls.length);
+      assert.equal(
+        sum(rows, (row) => row.count),
+        calls.length,
+      );
       const differing = [];
       for (const row of rows) {
         const own = calls.filter((call) => call.Name === row.name);
@@ -129,7 +138,10 @@ describe("diagnosis of real captures", needsReference, () => {
         (!start.trim() || instant(start) <= peak) && (!end.trim() || instant(end) > peak),
     );
     assert.equal((await server.list(`${url}/memory/live`)).length, live.length);
-    assert.equal(series[0].live_bytes, sum(live, (block) => block["Size(KB)"] * 1024));
+    assert.equal(
+      series[0].live_bytes,
+      sum(live, (block) => block["Size(KB)"] * 1024),
+    );
   });
 
   it("answers from the tables alone as from the timeline", async () => {
@@ -149,7 +161,10 @@ describe("diagnosis of real captures", needsReference, () => {
 
   it("gives every matrix multiplication of a real model a possible speed", async () => {
     const run = await upload("communication/real/pipeline_4rank/input");
-    const rows = await server.list(`${run.captures[0].url}/operators`, { by: "shape", q: "matmul" });
+    const rows = await server.list(`${run.captures[0].url}/operators`, {
+      by: "shape",
+      q: "matmul",
+    });
     assert.ok(rows.length >= 10);
     for (const row of rows) {
       assert.ok(row.tflops > 50 && row.tflops < 376, `${row.input_shapes}: ${row.tflops}`);
@@ -161,7 +176,13 @@ describe("diagnosis of real captures", needsReference, () => {
     const found = (await findingsOf(run)).filter(({ code }) => code === "unaligned_sizes");
     assert.equal(found.length, 1);
     // Waiting for the planted slow rank and stall is not reported again as something else.
-    assert.deepEqual((await findingsOf(run)).map(({ code }) => code).sort(), ["clock_offset","retransmission","slow_link","slow_rank","unaligned_sizes"]);
+    assert.deepEqual((await findingsOf(run)).map(({ code }) => code).sort(), [
+      "clock_offset",
+      "retransmission",
+      "slow_link",
+      "slow_rank",
+      "unaligned_sizes",
+    ]);
     assert.equal(found[0].subject.ranks.length, 16);
     assert.ok(found[0].subject.collectives.every((name) => name.startsWith("hcom_allReduce")));
   });
