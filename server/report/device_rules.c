@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "affected.h"
-#include "amount.h"
 #include "finding_rules.h"
 #include "npuscope/analysis/memory_use.h"
 #include "npuscope/analysis/operators.h"
@@ -290,25 +289,14 @@ static bool keeps_growing(const struct findings *findings, const struct capture 
                (double)series->peak_allocated_bytes * findings->settings->memory_growth_ratio;
 }
 
-/* Memory is counted in powers of two, as the framework and the viewer do. */
-static void set_memory(struct finding *finding, const char *name, int64_t bytes)
-{
-    bool is_large = bytes >= INT64_C(1) << 30;
-    struct buffer amount = {0};
-    amount_add_number(&amount, (double)bytes / (is_large ? 0x1p30 : 0x1p20));
-    buffer_add_string(&amount, is_large ? " GiB" : " MiB");
-    finding_set_text(finding, name, buffer_string(&amount));
-    buffer_free(&amount);
-}
-
 static void report_growth(struct findings *findings, struct affected *affected,
                           const struct memory_series *series)
 {
     struct finding *finding = affected_draft(affected, findings, "memory_growth", 0);
     finding->severity = SEVERITY_MEDIUM;
     json_write_integer(&finding->subject, "growth_per_step_bytes", series->growth_per_step_bytes);
-    set_memory(finding, "growth", series->growth_per_step_bytes);
-    set_memory(finding, "peak", series->peak_allocated_bytes);
+    finding_set_bytes(finding, "growth", series->growth_per_step_bytes);
+    finding_set_bytes(finding, "peak", series->peak_allocated_bytes);
     finding_set_integer(finding, "steps", series->step_count);
     finding_say(finding, FINDING_TITLE, "Device memory grows by {growth} a step",
                 "设备内存每个迭代增长 {growth}");

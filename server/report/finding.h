@@ -83,7 +83,7 @@ void finding_set_phrase(struct finding *finding, const char *name, const char *e
 void finding_set_integer(struct finding *finding, const char *name, int64_t value);
 void finding_set_real(struct finding *finding, const char *name, double value);    /* 17.4 */
 void finding_set_duration(struct finding *finding, const char *name, int64_t ns);  /* 4.2 ms */
-void finding_set_bytes(struct finding *finding, const char *name, int64_t bytes);  /* 1.5 MB */
+void finding_set_bytes(struct finding *finding, const char *name, int64_t bytes);  /* 1.5 MiB */
 void finding_set_percent(struct finding *finding, const char *name, double ratio); /* 12% */
 
 /* "rank 3" or "ranks 0-7, 12", cut short when long. `ranks` ascend. */
