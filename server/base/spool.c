@@ -15,7 +15,10 @@ enum {
     HEAD_BYTES = 64 << 10, /* A smaller file is not worth compressing. */
     PIECE_BYTES = 256 << 10,
     WRITEBACK_BYTES = 4 << 20,
-    LEVEL = -1
+    /* On a trace, whole frames at level 1 are a seventh smaller than one stream at level -1, and a
+     * little quicker. */
+    FRAME_BYTES = 512 << 10,
+    LEVEL = 1
 };
 
 /* A zstd skippable frame: its magic number, its size, and our name. */
@@ -38,7 +41,7 @@ struct spool {
     struct spool_mark mark;
     int64_t sent_to_disk_bytes;
     bool is_decided;
-    struct buffer head; /* Held back until the choice is made. */
+    struct buffer held; /* Until there is enough for a frame, or for the choice. */
     struct buffer packed;
     ZSTD_CCtx *zstd;
 };
@@ -92,8 +95,7 @@ static bool store_bytes(struct spool *spool, const void *data, size_t size, stru
     return true;
 }
 
-static bool pack(struct spool *spool, const void *data, size_t size, ZSTD_EndDirective directive,
-                 struct error *error)
+static bool pack_held(struct spool *spool, struct error *error)
 {
     if (!spool->zstd) {
         spool->zstd = ZSTD_createCCtx();
@@ -103,25 +105,23 @@ static bool pack(struct spool *spool, const void *data, size_t size, ZSTD_EndDir
         ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_compressionLevel, LEVEL);
         ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_checksumFlag, 1);
     }
-    ZSTD_inBuffer in = {data, size, 0};
-    size_t left;
-    do {
-        ZSTD_outBuffer out = {buffer_room(&spool->packed, PIECE_BYTES), PIECE_BYTES, 0};
-        left = ZSTD_compressStream2(spool->zstd, &out, &in, directive);
-        if (ZSTD_isError(left)) {
-            memory_exhausted(); /* Nothing else can go wrong with valid parameters. */
-        }
-        if (!store_bytes(spool, out.dst, out.pos, error)) {
-            return false;
-        }
-    } while (in.pos < in.size || (directive == ZSTD_e_end && left > 0));
-    return true;
+    size_t room = ZSTD_compressBound(spool->held.size);
+    char *frame = buffer_room(&spool->packed, room);
+    size_t size = ZSTD_compress2(spool->zstd, frame, room, spool->held.data, spool->held.size);
+    if (ZSTD_isError(size)) {
+        memory_exhausted(); /* Nothing else can go wrong with valid parameters. */
+    }
+    return store_bytes(spool, frame, size, error);
 }
 
-static bool pass_on(struct spool *spool, const void *data, size_t size, struct error *error)
+static bool store_held(struct spool *spool, struct error *error)
 {
-    return spool->mark.is_packed ? pack(spool, data, size, ZSTD_e_continue, error)
-                                 : store_bytes(spool, data, size, error);
+    bool stored =
+        spool->held.size == 0 ||
+        (spool->mark.is_packed ? pack_held(spool, error)
+                               : store_bytes(spool, spool->held.data, spool->held.size, error));
+    spool->held.size = 0;
+    return stored;
 }
 
 static bool is_worth_packing(struct text head)
@@ -139,26 +139,27 @@ static bool is_worth_packing(struct text head)
 
 static bool decide(struct spool *spool, struct error *error)
 {
+    if (spool->is_decided) {
+        return true;
+    }
     spool->is_decided = true;
-    spool->mark.is_packed = is_worth_packing(buffer_text(&spool->head));
-    return (!spool->mark.is_packed || store_bytes(spool, marker, sizeof marker - 1, error)) &&
-           pass_on(spool, spool->head.data, spool->head.size, error);
+    spool->mark.is_packed = is_worth_packing(buffer_text(&spool->held));
+    return !spool->mark.is_packed || store_bytes(spool, marker, sizeof marker - 1, error);
 }
 
 bool spool_write(struct spool *spool, const void *data, size_t size, struct error *error)
 {
     spool->mark.size_bytes += (int64_t)size;
-    if (spool->is_decided) {
-        return pass_on(spool, data, size, error);
+    if (spool->is_decided && !spool->mark.is_packed) {
+        return store_bytes(spool, data, size, error);
     }
-    buffer_add(&spool->head, data, size);
-    return spool->head.size < HEAD_BYTES || decide(spool, error);
+    buffer_add(&spool->held, data, size);
+    return spool->held.size < FRAME_BYTES || (decide(spool, error) && store_held(spool, error));
 }
 
 bool spool_finish(struct spool *spool, struct spool_mark *mark, struct error *error)
 {
-    bool finished = (spool->is_decided || decide(spool, error)) &&
-                    (!spool->zstd || pack(spool, NULL, 0, ZSTD_e_end, error));
+    bool finished = decide(spool, error) && store_held(spool, error);
     if (mark) {
         *mark = spool->mark;
     }
@@ -170,7 +171,7 @@ void spool_free(struct spool *spool)
     if (spool) {
         close(spool->descriptor);
         ZSTD_freeCCtx(spool->zstd);
-        buffer_free(&spool->head);
+        buffer_free(&spool->held);
         buffer_free(&spool->packed);
         free(spool->shown_path);
         free(spool);

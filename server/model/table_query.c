@@ -62,7 +62,10 @@ static bool overlaps_window(const struct selector *selector, size_t row)
         return true;
     }
     const struct column *column = selector->end ? selector->end : selector->duration;
-    struct cell cell = column ? table_cell(selector->view, column, row) : cell_integer(NO_VALUE);
+    if (!column) {
+        return false;
+    }
+    struct cell cell = table_cell(selector->view, column, row);
     if (cell.is_null) {
         return false;
     }
@@ -190,7 +193,7 @@ static struct keyed_row *key_rows(const struct table_view *view, const struct co
             key = NULL_KEY;
         } else if (table_column_is_text(column)) {
             key = map_get_or_put(&by_address, (uintptr_t)cell.text.data, (uint32_t)texts.count);
-            if ((size_t)key == texts.count || texts.items[key].size != cell.text.size) {
+            if ((uint64_t)key >= texts.count || texts.items[key].size != cell.text.size) {
                 key = (int64_t)texts.count;
                 array_add(&texts, cell.text);
             }

@@ -105,13 +105,12 @@ test("a job past its time is ended, and the old revision stays", async (t) => {
 });
 
 const skip = readFileSync(binary).includes("__asan_init") && "ASan cannot run under a heap limit";
-test("a capture past the memory limit fails alone", { skip }, async (t) => {
-  const server = await startServer(t, { args: ["--worker-memory-bytes", "24MiB"] });
-  const hungry = { "rank1_ascend_pt/profiler_info_1.json": "{}" };
-  hungry["rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json"] = traceOf(3, "n".repeat(3e7));
-  const { captures } = await server.upload({ ...rankFiles(0), ...hungry });
-  assert.deepEqual([captures[0].slices, captures[1].error?.code], [3, "memory_limit"]);
-  assert.match(captures[1].error.detail, /--worker-memory-bytes/);
+test("what does not fit the heap spills, or else fails naming the limit", { skip }, async (t) => {
+  const trace = traceOf(3, "n".repeat(1e7));
+  const roomy = await startServer(t, { args: ["--worker-memory-bytes", "24MiB"] });
+  assert.equal((await roomy.upload(trace)).captures[0].slices, 3);
+  const tight = await startServer(t, { args: ["--worker-memory-bytes", "1MiB"] });
+  assertRefusal(await tight.send(trace), "422 memory_limit", "--worker-memory-bytes");
 });
 
 test("with no room on the disk, uploads get 507 and stored runs are served", async (t) => {
