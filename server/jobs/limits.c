@@ -27,5 +27,8 @@ struct limits limits_default(void)
         .workers = number_min(count_cores(), MAX_DEFAULT_WORKERS),
         .worker_memory_bytes = INT64_C(4) << 30,
         .worker_seconds = 3600,
+        .sql_seconds = 10,
+        .sql_max_rows = 100000,
+        .sql_memory_bytes = 512 << 20,
     };
 }

@@ -80,13 +80,6 @@ static inline const struct lane *lane_at(const struct capture *capture, uint32_t
     return &capture->lanes.items[capture->tracks.items[track].first + row];
 }
 
-/* The slices with one name: a stretch of `slices_by_name`, in start order. */
-struct name_run {
-    uint32_t name;
-    uint32_t first;
-    uint32_t count;
-};
-
 /* Sums up a range of durations or counter values. */
 struct peak {
     double low;

@@ -6,7 +6,7 @@
 
 void amount_add_number(struct buffer *out, double value);
 void amount_add_duration(struct buffer *out, int64_t ns); /* 4.2 ms */
-void amount_add_bytes(struct buffer *out, int64_t bytes); /* 1.5 MB */
+void amount_add_bytes(struct buffer *out, int64_t bytes); /* 1.5 MiB */
 void amount_add_percent(struct buffer *out, double ratio);
 
 #endif

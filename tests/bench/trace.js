@@ -79,6 +79,9 @@ async function measureRequests(server, id) {
     `${url}/slices/${Math.floor(capture.slices * place)}`,
   ]);
   report("slice detail, p95", detail, "ms", 50);
+  const sql = "SELECT name, count(*), sum(duration_ns) FROM slice GROUP BY name";
+  const totals = () => server.expect(200, "POST", `/runs/${id}/sql`, { json: { sql } });
+  report("totals by name through SQL", await seconds(totals), "s", 1);
 }
 
 const { values, positionals } = parseArgs({

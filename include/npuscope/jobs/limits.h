@@ -15,6 +15,9 @@ struct limits {
     int64_t workers;
     int64_t worker_memory_bytes;
     int64_t worker_seconds;
+    int64_t sql_seconds;
+    int64_t sql_max_rows;
+    int64_t sql_memory_bytes;
 };
 
 struct limits limits_default(void);

@@ -22,6 +22,9 @@ struct worker_order {
     struct limits limits;
 };
 
+/* Makes this process die with `parent`, unless that is 0, and limits its heap. */
+void worker_confine(int64_t parent, int64_t memory_bytes);
+
 /* Returns the exit status: 0 also after an error that it has reported. */
 int worker_run(const struct worker_order *order);
 

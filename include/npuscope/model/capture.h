@@ -92,6 +92,13 @@ struct capture {
     ARRAY(char) args_bytes;
 };
 
+/* The slices with one name: a stretch of `slices_by_name`, in start order. */
+struct name_run {
+    uint32_t name;
+    uint32_t first;
+    uint32_t count;
+};
+
 struct link_count {
     uint32_t kind_name;
     int64_t count;

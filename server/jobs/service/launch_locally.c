@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +19,7 @@ enum {
 };
 
 /* Returns 0 or an errno. */
-static int spawn(const struct launch *launch, int output, pid_t *child)
+static int spawn(const struct launch *launch, int input, int output, pid_t *child)
 {
     char parent[32];
     snprintf(parent, sizeof parent, "--parent=%d", getpid());
@@ -30,7 +31,7 @@ static int spawn(const struct launch *launch, int output, pid_t *child)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
 
     /* In a session of its own, Ctrl-C reaches only the server, which then ends it in good order. */
     sigset_t none;
@@ -100,8 +101,14 @@ struct launch_end launch_locally(const struct launch *launch)
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return (struct launch_end){LAUNCH_REFUSED, errno};
     }
-    pid_t child;
-    int refusal = spawn(launch, ends[1], &child);
+    pid_t child = 0;
+    /* A file in memory, since a pipe could fill before the child reads. */
+    int input = memfd_create("input", MFD_CLOEXEC);
+    bool has_input = input >= 0 && (launch->input.size == 0 || pwrite(input, launch->input.data, launch->input.size, 0) == (ssize_t)launch->input.size);
+    int refusal = has_input ? spawn(launch, input, ends[1], &child) : errno;
+    if (input >= 0) {
+        close(input);
+    }
     close(ends[1]);
     struct launch_end end =
         refusal ? (struct launch_end){LAUNCH_REFUSED, refusal} : follow(launch, ends[0], child);

@@ -14,6 +14,7 @@ struct launch {
     const atomic_bool *is_cancelled;
     void (*take_line)(void *context, struct text line); /* Of its standard output. */
     void *context;
+    struct text input; /* Its standard input. Only for a local launch. */
 };
 
 struct launch_end {

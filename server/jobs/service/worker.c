@@ -160,19 +160,20 @@ static bool read_settings(const char *json, struct analysis_settings *settings, 
     return valid;
 }
 
-static void confine(const struct worker_order *order)
+void worker_confine(int64_t parent, int64_t memory_bytes)
 {
     prctl(PR_SET_NAME, "npuscope");
-    if (order->parent) {
+    if (parent) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != order->parent) {
+        if (getppid() != parent) {
             _exit(EXIT_FAILURE); /* It died before we asked to be told. */
         }
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* A dump would land among the run's files. */
-#ifndef HAS_SHADOW_MEMORY /* A sanitizer's terabytes would count as heap. */
-    rlim_t bytes = (rlim_t)order->limits.worker_memory_bytes;
-    setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
+#ifdef HAS_SHADOW_MEMORY
+    (void)memory_bytes; /* A sanitizer's terabytes would count as heap. */
+#else
+    setrlimit(RLIMIT_DATA, &(struct rlimit){(rlim_t)memory_bytes, (rlim_t)memory_bytes});
 #endif
 }
 
@@ -214,7 +215,7 @@ int worker_run(const struct worker_order *order)
 {
     struct worker worker = {.order = order};
     struct error error;
-    confine(order);
+    worker_confine(order->parent, order->limits.worker_memory_bytes);
     progress_listen(report_progress, &worker);
     if (!work(&worker, &error)) {
         struct json_writer *json = open_line(&worker);

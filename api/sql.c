@@ -1,0 +1,40 @@
+/* SQL over a run, and the tables that it can read. */
+#include "kit/kit.h"
+#include "npuscope/jobs/query.h"
+#include "npuscope/jobs/service.h"
+
+static bool post_sql(struct request *request, struct error *error)
+{
+    static const char *const formats[] = {"json", "csv"};
+    const struct run *run;
+    const struct json_node *body;
+    int format = 0;
+    if (!request_run(request, &run, error) || !request_json(request, &body, error) ||
+        !query_choice(request, "format", formats, COUNT_OF(formats), &format, error)) {
+        return false;
+    }
+    const char *statement = json_tree_string(json_tree_get(body, "sql"), NULL);
+    if (!statement) {
+        return FAIL(error, "bad_body", "send {\"sql\": \"SELECT ...\"}");
+    }
+    bool as_csv = format == 1;
+    if (as_csv) {
+        reply_download(request, "result.csv");
+    }
+    return query_launch(run, text_of(statement), as_csv, service_limits(request_context(request)),
+                        reply_body(request, as_csv ? CONTENT_CSV : CONTENT_JSON), error);
+}
+
+static bool get_tables(struct request *request, struct error *error)
+{
+    (void)error;
+    size_t count = sql_write_tables(page_open(request));
+    page_close(request, PAGE_NONE, count);
+    return true;
+}
+
+const struct route sql_routes[] = {
+    {"POST", RUN_PATH "/sql", ACCESS_VIEWER, post_sql},
+    {"GET", "/sql/tables", ACCESS_VIEWER, get_tables},
+    {0},
+};

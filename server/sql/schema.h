@@ -1,0 +1,57 @@
+/* schema.h - the tables that SQL sees. Their names and columns are part of the API. */
+#ifndef NPUSCOPE_SQL_SCHEMA_H
+#define NPUSCOPE_SQL_SCHEMA_H
+
+#include "npuscope/model/table.h"
+
+enum shape {
+    SHAPE_RUN,      /* A table of the run's store. */
+    SHAPE_CAPTURES, /* One row for each capture. */
+    SHAPE_STORED,   /* A table of every capture's store, one after another. */
+    SHAPE_SLICES,
+    SHAPE_ARGS,
+    SHAPE_COUNTERS,
+};
+
+struct sql_table {
+    const char *name;
+    const char *purpose;
+    enum shape shape;
+    const struct table *stored; /* Its columns come from here, if it is set. */
+};
+
+/* Ends with one that has no name. */
+extern const struct sql_table sql_tables[];
+
+/* Where a column's value comes from. */
+enum origin {
+    FROM_STORED,
+    FROM_CAPTURE_ID,
+    FROM_RANK,
+    FROM_PATH,
+    FROM_CLOCK_OFFSET,
+    FROM_SLICE_ARGS,
+    FROM_ROW, /* The row's index in its capture. */
+    FROM_ARG_KEY,
+    FROM_ARG_VALUE,
+    FROM_SERIES,
+    FROM_SERIES_NAME,
+    FROM_SAMPLE_TIME,
+    FROM_SAMPLE_VALUE,
+};
+
+struct sql_column {
+    const char *name;
+    const char *type; /* As it is declared. */
+    enum origin origin;
+    const struct column *stored;
+};
+
+enum {
+    MAX_SQL_COLUMNS = 64
+};
+
+/* Returns how many it filled. */
+size_t schema_columns(const struct sql_table *table, struct sql_column columns[MAX_SQL_COLUMNS]);
+
+#endif
