@@ -40,7 +40,8 @@ void amount_add_duration(struct buffer *out, int64_t ns)
 
 void amount_add_bytes(struct buffer *out, int64_t bytes)
 {
-    static const struct unit units[] = {{0x1p30, " GiB"}, {0x1p20, " MiB"}, {0x1p10, " KiB"}, {1, " B"}};
+    static const struct unit units[] = {
+        {0x1p30, " GiB"}, {0x1p20, " MiB"}, {0x1p10, " KiB"}, {1, " B"}};
     add_in_units(out, bytes, units);
 }
 

@@ -15,7 +15,7 @@ struct cursor {
 };
 
 static int connect_table(sqlite3 *db, void *members, int word_count, const char *const *words,
-                   sqlite3_vtab **base, char **message)
+                         sqlite3_vtab **base, char **message)
 {
     (void)word_count, (void)message;
     struct virtual_table *virtual = memory_new(1, sizeof *virtual);
@@ -81,7 +81,8 @@ static const struct shortcut *find_shortcut(const struct virtual_table *virtual,
     if (!condition->usable || condition->iColumn < 0) {
         return NULL;
     }
-    for (const struct shortcut *shortcut = shortcuts; shortcut < shortcuts + COUNT_OF(shortcuts); shortcut++) {
+    for (const struct shortcut *shortcut = shortcuts; shortcut < shortcuts + COUNT_OF(shortcuts);
+         shortcut++) {
         if (shortcut->comparison == condition->op &&
             strcmp(shortcut->column, virtual->columns[condition->iColumn].name) == 0 &&
             (shortcut->table ? strcmp(shortcut->table, virtual->table->name) == 0
@@ -94,7 +95,8 @@ static const struct shortcut *find_shortcut(const struct virtual_table *virtual,
 }
 
 /* Slices can come by name or by start, which spares SQLite a sort of all of them. */
-static void choose_order(const struct virtual_table *virtual, sqlite3_index_info *plan, unsigned uses)
+static void choose_order(const struct virtual_table *virtual, sqlite3_index_info *plan,
+                         unsigned uses)
 {
     if (virtual->table->shape != SHAPE_SLICES || plan->nOrderBy != 1 || plan->aOrderBy[0].desc ||
         plan->aOrderBy[0].iColumn < 0 || (uses & 1U << BY_ROW)) {
@@ -162,7 +164,8 @@ static int close_cursor(sqlite3_vtab_cursor *base)
 }
 
 /* A value of another type than the column's narrows nothing: SQLite's own rules then decide. */
-static void add_to_wish(const struct members *members, int use, sqlite3_value *value, struct wish *wish)
+static void add_to_wish(const struct members *members, int use, sqlite3_value *value,
+                        struct wish *wish)
 {
     bool wants_text = use == BY_NAME || use == BY_CAPTURE;
     if (sqlite3_value_type(value) == SQLITE_NULL) {
@@ -228,7 +231,8 @@ static void give_time(sqlite3_context *result, const struct rows *rows, int64_t 
     sqlite3_result_int64(result, number_add(ns, -origin_ns));
 }
 
-static void give_stored(sqlite3_context *result, const struct rows *rows, const struct column *column)
+static void give_stored(sqlite3_context *result, const struct rows *rows,
+                        const struct column *column)
 {
     struct cell cell = table_cell(&rows->view, column, rows->row);
     if (cell.is_null) {
@@ -308,7 +312,8 @@ static void give_of_member(sqlite3_context *result, struct rows *rows, enum orig
         sqlite3_result_int64(result, rows->stretch.tag);
         break;
     case FROM_SERIES_NAME:
-        give_stored_text(result, capture_text(capture, capture->tracks.items[rows->stretch.tag].name));
+        give_stored_text(result,
+                         capture_text(capture, capture->tracks.items[rows->stretch.tag].name));
         break;
     case FROM_SAMPLE_TIME:
         give_time(result, rows, capture->samples.items[rows->row].time_ns);

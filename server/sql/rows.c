@@ -10,7 +10,8 @@ void members_open(const struct run *run, struct members *members)
     for (size_t i = 0; i < run->captures.count; i++) {
         const struct run_capture *row = &run->captures.items[i];
         struct member member = {run_capture(run, i), store_text(run->store, row->id),
-                                store_text(run->store, row->path), row->rank, clock_offset_ns(run, i)};
+                                store_text(run->store, row->path), row->rank,
+                                clock_offset_ns(run, i)};
         if (!member.capture) {
             continue;
         }
@@ -93,7 +94,8 @@ static void add_search(struct rows *rows, const struct member *member, const str
         filter.start_ns = aligned_bound(rows, wish->values[FROM_START]);
     }
     if (wants(wish, TO_START)) {
-        filter.end_ns = number_max(aligned_bound(rows, wish->values[TO_START]) + 1, filter.start_ns);
+        filter.end_ns =
+            number_max(aligned_bound(rows, wish->values[TO_START]) + 1, filter.start_ns);
     }
     rows->search = rows->search ? rows->search : search_new(false);
     search_add(rows->search, member->capture, (uint32_t)(member - rows->members->list.items),
@@ -103,7 +105,8 @@ static void add_search(struct rows *rows, const struct member *member, const str
 static void add_slices(struct rows *rows, const struct member *member, const struct wish *wish)
 {
     bool is_timed = wants(wish, BY_TRACK) || wants(wish, FROM_START) || wants(wish, TO_START);
-    if (wish->order == START_ORDER || (wish->order == ANY_ORDER && is_timed && !wants(wish, BY_ROW))) {
+    if (wish->order == START_ORDER ||
+        (wish->order == ANY_ORDER && is_timed && !wants(wish, BY_ROW))) {
         add_search(rows, member, wish);
     } else if (wish->order == NAME_ORDER || (wish->name && !wants(wish, BY_ROW))) {
         add_names(rows, member, wish->name);
@@ -119,7 +122,8 @@ static void add_counters(struct rows *rows, const struct member *member, const s
         const struct track *track = &capture->tracks.items[i];
         if (track->is_counter && (!wants(wish, BY_TRACK) || wish->values[BY_TRACK] == i) &&
             (!wish->name || text_is(capture_text(capture, track->name), wish->name))) {
-            add_stretch(rows, (struct stretch){member, NULL, track->first, track->first + track->count, i});
+            add_stretch(
+                rows, (struct stretch){member, NULL, track->first, track->first + track->count, i});
         }
     }
 }
@@ -128,9 +132,9 @@ static void add_stored(struct rows *rows, const struct member *member, const str
 {
     const struct capture *capture = member->capture;
     if (wants(wish, BY_SOURCE) || wants(wish, BY_DESTINATION)) {
-        struct link_list links = wants(wish, BY_SOURCE)
-                                     ? link_list_from(capture, (uint32_t)wish->values[BY_SOURCE])
-                                     : link_list_to(capture, (uint32_t)wish->values[BY_DESTINATION]);
+        struct link_list links =
+            wants(wish, BY_SOURCE) ? link_list_from(capture, (uint32_t)wish->values[BY_SOURCE])
+                                   : link_list_to(capture, (uint32_t)wish->values[BY_DESTINATION]);
         add_stretch(rows, (struct stretch){member, links.items, 0, (uint32_t)links.count});
     } else {
         add_table(rows, member, capture_view(capture, rows->table->stored).count, wish);
@@ -162,7 +166,8 @@ static int order_by_name(const void *a, const void *b, const void *context)
     const struct stretch *x = a;
     const struct stretch *y = b;
     (void)context;
-    return text_compare(capture_text(x->member->capture, x->tag), capture_text(y->member->capture, y->tag));
+    return text_compare(capture_text(x->member->capture, x->tag),
+                        capture_text(y->member->capture, y->tag));
 }
 
 void rows_start(struct rows *rows, const struct wish *wish)

@@ -31,7 +31,8 @@ const struct sql_table sql_tables[] = {
 
 /* Each list ends with one that has no name. */
 static const struct sql_column own_columns[][5] = {
-    [SHAPE_CAPTURES] = {{"path", "TEXT", FROM_PATH}, {"clock_offset_ns", "INTEGER", FROM_CLOCK_OFFSET}},
+    [SHAPE_CAPTURES] = {{"path", "TEXT", FROM_PATH},
+                        {"clock_offset_ns", "INTEGER", FROM_CLOCK_OFFSET}},
     [SHAPE_SLICES] = {{"args", "TEXT", FROM_SLICE_ARGS}},
     [SHAPE_ARGS] = {{"slice", "INTEGER", FROM_ROW},
                     {"key", "TEXT", FROM_ARG_KEY},
@@ -62,7 +63,8 @@ size_t schema_columns(const struct sql_table *table, struct sql_column columns[M
         /* Every time in SQL is on the aligned clock. */
         if (!text_starts_with(text_of(column->name), "own_")) {
             assert(count + COUNT_OF(own_columns[0]) < MAX_SQL_COLUMNS);
-            columns[count++] = (struct sql_column){column->name, type_of(column), FROM_STORED, column};
+            columns[count++] =
+                (struct sql_column){column->name, type_of(column), FROM_STORED, column};
         }
     }
     for (const struct sql_column *own = own_columns[table->shape]; own->name; own++) {

@@ -14,7 +14,8 @@ static int authorize(void *context, int action, const char *first, const char *s
 {
     (void)context, (void)first, (void)database, (void)trigger;
     if (action == SQLITE_FUNCTION) {
-        return text_is(text_of(second), "load_extension") || text_is(text_of(second), "fts3_tokenizer")
+        return text_is(text_of(second), "load_extension") ||
+                       text_is(text_of(second), "fts3_tokenizer")
                    ? SQLITE_DENY
                    : SQLITE_OK;
     }
@@ -69,7 +70,8 @@ static bool explain(sqlite3 *db, int status, const struct sql_request *request, 
     if (status == SQLITE_NOMEM || status == SQLITE_TOOBIG) {
         return exhaust(request, error);
     }
-    if (status == SQLITE_AUTH || text_ends_with(text_of(sqlite3_errmsg(db)), "may not be modified")) {
+    if (status == SQLITE_AUTH ||
+        text_ends_with(text_of(sqlite3_errmsg(db)), "may not be modified")) {
         return refuse(error);
     }
     int offset = sqlite3_error_offset(db);
@@ -115,7 +117,8 @@ static void write_json_row(sqlite3_stmt *statement, struct json_writer *json)
             json_write_null(json, NULL);
         } else if (type == SQLITE_FLOAT) {
             json_write_real(json, NULL, sqlite3_column_double(statement, i));
-        } else if (type == SQLITE_INTEGER && integer <= max_exact_integer && integer >= -max_exact_integer) {
+        } else if (type == SQLITE_INTEGER && integer <= max_exact_integer &&
+                   integer >= -max_exact_integer) {
             json_write_integer(json, NULL, integer);
         } else {
             json_write_text(json, NULL, cell_as_text(statement, i));
@@ -142,7 +145,8 @@ static void write_csv_row(sqlite3_stmt *statement, bool is_header, struct buffer
     }
 }
 
-static void open_json(sqlite3_stmt *statement, const struct members *members, struct json_writer *json)
+static void open_json(sqlite3_stmt *statement, const struct members *members,
+                      struct json_writer *json)
 {
     json_open_object(json, NULL);
     json_write_instant(json, "run_start_ns", members->start_ns);
@@ -193,7 +197,8 @@ bool sql_run(const struct run *run, const struct sql_request *request, struct bu
     sqlite3_hard_heap_limit64(request->max_memory_bytes);
     sqlite3 *db = NULL;
     sqlite3_stmt *statement = NULL;
-    int status = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    int status =
+        sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     status = status ? status : guard(db, &members);
     bool done = (status == SQLITE_OK || explain(db, status, request, error)) &&
                 prepare(db, request, &statement, error) &&

@@ -6,7 +6,8 @@ import { parseCsv } from "../support/csv.js";
 import { demoFolder, projectRoot, tempFolder } from "../support/program.js";
 import { useServer } from "../support/server.js";
 
-const count = (n) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n${n ? ` WHERE i < ${n}` : ""})`;
+const count = (n) =>
+  `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n${n ? ` WHERE i < ${n}` : ""})`;
 
 describe("SQL", () => {
   const server = useServer({
@@ -26,7 +27,9 @@ describe("SQL", () => {
   }
 
   before(async () => {
-    run = await server.upload(await demoFolder("--ranks", 4, "--steps", 2, "--layers", 1, "--micro-batches", 2));
+    run = await server.upload(
+      await demoFolder("--ranks", 4, "--steps", 2, "--layers", 1, "--micro-batches", 2),
+    );
   });
 
   test("every table can be read, with the columns that are listed", async () => {
@@ -55,7 +58,9 @@ describe("SQL", () => {
     const [slice] = (await server.get(`${capture.url}/slices`, { kind: "kernel" })).items;
     const detail = await server.get(`${capture.url}/slices/${slice.id}`);
     const where = `capture = '${capture.id}' AND`;
-    const { body } = await post(`SELECT start_ns, args ->> 'Task Type' FROM slice WHERE ${where} id = ${slice.id}`);
+    const { body } = await post(
+      `SELECT start_ns, args ->> 'Task Type' FROM slice WHERE ${where} id = ${slice.id}`,
+    );
     assert.equal(BigInt(body.run_start_ns) + BigInt(body.rows[0][0]), BigInt(slice.start_ns));
     assert.equal(body.rows[0][1], detail.args["Task Type"]);
     const args = await rows(`SELECT key, value FROM arg WHERE ${where} slice = ${slice.id}`);
@@ -64,7 +69,9 @@ describe("SQL", () => {
 
   // A unary plus hides a column from the planner, so the second form reads every row.
   test("each shortcut gives what a plain scan gives", async () => {
-    const [[name, track, start]] = await rows("SELECT name, track, start_ns FROM slice WHERE role = 'kernel' LIMIT 1 OFFSET 9");
+    const [[name, track, start]] = await rows(
+      "SELECT name, track, start_ns FROM slice WHERE role = 'kernel' LIMIT 1 OFFSET 9",
+    );
     const [[series]] = await rows("SELECT name FROM counter LIMIT 1");
     const sums = "SELECT count(*), total(id), total(rank) FROM slice WHERE";
     for (const sql of [
@@ -93,8 +100,13 @@ describe("SQL", () => {
       [2 ** 53, "9007199254740993", 0.1, null, null],
     ]);
     assert.equal((await rows(`${count(5000)} SELECT i FROM n`)).length, 5000);
-    assert.match(await refusal(`${count(5001)} SELECT i FROM n`), /^sql_too_many_rows.*--sql-max-rows/);
-    const { text } = await post(`${count(5001)} SELECT -i AS i, '=a\nb' AS cell FROM n`, { format: "csv" });
+    assert.match(
+      await refusal(`${count(5001)} SELECT i FROM n`),
+      /^sql_too_many_rows.*--sql-max-rows/,
+    );
+    const { text } = await post(`${count(5001)} SELECT -i AS i, '=a\nb' AS cell FROM n`, {
+      format: "csv",
+    });
     assert.deepEqual(parseCsv(text).at(5000), { i: "-5001", cell: "'=a\nb" });
   });
 

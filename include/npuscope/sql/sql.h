@@ -10,14 +10,14 @@
 struct sql_request {
     struct text statement;
     bool as_csv;
-    int64_t max_rows; /* Of JSON. */
+    int64_t max_rows;         /* Of JSON. */
     int64_t max_memory_bytes; /* For SQLite, and as much again for the result. */
 };
 
 /* Appends the result, which ends with a line break. Fails with `bad_sql`, `sql_not_allowed`,
  * `sql_too_many_rows` or `sql_out_of_memory`. It opens no file once the run's captures are open. */
-MUST_CHECK bool sql_run(const struct run *run, const struct sql_request *request, struct buffer *out,
-                        struct error *error);
+MUST_CHECK bool sql_run(const struct run *run, const struct sql_request *request,
+                        struct buffer *out, struct error *error);
 
 /* Writes one object for each table, with its name, purpose and columns. Returns how many. */
 size_t sql_write_tables(struct json_writer *json);

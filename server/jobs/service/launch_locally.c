@@ -104,7 +104,9 @@ struct launch_end launch_locally(const struct launch *launch)
     pid_t child = 0;
     /* A file in memory, since a pipe could fill before the child reads. */
     int input = memfd_create("input", MFD_CLOEXEC);
-    bool has_input = input >= 0 && (launch->input.size == 0 || pwrite(input, launch->input.data, launch->input.size, 0) == (ssize_t)launch->input.size);
+    bool has_input = input >= 0 && (launch->input.size == 0 ||
+                                    pwrite(input, launch->input.data, launch->input.size, 0) ==
+                                        (ssize_t)launch->input.size);
     int refusal = has_input ? spawn(launch, input, ends[1], &child) : errno;
     if (input >= 0) {
         close(input);

@@ -56,12 +56,14 @@ static bool judge(struct launch_end end, struct answer *answer, const struct lim
 {
     if (end.how == LAUNCH_TIMED_OUT) {
         return FAIL(error, "sql_timeout",
-                    "the query was stopped at the limit of %" PRId64 " s (--sql-seconds); narrow it, "
+                    "the query was stopped at the limit of %" PRId64
+                    " s (--sql-seconds); narrow it, "
                     "and join tables on `capture` and an id",
                     limits->sql_seconds);
     }
     if (end.how == LAUNCH_EXITED && end.number == MEMORY_EXIT_STATUS) {
-        return FAIL(error, "sql_out_of_memory", "the query passed its memory limit (--sql-memory-bytes)");
+        return FAIL(error, "sql_out_of_memory",
+                    "the query passed its memory limit (--sql-memory-bytes)");
     }
     if (end.how != LAUNCH_EXITED || end.number != EXIT_SUCCESS || !answer->has_code) {
         return FAIL(error, "io_error", "the query's process failed (%d, %d)", end.how, end.number);
@@ -78,10 +80,9 @@ bool query_launch(const struct run *run, struct text statement, bool as_csv,
         return FAIL(error, "sql_busy", "%d other queries are running; try again", MAX_QUERIES);
     }
     struct arena arena = {0};
-    const char *words[] = {"query", run->folder,
-                           arena_format(&arena, "--max-rows=%" PRId64, limits->sql_max_rows),
-                           arena_format(&arena, "--memory-bytes=%" PRId64, limits->sql_memory_bytes),
-                           "--csv"};
+    const char *words[] = {
+        "query", run->folder, arena_format(&arena, "--max-rows=%" PRId64, limits->sql_max_rows),
+        arena_format(&arena, "--memory-bytes=%" PRId64, limits->sql_memory_bytes), "--csv"};
     struct answer answer = {out};
     struct launch_end end = launch_locally(&(struct launch){.words = words,
                                                             .word_count = COUNT_OF(words) - !as_csv,
@@ -117,7 +118,8 @@ void query_serve(const char *folder, struct sql_request request, int64_t parent)
 {
     worker_confine(parent, 3 * request.max_memory_bytes + SPARE_BYTES);
     struct buffer statement = {0};
-    for (ssize_t got; (got = read(STDIN_FILENO, buffer_room(&statement, READ_BYTES), READ_BYTES)) > 0;) {
+    for (ssize_t got;
+         (got = read(STDIN_FILENO, buffer_room(&statement, READ_BYTES), READ_BYTES)) > 0;) {
         statement.size += (size_t)got;
     }
     request.statement = buffer_text(&statement);
@@ -131,5 +133,6 @@ void query_serve(const char *folder, struct sql_request request, int64_t parent)
         buffer_format(&out, "%s\n%s\n", error.code, error.message);
     }
     /* No exit handlers: a sanitizer's would need a descriptor. */
-    _exit(file_write_all(STDOUT_FILENO, out.data, out.size, "the result", &error) ? EXIT_SUCCESS : EXIT_FAILURE);
+    _exit(file_write_all(STDOUT_FILENO, out.data, out.size, "the result", &error) ? EXIT_SUCCESS
+                                                                                  : EXIT_FAILURE);
 }
