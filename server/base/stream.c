@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/memory.h"
@@ -139,6 +140,9 @@ static size_t read_zstd(struct stream *stream, char *data, size_t size)
     ZSTD_outBuffer out = {data, size, 0};
     if (more || stream->inside_frame) {
         size_t wanted = ZSTD_decompressStream(stream->zstd, &out, &in);
+        if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation) {
+            memory_exhausted();
+        }
         if (ZSTD_isError(wanted)) {
             stream->end = STREAM_CORRUPT;
         }
