@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "command.h"
-#include "npuscope/base/number.h"
 #include "npuscope/demo/demo.h"
 
 static int run_demo(char **argv);
@@ -25,14 +24,15 @@ static int run_demo(char **argv)
     int64_t micro_batches = 0;
     int64_t written_ranks = 0;
     int64_t seed = (int64_t)demo.seed;
-    int64_t noise_seed = NO_VALUE;
+    int64_t noise_seed = -1;
     const char *faults = NULL;
     const struct option options[] = {
         {"ranks", "N", "Ranks in the job, 8 to a host", .integer = &ranks, 1, DEMO_MAX_RANKS},
         {"steps", "N", "Profiled steps: 4, or 2 above 64 ranks", .integer = &steps, 1,
          DEMO_MAX_STEPS},
         {"seed", "N", "Places the faults and seeds the noise", .integer = &seed},
-        {"noise-seed", "N", "Other noise for the same job", .integer = &noise_seed},
+        {"noise-seed", "N", "Other noise for the same job; by default the seed",
+         .integer = &noise_seed},
         {"fault", "KIND,...", "What to plant, or none; an unknown kind lists them all",
          .string = &faults},
         {"layers", "N", "Layers in each pipeline stage: 2, or 1 above 64 ranks", .integer = &layers,
@@ -56,7 +56,7 @@ static int run_demo(char **argv)
     demo.micro_batches = (uint32_t)micro_batches;
     demo.written_ranks = (uint32_t)written_ranks;
     demo.seed = (uint64_t)seed;
-    demo.noise_seed = (uint64_t)(noise_seed == NO_VALUE ? seed : noise_seed);
+    demo.noise_seed = (uint64_t)(noise_seed < 0 ? seed : noise_seed);
     demo.skips_unfit_faults = !faults;
     struct error error;
     if ((faults && !demo_parse_faults(text_of(faults), &demo.faults, &error)) ||

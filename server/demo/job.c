@@ -242,7 +242,7 @@ static const char *place_fault(const struct job *job, enum demo_fault kind, stru
         return needs_peers;
     case FAULT_MEMORY_GROWTH:
         fault->rank = pick_rank(job, &random, ranks);
-        return NULL;
+        return job->options.steps >= 3 ? NULL : "at least 3 steps";
     case FAULT_FREQUENCY_DROP:
         fault->rank = pick_rank(job, &random, ranks);
         fault->step = pick(&random, (job->options.steps + 1) / 2);

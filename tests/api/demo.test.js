@@ -42,7 +42,7 @@ const TRIALS = [
   { faults: "none", ranks: [8, 10, 5, 24] },
   { faults: "slow_compute,slow_link,clock_offset,unaligned", ranks: [12, 16, 10] },
   { faults: "retransmission,slow_compute", ranks: [10, 12, 9] },
-  { faults: "frequency_drop,memory_growth,mismatch", ranks: [4, 6, 8], steps: 4 },
+  { faults: "frequency_drop,memory_growth,mismatch", ranks: [4, 6, 8], steps: 3 },
   { faults: "data_loading,ai_cpu", ranks: [4, 2, 8] },
   { faults: "garbage_collection", ranks: [2, 4, 8] },
   { faults: "synchronization", ranks: [4, 3, 8] },
@@ -94,7 +94,7 @@ describe("the demo", () => {
   }
 
   test("it is read with no warning, and its findings are whole in both languages", async () => {
-    const { run, findings } = await checkJob("--ranks", 4, "--layers", 1, "--micro-batches", 2);
+    const { run, findings } = await checkJob("--ranks", 8, "--steps", 2, "--layers", 1);
     assert.deepEqual(
       run.captures.flatMap((capture) => capture.warnings),
       [],

@@ -8,29 +8,13 @@ import { parseCsv } from "../support/csv.js";
 import { tempFolder } from "../support/program.js";
 import { needsReference, referencePath } from "../support/reference.js";
 import { useServer } from "../support/server.js";
+import { asSynthetic, assertSame, START } from "../support/vendor_json.js";
 
 const FILES = ["communication.json", "communication_matrix.json"];
-const START = "Start Timestamp(us)";
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 const readCsv = (...path) => parseCsv(readFileSync(join(...path), "utf8"));
 
 const exactly = () => 0;
-const asSynthetic = (key) => (key === START ? 0.25 : /Ratio|Bandwidth/.test(key) ? 0 : 1e-9);
-
-/** Equal keys throughout, and numbers within `limit(key, expected)`. */
-function assertSame(actual, expected, limit, path = "", key = "") {
-  if (typeof expected === "number" && typeof actual === "number") {
-    const isClose = Math.abs(actual - expected) <= limit(key, expected);
-    assert.ok(isClose, `${path}: ${actual} is not ${expected}`);
-  } else if (expected && typeof expected === "object") {
-    assert.deepEqual(Object.keys(actual ?? {}).sort(), Object.keys(expected).sort(), path);
-    for (const name of Object.keys(expected)) {
-      assertSame(actual[name], expected[name], limit, `${path}/${name}`, name);
-    }
-  } else {
-    assert.equal(actual, expected, path);
-  }
-}
 
 /** With each group hash cut to the three digits that a trace holds. */
 const shortHashes = (file) => JSON.parse(JSON.stringify(file).replace(/@\d*(\d{3})"/g, '@$1"'));

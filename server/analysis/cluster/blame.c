@@ -44,6 +44,7 @@ struct inquiry {
     struct progress *progress; /* By member. */
     int64_t *origins_ns;       /* By capture. */
     struct verdict *verdicts;
+    struct map slow_links; /* From a group to the capture that recorded its slow link. */
 };
 
 struct cover {
@@ -297,13 +298,21 @@ static void follow_chain(struct inquiry *inquiry, uint32_t start)
     }
 }
 
-static const struct cluster_member *culprit_of(const struct cluster *cluster,
-                                               const struct cluster_collective *end)
+/* All members share a long transfer. The fault is with the one that stalled or has a slow link. */
+static uint32_t culprit_of(const struct inquiry *inquiry, const struct cluster_collective *end)
 {
-    uint32_t stalled = end->cause == BLAME_TRANSFER
-                           ? cluster->collectives.items[end->earlier].stalled_member
-                           : NO_INDEX;
-    return &cluster->members.items[stalled == NO_INDEX ? end->late_member : stalled];
+    const struct cluster *cluster = &inquiry->work->cluster;
+    if (end->cause == BLAME_TRANSFER) {
+        const struct cluster_collective *slow = &cluster->collectives.items[end->earlier];
+        uint32_t behind_link = map_get(&inquiry->slow_links, slow->group);
+        if (slow->stalled_member != NO_INDEX) {
+            return cluster->members.items[slow->stalled_member].capture;
+        }
+        if (cluster_find_member(cluster, slow, behind_link)) {
+            return behind_link;
+        }
+    }
+    return cluster->members.items[end->late_member].capture;
 }
 
 /* A longer chain shows more, so it wins over a somewhat larger wait. */
@@ -318,7 +327,7 @@ static void credit(struct inquiry *inquiry, struct map *rows, uint32_t index)
     struct cluster *cluster = &inquiry->work->cluster;
     const struct verdict *verdict = &inquiry->verdicts[index];
     const struct cluster_collective *end = &cluster->collectives.items[verdict->end];
-    uint32_t capture = culprit_of(cluster, end)->capture;
+    uint32_t capture = culprit_of(inquiry, end);
     uint32_t row =
         map_get_or_put(rows, map_pair(capture, end->cause), (uint32_t)cluster->blames.count);
     if (row == cluster->blames.count) {
@@ -415,6 +424,12 @@ void cluster_assign_blame(struct cluster_work *work)
             find_cause(&inquiry, &cluster->collectives.items[i], &inquiry.verdicts[i]);
         }
     }
+    for (size_t i = 0; i < cluster->links.count; i++) {
+        const struct cluster_link *link = &cluster->links.items[i];
+        if (link->is_slow) {
+            map_get_or_put(&inquiry.slow_links, link->group, link->capture);
+        }
+    }
     struct map rows = {0};
     for (uint32_t i = 0; i < cluster->collectives.count; i++) {
         if (cluster->collectives.items[i].wait_ns > 0) {
@@ -427,6 +442,7 @@ void cluster_assign_blame(struct cluster_work *work)
     }
     rank_blames(cluster);
     map_free(&rows);
+    map_free(&inquiry.slow_links);
     bulk_free(inquiry.verdicts);
     bulk_free(inquiry.origins_ns);
     bulk_free(inquiry.progress);

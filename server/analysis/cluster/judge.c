@@ -5,7 +5,6 @@
  * transfer's. This needs neither a common clock nor tasks. */
 #include <math.h>
 
-#include "npuscope/model/warning.h"
 #include "work.h"
 
 /* A healthy transfer that is large enough to take seconds still runs faster than this. */
@@ -15,7 +14,6 @@ struct judge {
     struct cluster_work *work;
     struct map covered;  /* By capture and step: it has an operator in that step. */
     struct map expected; /* By group and step: the ranks that cover it. */
-    bool was_killed;
 };
 
 static bool has_free_counts(enum operator_type type)
@@ -147,7 +145,8 @@ static bool is_unfinished(const struct cluster_work *work, const struct cluster_
            work->communications[member->capture].capture->slices.items[member->slice].is_unfinished;
 }
 
-/* Whether the rank was still in it when its profile ended. */
+/* Whether the rank was still in it when its profile ended. A call that is ended by a timeout has
+ * an end, so one that was long and that nothing follows counts too. */
 static bool is_stuck(const struct judge *judge, const struct cluster_member *member)
 {
     const struct cluster *cluster = &judge->work->cluster;
@@ -156,7 +155,7 @@ static bool is_stuck(const struct judge *judge, const struct cluster_member *mem
         &cluster->members.items[rank->first_member + rank->member_count - 1];
     bool is_long = member->duration_ns >= judge->work->settings->retransmission_ns;
     bool is_open_at_end = member->own_start_ns + member->duration_ns >= last->own_start_ns;
-    return is_unfinished(judge->work, member) || (is_open_at_end && (is_long || judge->was_killed));
+    return is_unfinished(judge->work, member) || (is_open_at_end && is_long);
 }
 
 static void judge_state(struct judge *judge, struct cluster_collective *collective)
@@ -301,10 +300,7 @@ void cluster_judge_collectives(struct cluster_work *work)
 {
     struct cluster *cluster = &work->cluster;
     struct judge judge = {work};
-    for (size_t i = 0; i < cluster->ranks.count; i++) {
-        const struct capture *capture = work->communications[i].capture;
-        judge.was_killed |= capture && warning_count(capture->store, "unfinished_kernel") > 0;
-    }
+
     for (size_t i = 0; i < cluster->members.count; i++) {
         const struct cluster_member *member = &cluster->members.items[i];
         map_put(&judge.covered, map_pair(member->capture, cluster_operator_of(work, member)->step),

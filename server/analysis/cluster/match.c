@@ -6,6 +6,7 @@
 
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/model/builder.h"
 #include "work.h"
 
 enum key_kind {
@@ -186,7 +187,7 @@ static void match_capture(struct matcher *matcher, uint32_t capture)
     for (size_t i = 0; i < communication->operator_count; i++) {
         const struct communication_operator *op = &communication->operators[order[i]];
         const struct cluster_seat *seat = cluster_seat_of(matcher->work, capture, op->group_hash);
-        if (seat && op->start_ns != NO_VALUE && op->duration_ns >= 0) {
+        if (seat && builder_times_fit(op->start_ns, op->duration_ns)) {
             match_operator(matcher, seat, order[i]);
         }
     }

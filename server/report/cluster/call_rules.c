@@ -41,8 +41,15 @@ static bool is_stuck_rank(const struct cluster *cluster, uint32_t capture)
     return false;
 }
 
-/* Marks the ranks that others wait for and that wait for nobody themselves. Returns the earliest
- * collective that lacks one of them. */
+/* A receive waits for a send that has another name, so a collective is the clearer witness. */
+static bool tells_more(const struct cluster_collective *a, const struct cluster_collective *b)
+{
+    int order = COMPARE(operator_type_is_p2p(a->type), operator_type_is_p2p(b->type));
+    return order ? order < 0 : a->start_ns < b->start_ns;
+}
+
+/* Marks the ranks that others wait for and that wait for nobody themselves. Returns a collective
+ * that lacks one of them. */
 static const struct cluster_collective *find_absentees(const struct cluster *cluster,
                                                        bool *is_absent)
 {
@@ -61,7 +68,7 @@ static const struct cluster_collective *find_absentees(const struct cluster *clu
             uint32_t capture = cluster_capture_of_rank(cluster, missing[k]);
             if (!is_stuck_rank(cluster, capture)) {
                 is_absent[capture] = true;
-                first = !first || collective->start_ns < first->start_ns ? collective : first;
+                first = !first || tells_more(collective, first) ? collective : first;
             }
         }
         bulk_free(missing);
@@ -148,7 +155,7 @@ void rule_hung_job(struct cluster_rules *rules)
     finding_say(finding, FINDING_DETAIL,
                 "When the profile ended, {stuck_ranks} had not come out of a collective.",
                 "采集结束时，{stuck_ranks} 仍阻塞在通信算子中。");
-    if (awaited) {
+    if (awaited && absent.count > 0) {
         finding_say(finding, FINDING_TITLE, "The job hung: {ranks} never arrived at {collective}",
                     "任务卡死：{ranks} 始终没有进入 {collective}");
         describe_absentee(rules, finding, cluster_capture_of_rank(cluster, absent.items[0]),
@@ -271,7 +278,8 @@ void rule_missing_collective(struct cluster_rules *rules)
     size_t missing_count;
     uint32_t *missing = cluster_missing_ranks(cluster, first, &missing_count);
     struct finding *finding = finding_add(rules->findings, "missing_collective", 0);
-    finding->severity = SEVERITY_LOW;
+    /* Profiles with no steps end wherever they were stopped. Within one step, ranks must agree. */
+    finding->severity = first->step == NO_INDEX ? SEVERITY_LOW : SEVERITY_MEDIUM;
     rules_set_ranks(finding, "ranks", missing, missing_count);
     json_write_integer(&finding->subject, "collective", first - cluster->collectives.items);
     rules_show_collective(rules, finding, first);

@@ -69,10 +69,10 @@ static void say_kernels(const struct cluster_rules *rules, struct finding *findi
     } else {
         finding_say(
             finding, FINDING_ACTION,
-            "Check the device's frequency, temperature and power with npu-smi, and whether "
+            "Check the device's frequency, temperature and power (npu-smi on Ascend), and whether "
             "another process uses it. If the rank stays slow on another device, it gets more "
             "work than its peers.",
-            "请用 npu-smi 检查该设备的频率、温度和功耗，并确认是否有其他进程在使用它。"
+            "请检查该设备的频率、温度和功耗（昇腾上使用 npu-smi），并确认是否有其他进程在使用它。"
             "若换一张卡后该 Rank 依然偏慢，说明它分到的计算量更多。");
     }
 }
@@ -106,6 +106,27 @@ static void say_idle_time(const struct cluster_rules *rules, struct finding *fin
     idle_rules_explain(finding, capture, cause);
 }
 
+/* The group in which others waited for the rank longest. */
+static const struct cluster_group *most_delayed_group(const struct cluster *cluster,
+                                                      uint32_t capture)
+{
+    const struct cluster_rank *rank = &cluster->ranks.items[capture];
+    int64_t *delays_ns = bulk_new(cluster->groups.count, sizeof *delays_ns);
+    uint32_t most = 0;
+    for (size_t i = rank->first_member; i < rank->first_member + rank->member_count; i++) {
+        const struct cluster_member *member = &cluster->members.items[i];
+        const struct cluster_collective *collective =
+            &cluster->collectives.items[member->collective];
+        if (member->is_late) {
+            int64_t *delay_ns = &delays_ns[collective->group];
+            *delay_ns = number_add(*delay_ns, collective->longest_wait_ns);
+            most = *delay_ns > delays_ns[most] ? collective->group : most;
+        }
+    }
+    bulk_free(delays_ns);
+    return &cluster->groups.items[most];
+}
+
 static void say_victims(const struct cluster_rules *rules, struct finding *finding,
                         const struct cluster_blame *blame)
 {
@@ -122,13 +143,15 @@ static void say_victims(const struct cluster_rules *rules, struct finding *findi
         "to it.",
         "其他 Rank 在 {count} 次通信中累计等待的 {waiting} 都可追溯到它。");
     rules_show_collective(rules, finding, end);
-    struct most_waiting most = rules_most_waiting(rules, &cluster->groups.items[end->group]);
+    struct most_waiting most =
+        rules_most_waiting(rules, most_delayed_group(cluster, blame->capture));
     if (most.capture != NO_INDEX && most.capture != blame->capture && most.is_for_arrivals) {
         affected_set_worst(finding, most.capture);
         finding_set_percent(finding, "share", most.wait_ratio);
-        finding_say(finding, FINDING_DETAIL,
-                    "{worst} waits for {share} of its time in their group, but is only a victim.",
-                    "{worst} 在该通信域中有 {share} 的时间在等待，但它只是受害者。");
+        finding_say(
+            finding, FINDING_DETAIL,
+            "{worst} waits for {share} of its time in a group they share, but is only a victim.",
+            "{worst} 在两者共同的通信域中有 {share} 的时间在等待，但它只是受害者。");
     }
     const struct cluster_member *late = &cluster->members.items[end->late_member];
     finding_set_duration(finding, "lateness", end->longest_wait_ns);
@@ -146,6 +169,10 @@ static void report_rank(const struct cluster_rules *rules, uint32_t capture)
     enum blame_cause cause = is_computing ? BLAME_COMPUTING : BLAME_HOST;
     struct finding *finding = finding_add(rules->findings, "slow_rank", impact_of(rank));
     finding->explains_communication = true;
+    if (rules->stalled_ns > 0) {
+        finding->severity =
+            SEVERITY_MEDIUM; /* Beside a stall, any share of the time looks small. */
+    }
     json_write_index(&finding->subject, "rank", rank->rank);
     json_write_string(&finding->subject, "capture",
                       store_string(cluster->run->store, cluster->run->captures.items[capture].id));
@@ -273,6 +300,7 @@ void rule_stage_imbalance(struct cluster_rules *rules)
 {
     ARRAY(struct stage_load) loads = {0};
     struct map places = {0};
+    array_reserve(&loads, rules->cluster.ranks.count + 1);
     for (uint32_t i = 0; !rules->is_hung && i < rules->cluster.ranks.count; i++) {
         const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
         if (rank->stage == NO_INDEX || rank->computing_ns <= 0) {
