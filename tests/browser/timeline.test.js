@@ -1,5 +1,6 @@
 // The timeline, with a real mouse and keyboard.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { launchBrowser, openPage } from "../support/browser.js";
 import { demoFolder } from "../support/program.js";
@@ -100,6 +101,8 @@ describe("the timeline", () => {
     await sectionOf(page, "Arguments").getByText("64,128").waitFor();
     await page.keyboard.press(".");
     await selected(page, "aten::op2");
+    const [second] = await server.list(`${job.captures[0].url}/slices`, { q: "aten::op2" });
+    await eventually(() => paramsOf(page).get("slice") === String(second.id), "the URL to follow");
     await page.goBack();
     await selected(page, "aten::op1");
     await page.keyboard.press("Escape");
@@ -141,6 +144,30 @@ describe("the timeline", () => {
     await page.getByRole("dialog", { name: "Keyboard and mouse" }).waitFor();
   });
 
+  test("the minimap, a step and a drag with Shift move the view", async (t) => {
+    const page = await open(t);
+    const { x, y, width } = await page.locator("canvas").boundingBox();
+    const near = (time, us) => Math.abs(Number(time - instant(us))) < 2000;
+    const shows = (from, to) =>
+      rangeOf(page, ({ start, end }) => near(start, from) && near(end, to));
+    const at = (share, down) => [x + width * share, y + down];
+    await drag(page, at(0.2, 15), at(0.4, 15));
+    await shows(200, 400);
+    await drag(page, at(0.3, 15), at(0.6, 15));
+    await shows(500, 700);
+    await page.keyboard.down("Shift");
+    await drag(page, at(0.25, 200), at(0.75, 200));
+    await page.keyboard.up("Shift");
+    await shows(400, 600);
+    await page.mouse.click(...at(0.5, 60));
+    await shows(-20, 1020);
+    await page.goBack();
+    await page
+      .getByTitle("The time in view")
+      .getByText(/^(199|20[01]) µs$/)
+      .waitFor();
+  });
+
   test("search goes through the matches of all ranks in both directions, and wraps", async (t) => {
     const page = await open(t);
     await page.keyboard.press("/");
@@ -174,6 +201,13 @@ describe("the timeline", () => {
       "MatMulV2 1 120 µs 120 µs 120 µs",
       "Softmax 1 120 µs 120 µs 120 µs",
     ]);
+
+    const downloading = page.waitForEvent("download");
+    await page.getByRole("button", { name: "CSV" }).click();
+    assert.match(
+      readFileSync(await (await downloading).path(), "utf8"),
+      /"Softmax",1,120000,120000/,
+    );
 
     // On the ruler, a drag takes every track of every rank.
     const ruler = (await page.locator("canvas").boundingBox()).y + 42;

@@ -179,6 +179,11 @@ test("totals add up over ranks, and lead to the rank that spent the most", () =>
   assert.deepEqual([count, total_ns, self_ns, capture, slice], [2, 140, 140, "b", 1]);
 });
 
+test("totals as CSV keep any name in one cell, as text", () => {
+  const csv = model.totalsCsv([item(0, null, '=A1,"x"', 5, 3)]);
+  assert.equal(csv, `name,count,total_ns,self_ns\r\n"'=A1,""x""",1,5,3\r\n`);
+});
+
 test("flame graphs merge by path, and boxes lie within their parents", () => {
   const boxes = (root, least) =>
     model

@@ -133,6 +133,8 @@ test("a view comes back from its URL unchanged", () => {
       linkKinds: ["node_task", "fwdbwd"],
       marks: [range, { start: -5n, end: -5n }],
       areaView: "flame",
+      areaSort: "count",
+      areaFilter: "aten::",
     };
     const url = model.queryString(model.viewParams(state, range, 120, captures));
     const view = model.parseView(new URLSearchParams(url), captures);

@@ -51,7 +51,12 @@ export class Address {
     const replace = !this.adding;
     this.adding = false;
     this.writing = true;
-    navigate(href(this.path, params), { replace });
+    try {
+      navigate(href(this.path, params), { replace });
+    } catch {
+      // Safari throws past its limit, which a key held down can reach.
+      this.timer = setTimeout(() => this.write(), 10 * REST_MS);
+    }
     this.writing = false;
     this.hash = location.hash;
   }

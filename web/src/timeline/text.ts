@@ -189,6 +189,7 @@ export const t = defineText(
       `Only the first ${shown} of ${count} ranks are counted`,
     areaSum: (slices: string, names: string, self: string) =>
       `${slices} slices, ${names} names, ${self} of self time`,
+    firstNames: (count: string) => `Only the ${count} names with the largest totals on each rank`,
     showMore: "Show more",
     emptyArea: "No slice lies in this area",
     emptyAreaWhy: "Counters and computed tracks, such as Overlap Analysis, are not counted.",
@@ -341,6 +342,7 @@ export const t = defineText(
     overCaptures: (count) => `${count} 个 Rank 之和`,
     firstCaptures: (shown, count) => `仅统计 ${count} 个 Rank 中的前 ${shown} 个`,
     areaSum: (slices, names, self) => `${slices} 个事件，${names} 个名称，自身耗时共 ${self}`,
+    firstNames: (count) => `每个 Rank 仅统计总耗时最长的 ${count} 个名称`,
     showMore: "显示更多",
     emptyArea: "该区域内没有事件",
     emptyAreaWhy: "计数器和汇总泳道（如 Overlap Analysis）不计入统计。",

@@ -43,13 +43,14 @@ export class Painter {
       this.minimap = minimapShapes(activities, timeline.withDevice.size > 0);
       this.request();
     }, timeline.fail);
-    this.request();
+    // The first frame does not wait for the screen: the sooner it is drawn, the sooner it fetches.
+    queueMicrotask(() => this.draw());
   }
 
   private request(): void {
     this.frame ||= requestAnimationFrame(() => {
-      if (!this.timeline.signal.aborted && this.timeline.size.value.width > 0) this.draw();
       this.frame = 0;
+      this.draw();
     });
   }
 
@@ -94,6 +95,7 @@ export class Painter {
 
   private draw(): void {
     const { timeline, context } = this;
+    if (timeline.signal.aborted || timeline.size.value.width === 0) return;
     const { canvas } = context;
     const scene = this.scene();
     const [width, height] = [scene.width, scene.height].map((px) => Math.round(px * scene.ratio));

@@ -69,6 +69,13 @@ export function sumByName(parts: readonly Part<Totals>[]): Sum[] {
   return [...sums.values()];
 }
 
+/** A name that a spreadsheet would run as a formula gets an apostrophe before it. */
+export function totalsCsv(rows: readonly Totals[]): string {
+  const cell = (name: string) => `"${name.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+  const lines = rows.map((row) => [cell(row.name), row.count, row.total_ns, row.self_ns].join());
+  return ["name,count,total_ns,self_ns", ...lines, ""].join("\r\n");
+}
+
 /** One tree under an unnamed root at depth 0, with equal paths merged. */
 export function mergeFlames(parts: readonly Part<FlameItem>[]): FlameNode {
   const root: FlameNode = { ...emptySum(""), depth: 0, children: new Map() };

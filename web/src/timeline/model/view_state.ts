@@ -39,7 +39,10 @@ export interface ViewState {
   readonly query: string;
   readonly linkKinds: readonly string[];
   readonly marks: readonly TimeRange[];
+  /** How the panel shows an area. The sort is a column's key, after "-" for descending. */
   readonly areaView: "names" | "flame";
+  readonly areaSort: string;
+  readonly areaFilter: string;
 }
 
 export interface View {
@@ -50,6 +53,8 @@ export interface View {
   /** The capture that the URL names, with or without a selection in it. */
   readonly capture?: CaptureTracks;
 }
+
+const USUAL_SORT = "-self_ns";
 
 const integer = (text?: string | null) =>
   /^-?\d{1,19}$/.test(text ?? "") ? BigInt(text ?? 0) : null;
@@ -89,6 +94,8 @@ export function parseView(params: URLSearchParams, captures: readonly CaptureTra
       linkKinds: list(params.get("links")),
       marks: list(params.get("marks")).flatMap((text) => parsePair(text) ?? []),
       areaView: params.get("show") === "flame" ? "flame" : "names",
+      areaSort: params.get("sort") ?? USUAL_SORT,
+      areaFilter: params.get("names") ?? "",
     },
     range:
       own && capture
@@ -138,5 +145,7 @@ export function viewParams(
     links: state.linkKinds.join(","),
     marks: state.marks.map(rangeText).join(","),
     show: state.areaView === "flame" ? "flame" : "",
+    sort: state.areaSort === USUAL_SORT ? "" : state.areaSort,
+    names: state.areaFilter,
   };
 }

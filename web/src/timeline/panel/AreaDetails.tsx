@@ -3,12 +3,14 @@
 import { useState } from "preact/hooks";
 import { Search, Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
+import { Icon } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
 import { type Column, Table } from "../../components/Table";
-import { capturePath, getAll } from "../../kit/api";
+import { capturePath, getJson } from "../../kit/api";
 import { useLoad } from "../../kit/fetch";
 import { formatCount, formatDuration } from "../../kit/format";
 import { useStore } from "../../kit/store";
+import type { List } from "../../kit/types";
 import { words } from "../../pages/shared/words";
 import { type AreaPart, partsOf } from "../model/area";
 import {
@@ -18,6 +20,7 @@ import {
   type Sum,
   sumByName,
   type Totals,
+  totalsCsv,
 } from "../model/totals";
 import { ownWindow } from "../model/tracks";
 import type { AreaSelection } from "../model/view_state";
@@ -29,6 +32,8 @@ import { Heading, SliceLink, Swatch } from "./parts";
 
 /** Each costs a request. */
 const MAX_CAPTURES = 64;
+/** Of each capture: those with the largest totals. */
+const MAX_ITEMS = 10_000;
 const PAGE_ROWS = 200;
 
 interface Props {
@@ -46,10 +51,15 @@ function useArea<Item, Joined>(
   return useLoad([area.range.start, area.range.end, ...area.keys].join(), async (signal) => {
     const requests = parts.map(async ({ capture, tracks }) => {
       const path = `${capturePath(timeline.run, capture.capture)}/${route}`;
-      const query = { ...ownWindow(capture, area.range), tracks: tracks?.join(",") };
-      return { capture: capture.capture, items: await getAll<Item>(path, query, signal) };
+      const query = {
+        ...ownWindow(capture, area.range),
+        tracks: tracks?.join(","),
+        limit: MAX_ITEMS,
+      };
+      return { capture: capture.capture, ...(await getJson<List<Item>>(path, query, signal)) };
     });
-    return join(await Promise.all(requests));
+    const lists = await Promise.all(requests);
+    return { joined: join(lists), cut: lists.some(({ next }) => next !== null) };
   });
 }
 
@@ -78,6 +88,15 @@ function nameColumns(timeline: Timeline): Column<NameRow>[] {
   ];
 }
 
+/** The sums over several ranks exist only here, so the server cannot write this file. */
+function downloadCsv(rows: readonly Totals[]): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([totalsCsv(rows)], { type: "text/csv" }));
+  link.download = "area.csv";
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
 function Nothing() {
   return (
     <Empty title={t.emptyArea}>
@@ -87,12 +106,13 @@ function Nothing() {
 }
 
 function ByName({ filter, ...props }: Props & { filter: string }) {
-  const [sort, setSort] = useState("-self_ns");
+  const { timeline } = props;
+  const sort = timeline.state.value.areaSort;
   const [listed, setListed] = useState(PAGE_ROWS);
   const loaded = useArea(props, "selection", (parts: Part<Totals>[]) =>
     sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
   );
-  const table = (all: NameRow[]) => {
+  const table = ({ joined: all, cut }: { joined: NameRow[]; cut: boolean }) => {
     if (all.length === 0) return <Nothing />;
     const rows = all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()));
     const sum = (key: "count" | "self_ns") => rows.reduce((total, row) => total + row[key], 0);
@@ -101,10 +121,10 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
         <Table
           label={t.byName}
           rows={sorted(rows, sort).slice(0, listed)}
-          columns={nameColumns(props.timeline)}
+          columns={nameColumns(timeline)}
           busy={loaded.loading}
           sort={sort}
-          onSort={setSort}
+          onSort={(areaSort) => timeline.update({ areaSort })}
         />
         <footer class="muted">
           {t.areaSum(
@@ -117,6 +137,11 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
               {t.showMore}
             </button>
           )}
+          {cut && <span class="warning">{t.firstNames(formatCount(MAX_ITEMS))}</span>}
+          <span class="spacer" />
+          <button type="button" class="accent" onClick={() => downloadCsv(sorted(rows, sort))}>
+            <Icon name="download" /> CSV
+          </button>
         </footer>
       </div>
     );
@@ -130,7 +155,7 @@ function ByStack({ filter, ...props }: Props & { filter: string }) {
   );
   return (
     <Loaded from={loaded}>
-      {(root) =>
+      {({ joined: root }) =>
         root.children.size > 0 ? (
           <Flame timeline={props.timeline} root={root} filter={filter} />
         ) : (
@@ -142,8 +167,7 @@ function ByStack({ filter, ...props }: Props & { filter: string }) {
 }
 
 export function AreaDetails({ timeline, area }: Omit<Props, "parts">) {
-  const { areaView } = useStore(timeline.state);
-  const [filter, setFilter] = useState("");
+  const { areaView, areaFilter: filter } = useStore(timeline.state);
   const parts = partsOf(area.keys, timeline.tree.value);
   const View = areaView === "flame" ? ByStack : ByName;
   return (
@@ -158,7 +182,11 @@ export function AreaDetails({ timeline, area }: Omit<Props, "parts">) {
           ]}
           onChange={(value) => timeline.update({ areaView: value })}
         />
-        <Search label={t.filterNames} value={filter} onChange={setFilter} />
+        <Search
+          label={t.filterNames}
+          value={filter}
+          onChange={(areaFilter) => timeline.update({ areaFilter })}
+        />
         {parts.length > MAX_CAPTURES ? (
           <span class="warning">{t.firstCaptures(MAX_CAPTURES, parts.length)}</span>
         ) : (

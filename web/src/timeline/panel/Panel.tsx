@@ -38,7 +38,10 @@ function Details({ timeline, selection }: { timeline: Timeline; selection: Selec
 export function Panel({ timeline }: { timeline: Timeline }) {
   const state = useStore(timeline.state);
   const dragging = useStore(timeline.dragging);
-  const [height, setHeight] = useState(() => Number(loadPreference(PREFERENCE)) || HEIGHT.usual);
+  const [height, setHeight] = useState(
+    () =>
+      Number(loadPreference(PREFERENCE)) || Math.min(HEIGHT.usual, Math.round(innerHeight * 0.3)),
+  );
   const shown = useRef(state.selection);
   // During a drag it neither opens, which would move the tracks, nor follows the growing area.
   if (!dragging || (shown.current && shown.current.kind !== "area"))
