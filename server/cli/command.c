@@ -90,7 +90,7 @@ static void print_default(const struct option *option)
 {
     if (option->string && *option->string) {
         printf(" (default: %s)", *option->string);
-    } else if (option->integer) {
+    } else if (option->integer && *option->integer >= option->min) {
         const struct unit *unit = units;
         while (unit->bytes > 1 &&
                (!takes_units(option) || *option->integer == 0 || *option->integer % unit->bytes)) {

@@ -15,7 +15,8 @@ enum {
 
 typedef ARRAY(const char *) word_list;
 
-/* `--name VALUE` or `--name=VALUE`. Set one target: what it holds beforehand is the default. */
+/* `--name VALUE` or `--name=VALUE`. Set one target: what it holds beforehand is the default, which
+ * the help leaves out if it is below `min`. */
 struct option {
     const char *name;
     const char *value_name; /* For the help. NULL for a flag. */

@@ -208,10 +208,8 @@ static bool hash_file(struct piece *piece, const char **sha256, struct error *er
 static bool commit(struct piece *piece, struct error *error)
 {
     struct upload_file *file = &piece->file;
-    struct upload_record upload;
     file->is_whole = file->expected_bytes == NO_VALUE || file->expected_bytes == piece->size_bytes;
-    if (!uploads_find(piece->service, piece->id, &piece->arena, &upload, NULL, error) ||
-        !make_durable(piece, error) ||
+    if (!make_durable(piece, error) ||
         (file->is_whole && piece->sha256 && !hash_file(piece, &file->sha256, error))) {
         return false;
     }
@@ -227,10 +225,24 @@ static bool commit(struct piece *piece, struct error *error)
                 file->path, actual);
 }
 
+/* The files of an upload can be removed under a piece. The lock lets such a removal finish. */
+static bool was_dropped(struct piece *piece, struct error *error)
+{
+    struct upload_record upload;
+    pthread_mutex_lock(&piece->service->lock);
+    bool is_open = uploads_find(piece->service, piece->id, &piece->arena, &upload, NULL, error);
+    pthread_mutex_unlock(&piece->service->lock);
+    return !is_open;
+}
+
 bool piece_commit(struct piece *piece, struct upload_file *file, struct error *error)
 {
     piece->is_arriving = false;
     bool committed = commit(piece, error);
+    struct error absence;
+    if (!committed && was_dropped(piece, &absence)) {
+        *error = absence;
+    }
     leave_list(piece); /* Before the reply, which may prompt the next piece at once. */
     *file = piece->file;
     return committed;
