@@ -121,7 +121,9 @@ static bool take_files(const struct service *service, const char *id, const uplo
             return false;
         }
     }
-    return durable_sync_tree(folder, error);
+    /* Not the whole folder: old builds may be going at this moment. */
+    return durable_sync_tree(arena_format(arena, "%s/" RUN_FILES, folder), error) &&
+           file_sync(folder, error);
 }
 
 static bool list_checked_files(struct service *service, const char *id, bool allows_partial,
