@@ -113,7 +113,10 @@ components:
       description: A step with its capture.
       $ref: "#/components/schemas/Step"
       type: object
-      required: [capture, rank]
+      required: [capture, rank, before_step_ns]
       properties:
         capture: { type: string }
         rank: { type: [integer, "null"] }
+        before_step_ns:
+          type: integer
+          description: "The idle gap before its first work; no part of `duration_ns`."

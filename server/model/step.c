@@ -35,7 +35,8 @@ static const char *const origin_names[] = {
     [STEP_FROM_KERNEL_TABLE] = "kernel_table",
 };
 
-/* A run_step starts with its step, so both tables use these columns: a capture's skips two. */
+/* A run_step starts with its step, so both tables use these columns: a capture's skips the
+ * first two and the last. */
 static const struct column columns[] = {
     COLUMN_COMPUTED("capture", COLUMN_STRING, capture_id),
     COLUMN(struct run_step, rank, COLUMN_INDEX),
@@ -59,7 +60,8 @@ static const struct column columns[] = {
     COLUMN(struct step, host_end_ns, COLUMN_INSTANT),
     COLUMN(struct step, slice, COLUMN_INDEX),
     COLUMN_NAMED(struct step, origin, origin_names),
+    COLUMN(struct run_step, before_step_ns, COLUMN_INTEGER),
 };
 
 const struct table run_step_table = TABLE("run_step", struct run_step, columns);
-const struct table step_table = {"step", sizeof(struct step), columns + 2, COUNT_OF(columns) - 2};
+const struct table step_table = {"step", sizeof(struct step), columns + 2, COUNT_OF(columns) - 3};

@@ -143,6 +143,8 @@ describe("communication and steps", () => {
       rows.map((row) => [row.capture, row.step]),
       [1, 2].map((step) => [run.captures[1].id, step]),
     );
+    // Nothing precedes the first step, so the device is idle for as long as the host prepares.
+    assertHas((await server.list(`${run.url}/steps`))[0], { rank: 0, before_step_ns: 100000 });
     const csv = parseCsv(await server.get(`${run.captures[0].url}/export/step_trace_time.csv`));
     assertHas(csv[0], { Step: "1", Overlapped: "100.000", Stage: "500.000" });
   });

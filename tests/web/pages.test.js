@@ -89,17 +89,18 @@ test("captures of one rank, and captures of none, get names of their own", () =>
   assert.deepEqual([...names.values()], ["Rank 0 #1", "Rank 0 #2", "Rank 1", "gpu.json"]);
 });
 
-test("the parts of a step add up to its time", () => {
+test("a step is drawn as the gap before it, then parts that add up to its time", () => {
   const step = {
     duration_ns: 100,
     computing_ns: 60,
     overlapped_communication_ns: 15,
     exposed_communication_ns: 30,
     free_ns: 10,
+    before_step_ns: 7,
   };
   assert.deepEqual(
     web.stepParts().map((part) => part.value(step)),
-    [45, 15, 30, 10],
+    [7, 45, 15, 30, 10],
   );
 });
 

@@ -5,7 +5,9 @@ import { render } from "preact";
 import { App } from "./app/App";
 import { startRouter } from "./kit/router";
 import { startTheme } from "./kit/theme";
+import { acceptDrops } from "./pages/runs/drop";
 
 startTheme();
 startRouter();
+acceptDrops();
 render(<App />, document.body);

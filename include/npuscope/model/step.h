@@ -47,6 +47,7 @@ struct run_step {
     struct step step;
     uint32_t capture; /* An index into the run's captures. */
     uint32_t rank;
+    int64_t before_step_ns; /* The idle gap before its first work, as the idle analysis has it. */
 };
 
 /* In a run's store: the steps of each capture in turn. The owner is the run. */

@@ -4,6 +4,7 @@
  * The device runs behind the host, so a step's work is not what runs during its host range but what
  * starts in its device range: from the first to the last task that the host range launched. */
 #include "npuscope/analysis/analysis.h"
+#include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/warning.h"
@@ -246,9 +247,13 @@ void steps_collect(struct run *run)
     for (uint32_t index = 0; index < run->captures.count; index++) {
         const struct capture *capture = run_capture(run, index);
         struct step_finder finder = capture ? step_finder_of(capture) : (struct step_finder){0};
+        size_t idle_count = 0;
+        const struct idle_step *idle =
+            capture ? store_rows(capture->store, &idle_step_table, &idle_count) : NULL;
         for (size_t i = 0; i < finder.step_count; i++) {
             array_add(&rows,
-                      (struct run_step){finder.steps[i], index, run->captures.items[index].rank});
+                      (struct run_step){finder.steps[i], index, run->captures.items[index].rank,
+                                        i < idle_count ? idle[i].before_step_ns : 0});
         }
     }
     store_take_array(run->store, &run_step_table, &rows);

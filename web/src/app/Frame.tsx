@@ -92,7 +92,7 @@ export function Frame({
       <header class="top-bar">
         <a class="brand" href={href([])} title={t.toRuns}>
           <img src="icon.svg" alt="" width={20} height={20} />
-          npuscope
+          <span>npuscope</span>
         </a>
         {bar}
         <span class="spacer" />

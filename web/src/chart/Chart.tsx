@@ -18,8 +18,8 @@ interface ChartProps {
   /** What `option` reads. The chart is drawn again when one of them changes. */
   inputs: readonly unknown[];
   onPick?: (event: ECElementEvent) => void;
-  /** A click anywhere in the plot, with its value on the horizontal axis. */
-  onPickX?: (x: number) => void;
+  /** A click anywhere in the plot, in the units of its axes: a category's is its index. */
+  onPickAt?: (x: number, y: number) => void;
 }
 
 export function Chart(props: ChartProps) {
@@ -36,7 +36,8 @@ export function Chart(props: ChartProps) {
     made.on("click", (event) => latest.current.onPick?.(event));
     made.getZr().on("click", ({ offsetX, offsetY }) => {
       if (!made.containPixel("grid", [offsetX, offsetY])) return;
-      latest.current.onPickX?.(made.convertFromPixel({ xAxisIndex: 0 }, offsetX));
+      const [x = 0, y = 0] = made.convertFromPixel("grid", [offsetX, offsetY]);
+      latest.current.onPickAt?.(x, y);
     });
     const observer = new ResizeObserver(() => made.resize());
     observer.observe(box.current);
@@ -54,7 +55,7 @@ export function Chart(props: ChartProps) {
 
   if (library.error) return <Failure error={library.error} retry={() => location.reload()} />;
   return (
-    <div class="chart" role="img" aria-label={props.label}>
+    <div class={props.onPickAt ? "chart clickable" : "chart"} role="img" aria-label={props.label}>
       <div ref={box} style={{ height: `${props.height}px` }} />
     </div>
   );

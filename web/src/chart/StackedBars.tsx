@@ -6,6 +6,7 @@ import { SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "./options";
 /** Up to here bars lie in rows, with room for their names; beyond, they stand side by side. */
 const MOST_ROWS = 16;
 const MOST_WITHOUT_ZOOM = 128;
+const MOST_FLAGS = 4;
 const ROW_HEIGHT = 22;
 
 export interface Part<Row> extends LegendItem {
@@ -22,14 +23,18 @@ interface StackedBarsProps<Row> {
   /** Says what a click does. */
   hint?: string;
   onPick?: (row: Row) => void;
-  /** Keeps the bars in rows however many there are: for long names. */
-  inRows?: boolean;
 }
 
 export function StackedBars<Row>(props: StackedBarsProps<Row>) {
   const { label, rows, name, parts, marked, hint, onPick } = props;
-  const inRows = props.inRows || rows.length <= MOST_ROWS;
+  const inRows = rows.length <= MOST_ROWS;
   const zoomed = !inRows && rows.length > MOST_WITHOUT_ZOOM;
+  const pickAt = (x: number, y: number) => {
+    const row = rows[inRows ? y : x];
+    if (row) onPick?.(row);
+  };
+  // Among many bars not every name has room, so the marked ones are flagged from above.
+  const flagged = inRows ? [] : rows.filter((row) => marked?.(row)).slice(0, MOST_FLAGS);
   const rowHeight = rows.length <= 8 ? ROW_HEIGHT + 8 : ROW_HEIGHT;
   return (
     <>
@@ -37,10 +42,7 @@ export function StackedBars<Row>(props: StackedBarsProps<Row>) {
         label={label}
         height={inRows ? rows.length * rowHeight + 36 : 280}
         inputs={[rows, parts.length]}
-        onPick={({ dataIndex }) => {
-          const row = rows[dataIndex];
-          if (row) onPick?.(row);
-        }}
+        onPickAt={onPick && pickAt}
         option={(palette) => {
           const emphasis = { color: palette.danger, fontWeight: "bold" } as const;
           const names = {
@@ -54,7 +56,7 @@ export function StackedBars<Row>(props: StackedBarsProps<Row>) {
           };
           const values = valueAxis(formatDuration);
           return {
-            grid: { top: inRows ? 2 : 10, bottom: zoomed ? SLIDER_HEIGHT : 4 },
+            grid: { top: inRows ? 2 : 20, bottom: zoomed ? SLIDER_HEIGHT : 4 },
             xAxis: inRows ? values : names,
             yAxis: inRows ? names : values,
             dataZoom: zoomed ? zoomSlider(palette) : [],
@@ -69,15 +71,23 @@ export function StackedBars<Row>(props: StackedBarsProps<Row>) {
               });
               return { title: name(row), rows: lines, hint };
             }),
-            series: parts.map(({ value, color }) => ({
+            series: parts.map(({ value, color }, place) => ({
               type: "bar",
               stack: "all",
               data: rows.map((row) => value(row) ?? 0),
               color: palette[color],
               barMaxWidth: inRows ? 18 : 40,
               barCategoryGap: zoomed ? "0%" : "28%",
-              cursor: onPick ? "pointer" : "default",
-              emphasis: { disabled: true },
+              silent: true,
+              markLine: {
+                symbol: "none",
+                lineStyle: { color: palette.danger },
+                label: { ...emphasis, formatter: ({ name }) => name },
+                data:
+                  place === 0
+                    ? flagged.map((row) => ({ name: name(row), xAxis: rows.indexOf(row) }))
+                    : [],
+              },
             })),
           };
         }}

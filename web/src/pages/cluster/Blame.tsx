@@ -19,7 +19,7 @@ const KERNELS_SHOWN = 3;
 interface Cause {
   id: number;
   capture: string;
-  rank: number;
+  rank: number | null;
   cause: string;
   wait_ns: number;
   collectives: number;
@@ -43,7 +43,7 @@ function Item({ run, cause }: { run: string; cause: Cause }) {
   return (
     <li class="finding">
       <header>
-        <h3 class="spacer">{`${words.rankName(cause.rank)} ${wordsFor(t.causes, cause.cause)}`}</h3>
+        <h3>{`${words.rankName(cause.rank)} ${wordsFor(t.causes, cause.cause)}`}</h3>
         <span class="muted">{t.blameCost(formatDuration(cause.wait_ns), cause.collectives)}</span>
       </header>
       <Chain run={run} hops={cause.chain ?? []} />

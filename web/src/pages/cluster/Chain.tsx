@@ -8,8 +8,8 @@ export interface Hop {
   collective: number;
   name: string;
   role: string | null;
-  waiting_rank: number;
-  late_rank: number;
+  waiting_rank: number | null;
+  late_rank: number | null;
   wait_ns: number;
 }
 

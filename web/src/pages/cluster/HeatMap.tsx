@@ -11,6 +11,7 @@ import { t } from "./text";
 /** Beyond these counts, cells lose their value and then their number. */
 const MOST_WITH_VALUES = 64;
 const MOST_WITH_NUMBERS = 256;
+const MOST_UPRIGHT_ROWS = 8;
 
 export interface Cell extends Placed {
   capture: string;
@@ -32,20 +33,27 @@ function shade(place: number): string {
   return `color-mix(in srgb, var(--ramp-${stop}), var(--ramp-${stop + 1}) ${(place * 3 - stop) * 100}%)`;
 }
 
+const DIRECTIONS: Record<string, [x: number, y: number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+/** To the nearest cell that lies straight that way. */
 function moveFocus(event: KeyboardEvent): void {
-  const cells = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>("a")];
-  const from = event.target as HTMLElement;
-  const place = cells.indexOf(from);
-  const isInLine = (cell: HTMLElement) => cell.offsetLeft === from.offsetLeft;
-  const next = {
-    ArrowLeft: () => cells[place - 1],
-    ArrowRight: () => cells[place + 1],
-    ArrowUp: () => cells.slice(0, place).findLast(isInLine),
-    ArrowDown: () => cells.slice(place + 1).find(isInLine),
-  }[event.key];
-  if (!next) return;
+  const [x, y] = DIRECTIONS[event.key] ?? [0, 0];
+  if (x === 0 && y === 0) return;
   event.preventDefault();
-  next()?.focus();
+  const from = event.target as HTMLElement;
+  const ahead = [...(event.currentTarget as Element).querySelectorAll("a")]
+    .map((cell) => ({
+      cell,
+      dx: cell.offsetLeft - from.offsetLeft,
+      dy: cell.offsetTop - from.offsetTop,
+    }))
+    .filter(({ dx, dy }) => Math.sign(dx) === x && Math.sign(dy) === y);
+  ahead.sort((a, b) => Math.abs(a.dx + a.dy) - Math.abs(b.dx + b.dy))[0]?.cell.focus();
 }
 
 interface HeatMapProps<Rank> {
@@ -67,22 +75,29 @@ export function HeatMap<Rank extends Cell>({ run, ranks, measure }: HeatMapProps
         ? "medium"
         : "small";
 
+  // Many data places lie better across the page than down it.
+  const isTurned = blocks.some(
+    ({ rows, columns }) => rows.length > Math.max(MOST_UPRIGHT_ROWS, columns.length),
+  );
+  const area = (row: number, column: number) =>
+    isTurned ? `${column + 2} / ${row + 2}` : `${row + 2} / ${column + 2}`;
+
   const cell = ({ rank, row, column }: Block<Rank>["cells"][number]) => {
     const value = measure.value(rank);
     const place = ((value ?? least) - least) / (most - least || 1);
     const state = rank.is_stuck ? ` (${t.stuck})` : rank.is_slow ? ` (${t.slow})` : "";
-    const label = `${words.rankName(rank.rank ?? "?")}${state}: ${measure.format(value)}`;
+    const label = `${words.rankName(rank.rank)}${state}: ${measure.format(value)}`;
     return (
       <a
         key={rank.capture}
         href={timelineHref(run, { capture: rank.capture })}
-        class={state ? "marked" : undefined}
+        class={rank.is_slow ? "marked" : undefined}
         title={label}
         aria-label={label}
         tabIndex={rank.capture === focused ? 0 : -1}
         onFocus={() => setFocused(rank.capture)}
         style={{
-          gridArea: `${row + 2} / ${column + 2}`,
+          gridArea: area(row, column),
           background: shade(place),
           color: place > 0.6 ? "var(--surface)" : "var(--text)",
         }}
@@ -92,16 +107,18 @@ export function HeatMap<Rank extends Cell>({ run, ranks, measure }: HeatMapProps
       </a>
     );
   };
-  const headings = ({ rows, columns }: Block<Rank>) => [
-    ...columns.map((tp, place) => (
-      <span key={`tp${tp}`} style={{ gridArea: `1 / ${place + 2}` }}>
-        {size === "large" ? `TP ${tp}` : tp}
-      </span>
-    )),
-    ...rows.map((dp, place) => (
-      <span key={`dp${dp}`} style={{ gridArea: `${place + 2} / 1` }}>{`DP ${dp}`}</span>
-    )),
-  ];
+  const heading = (kind: "DP" | "TP") => (index: number, place: number) => {
+    const isAcross = (kind === "DP") === isTurned;
+    const hasRoom = !isAcross || size === "large" || place % (size === "small" ? 4 : 2) === 0;
+    return (
+      hasRoom && (
+        <span
+          key={`${kind} ${index}`}
+          style={{ gridArea: kind === "DP" ? area(place, -1) : area(-1, place) }}
+        >{`${kind} ${index}`}</span>
+      )
+    );
+  };
 
   return (
     <>
@@ -112,7 +129,10 @@ export function HeatMap<Rank extends Cell>({ run, ranks, measure }: HeatMapProps
               <figcaption>{t.stageName(block.stage)}</figcaption>
             )}
             <div>
-              {block.isIndexed && headings(block)}
+              {block.isIndexed && [
+                ...block.columns.map(heading("TP")),
+                ...block.rows.map(heading("DP")),
+              ]}
               {block.cells.map(cell)}
             </div>
           </figure>
@@ -125,10 +145,10 @@ export function HeatMap<Rank extends Cell>({ run, ranks, measure }: HeatMapProps
         <li>
           {measure.format(least)} <span class="ramp" /> {measure.format(most)}
         </li>
-        {ranks.some((rank) => rank.is_slow || rank.is_stuck) && (
+        {ranks.some((rank) => rank.is_slow) && (
           <li>
             <span class="swatch marked" />
-            {t.slowLegend}
+            {t.slow}
           </li>
         )}
       </ul>

@@ -8,7 +8,7 @@ import type { Column } from "../../components/Table";
 import { runPath } from "../../kit/api";
 import { useFetchAll } from "../../kit/fetch";
 import { formatBandwidth, formatCount, formatDuration, UNKNOWN } from "../../kit/format";
-import { timelineHref } from "../../kit/links";
+import { pageHref, timelineHref } from "../../kit/links";
 import { setParams, useRoute } from "../../kit/router";
 import { stepTerms } from "../shared/stepTerms";
 import { words } from "../shared/words";
@@ -58,16 +58,16 @@ function columns(ranks: readonly Rank[]): Column<Rank>[] {
   const column = columnsOf<Rank>();
   const name = (rank: Rank) => (
     <>
-      {words.rankName(rank.rank ?? "?")} {rank.is_slow && <Badge tone="danger">{t.slow}</Badge>}
-      {rank.is_stuck && <Badge tone="danger">{t.stuck}</Badge>}
+      {words.rankName(rank.rank)} {rank.is_slow && <Badge tone="danger">{t.slow}</Badge>}
+      {rank.is_stuck && <Badge tone="warning">{t.stuck}</Badge>}
     </>
   );
   const place = ({ pp_index, stage, dp_index, tp_index }: Rank) =>
-    [pp_index ?? stage, dp_index, tp_index].map((index) => index ?? UNKNOWN).join(" · ");
+    [pp_index ?? stage, dp_index, tp_index].map((index) => index ?? UNKNOWN).join(" / ");
   const hasHung = ranks.some((rank) => rank.is_stuck);
   return [
     { key: "rank", term: words.rank, cell: name },
-    column.text("host", t.host),
+    ...(ranks.some((rank) => rank.host) ? [column.text("host", t.host)] : []),
     { key: "stage", term: t.place, cell: place },
     ...(hasHung ? [column.text("last_collective_name", t.lastCollective)] : []),
     column.duration("computing_ns", stepTerms.computing),
@@ -87,6 +87,7 @@ export function Ranks({ run }: { run: string }) {
   const offered = measures().filter(({ value }) => ranks.some((rank) => value(rank)));
   const measure = offered.find(({ key }) => key === wanted) ?? offered[0] ?? measures()[0];
   if (!measure) return null;
+  const stuck = ranks.filter((rank) => rank.is_stuck).length;
   const chooser = offered.length > 0 && (
     <Select
       label={t.colorBy}
@@ -97,6 +98,19 @@ export function Ranks({ run }: { run: string }) {
   );
   return (
     <>
+      {stuck > 0 && (
+        <p>
+          <Badge tone="danger">{t.stuck}</Badge> {t.hung(stuck)}{" "}
+          <a
+            href={pageHref(run, "communication", {
+              show: "collectives",
+              "collectives.state": "hung",
+            })}
+          >
+            {t.whoIsMissing}
+          </a>
+        </p>
+      )}
       <Card title={t.heatMap} controls={chooser}>
         <Loaded from={fetched}>
           {() => <HeatMap run={run} ranks={ranks} measure={measure} />}

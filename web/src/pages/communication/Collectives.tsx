@@ -43,7 +43,7 @@ interface Collective {
 }
 
 interface Member {
-  rank: number;
+  rank: number | null;
   capture: string;
   slice: number | null;
   start_ns: string;
@@ -68,8 +68,8 @@ function Strip({ run, members }: { run: string; members: Member[] }) {
         label={t.strip}
         height={Math.min(members.length * ROW_HEIGHT, TALLEST) + 36}
         inputs={[members]}
-        onPick={({ dataIndex }) => {
-          const member = members[dataIndex];
+        onPickAt={(_, row) => {
+          const member = members[row];
           follow(member && sliceHref(run, member.capture, member.slice));
         }}
         option={(palette) => {
@@ -129,7 +129,7 @@ function Chosen({ run, path }: { run: string; path: string }) {
   const controls = target && (
     <a class="button" href={target}>
       <Icon name="timeline" />
-      {t.openLate(late.rank)}
+      {t.openLate(words.rankName(late.rank))}
     </a>
   );
   return (
@@ -158,7 +158,12 @@ export function Collectives(props: PageProps) {
   const { params } = useRoute();
   const path = `${runPath(run)}/cluster/collectives`;
   const query = { step: params.get("step"), group: params.get("group"), rank: params.get("rank") };
-  const worst = useFetch<List<Collective>>(path, { ...query, sort: "-wait_ns", limit: 1 });
+  const worst = useFetch<List<Collective>>(path, {
+    ...query,
+    state: params.get("collectives.state"),
+    sort: "-wait_ns",
+    limit: 1,
+  });
   const chosen = params.get("collective") ?? worst.data?.items[0]?.id.toString();
   const steps = useStepNumbers(props);
   const column = columnsOf<Collective>();

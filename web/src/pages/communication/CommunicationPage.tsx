@@ -31,7 +31,7 @@ export function CommunicationPage(props: PageProps) {
     <Page title={t.title} lead={t.leads[show]} controls={controls}>
       {show === "operators" && <OneRank {...scope} />}
       {show === "collectives" && <Collectives {...props} />}
-      {show === "links" && <Links run={scope.run} />}
+      {show === "links" && <Links {...props} />}
     </Page>
   );
 }

@@ -8,8 +8,8 @@ import { DataTable } from "../../components/DataTable";
 import { Explain } from "../../components/Explain";
 import { Badge, Card } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
-import { runPath } from "../../kit/api";
-import { useFetchAll } from "../../kit/fetch";
+import { getAll, getJson, runPath } from "../../kit/api";
+import { useLoad } from "../../kit/fetch";
 import {
   formatBandwidth,
   formatBytes,
@@ -17,13 +17,19 @@ import {
   formatNumber,
   formatPercent,
 } from "../../kit/format";
+import type { Query } from "../../kit/query";
 import { hrefWith, useRoute } from "../../kit/router";
+import type { List, PageProps } from "../../kit/types";
 import { setScope } from "../shared/Scope";
 import { words } from "../shared/words";
 import { t } from "./text";
 
 /** Up to this many ranks a cell has room for its figure. */
 const MOST_LABELLED = 16;
+/** Beyond this many, the whole matrix would be dust. */
+const MOST_IN_FULL = 64;
+
+const TRANSPORTS = ["HCCS", "RDMA", "PCIE", "SIO", "UB", "SDMA", "LOCAL"];
 
 interface Link {
   src: number | null;
@@ -56,7 +62,7 @@ function HeatMap({ links, chosen }: { links: Link[]; chosen: Link | undefined })
     <Chart
       label={t.heatMap}
       height={Math.min(sources.length * 30, 480) + 100}
-      inputs={[links[0], links.length, chosen]}
+      inputs={[links, chosen]}
       onPick={({ dataIndex }) => {
         const { src, dst, transport } = links[dataIndex] ?? {};
         setScope({ src, dst, transport });
@@ -82,7 +88,7 @@ function HeatMap({ links, chosen }: { links: Link[]; chosen: Link | undefined })
           const link = links[dataIndex];
           return (
             link && {
-              title: `${words.rankName(link.src ?? "?")} → ${words.rankName(link.dst ?? "?")}`,
+              title: `${words.rankName(link.src)} → ${words.rankName(link.dst)}`,
               rows: [
                 [t.bandwidth[0], formatBandwidth(link.bandwidth_gb_per_s)],
                 [t.moved[0], formatBytes(link.size_bytes)],
@@ -94,7 +100,7 @@ function HeatMap({ links, chosen }: { links: Link[]; chosen: Link | undefined })
         series: {
           type: "heatmap",
           progressive: 0,
-          itemStyle: { borderColor: palette.surface, borderWidth: side <= 64 ? 1 : 0 },
+          itemStyle: { borderColor: palette.surface, borderWidth: side <= MOST_IN_FULL ? 1 : 0 },
           emphasis: { itemStyle: { borderColor: palette.text, borderWidth: 1 } },
           label: {
             show: side <= MOST_LABELLED,
@@ -117,23 +123,62 @@ function HeatMap({ links, chosen }: { links: Link[]; chosen: Link | undefined })
   );
 }
 
-function Matrix({ path, links }: { path: string; links: Link[] }) {
-  const { params } = useRoute();
-  const isChosen = ({ src, dst }: Link) =>
-    `${src}` === params.get("src") && `${dst}` === params.get("dst");
-  const used = [...new Set(links.flatMap((link) => link.transport ?? []))];
-  const transports = used.sort(
-    (a, b) => Number(a === "LOCAL") - Number(b === "LOCAL") || a.localeCompare(b),
-  );
-  const transport =
-    transports.find((name) => name === params.get("transport")) ??
-    links.find(isChosen)?.transport ??
-    transports[0];
-  if (!transport) return <Empty title={t.noTasks}>{t.noTasksWhy}</Empty>;
+interface Matrix {
+  transports: string[];
+  transport: string;
+  /** Of that transport; in a large run, only those from the ranks around the one that matters. */
+  links: Link[];
+  isPart: boolean;
+}
 
-  const shown = links.filter(
-    (link) => link.transport === transport && link.src !== null && link.dst !== null,
+/** Null if there is no link at all. */
+async function loadMatrix(
+  path: string,
+  params: URLSearchParams,
+  isLarge: boolean,
+  signal: AbortSignal,
+): Promise<Matrix | null> {
+  const slowest = async (query: Query) =>
+    (await getJson<List<Link>>(path, { ...query, sort: "relative_speed", limit: 1 }, signal))
+      .items[0];
+  const [src, dst, wanted] = ["src", "dst", "transport"].map((key) => params.get(key));
+  const [chosen, ...found] = await Promise.all([
+    src && dst ? slowest({ src, dst, transport: wanted }) : undefined,
+    ...TRANSPORTS.map((transport) => slowest({ transport })),
+  ]);
+  const slowestOfEach = found.filter((link) => link !== undefined);
+  const focus =
+    chosen ??
+    slowestOfEach.find((link) => link.transport === wanted) ??
+    slowestOfEach.find((link) => link.is_slow) ??
+    slowestOfEach[0];
+  if (!focus?.transport) return null;
+
+  const first = Math.floor((focus.src ?? 0) / MOST_LABELLED) * MOST_LABELLED;
+  const around = Array.from({ length: MOST_LABELLED }, (_, place) => first + place);
+  const links = await getAll<Link>(
+    path,
+    { transport: focus.transport, src: isLarge ? around.join() : null },
+    signal,
   );
+  // Outlined cells go last, so that no neighbour is drawn over an outline.
+  const isOutlined = (link: Link) => Number(link.is_slow || isChosen(link, params));
+  return {
+    transports: slowestOfEach.flatMap((link) => link.transport ?? []),
+    transport: focus.transport,
+    links: links
+      .filter((link) => link.src !== null && link.dst !== null)
+      .sort((a, b) => isOutlined(a) - isOutlined(b)),
+    isPart: isLarge,
+  };
+}
+
+function isChosen({ src, dst }: Link, params: URLSearchParams): boolean {
+  return `${src}` === params.get("src") && `${dst}` === params.get("dst");
+}
+
+function MatrixView({ path, transports, transport, links, isPart }: Matrix & { path: string }) {
+  const { params } = useRoute();
   const column = columnsOf<Link>();
   return (
     <div class="columns">
@@ -149,14 +194,19 @@ function Matrix({ path, links }: { path: string; links: Link[] }) {
           />
         }
       >
-        <HeatMap links={shown} chosen={shown.find(isChosen)} />
+        <HeatMap links={links} chosen={links.find((link) => isChosen(link, params))} />
+        {isPart && <p class="legend">{t.partOfMatrix}</p>}
       </Card>
       <DataTable<Link>
         id="links"
         title={t.linkTable(transport)}
         path={path}
         query={{ transport }}
-        sort="bandwidth_gb_per_s"
+        sort={
+          links.some((link) => link.relative_speed !== null)
+            ? "relative_speed"
+            : "bandwidth_gb_per_s"
+        }
         search={false}
         pageSize={16}
         columns={[
@@ -176,15 +226,29 @@ function Matrix({ path, links }: { path: string; links: Link[] }) {
           column.bandwidth("bandwidth_gb_per_s", t.bandwidth, { bar: true }),
         ]}
         link={({ src, dst }) => hrefWith({ src, dst, transport })}
-        selected={isChosen}
+        selected={(link) => isChosen(link, params)}
         empty={null}
       />
     </div>
   );
 }
 
-export function Links({ run }: { run: string }) {
-  const path = `${runPath(run)}/cluster/links`;
-  const links = useFetchAll<Link>(path);
-  return <Loaded from={links}>{(rows) => <Matrix path={path} links={rows} />}</Loaded>;
+export function Links({ run, captures }: PageProps) {
+  const path = `${runPath(run.id)}/cluster/links`;
+  const { params } = useRoute();
+  const key = ["src", "dst", "transport"].map((name) => params.get(name)).join();
+  const matrix = useLoad(key, (signal) =>
+    loadMatrix(path, params, captures.length > MOST_IN_FULL, signal),
+  );
+  return (
+    <Loaded from={matrix}>
+      {(loaded) =>
+        loaded ? (
+          <MatrixView path={path} {...loaded} />
+        ) : (
+          <Empty title={t.noTasks}>{t.noTasksWhy}</Empty>
+        )
+      }
+    </Loaded>
+  );
 }

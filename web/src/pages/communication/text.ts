@@ -44,7 +44,7 @@ export const t = defineText(
     packets: "Messages",
     noTasks: "The capture has no communication tasks",
     noTasksWhy:
-      "Transit, wait and bandwidth come from HCCL's tasks. Profile with profiler_level=ProfilerLevel.Level1 or higher.",
+      "Transit, wait and bandwidth come from HCCL's tasks. Profile with profiler_level=ProfilerLevel.Level1 or higher. NCCL records none.",
     operators: "Operators",
     allTypes: "All types",
     group: term("Group"),
@@ -64,7 +64,7 @@ export const t = defineText(
     ),
     lateRank: term("Late rank", "The last to arrive: the member with the shortest time."),
     late: "late",
-    openLate: (rank: number) => `Rank ${rank} in the timeline`,
+    openLate: (rank: string) => `${rank} in the timeline`,
     totalWait: term("Total wait", "The waiting of all members, added up."),
     members: term("Ranks", "Uploaded members, of all that the group has."),
     algorithmBandwidth: term("Algorithm bandwidth", "Size over transfer time."),
@@ -88,6 +88,7 @@ export const t = defineText(
       "Matching needs communication operators that name their group, from two ranks or more.",
 
     heatMap: "Link bandwidth",
+    partOfMatrix: "Only the ranks around the slowest link, or around the one chosen in the table.",
     transport: term(
       "Transport",
       "HCCS and SIO join the chips of one host, PCIE goes through the host, RDMA between hosts; LOCAL stays on one chip.",
@@ -137,7 +138,7 @@ export const t = defineText(
     packets: "消息数",
     noTasks: "该采集没有通信任务",
     noTasksWhy:
-      "传输、等待和带宽来自 HCCL 的任务，请使用 profiler_level=ProfilerLevel.Level1 或更高级别采集。",
+      "传输、等待和带宽来自 HCCL 的任务，请使用 profiler_level=ProfilerLevel.Level1 或更高级别采集。NCCL 不记录此类任务。",
     operators: "通信算子",
     allTypes: "全部类型",
     group: term("通信域"),
@@ -151,7 +152,7 @@ export const t = defineText(
     transfer: term("传输", "各成员中的最短耗时，即全部到齐后这次通信所需的时间。"),
     lateRank: term("最晚到达", "最后到达的 Rank，即耗时最短的成员。"),
     late: "最晚",
-    openLate: (rank) => `在时间线中查看 Rank ${rank}`,
+    openLate: (rank) => `在时间线中查看 ${rank}`,
     totalWait: term("总等待", "所有成员的等待时间之和。"),
     members: term("Rank 数", "已上传的成员数与通信域的成员总数。"),
     algorithmBandwidth: term("算法带宽", "数据量除以传输时间。"),
@@ -171,6 +172,7 @@ export const t = defineText(
     noCollectivesWhy: "匹配需要至少两个 Rank 的通信算子，且算子带有通信域信息。",
 
     heatMap: "链路带宽",
+    partOfMatrix: "仅显示最慢链路（或在表格中选中的链路）附近的 Rank。",
     transport: term(
       "链路类型",
       "HCCS 和 SIO 连接同一主机内的芯片，PCIE 经过主机，RDMA 用于主机之间；LOCAL 在芯片内部。",

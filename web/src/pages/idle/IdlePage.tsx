@@ -17,6 +17,7 @@ import { startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, StepPicker, setScope, useCaptureScope } from "../shared/Scope";
 import { stepNamer, sum } from "../shared/steps";
+import { stepTerms } from "../shared/stepTerms";
 import { words } from "../shared/words";
 import { t } from "./text";
 
@@ -74,7 +75,7 @@ function blameColumns(): Column<Blamed>[] {
   const cause = ({ cause, is_before_step }: Blamed) => (
     <>
       <Swatch color={COLORS[cause] ?? "grey"} />
-      {t.causes[cause]?.[0] ?? cause} {is_before_step && <Badge>{t.beforeStep[0]}</Badge>}
+      {t.causes[cause]?.[0] ?? cause} {is_before_step && <Badge>{stepTerms.beforeStep[0]}</Badge>}
     </>
   );
   return [
@@ -101,7 +102,7 @@ function Causes({ steps, found }: { steps: IdleStep[]; found: Cause[] }) {
         />
       ))}
       <Metric
-        term={t.beforeStep}
+        term={stepTerms.beforeStep}
         value={formatDuration(sum(steps, (step) => step.before_step_ns))}
       />
     </Metrics>
@@ -136,7 +137,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
               color: COLORS[cause],
               value: (row: IdleStep) => row[`${cause}_ns`],
             })),
-            { term: t.beforeStep, color: "muted", value: (row) => row.before_step_ns },
+            { term: stepTerms.beforeStep, color: "muted", value: (row) => row.before_step_ns },
           ]}
           hint={t.clickStep}
           onPick={(row) => {

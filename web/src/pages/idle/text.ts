@@ -41,10 +41,6 @@ export const t = defineText(
         "The next task has no link to the host, so the cause cannot be told.",
       ),
     },
-    beforeStep: term(
-      "Before the step",
-      "The gap before a step's first task, where data loaders usually stall. It is no part of the step's time or of its idle time.",
-    ),
     byStep: "Idle time per step",
     clickStep: "Click to list this step's gaps",
     culprits: "What kept the device waiting",
@@ -80,10 +76,6 @@ export const t = defineText(
       launch_overhead: term("启动开销", "下一个任务已及时下发，这是启动它的固有开销。"),
       unknown: term("未知", "下一个任务没有关联到 Host，无法判断原因。"),
     },
-    beforeStep: term(
-      "迭代开始前",
-      "迭代的第一个任务之前的空隙，数据加载的停顿通常发生在这里。它不计入迭代耗时，也不计入迭代的空闲时间。",
-    ),
     byStep: "各迭代的空闲时间",
     clickStep: "点击以列出该迭代的空隙",
     culprits: "设备在等什么",

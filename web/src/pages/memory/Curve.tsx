@@ -46,10 +46,15 @@ export function Curve({ run, capture, points, peakNs }: CurveProps) {
         label={t.curve}
         height={300}
         inputs={[points, peakNs]}
-        onPickX={hasTimeline ? open : undefined}
+        onPickAt={hasTimeline ? open : undefined}
         option={(palette) => ({
           grid: { top: 22, bottom: SLIDER_HEIGHT },
-          xAxis: { ...valueAxis(formatDuration), splitNumber: 8, splitLine: { show: false } },
+          xAxis: {
+            ...valueAxis(formatDuration),
+            scale: true,
+            splitNumber: 8,
+            splitLine: { show: false },
+          },
           yAxis: { ...valueAxis(formatBytes), ...binaryTicks(largest) },
           dataZoom: zoomSlider(palette),
           tooltip: tooltip(

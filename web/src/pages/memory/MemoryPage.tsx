@@ -48,12 +48,13 @@ interface StepUse {
 
 const poolKey = ({ component, device }: Pool) => `${component}.${device ?? ""}`;
 
+/** The server lists them for the first pool of each device. */
 function LiveBlocks({ run, capture, path, pool }: CaptureScope & { pool: Pool }) {
   const column = columnsOf<Block>();
   return (
     <DataTable<Block>
       id="live"
-      title={t.live}
+      title={t.live(pool.component)}
       note={t.liveNote}
       path={`${path}/memory/live`}
       query={{ device: pool.device }}
@@ -128,10 +129,7 @@ function Pools({ pools, ...scope }: CaptureScope & { pools: PoolUse[] }) {
   const curves = useFetch<List<Pool & { points: Point[] }>>(`${path}/memory/curves`, {
     width: CURVE_WIDTH,
   });
-  const pool =
-    pools.find((candidate) => poolKey(candidate) === wanted) ??
-    pools.find(({ component }) => component === "PTA") ??
-    pools[0];
+  const pool = pools.find((candidate) => poolKey(candidate) === wanted) ?? pools[0];
   if (!pool) return <Missing run={run} analysis="memory" />;
 
   const name = ({ component, device }: Pool) =>
@@ -164,7 +162,7 @@ function Pools({ pools, ...scope }: CaptureScope & { pools: PoolUse[] }) {
           )}
         </Loaded>
       </Card>
-      <LiveBlocks {...scope} pool={pool} />
+      <LiveBlocks {...scope} pool={pools.find(({ device }) => device === pool.device) ?? pool} />
       <div class="columns">
         <Steps path={path} pool={pool} />
         <Modules path={path} />

@@ -1,5 +1,5 @@
 // Device time by operator type, kernel, shape, or the PyTorch operator that launched it.
-import { StackedBars } from "../../chart/StackedBars";
+import { type Part, StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -51,8 +51,8 @@ function columns(by: Grouping): Column<Total>[] {
       column.count("count", words.count),
       column.duration("host_self_ns", t.hostSelf),
       column.duration("host_total_ns", t.hostTotal),
-      column.duration("device_total_ns", t.deviceTotal),
-      column.duration("device_self_ns", t.deviceSelf, { bar: true }),
+      column.duration("device_self_ns", t.deviceSelf),
+      column.duration("device_total_ns", t.deviceTotal, { bar: true }),
     ];
   }
   const core = column.text("core_type", t.core);
@@ -79,9 +79,22 @@ function columns(by: Grouping): Column<Total>[] {
   ];
 }
 
+function parts(by: Grouping): Part<Total>[] {
+  if (by !== "operator")
+    return [{ term: words.total, color: "blue", value: (row) => row.total_ns ?? 0 }];
+  return [
+    { term: t.deviceSelf, color: "blue", value: (row) => row.device_self_ns ?? 0 },
+    {
+      term: t.deviceInner,
+      color: "sky",
+      value: (row) => (row.device_total_ns ?? 0) - (row.device_self_ns ?? 0),
+    },
+  ];
+}
+
 function Operators({ run, capture, path }: CaptureScope) {
   const by = useChoice("by", GROUPINGS);
-  const sort = by === "operator" ? "-device_self_ns" : "-total_ns";
+  const sort = by === "operator" ? "-device_total_ns" : "-total_ns";
   const top = useFetch<List<Total>>(`${path}/operators`, { by, sort, limit: CHARTED });
   const link = (row: Total) => sliceHref(run, capture.id, row.slice);
   const regroup = (to: Grouping, q?: string) =>
@@ -120,13 +133,7 @@ function Operators({ run, capture, path }: CaptureScope) {
                 name={(row) =>
                   by === "shape" ? `${row.name} ${row.input_shapes ?? ""}` : row.name
                 }
-                parts={[
-                  {
-                    term: by === "operator" ? t.deviceSelf : words.total,
-                    color: "blue",
-                    value: (row) => row.total_ns ?? row.device_self_ns ?? 0,
-                  },
-                ]}
+                parts={parts(by)}
                 hint={by === "type" ? t.clickToNarrow : words.clickForTimeline}
                 onPick={pick}
               />

@@ -21,6 +21,10 @@ export const t = defineText(
       "Achieved by matrix multiplications: the operations that their shapes imply, over their time.",
     ),
     deviceSelf: term("Device self", "The time of the kernels that this operator launched itself."),
+    deviceInner: term(
+      "Through inner operators",
+      "Launched by the operators that it called, which have rows of their own too.",
+    ),
     deviceTotal: term("Device total", "With the kernels of the operators that it called."),
     hostSelf: term("Host self", "Its time on the host, less that of the operators that it called."),
     hostTotal: term("Host total", "Its whole time on the host."),
@@ -41,6 +45,7 @@ export const t = defineText(
     share: term("占比", "占全部 Kernel 耗时的比例。"),
     tflops: term("TFLOPS", "矩阵乘法的实际算力：由 Shape 推算的运算量除以耗时。"),
     deviceSelf: term("设备自身耗时", "该算子直接下发的 Kernel 的耗时。"),
+    deviceInner: term("经子算子下发", "由它调用的算子下发，这些算子也各有一行。"),
     deviceTotal: term("设备总耗时", "包含其子算子下发的 Kernel。"),
     hostSelf: term("Host 自身耗时", "它在 Host 上的耗时，不含其子算子。"),
     hostTotal: term("Host 总耗时", "它在 Host 上的全部耗时。"),

@@ -53,11 +53,7 @@ function Item({ run, finding }: { run: string; finding: Finding }) {
 export function FindingList({ run, findings }: { run: string; findings: Finding[] }) {
   const showsAll = useRoute().params.get("findings") === "all";
   if (findings.length === 0) {
-    return (
-      <Empty icon="check" title={t.noFindings}>
-        {t.noFindingsWhy}
-      </Empty>
-    );
+    return <Empty title={t.noFindings}>{t.noFindingsWhy}</Empty>;
   }
   return (
     <>

@@ -17,11 +17,13 @@ import {
   type UnusedFile,
 } from "../shared/health";
 import { t } from "../shared/healthText";
+import { groupBy } from "../shared/steps";
 import { Warnings } from "../shared/Warnings";
 import { words } from "../shared/words";
 
 const TONES = { ok: "good", warning: "warning", error: "danger" } as const;
 const OPEN_UP_TO = 4;
+const MOST_ALERTS = 2;
 
 /** It stands by the verdict, which it qualifies, and leads down to the report. */
 export function HealthBadge({ health }: { health: Health }) {
@@ -33,34 +35,41 @@ export function HealthBadge({ health }: { health: Health }) {
   );
 }
 
+/** The worst issues, for the top of the page: a killed run may be why the person came. */
+export function HealthAlerts({ health }: { health: Health }) {
+  const serious = health.issues.filter(({ severity }) => severity !== "info");
+  return <Warnings warnings={serious.slice(0, MOST_ALERTS)} />;
+}
+
+/** Analyses that lack the same thing share a line. */
 function Analyses({ analyses }: { analyses: Analysis[] }) {
   const name = ({ analysis }: Analysis) => wordsFor(t.analyses, analysis);
+  const byReason = groupBy(analyses, ({ reason }) => reason);
+  const lack = (group: Analysis[]) => {
+    const [first] = group;
+    return (
+      first?.reason && (
+        <div key={first.reason}>
+          <Icon name="close" />
+          <dt>{group.map(name).join(t.separator)}</dt>
+          <dd class="muted">
+            {first.available && t.lacking(first.captures_lacking)} {reasonOf(first)}
+            {first.setting && <code>{first.setting}</code>}
+          </dd>
+        </div>
+      )
+    );
+  };
   return (
     <>
       <ul class="supplied">
-        {analyses
-          .filter(({ reason }) => !reason)
-          .map((analysis) => (
-            <li key={analysis.analysis}>
-              <Icon name="check" /> {name(analysis)}
-            </li>
-          ))}
+        {byReason.get(null)?.map((analysis) => (
+          <li key={analysis.analysis}>
+            <Icon name="check" /> {name(analysis)}
+          </li>
+        ))}
       </ul>
-      <dl class="lacking">
-        {analyses
-          .filter(({ reason }) => reason)
-          .map((analysis) => (
-            <div key={analysis.analysis}>
-              <dt>
-                <Icon name="close" /> {name(analysis)}
-              </dt>
-              <dd class="muted">
-                {analysis.available && t.lacking(analysis.captures_lacking)} {reasonOf(analysis)}{" "}
-                {analysis.setting && <code>{analysis.setting}</code>}
-              </dd>
-            </div>
-          ))}
-      </dl>
+      <dl class="lacking">{[...byReason.values()].map(lack)}</dl>
     </>
   );
 }
@@ -141,18 +150,12 @@ export function HealthReport({ health }: { health: Fetched<Health> }) {
       <Loaded from={health}>
         {({ issues, analyses, captures, unused_files }) => (
           <>
-            <div class="columns card-body health">
+            <div class="card-body health">
+              <h3>{t.issuesTitle}</h3>
+              {issues.length > 0 ? <Warnings warnings={issues} /> : <p>{t.noIssues}</p>}
+              <h3>{t.analysesTitle}</h3>
               <div>
-                <h3>{t.analysesTitle}</h3>
                 <Analyses analyses={analyses} />
-              </div>
-              <div>
-                <h3>{t.issuesTitle}</h3>
-                {issues.length > 0 ? (
-                  <Warnings warnings={issues} />
-                ) : (
-                  <p class="muted">{t.noIssues}</p>
-                )}
               </div>
             </div>
             <Captures captures={captures} />

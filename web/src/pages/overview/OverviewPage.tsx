@@ -14,11 +14,13 @@ import { stepTerms } from "../shared/stepTerms";
 import { type Steps, useSteps } from "../shared/useSteps";
 import type { Findings } from "./evidence";
 import { FindingList } from "./FindingList";
-import { HealthBadge, HealthReport } from "./HealthReport";
+import { HealthAlerts, HealthBadge, HealthReport } from "./HealthReport";
 import { SettingsDialog } from "./SettingsDialog";
 import { StepChart, StepTable } from "./StepTime";
 import { t } from "./text";
 import "./overview.css";
+
+const NOTABLE_SHARE = 0.01;
 
 function Headline({ rows, isSample }: Steps) {
   const mean = meanTimes(rows);
@@ -42,6 +44,9 @@ function Headline({ rows, isSample }: Steps) {
           note={formatDuration(ns)}
         />
       ))}
+      {mean.before_step_ns > NOTABLE_SHARE * mean.duration_ns && (
+        <Metric term={stepTerms.beforeStep} value={formatDuration(mean.before_step_ns)} />
+      )}
     </Metrics>
   );
 }
@@ -50,7 +55,8 @@ export function OverviewPage(props: PageProps) {
   const { run, captures } = props;
   const [isSetting, setSetting] = useState(false);
   const findings = useFetch<Findings>(`${runPath(run.id)}/findings`, { lang: language.value });
-  const steps = useSteps(props, { by: "rank" }).data;
+  const whole = useSteps(props, { by: "rank" });
+  const steps = whole.data;
   const health = useHealth(run.id);
   const hasSteps = !!steps?.rows.length;
   const slowRanks = useMemo(
@@ -79,6 +85,7 @@ export function OverviewPage(props: PageProps) {
           {t.settings}
         </button>
       </header>
+      {health.data && <HealthAlerts health={health.data} />}
       {hasSteps && <Headline {...steps} />}
       <div class="columns overview">
         <Card title={t.findings} note={t.findingsNote}>
@@ -86,7 +93,7 @@ export function OverviewPage(props: PageProps) {
             {({ items }) => <FindingList run={run.id} findings={items} />}
           </Loaded>
         </Card>
-        <StepChart {...props} slowRanks={slowRanks} />
+        <StepChart {...props} whole={whole} slowRanks={slowRanks} />
       </div>
       {hasSteps && <StepTable run={run.id} />}
       <HealthReport health={health} />

@@ -1,4 +1,5 @@
 // Analyses a run again with other settings. The server lists them; only their Chinese is here.
+import { useEffect, useRef } from "preact/hooks";
 import { FormDialog } from "../../components/Dialog";
 import { Loaded } from "../../components/Status";
 import { runPath } from "../../kit/api";
@@ -48,6 +49,8 @@ function Field({ setting, value }: { setting: Setting; value: string | number | 
 
 export function SettingsDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const settings = useFetchAll<Setting>("/settings");
+  const fields = useRef<HTMLDivElement>(null);
+  useEffect(() => fields.current?.querySelector("input")?.focus(), [settings.data]);
   const submit = (form: FormData) => {
     const values = (settings.data ?? []).map((setting) => {
       const text = String(form.get(setting.name) ?? "");
@@ -63,7 +66,7 @@ export function SettingsDialog({ run, onClose }: { run: Run; onClose: () => void
       <p class="muted">{t.settingsNote}</p>
       <Loaded from={settings}>
         {(all) => (
-          <div class="settings">
+          <div ref={fields} class="settings">
             {all.map((setting) => (
               <Field key={setting.name} setting={setting} value={run.settings[setting.name]} />
             ))}

@@ -9,6 +9,7 @@ import { Card } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
 import { Loaded } from "../../components/Status";
 import { runPath } from "../../kit/api";
+import type { Fetched } from "../../kit/fetch";
 import { language } from "../../kit/i18n";
 import { timelineHref } from "../../kit/links";
 import { follow, useRoute } from "../../kit/router";
@@ -47,13 +48,23 @@ function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
   return [...groups].flatMap(([name, members]) => bar(name, members));
 }
 
-export function StepChart({ slowRanks, ...props }: PageProps & { slowRanks: readonly number[] }) {
+interface StepChartProps extends PageProps {
+  /** Every rank over all steps, which the page has loaded anyway. */
+  whole: Fetched<Steps>;
+  slowRanks: readonly number[];
+}
+
+export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
   const { run, captures } = props;
   const { params } = useRoute();
   const several = captures.length > 1;
   const by = useChoice<"rank" | "step">("by", several ? ["rank", "step"] : ["step"]);
   const only = params.get(by === "rank" ? "step" : "capture");
-  const steps = useSteps(props, { by, only });
+  const isWhole = by === "rank" && !only;
+  const narrowed = useSteps(props, isWhole ? null : { by, only });
+  const steps = isWhole
+    ? whole
+    : { ...narrowed, data: narrowed.data ?? (several ? whole.data : undefined) };
   const names = useMemo(() => captureNames(captures), [captures, language.value]);
   const bars = useMemo(
     () => (steps.data ? barsOf(steps.data, names) : []),
@@ -135,6 +146,7 @@ export function StepTable({ run }: { run: string }) {
         column.text("step", words.step),
         column.text("device", words.device),
         column.duration("preparing_ns", stepTerms.preparing),
+        column.duration("before_step_ns", stepTerms.beforeStep),
         column.duration("computing_ns", stepTerms.computing),
         column.duration("overlapped_communication_ns", stepTerms.overlapped),
         column.duration("exposed_communication_ns", stepTerms.exposed),

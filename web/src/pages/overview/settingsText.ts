@@ -22,7 +22,6 @@ export const SETTINGS_IN_CHINESE: Readonly<Record<string, string>> = {
   small_collective_ratio: "小数据量的集合通信占比高于该值时报告。",
   small_sdma_bytes: "经 SDMA 传输的数据少于该值的集合通信视为小数据量。",
   small_rdma_bytes: "经 RDMA 传输的数据少于该值的集合通信视为小数据量。",
-  alignment_bytes: "大于该值的设备间拷贝，其大小应为该值的整数倍。",
   unaligned_low_ratio: "未对齐拷贝的耗时占比低于该值时，严重程度为低。",
   unaligned_high_ratio: "未对齐拷贝的耗时占比达到该值时，严重程度为高。",
   contention_gb_per_s: "与矩阵乘法并行的 SDMA 带宽低于该值，说明两者在争用内存带宽。",

@@ -23,7 +23,7 @@ export const t = defineText(
     action: "What to do",
     showAll: (count: number) => `Show all ${count}`,
     showFewer: "Show fewer",
-    noFindings: "Nothing stands out",
+    noFindings: "No findings",
     noFindingsWhy:
       "No rule found anything worth fixing. The health report below tells which analyses had the data they need.",
 
@@ -58,7 +58,7 @@ export const t = defineText(
     action: "建议",
     showAll: (count) => `显示全部 ${count} 条`,
     showFewer: "收起",
-    noFindings: "未发现明显问题",
+    noFindings: "没有诊断结果",
     noFindingsWhy: "各项规则均未发现值得修复的问题。下方的健康报告列出了哪些分析具备所需的数据。",
 
     stepTime: "迭代耗时",

@@ -1,35 +1,12 @@
-// Where files come in: a drop anywhere in the window, or a picker; and their progress.
-import { useEffect, useRef, useState } from "preact/hooks";
+// Where files come in, and their progress.
+import { useEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "../../components/Icon";
 import { formatBytes } from "../../kit/format";
 import { useStore } from "../../kit/store";
-import { droppedFiles, pickedFiles } from "./files";
+import { isDragging } from "./drop";
+import { pickedFiles } from "./files";
 import { t } from "./text";
 import { removeUpload, startUpload, type UploadJob, uploads } from "./uploads";
-
-/** Whether files are being dragged over the window. */
-function useDrop(): boolean {
-  const [isOver, setOver] = useState(false);
-  useEffect(() => {
-    const listening = new AbortController();
-    const on = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent) => void) => {
-      const listener = (event: DragEvent) => {
-        if (!event.dataTransfer?.types.includes("Files")) return;
-        event.preventDefault();
-        handle(event);
-      };
-      addEventListener(type, listener, { signal: listening.signal });
-    };
-    on("dragover", () => setOver(true));
-    on("dragleave", ({ relatedTarget }) => relatedTarget || setOver(false));
-    on("drop", ({ dataTransfer }) => {
-      setOver(false);
-      if (dataTransfer) startUpload(droppedFiles(dataTransfer));
-    });
-    return () => listening.abort();
-  }, []);
-  return isOver;
-}
 
 function PickButton({ icon, label }: { icon: IconName; label: string }) {
   const input = useRef<HTMLInputElement>(null);
@@ -96,7 +73,7 @@ function Progress({ job }: { job: UploadJob }) {
 }
 
 export function Uploader() {
-  const isOver = useDrop();
+  const isOver = useStore(isDragging);
   const jobs = useStore(uploads);
   return (
     <>

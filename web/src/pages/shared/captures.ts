@@ -1,6 +1,6 @@
 // How captures are named and placed.
 import type { Column } from "../../components/Table";
-import { elapsedNs, formatDuration, UNKNOWN } from "../../kit/format";
+import { elapsedNs, UNKNOWN } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import type { Capture } from "../../kit/types";
 import { words } from "./words";
@@ -24,9 +24,10 @@ export function captureNames(captures: readonly Capture[]): Map<string, string> 
 }
 
 export function sinceStart(capture: Capture, instant: string | null): string {
-  return instant && capture.first_ns
-    ? formatDuration(elapsedNs(capture.first_ns, instant))
-    : UNKNOWN;
+  if (!instant || !capture.first_ns) return UNKNOWN;
+  // Three digits, as durations have, would not tell neighbours apart.
+  const ms = elapsedNs(capture.first_ns, instant) / 1e6;
+  return Math.abs(ms) < 1000 ? `${ms.toFixed(3)} ms` : `${(ms / 1000).toFixed(6)} s`;
 }
 
 export function startColumn<Row extends { start_ns: string | null }>(

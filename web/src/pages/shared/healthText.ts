@@ -12,7 +12,7 @@ export const t = defineText(
     ranksFound: (found: number, expected: number) => `${found} of ${expected} ranks.`,
     issuesTitle: "Repairs and losses",
     noIssues: "Nothing was skipped or repaired.",
-    inCaptures: (count: number) => `in ${count} captures`,
+    inCaptures: (count: number) => `In ${count} captures.`,
     issues: {} as Words,
     analysesTitle: "Data for the analyses",
     analyses: {
@@ -30,6 +30,7 @@ export const t = defineText(
       cluster: "Comparison of ranks",
       groups: "Parallel groups",
     },
+    separator: ", ",
     reasons: {} as Words,
     lacking: (count: number) => `Lacking in ${count} ${count === 1 ? "capture" : "captures"}.`,
     noData: (analysis: string) => `${analysis}: nothing to show`,
@@ -71,7 +72,7 @@ export const t = defineText(
     ranksFound: (found, expected) => `共 ${expected} 个 Rank，已读取 ${found} 个。`,
     issuesTitle: "修复与丢失",
     noIssues: "没有跳过或修复任何内容。",
-    inCaptures: (count) => `涉及 ${count} 个采集`,
+    inCaptures: (count) => `涉及 ${count} 个采集。`,
     issues: {
       ambiguous_file: "文件归属不明",
       before_collection: "采集开始前的任务",
@@ -112,6 +113,7 @@ export const t = defineText(
       cluster: "Rank 间比较",
       groups: "并行组",
     },
+    separator: "、",
     reasons: {
       no_timeline: "只有汇总表格。请连同 trace_view.json 或 profiler 的数据库一起上传。",
       no_device_work: "未记录设备上的任务。",
@@ -129,6 +131,7 @@ export const t = defineText(
       one_rank: "最多只有一个 Rank。请上传包含所有 Rank 的文件夹。",
       no_group_metadata:
         "未给出通信域的成员和角色，只能推断。较新版本的 torch_npu 会将其写入 profiler_metadata.json。",
+      killed_run: "设备侧记录保存之前，进程就被终止了。请让 profiler 更早结束采集。",
       ascend_only: "仅适用于昇腾设备的采集。",
     },
     lacking: (count) => `${count} 个采集缺少该数据。`,

@@ -18,6 +18,10 @@ export const stepTerms = defineText(
       "Idle",
       "Neither a kernel nor communication was running. The vendor's tools call it Free.",
     ),
+    beforeStep: term(
+      "Before the step",
+      "The gap before a step's first task, where data loaders usually stall. It is no part of the step's time or of its idle time.",
+    ),
     bubble: term("Bubble", "Time in pipeline receives, waiting for the neighbouring stage."),
     preparing: term(
       "Preparing",
@@ -34,14 +38,19 @@ export const stepTerms = defineText(
       "没有 Kernel 与之并行的通信。它包含等待其他 Rank 的时间，因此该值最大的 Rank 通常是受害者。",
     ),
     free: term("空闲", "既没有 Kernel 也没有通信在执行，即官方工具中的 Free。"),
+    beforeStep: term(
+      "迭代开始前",
+      "迭代的第一个任务之前的空隙，数据加载的停顿通常发生在这里。它不计入迭代耗时，也不计入迭代的空闲时间。",
+    ),
     bubble: term("流水线空泡", "在流水线 receive 中等待相邻 Stage 的时间。"),
     preparing: term("准备", "从迭代在 Host 上开始，到它在设备上的第一个任务。"),
   },
 );
 
-/** They add up to the step's time. */
+/** After the first, they add up to the step's time. */
 export function stepParts(): Part<StepTimes>[] {
   return [
+    { term: stepTerms.beforeStep, color: "muted", value: (row) => row.before_step_ns },
     {
       term: stepTerms.computingAlone,
       color: "blue",

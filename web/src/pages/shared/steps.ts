@@ -7,6 +7,8 @@ export interface StepTimes {
   exposed_communication_ns: number;
   overlapped_communication_ns: number;
   free_ns: number;
+  /** No part of the duration. */
+  before_step_ns: number;
 }
 
 export interface Step extends StepTimes {
@@ -40,6 +42,7 @@ const TIMES = [
   "exposed_communication_ns",
   "overlapped_communication_ns",
   "free_ns",
+  "before_step_ns",
 ] as const;
 
 export function meanTimes(rows: readonly StepTimes[]): StepTimes {

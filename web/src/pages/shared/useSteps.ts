@@ -24,8 +24,9 @@ export interface Steps {
   isSample: boolean;
 }
 
-export function useSteps({ run, captures }: PageProps, { by, only }: StepView): Fetched<Steps> {
-  return useLoad(`${by} ${only}`, async (signal) => {
+export function useSteps({ run, captures }: PageProps, view: StepView | null): Fetched<Steps> {
+  const { by, only } = view ?? { by: "rank" };
+  return useLoad(view && `${by} ${only}`, async (signal) => {
     const first = captures[0];
     const own = first
       ? await getAll<Step>(`${capturePath(run.id, first.id)}/steps`, {}, signal)
