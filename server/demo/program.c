@@ -1,99 +1,24 @@
-/* program.c - a decoder-only transformer under tensor, data and 1F1B pipeline parallelism.
- * Kernel times follow from shapes and round rates: they are plausible, not measured. */
+/* program.c - a training step of the transformer under tensor, data and 1F1B pipeline parallelism.
+ */
 #include "program.h"
 
-#include <inttypes.h>
-
 #include "npuscope/base/number.h"
+#include "transformer.h"
 
 enum {
-    TOKENS = 4096,
-    HIDDEN = 8192,
-    FEED_FORWARD = 28672,
-    QUERY_KEY_VALUE = 10240,
-    VOCABULARY = 65536,
-    ELEMENT_BYTES = 2,
-    RESIDENT_BYTES_PER_PARAMETER = 16,
-    CUBE_FLOPS_PER_NS = 245000,
-    ATTENTION_FLOPS_PER_NS = 140000,
-    VECTOR_BYTES_PER_NS = 1100,
-    KERNEL_START_NS = 4000
-};
-
-enum work {
-    WORK_VECTOR,
-    WORK_ATTENTION,
-    WORK_LOOKUP,         /* Its table is split among the tensor group, so its output is summed. */
-    WORK_COLUMN_PRODUCT, /* Its output is split, so the gradient of its input is summed. */
-    WORK_ROW_PRODUCT     /* Its input is split, so its output is summed. */
-};
-
-/* One differentiable operator of the model. */
-struct node {
-    const char *function;
-    const char *op;
-    const char *backward_op;
-    const char *type;
-    enum work work;
-    int64_t input_width; /* Before it is split. */
-    int64_t output_width;
-};
-
-#define NORM_NODE                                                                                  \
-    {                                                                                              \
-        "model/norm.py(31): forward", "npu::npu_rms_norm", "NpuRmsNormBackward0", "RmsNorm",       \
-            WORK_VECTOR, HIDDEN, HIDDEN                                                            \
-    }
-#define LINEAR_NODE(function, work, input_width, output_width)                                     \
-    {                                                                                              \
-        function, "aten::matmul", "MmBackward0", "MatMulV2", work, input_width, output_width       \
-    }
-#define RESIDUAL_NODE                                                                              \
-    {                                                                                              \
-        "model/layer.py(58): add_residual", "aten::add", "AddBackward0", "Add", WORK_VECTOR,       \
-            HIDDEN, HIDDEN                                                                         \
-    }
-
-static const struct node embedding_nodes[] = {
-    {"model/embedding.py(44): forward", "aten::embedding", "EmbeddingBackward0", "GatherV2",
-     WORK_LOOKUP, VOCABULARY, HIDDEN},
-};
-
-static const struct node layer_nodes[] = {
-    NORM_NODE,
-    LINEAR_NODE("model/attention.py(72): project_qkv", WORK_COLUMN_PRODUCT, HIDDEN,
-                QUERY_KEY_VALUE),
-    {"model/rotary.py(26): apply_rotary", "npu::npu_rotary_mul", "NpuRotaryMulBackward0",
-     "RotaryPositionEmbedding", WORK_VECTOR, HIDDEN / 2, HIDDEN / 2},
-    {"model/attention.py(95): attend", "npu::npu_fusion_attention", "NpuFusionAttentionBackward0",
-     "FlashAttentionScore", WORK_ATTENTION, HIDDEN, HIDDEN},
-    LINEAR_NODE("model/attention.py(118): project_output", WORK_ROW_PRODUCT, HIDDEN, HIDDEN),
-    RESIDUAL_NODE,
-    NORM_NODE,
-    LINEAR_NODE("model/mlp.py(37): project_up", WORK_COLUMN_PRODUCT, HIDDEN, 2 * FEED_FORWARD),
-    {"model/mlp.py(45): activate", "npu::npu_swiglu", "NpuSwigluBackward0", "SwiGlu", WORK_VECTOR,
-     FEED_FORWARD / 2, FEED_FORWARD / 4},
-    LINEAR_NODE("model/mlp.py(52): project_down", WORK_ROW_PRODUCT, FEED_FORWARD, HIDDEN),
-    RESIDUAL_NODE,
-};
-
-static const struct node head_nodes[] = {
-    NORM_NODE,
-    LINEAR_NODE("model/head.py(29): logits", WORK_COLUMN_PRODUCT, HIDDEN, VOCABULARY),
-    {"model/head.py(48): cross_entropy", "aten::_log_softmax", "LogSoftmaxBackward0",
-     "LogSoftmaxV2", WORK_VECTOR, VOCABULARY / 4, VOCABULARY / 4},
+    RESIDENT_BYTES_PER_PARAMETER = 16
 };
 
 struct module {
     const char *name;
-    const struct node *nodes;
-    size_t node_count;
+    const struct block_kind *kind;
     uint32_t first_sequence; /* Within a micro-batch. */
 };
 
 struct builder {
     const struct job *job;
     struct program *program;
+    struct transformer model;
     uint32_t stage;
     uint32_t micro_batch;
     uint32_t sequences_per_micro_batch;
@@ -113,104 +38,6 @@ static void leave(struct builder *builder, int levels)
     while (levels-- > 0) {
         add(builder, DO_RETURN, NULL);
     }
-}
-
-static const char *shape(struct builder *builder, int64_t rows, int64_t columns)
-{
-    return arena_format(&builder->program->arena, "%" PRId64 ",%" PRId64, rows, columns);
-}
-
-static struct kernel_call vector_kernel(struct builder *builder, const char *type, int64_t rows,
-                                        int64_t input_width, int64_t output_width)
-{
-    struct arena *arena = &builder->program->arena;
-    int64_t moved_bytes = rows * (input_width + output_width) * ELEMENT_BYTES;
-    return (struct kernel_call){
-        .api = arena_format(arena, "aclnn%s", type),
-        .name = arena_format(arena, "aclnn%s_%s", type, type),
-        .type = type,
-        .core = "AI_VECTOR_CORE",
-        .input_shapes = shape(builder, rows, input_width),
-        .input_types = "DT_BF16",
-        .input_formats = "ND",
-        .output_shape = shape(builder, rows, output_width),
-        .duration_ns = KERNEL_START_NS + moved_bytes / VECTOR_BYTES_PER_NS,
-        .output_bytes = rows * output_width * ELEMENT_BYTES,
-    };
-}
-
-static struct kernel_call product_kernel(struct builder *builder, int64_t m, int64_t k, int64_t n)
-{
-    return (struct kernel_call){
-        .api = "aclnnMatmul",
-        .name = "aclnnMatmul_MatMulCommon_MatMulV2",
-        .type = "MatMulV2",
-        .core = "AI_CORE",
-        .input_shapes = arena_format(&builder->program->arena, "%s;%s", shape(builder, m, k),
-                                     shape(builder, k, n)),
-        .input_types = "DT_BF16;DT_BF16",
-        .input_formats = "ND;ND",
-        .output_shape = shape(builder, m, n),
-        .duration_ns = KERNEL_START_NS + 2 * m * k * n / CUBE_FLOPS_PER_NS,
-        .output_bytes = m * n * ELEMENT_BYTES,
-    };
-}
-
-static bool is_product(const struct node *node)
-{
-    return node->work == WORK_COLUMN_PRODUCT || node->work == WORK_ROW_PRODUCT;
-}
-
-static int64_t input_width(const struct builder *builder, const struct node *node)
-{
-    bool is_split = node->work != WORK_VECTOR && node->work != WORK_COLUMN_PRODUCT;
-    return node->input_width / (is_split ? builder->job->tensor_size : 1);
-}
-
-static int64_t output_width(const struct builder *builder, const struct node *node)
-{
-    bool is_split = node->work == WORK_COLUMN_PRODUCT || node->work == WORK_ATTENTION;
-    return node->output_width / (is_split ? builder->job->tensor_size : 1);
-}
-
-static int64_t parameters_of(const struct builder *builder, const struct module *module)
-{
-    int64_t parameters = 0;
-    for (size_t i = 0; i < module->node_count; i++) {
-        const struct node *node = &module->nodes[i];
-        if (is_product(node) || node->work == WORK_LOOKUP) {
-            parameters += input_width(builder, node) * output_width(builder, node);
-        }
-    }
-    return parameters;
-}
-
-/* For a product, the backward kernel is that of its input's gradient. */
-static struct kernel_call kernel_of(struct builder *builder, const struct node *node,
-                                    bool is_backward)
-{
-    int64_t from = is_backward ? output_width(builder, node) : input_width(builder, node);
-    int64_t to = is_backward ? input_width(builder, node) : output_width(builder, node);
-    if (is_product(node)) {
-        return product_kernel(builder, TOKENS, from, to);
-    }
-    if (node->work == WORK_LOOKUP) {
-        return vector_kernel(builder, is_backward ? "EmbeddingDenseGrad" : node->type, TOKENS,
-                             HIDDEN, HIDDEN);
-    }
-    bool has_own_gradient = is_backward && strcmp(node->type, "Add") != 0;
-    const char *type =
-        arena_format(&builder->program->arena, "%s%s", node->type, has_own_gradient ? "Grad" : "");
-    struct kernel_call kernel = vector_kernel(builder, type, TOKENS, from, to);
-    if (node->work == WORK_ATTENTION) {
-        kernel.core = "MIX_AIC";
-        kernel.duration_ns =
-            (is_backward ? 10 : 4) * from * TOKENS * TOKENS / ATTENTION_FLOPS_PER_NS;
-    }
-    if (builder->job->faults[FAULT_SLOW_KERNEL].is_planted && !strcmp(type, SLOW_KERNEL_TYPE)) {
-        kernel.duration_ns = (int64_t)((double)kernel.duration_ns * SLOW_KERNEL_FACTOR);
-    }
-    return kernel;
 }
 
 /* The framework separates the shapes of tensors by a line break as well. */
@@ -258,12 +85,13 @@ static void sum_gradients(struct builder *builder, const struct module *module)
     /* An odd bias at the end of a bucket leaves no rank's share a multiple of 512 bytes. */
     int64_t odd_elements =
         builder->job->faults[FAULT_UNALIGNED].is_planted ? 3 * builder->job->data_size : 0;
-    add_collective(builder, "parallel/data.py(87): reduce_bucket",
-                   (struct collective_call){
-                       .role = GROUP_DATA,
-                       .element_count = parameters_of(builder, module) + odd_elements,
-                       .overlaps = true,
-                   });
+    add_collective(
+        builder, "parallel/data.py(87): reduce_bucket",
+        (struct collective_call){
+            .role = GROUP_DATA,
+            .element_count = transformer_parameters(&builder->model, module->kind) + odd_elements,
+            .overlaps = true,
+        });
 }
 
 static void sum_scalar(struct builder *builder, const char *function)
@@ -298,7 +126,8 @@ static uint32_t sequence_of(const struct builder *builder, const struct module *
 
 static void add_position_mask(struct builder *builder)
 {
-    struct kernel_call kernel = vector_kernel(builder, "IndexPut", TOKENS, 64, 64);
+    struct kernel_call kernel =
+        transformer_vector_kernel(&builder->model, "IndexPut", TOKENS, 64, 64);
     if (builder->job->faults[FAULT_AI_CPU].is_planted) {
         kernel.core = "AI_CPU";
         kernel.input_types = "INT64";
@@ -317,18 +146,18 @@ static void forward(struct builder *builder, uint32_t micro_batch)
     for (size_t m = 0; m < builder->modules.count; m++) {
         const struct module *module = &builder->modules.items[m];
         add(builder, DO_CALL, module->name);
-        for (size_t i = 0; i < module->node_count; i++) {
-            const struct node *node = &module->nodes[i];
+        for (size_t i = 0; i < module->kind->node_count; i++) {
+            const struct node *node = &module->kind->nodes[i];
             add(builder, DO_CALL, node->function);
             add_operator(builder, node->op, sequence_of(builder, module, i),
-                         kernel_of(builder, node, false), MEMORY_SAVE);
+                         transformer_kernel(&builder->model, node, false), MEMORY_SAVE);
             if (node->work == WORK_ROW_PRODUCT || node->work == WORK_LOOKUP) {
                 sum_activations(builder);
             }
             leave(builder, 1);
         }
         leave(builder, 1);
-        if (module->nodes == layer_nodes) {
+        if (module->kind == &transformer_layer) {
             add(builder, DO_LAYER_HOOK, NULL);
         }
     }
@@ -337,24 +166,23 @@ static void forward(struct builder *builder, uint32_t micro_batch)
 
 static void backward_node(struct builder *builder, const struct module *module, size_t index)
 {
-    const struct node *node = &module->nodes[index];
+    const struct node *node = &module->kind->nodes[index];
     add(builder, DO_OPERATOR,
         arena_format(&builder->program->arena, "autograd::engine::evaluate_function: %s",
                      node->backward_op));
     struct instruction *op = add(builder, DO_OPERATOR, node->backward_op);
     op->sequence = sequence_of(builder, module, index);
     op->is_backward = true;
-    const char *name = is_product(node)
+    const char *name = node_is_product(node)
                            ? "aten::mm"
                            : arena_format(&builder->program->arena, "%s_backward", node->op);
-    add_operator(builder, name, NO_INDEX, kernel_of(builder, node, true), MEMORY_RELEASE);
+    add_operator(builder, name, NO_INDEX, transformer_kernel(&builder->model, node, true),
+                 MEMORY_RELEASE);
     if (node->work == WORK_COLUMN_PRODUCT) {
         sum_activations(builder);
     }
-    if (is_product(node)) {
-        add_operator(builder, name, NO_INDEX,
-                     product_kernel(builder, input_width(builder, node), TOKENS,
-                                    output_width(builder, node)),
+    if (node_is_product(node)) {
+        add_operator(builder, name, NO_INDEX, transformer_weight_gradient(&builder->model, node),
                      MEMORY_TEMPORARY);
     }
     leave(builder, 2);
@@ -368,7 +196,7 @@ static void backward(struct builder *builder, uint32_t micro_batch)
     add(builder, DO_SWITCH_THREAD, NULL);
     for (size_t m = builder->modules.count; m-- > 0;) {
         const struct module *module = &builder->modules.items[m];
-        for (size_t i = module->node_count; i-- > 0;) {
+        for (size_t i = module->kind->node_count; i-- > 0;) {
             backward_node(builder, module, i);
         }
         if (micro_batch + 1 == builder->job->options.micro_batches) {
@@ -415,12 +243,15 @@ static void update_weights(struct builder *builder)
                    });
     add(builder, DO_CALL, "train.py(139): update_weights");
     add_operator(builder, "aten::linalg_vector_norm", NO_INDEX,
-                 vector_kernel(builder, "LpNormV2", FEED_FORWARD, HIDDEN, 1), MEMORY_TEMPORARY);
+                 transformer_vector_kernel(&builder->model, "LpNormV2", FEED_FORWARD, HIDDEN, 1),
+                 MEMORY_TEMPORARY);
     sum_scalar(builder, "optimizer/clip.py(42): clip_gradient_norm");
     add(builder, DO_OPERATOR, "Optimizer.step#AdamW.step");
     for (size_t m = 0; m < builder->modules.count; m++) {
-        int64_t rows = parameters_of(builder, &builder->modules.items[m]) / HIDDEN;
-        struct kernel_call kernel = vector_kernel(builder, "ApplyAdamWV2", rows, HIDDEN, HIDDEN);
+        int64_t rows =
+            transformer_parameters(&builder->model, builder->modules.items[m].kind) / HIDDEN;
+        struct kernel_call kernel =
+            transformer_vector_kernel(&builder->model, "ApplyAdamWV2", rows, HIDDEN, HIDDEN);
         kernel.duration_ns *= 4;
         kernel.output_bytes = 0;
         add_operator(builder, "npu::npu_apply_adam_w", NO_INDEX, kernel, MEMORY_TEMPORARY);
@@ -428,29 +259,28 @@ static void update_weights(struct builder *builder)
     leave(builder, 2);
 }
 
-static void add_module(struct builder *builder, const char *name, const struct node *nodes,
-                       size_t count)
+static void add_module(struct builder *builder, const char *name, const struct block_kind *kind)
 {
-    struct module module = {name, nodes, count, builder->sequences_per_micro_batch};
+    struct module module = {name, kind, builder->sequences_per_micro_batch};
     array_add(&builder->modules, module);
-    builder->sequences_per_micro_batch += (uint32_t)count;
+    builder->sequences_per_micro_batch += (uint32_t)kind->node_count;
     builder->program->resident_bytes +=
-        parameters_of(builder, &module) * RESIDENT_BYTES_PER_PARAMETER;
+        transformer_parameters(&builder->model, kind) * RESIDENT_BYTES_PER_PARAMETER;
 }
 
 void program_build(const struct job *job, uint32_t stage, struct program *program)
 {
     *program = (struct program){0};
-    struct builder builder = {job, program, stage};
+    struct builder builder = {job, program, {job, &program->arena}, stage};
     if (stage == 0) {
-        add_module(&builder, "nn.Module: Embedding_0", embedding_nodes, COUNT_OF(embedding_nodes));
+        add_module(&builder, "nn.Module: Embedding_0", &transformer_embedding);
     }
     for (uint32_t layer = 0; layer < job->options.layers; layer++) {
         add_module(&builder, arena_format(&program->arena, "nn.Module: DecoderLayer_%u", layer),
-                   layer_nodes, COUNT_OF(layer_nodes));
+                   &transformer_layer);
     }
     if (stage + 1 == job->pipeline_size) {
-        add_module(&builder, "nn.Module: LanguageModelHead_0", head_nodes, COUNT_OF(head_nodes));
+        add_module(&builder, "nn.Module: LanguageModelHead_0", &transformer_head);
     }
     program->sequence_count = builder.sequences_per_micro_batch * job->options.micro_batches;
 

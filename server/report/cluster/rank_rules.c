@@ -298,33 +298,33 @@ static void report_stages(const struct cluster_rules *rules, const struct stage_
 
 void rule_stage_imbalance(struct cluster_rules *rules)
 {
-    ARRAY(struct stage_load) loads = {0};
+    struct stage_load *loads = bulk_new(rules->cluster.ranks.count, sizeof *loads);
+    size_t count = 0;
     struct map places = {0};
-    array_reserve(&loads, rules->cluster.ranks.count + 1);
     for (uint32_t i = 0; !rules->is_hung && i < rules->cluster.ranks.count; i++) {
         const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
         if (rank->stage == NO_INDEX || rank->computing_ns <= 0) {
             continue;
         }
-        uint32_t place = map_get_or_put(&places, rank->stage, (uint32_t)loads.count);
-        if (place == loads.count) {
-            array_add(&loads, (struct stage_load){rank->stage, i});
+        uint32_t place = map_get_or_put(&places, rank->stage, (uint32_t)count);
+        if (place == count) {
+            loads[count++] = (struct stage_load){rank->stage, i};
         }
-        loads.items[place].computing_ns +=
+        loads[place].computing_ns +=
             (double)(rank->computing_ns - number_max(rank->excess_computing_ns, 0));
-        loads.items[place].steps += rank->steps;
+        loads[place].steps += rank->steps;
     }
-    const struct stage_load *heaviest = loads.items;
-    const struct stage_load *lightest = loads.items;
+    const struct stage_load *heaviest = loads;
+    const struct stage_load *lightest = loads;
     double mean_ns = 0;
-    for (size_t i = 0; i < loads.count; i++) {
-        const struct stage_load *load = &loads.items[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct stage_load *load = &loads[i];
         heaviest = load_per_step(load) > load_per_step(heaviest) ? load : heaviest;
         lightest = load_per_step(load) < load_per_step(lightest) ? load : lightest;
-        mean_ns += load_per_step(load) / (double)loads.count;
+        mean_ns += load_per_step(load) / (double)count;
     }
-    if (loads.count > 1 && load_per_step(heaviest) - load_per_step(lightest) >
-                               rules->findings->settings->uneven_rank_ratio * mean_ns) {
+    if (count > 1 && load_per_step(heaviest) - load_per_step(lightest) >
+                         rules->findings->settings->uneven_rank_ratio * mean_ns) {
         double steps = rules->cluster.ranks.items[heaviest->capture].steps;
         int64_t impact_ns =
             (int64_t)fmin((load_per_step(heaviest) - mean_ns) * steps, (double)MAX_TIME_NS);
@@ -333,5 +333,5 @@ void rule_stage_imbalance(struct cluster_rules *rules)
         }
     }
     map_free(&places);
-    array_free(&loads);
+    bulk_free(loads);
 }
