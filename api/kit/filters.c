@@ -24,7 +24,8 @@ bool filter_captures(struct request *request, const struct run *run, const uint3
     }
     struct arena *arena = request_arena(request);
     struct text ids = text_of(query_string(request, "capture"));
-    bool *named = ids.size ? arena_new(arena, run->captures.count, sizeof *named) : NULL;
+    size_t row_count = run->captures.count + (ids.size ? run->artifact_count : 0);
+    bool *named = ids.size ? arena_new(arena, row_count, sizeof *named) : NULL;
     for (struct text id; named && text_split(&ids, ',', &id);) {
         uint32_t index = run_find_capture(run, arena_copy(arena, id));
         if (index == NO_INDEX) {
@@ -32,9 +33,9 @@ bool filter_captures(struct request *request, const struct run *run, const uint3
         }
         named[index] = true;
     }
-    uint32_t *kept = arena_new(arena, run->captures.count, sizeof *kept);
+    uint32_t *kept = arena_new(arena, row_count, sizeof *kept);
     *count = 0;
-    for (uint32_t i = 0; i < run->captures.count; i++) {
+    for (uint32_t i = 0; i < row_count; i++) {
         const struct run_capture *row = &run->captures.items[i];
         if (!row->error_code && (!named || named[i]) &&
             (rank_count == 0 || lists_number(ranks, rank_count, row->rank))) {

@@ -4,7 +4,8 @@
 
 #include "kit.h"
 
-/* The indexes of the readable captures that `capture` and `rank` select; by default all. */
+/* The indexes of the readable captures that `capture` and `rank` select; by default all.
+ * `capture` can also name an artifact, for its timeline. */
 MUST_CHECK bool filter_captures(struct request *request, const struct run *run,
                                 const uint32_t **indexes, size_t *count, struct error *error);
 

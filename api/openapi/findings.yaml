@@ -65,12 +65,13 @@ components:
     Evidence:
       description: A view that shows the finding. Instants are on the capture's own clock.
       type: object
-      required: [kind, label, capture, rank, slices, start_ns, end_ns, step, collective, src, dst]
+      required: [kind, label, capture, rank, slices, start_ns, end_ns, step, collective, src, dst, item]
       properties:
         kind:
           type: string
           description: >
-            slices, range, step, collective, link, clocks, communication, idle, operators or memory.
+            slices, range, step, collective, link, clocks, communication, idle, operators, memory,
+            kernels, or artifact, whose id is then in `capture`.
         label: { type: string }
         capture: { type: [string, "null"] }
         rank: { type: [integer, "null"] }
@@ -84,6 +85,7 @@ components:
             Its `id` among the collectives across ranks.
         src: { type: [integer, "null"] }
         dst: { type: [integer, "null"] }
+        item: { type: [string, "null"], description: What to select on the page. }
     Setting:
       description: Something that a user can change about the analysis of a run.
       type: object

@@ -19,6 +19,7 @@ static const struct problem_kind kinds[] = {
     {"foreign_origin", 403},
     {"not_found", 404},
     {"method_not_allowed", 405},
+    {"artifact_failed", 409},
     {"capture_failed", 409},
     {"file_busy", 409},
     {"not_ready", 409},

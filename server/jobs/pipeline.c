@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "npuscope/analysis/analysis.h"
+#include "npuscope/artifact/artifact.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
@@ -110,16 +111,21 @@ static bool find_failure(const char *output, size_t index, struct error *failure
     return space != NULL;
 }
 
-static bool read_into(const struct pipeline *pipeline, const struct read_input *input, size_t index,
-                      const char *store_path, struct error *error)
+static bool read_into(const struct pipeline *pipeline, const char *kind,
+                      const struct read_input *input, size_t index, const char *store_path,
+                      struct error *error)
 {
     struct capture *capture;
-    if (!read_capture(input, &capture, error)) {
+    if (kind
+            ? !artifact_read(artifact_kind_named(kind), input, &pipeline->settings, &capture, error)
+            : !read_capture(input, &capture, error)) {
         struct error failure = *error;
         return !error_is(&failure, "disk_full") &&
                pipeline_record_failure(pipeline->output, index, &failure, error);
     }
-    analysis_of_capture(capture, &pipeline->settings);
+    if (!kind) {
+        analysis_of_capture(capture, &pipeline->settings);
+    }
     bool saved = capture_save(capture, store_path, error);
     capture_free(capture);
     return saved;
@@ -130,7 +136,8 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
 {
     struct read_input input = discovery_capture(discovery, index);
     char id[RUN_ID_SIZE];
-    run_id_of_path(input.path, id);
+    const char *kind = discovery_artifact_kind(discovery, index);
+    run_id_of_path(kind, input.path, id);
     char *store_path = run_capture_store_path(pipeline->output, id);
     char *scratch = work_path(pipeline->output, id);
     char *failure = failure_path(pipeline->output, index);
@@ -139,7 +146,7 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
     bool done = access(store_path, F_OK) == 0 ||
                 (file_remove_tree(failure, error) && file_remove_tree(scratch, error) &&
                  file_make_folders(scratch, error) &&
-                 read_into(pipeline, &input, index, store_path, error));
+                 read_into(pipeline, kind, &input, index, store_path, error));
     durable_discard(scratch);
     free(failure);
     free(scratch);
@@ -184,15 +191,26 @@ static void copy_unpack_notes(const struct pipeline *pipeline, struct run *run)
     }
 }
 
-/* Warns of the captures that failed, or fails if all did. */
-static bool account_for_failures(struct run *run, struct error *error)
+/* Leaves the first one's error in `error`. */
+static size_t count_failures(const struct run *run, size_t first, size_t count, struct error *error)
 {
     size_t failed = 0;
-    for (size_t i = run->captures.count; i-- > 0;) {
+    for (size_t i = count; i-- > 0;) {
         const struct capture *capture;
-        failed += !run_open_capture(run, i, &capture, error);
+        failed += !run_open_capture(run, first + i, &capture, error);
     }
-    if (failed > 0 && failed == run->captures.count) {
+    return failed;
+}
+
+/* Warns of what failed. A run fails if it has captures alone and all did; artifacts are still
+ * listed, each with its error. */
+static bool account_for_failures(struct run *run, struct error *error)
+{
+    warning_add(run->store, "failed_artifact",
+                (int64_t)count_failures(run, run->captures.count, run->artifact_count, error), NULL,
+                NO_VALUE, "Some artifacts could not be read; each says why.");
+    size_t failed = count_failures(run, 0, run->captures.count, error);
+    if (failed == run->captures.count && run->artifact_count == 0) {
         return failed > 1 && FAIL_IN(error, "none of the %zu captures could be read; the first, %s",
                                      failed, store_string(run->store, run->captures.items[0].path));
     }
@@ -209,13 +227,15 @@ bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *
     discovery_copy_notes(discovery_notes(discovery), made->store);
     for (size_t i = 0; i < discovery_capture_count(discovery); i++) {
         struct error failure;
-        run_add_capture(made, discovery_capture(discovery, i).path,
+        run_add_capture(made, discovery_artifact_kind(discovery, i),
+                        discovery_capture(discovery, i).path,
                         find_failure(pipeline->output, i, &failure) ? &failure : NULL);
     }
     run_order_captures(made);
     bool concluded = account_for_failures(made, error);
     if (concluded) {
         cluster_analyse(made, &pipeline->settings);
+        artifacts_join(made, &pipeline->settings);
         findings_build(made, &pipeline->settings);
         health_build(made);
         concluded = run_save(made, error);

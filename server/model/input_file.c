@@ -20,6 +20,7 @@ const char *const file_kind_names[FILE_KIND_COUNT] = {
     [FILE_PROFILER_INFO] = "profiler_info",
     [FILE_PROFILER_METADATA] = "profiler_metadata",
     [FILE_PROF_DESCRIPTION] = "prof_description",
+    [FILE_ARTIFACT] = "artifact",
     [FILE_FRAMEWORK_RAW] = "framework_raw",
     [FILE_CLUSTER_RESULT] = "cluster_result",
     [FILE_REDUNDANT] = "redundant",
@@ -52,6 +53,7 @@ const char *const file_kind_descriptions[FILE_KIND_COUNT] = {
     [FILE_PROFILER_INFO] = "the profiler's settings",
     [FILE_PROFILER_METADATA] = "the profiler's metadata",
     [FILE_PROF_DESCRIPTION] = "an msprof description file",
+    [FILE_ARTIFACT] = "part of a kernel or graph dump",
     [FILE_FRAMEWORK_RAW] = "raw framework data, which only torch_npu can export",
     [FILE_CLUSTER_RESULT] =
         "a result of msprof-analyze, which is computed from the ranks' own folders",

@@ -16,9 +16,10 @@ struct run_cache {
 
 static const struct table capture_table = {"run.captures", sizeof(struct run_capture)};
 
-void run_id_of_path(const char *path, char id[RUN_ID_SIZE])
+void run_id_of_path(const char *kind, const char *path, char id[RUN_ID_SIZE])
 {
-    snprintf(id, RUN_ID_SIZE, "%012" PRIx64, text_hash(text_of(path)) >> 16);
+    uint64_t hash = text_hash(text_of(path)) ^ (kind ? text_hash(text_of(kind)) : 0);
+    snprintf(id, RUN_ID_SIZE, "%012" PRIx64, hash >> 16);
 }
 
 char *run_capture_store_path(const char *folder, const char *id)
@@ -41,12 +42,14 @@ struct run *run_new(const char *folder)
     return create(folder, store_new());
 }
 
-void run_add_capture(struct run *run, const char *path, const struct error *failure)
+void run_add_capture(struct run *run, const char *kind, const char *path,
+                     const struct error *failure)
 {
     char id[RUN_ID_SIZE];
-    run_id_of_path(path, id);
+    run_id_of_path(kind, path, id);
     array_add(&run->captures, (struct run_capture){.id = store_intern_string(run->store, id),
                                                    .path = store_intern_string(run->store, path),
+                                                   .kind = store_intern_string(run->store, kind),
                                                    .rank = NO_INDEX});
     struct run_capture *row = array_last(&run->captures);
     const struct capture *capture;
@@ -64,19 +67,31 @@ static int order_captures(const void *a, const void *b, const void *store)
 {
     const struct run_capture *x = a;
     const struct run_capture *y = b;
-    int order = COMPARE(x->rank, y->rank);
+    int order = strcmp(store_string(store, x->kind), store_string(store, y->kind));
+    order = order || x->kind ? order : COMPARE(x->rank, y->rank);
     return order ? order : strverscmp(store_string(store, x->path), store_string(store, y->path));
+}
+
+static void set_artifacts_apart(struct run *run)
+{
+    while (run->captures.count > 0 && array_last(&run->captures)->kind) {
+        run->captures.count--;
+        run->artifact_count++;
+    }
 }
 
 void run_order_captures(struct run *run)
 {
     sort_items(run->captures.items, run->captures.count, sizeof *run->captures.items,
                order_captures, run->store);
+    set_artifacts_apart(run);
 }
 
 bool run_save(struct run *run, struct error *error)
 {
-    store_take_array(run->store, &capture_table, &run->captures);
+    store_take(run->store, &capture_table, run->captures.items,
+               run->captures.count + run->artifact_count);
+    run->captures.capacity = 0;
     char *path = path_join(run->folder, "run.store");
     bool saved = store_save(run->store, path, error);
     free(path);
@@ -92,6 +107,7 @@ bool run_open(const char *folder, struct run **run, struct error *error)
     if (opened) {
         *run = create(folder, store);
         (*run)->captures.items = (void *)store_rows(store, &capture_table, &(*run)->captures.count);
+        set_artifacts_apart(*run);
     }
     return opened;
 }
@@ -116,7 +132,7 @@ void run_free(struct run *run)
 
 uint32_t run_find_capture(const struct run *run, const char *id)
 {
-    for (uint32_t i = 0; i < run->captures.count; i++) {
+    for (uint32_t i = 0; i < run->captures.count + run->artifact_count; i++) {
         if (strcmp(store_string(run->store, run->captures.items[i].id), id) == 0) {
             return i;
         }

@@ -26,6 +26,8 @@ static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
     [EVIDENCE_IDLE] = "idle",
     [EVIDENCE_OPERATORS] = "operators",
     [EVIDENCE_MEMORY] = "memory",
+    [EVIDENCE_KERNELS] = "kernels",
+    [EVIDENCE_ARTIFACT] = "artifact",
 };
 
 static const struct column finding_columns[] = {
@@ -137,6 +139,7 @@ void finding_add_evidence(struct finding *finding, const struct evidence *eviden
         json_write_index(&json, "collective", evidence->collective);
         json_write_index(&json, "src", evidence->src);
         json_write_index(&json, "dst", evidence->dst);
+        json_write_string(&json, "item", evidence->item);
         json_close_object(&json);
         buffer_free(&label);
     }

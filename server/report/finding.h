@@ -115,6 +115,8 @@ enum evidence_kind {
     EVIDENCE_IDLE,
     EVIDENCE_OPERATORS,
     EVIDENCE_MEMORY,
+    EVIDENCE_KERNELS,
+    EVIDENCE_ARTIFACT, /* Its page. `capture` is the artifact's index. */
     EVIDENCE_KIND_COUNT
 };
 
@@ -130,6 +132,7 @@ struct evidence {
     uint32_t collective; /* Its id among the collectives across ranks. */
     uint32_t src;        /* Global ranks. */
     uint32_t dst;
+    const char *item; /* What to select on that page, such as a kernel or a node; or NULL. */
 };
 
 /* Start all evidence from this. */

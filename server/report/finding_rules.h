@@ -25,4 +25,9 @@ void transfer_rules_apply(struct findings *findings);
 /* Communication that computing does not hide, as far as no finding explains it yet. */
 void overlap_rule_apply(struct findings *findings);
 
+/* Of the launch registries and the artifacts. */
+void kernel_rules_apply(struct findings *findings);
+void task_graph_rules_apply(struct findings *findings);
+void op_graph_rules_apply(struct findings *findings);
+
 #endif

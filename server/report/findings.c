@@ -128,6 +128,9 @@ void findings_build(struct run *run, const struct analysis_settings *settings)
     device_rules_apply(&findings);
     transfer_rules_apply(&findings);
     overlap_rule_apply(&findings);
+    kernel_rules_apply(&findings);
+    task_graph_rules_apply(&findings);
+    op_graph_rules_apply(&findings);
     store_verdict(&findings, pace);
     findings_publish(&findings);
     arena_free(&findings.arena);

@@ -7,6 +7,7 @@
 #include "npuscope/model/communication.h"
 #include "npuscope/model/step.h"
 #include "npuscope/model/warning.h"
+#include "npuscope/report/artifact_report.h"
 #include "npuscope/report/communication_report.h"
 #include "npuscope/report/findings.h"
 #include "npuscope/report/health.h"
@@ -104,6 +105,19 @@ void report_write_json(const struct run *run, struct json_writer *json)
     table_write_array(&warnings, json, "warnings");
     health_write_json(run, json, "health");
     write_sections(run_sections, run->store, run, json);
+    json_open_array(json, "artifacts");
+    for (size_t place = 0; place < run->artifact_count; place++) {
+        struct json_writer before = *json;
+        size_t size = json->out->size;
+        struct error ignored;
+        if (!artifact_report_write_analysis(run, place, &(struct artifact_query){0}, json,
+                                            &ignored)) {
+            *json = before;
+            json->out->size = size;
+            artifact_report_write(run, place, json);
+        }
+    }
+    json_close_array(json);
     json_open_array(json, "captures");
     for (size_t i = 0; i < run->captures.count; i++) {
         const struct capture *capture = run_capture(run, i);
@@ -222,6 +236,7 @@ void report_write_text(const struct run *run, struct buffer *out)
         buffer_format(out, "\n--json gives the same for the other %zu.\n",
                       detailed - MAX_DETAILED_CAPTURES);
     }
+    artifact_report_add_text(run, out);
     buffer_add_string(out, "\nHealth\n");
     health_write_text(run, out);
 }

@@ -1,5 +1,5 @@
-/* discover.h - finds the captures in an upload. It lists every folder, but opens only the files
- * that lie outside capture folders. */
+/* discover.h - finds the captures and artifacts in an upload. It lists every folder, but opens only
+ * the files that lie outside capture folders. */
 #ifndef NPUSCOPE_JOBS_DISCOVER_H
 #define NPUSCOPE_JOBS_DISCOVER_H
 
@@ -24,7 +24,9 @@ MUST_CHECK bool discovery_open(const char *path, struct discovery **discovery, s
 
 void discovery_free(struct discovery *discovery);
 
+/* Artifacts are counted and read like captures; they differ in having a kind. */
 size_t discovery_capture_count(const struct discovery *discovery);
+const char *discovery_artifact_kind(const struct discovery *discovery, size_t index);
 
 /* What read_capture() needs, apart from `scratch`; `max_event_bytes` is the default. Its `path`
  * is the one for run_add_capture(): "." when the upload's root is itself the capture.

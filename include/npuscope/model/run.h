@@ -1,7 +1,7 @@
 /* run.h - one revision of a run: a folder with a store per capture and per artifact, and the run's
  * own store, which lists them and holds the results across ranks.
  *
- *     run.store   captures/<id>.store   artifacts/<id>.store */
+ *     run.store   captures/<id>.store */
 #ifndef NPUSCOPE_MODEL_RUN_H
 #define NPUSCOPE_MODEL_RUN_H
 
@@ -11,6 +11,7 @@
 struct run_capture {
     uint32_t id;
     uint32_t path;
+    uint32_t kind;       /* Of an artifact; 0 for a capture. */
     uint32_t rank;       /* NO_INDEX for none. */
     uint32_t error_code; /* 0 unless it could not be read; then it has no store. */
     uint32_t error_message;
@@ -21,6 +22,9 @@ struct run {
     char *folder;
     /* By rank (none last), then path. Tables of the run refer to a capture by its index here. */
     ARRAY(struct run_capture) captures;
+    /* Their rows follow the captures' in `captures.items`, by kind and path, and are opened and
+     * found like them. */
+    size_t artifact_count;
     struct run_cache *cache;
 };
 
@@ -28,19 +32,22 @@ enum {
     RUN_ID_SIZE = 13 /* With the NUL. */
 };
 
-/* The id of a capture or artifact comes from its path in the upload, so it survives a rebuild. */
-void run_id_of_path(const char *path, char id[RUN_ID_SIZE]);
+/* An id comes from the path in the upload, so it survives a rebuild. `kind` is that of an artifact,
+ * or NULL for a capture. */
+void run_id_of_path(const char *kind, const char *path, char id[RUN_ID_SIZE]);
 
 /* Release with free(). */
 char *run_capture_store_path(const char *folder, const char *id);
 
 struct run *run_new(const char *folder);
 
-/* Lists the capture at `path` of the upload. With a `failure`, or when its store is not in the
- * folder, it is listed as failed. */
-void run_add_capture(struct run *run, const char *path, const struct error *failure);
+/* Lists the capture or artifact at `path` of the upload. With a `failure`, or when its store is not
+ * in the folder, it is listed as failed. */
+void run_add_capture(struct run *run, const char *kind, const char *path,
+                     const struct error *failure);
 
-/* Orders the captures. Call it after the last one is added, and before any analysis. */
+/* Orders the captures and sets the artifacts apart. Call it after the last one is added, and before
+ * any analysis. */
 void run_order_captures(struct run *run);
 
 MUST_CHECK bool run_save(struct run *run, struct error *error);

@@ -120,7 +120,7 @@ static bool open_whole(const char *folder, struct run **whole, struct error *err
     if (!run_open(folder, &run, error)) {
         return false;
     }
-    for (size_t i = 0; i < run->captures.count; i++) {
+    for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
         const struct capture *capture;
         if (!run->captures.items[i].error_code && !run_open_capture(run, i, &capture, error)) {
             run_free(run);

@@ -24,7 +24,7 @@ static bool is_named(const struct listing *folder, const char *name)
     return strcmp(path_name(folder->path), name) == 0;
 }
 
-static bool is_litter(const struct listing *folder)
+bool search_is_litter(const struct listing *folder)
 {
     return is_named(folder, "__MACOSX") || is_named(folder, ".git");
 }
@@ -40,7 +40,7 @@ static bool has_framework_output(const struct listing *folder)
 }
 
 /* `host` and `device_0` are also names that people give to folders of their own. */
-static bool is_msprof_part(const struct listing *folder)
+bool search_is_msprof_part(const struct listing *folder)
 {
     static const char *const folders[] = {"data", "sqlite", "timeline", "summary"};
     if (!recognise_msprof_part(text_of(path_name(folder->path)))) {
@@ -58,7 +58,7 @@ static bool is_msprof_result(const struct listing *folder)
 {
     for (size_t i = 0; i < folder->folder_count; i++) {
         if (is_named(&folder->folders[i], MSPROF_OUTPUT_FOLDER) ||
-            is_msprof_part(&folder->folders[i])) {
+            search_is_msprof_part(&folder->folders[i])) {
             return true;
         }
     }
@@ -90,7 +90,7 @@ static bool is_framework_result(const struct listing *folder)
             return false;
         }
         results += is_msprof_result(below);
-        others += !is_msprof_result(below) && !is_named(below, "logs") && !is_litter(below);
+        others += !is_msprof_result(below) && !is_named(below, "logs") && !search_is_litter(below);
     }
     return raw ||
            (results <= 1 && others <= 1 && (results + others > 0 || folder->file_count == 1));
@@ -149,7 +149,7 @@ static void descend(struct search *search, const struct listing *folder)
 }
 
 static const struct recogniser recognisers[] = {
-    {is_litter, ignore_litter, true},           {is_cluster_output, ignore_cluster_output, true},
+    {search_is_litter, ignore_litter, true},    {is_cluster_output, ignore_cluster_output, true},
     {has_framework_output, take_capture, true}, {is_framework_result, take_capture},
     {is_msprof_result, take_capture},           {NULL, descend},
 };
@@ -161,6 +161,12 @@ static const struct recogniser *recognise(const struct listing *folder)
         recogniser++;
     }
     return recogniser;
+}
+
+static void search_listing(struct search *search, struct listing *listing)
+{
+    search_for_artifacts(search, listing);
+    recognise(listing)->take(search, listing);
 }
 
 static bool search_archive(struct search *search, struct target *target, const char *root,
@@ -180,7 +186,7 @@ static bool search_archive(struct search *search, struct target *target, const c
     bool listed = unpacked && listing_read(target->folder, archive, target->limits.max_files,
                                            &arena, &listing, error);
     if (listed) {
-        recognise(&listing)->take(search, &listing);
+        search_listing(search, &listing);
     }
     arena_free(&arena);
     return listed;
@@ -232,8 +238,8 @@ static bool explain_nothing_found(const struct store *notes, struct error *error
     describe_files(notes, &found);
     error_set(error, "nothing_usable",
               "no profile was found: the upload holds %s. Upload a *_ascend_pt, *_ascend_ms or "
-              "PROF_* folder, a folder of those, a Chrome trace, a profiler database or one of the "
-              "profiler's CSV files, as it is or in a tar or zip archive",
+              "PROF_* folder, a folder of those, a Chrome trace, a profiler database, one of the "
+              "profiler's CSV files or a kernel or graph dump, as it is or in a tar or zip archive",
               buffer_string(&found));
     buffer_free(&found);
     return false;
@@ -265,7 +271,7 @@ bool discovery_run(const char *root, const char *expanded, struct unpack_limits 
     struct listing listing;
     bool found = list_root(&search, limits.max_files, &arena, &listing, error);
     if (found) {
-        recognise(&listing)->take(&search, &listing);
+        search_listing(&search, &listing);
         found = search_archives(&search, expanded, limits, error) &&
                 (search.discovery->captures.count > 0 ||
                  explain_nothing_found(search.discovery->store, error));

@@ -32,6 +32,13 @@ void found_start_capture(struct discovery *discovery, const char *root, const ch
     array_add(&discovery->captures, capture);
 }
 
+void found_start_artifact(struct discovery *discovery, const char *root, const char *path,
+                          const char *kind)
+{
+    found_start_capture(discovery, root, path);
+    array_last(&discovery->captures)->kind = store_intern_string(discovery->store, kind);
+}
+
 void found_add_file(struct discovery *discovery, const struct listed_file *file)
 {
     struct found_capture *capture = array_last(&discovery->captures);
@@ -102,6 +109,12 @@ struct read_input discovery_capture(const struct discovery *discovery, size_t in
                                .files = discovery->file_paths + capture->first_file,
                                .file_count = capture->file_count,
                                .max_event_bytes = DEFAULT_MAX_EVENT_BYTES};
+}
+
+const char *discovery_artifact_kind(const struct discovery *discovery, size_t index)
+{
+    uint32_t kind = discovery->captures.items[index].kind;
+    return kind ? store_string(discovery->store, kind) : NULL;
 }
 
 int64_t discovery_capture_bytes(const struct discovery *discovery, size_t index)

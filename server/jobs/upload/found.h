@@ -11,6 +11,7 @@ struct found_capture {
     int64_t size_bytes;
     size_t root; /* Offsets in `paths`. */
     size_t path;
+    uint32_t kind; /* Of an artifact: a string of the store. */
 };
 
 struct discovery {
@@ -23,8 +24,10 @@ struct discovery {
 
 struct discovery *found_new(void);
 
-/* Files join the capture that was started last. */
+/* Files join the capture or artifact that was started last. */
 void found_start_capture(struct discovery *discovery, const char *root, const char *path);
+void found_start_artifact(struct discovery *discovery, const char *root, const char *path,
+                          const char *kind);
 void found_add_file(struct discovery *discovery, const struct listed_file *file);
 
 /* After this the getters of discover.h work, and nothing more is added. */

@@ -13,6 +13,12 @@ struct search {
     ARRAY(const char *) archives; /* To be unpacked and searched in turn. */
 };
 
+bool search_is_litter(const struct listing *folder);
+bool search_is_msprof_part(const struct listing *folder);
+
+/* Finds the artifacts anywhere in the listing, and takes their files out of it. */
+void search_for_artifacts(struct search *search, struct listing *listing);
+
 /* Makes captures of the files directly in a folder that is no capture itself. */
 void loose_search(struct search *search, const struct listing *listing);
 

@@ -21,7 +21,7 @@ static struct run *run_of(painter paint, uint32_t ranks, const char *setting, co
         char path[16];
         char id[RUN_ID_SIZE];
         snprintf(path, sizeof path, "rank%u", rank);
-        run_id_of_path(path, id);
+        run_id_of_path(NULL, path, id);
         struct scene scene = scene_new();
         scene.capture->summary.rank = rank;
         paint(&scene);
@@ -29,7 +29,7 @@ static struct run *run_of(painter paint, uint32_t ranks, const char *setting, co
         assert_ok(capture_save(scene_analyse(&scene), store_path, &error), error);
         free(store_path);
         capture_free(scene.capture);
-        run_add_capture(run, path, NULL);
+        run_add_capture(run, NULL, path, NULL);
     }
     run_order_captures(run);
     cluster_analyse(run, &settings);
@@ -78,10 +78,11 @@ Test(findings, a_cause_on_every_rank_is_one_finding_with_the_cost_of_one)
     const struct finding_row *english = find(run, "data_loading", LANGUAGE_ENGLISH);
     const struct finding_row *chinese = find(run, "data_loading", LANGUAGE_CHINESE);
     cr_assert(english && chinese);
-    cr_assert_str_eq(store_string(run->store, english->detail),
-                     "Seen on all 4 ranks. Rank 0 was idle for 2.5 ms (20% of the time) because the "
-                     "host was waiting for the next batch. The largest part, 2.5 ms, goes back to "
-                     "enumerate(DataLoader){impact}.");
+    cr_assert_str_eq(
+        store_string(run->store, english->detail),
+        "Seen on all 4 ranks. Rank 0 was idle for 2.5 ms (20% of the time) because the "
+        "host was waiting for the next batch. The largest part, 2.5 ms, goes back to "
+        "enumerate(DataLoader){impact}.");
     cr_assert(text_contains(store_text(run->store, chinese->detail), "Rank 0 空闲了 2.5 ms"));
     cr_assert(text_contains(store_text(run->store, english->subject), "\"ranks\":[0,1,2,3]"));
     cr_assert_eq(english->severity, SEVERITY_HIGH);

@@ -1,0 +1,7 @@
+/* PLACEHOLDER */
+#include "finding_rules.h"
+
+void kernel_rules_apply(struct findings *findings)
+{
+    (void)findings;
+}
