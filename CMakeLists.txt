@@ -26,7 +26,7 @@ include_directories(include)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library jansson libarchive libelf libisal libmicrohttpd libsodium libxxhash libzstd sqlite3 zlib)
+foreach(library jansson libarchive libcurl libelf libisal libmicrohttpd libsodium libxxhash libzstd sqlite3 zlib)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -51,7 +51,7 @@ add_layer(api api)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
 add_executable(npuscope ${cli_sources})
-target_link_libraries(npuscope PRIVATE ${top_layer})
+target_link_libraries(npuscope PRIVATE ${top_layer} PkgConfig::libcurl)
 install(TARGETS npuscope)
 
 include(cmake/resources.cmake)

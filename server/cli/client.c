@@ -1,0 +1,207 @@
+#include "client.h"
+
+#include <curl/curl.h>
+
+enum {
+    CONNECT_TIMEOUT_S = 30,
+    SILENCE_TIMEOUT_S = 600, /* Completing a large upload keeps a server quiet for a while. */
+    MAX_REPLY_BYTES = 1 << 30
+};
+
+struct client {
+    CURL *curl;
+    char *address;
+    char *authorization; /* The whole header; NULL with no token. */
+    struct buffer reply;
+    char failure[CURL_ERROR_SIZE];
+};
+
+static size_t take_reply(char *data, size_t size, size_t count, void *context)
+{
+    struct buffer *reply = context;
+    if (size * count > MAX_REPLY_BYTES - reply->size) {
+        return 0;
+    }
+    buffer_add(reply, data, size * count);
+    return size * count;
+}
+
+static bool read_address(const char *server, char **address, struct error *error)
+{
+    struct text text = text_of(server);
+    if (!text_starts_with(text, "http://") && !text_starts_with(text, "https://")) {
+        return FAIL(error, "usage", "--server takes an address such as https://host:8710");
+    }
+    const char *host = strstr(server, "//") + 2;
+    if (memchr(host, '@', strcspn(host, "/")) || strpbrk(host, "?#")) {
+        return FAIL(error, "usage",
+                    "--server takes no user name, query or fragment; a token goes in "
+                    "NPUSCOPE_TOKEN");
+    }
+    while (text_ends_with(text, "/")) {
+        text.size--;
+    }
+    *address = memory_format("%.*s", TEXT_ARGS(text));
+    return true;
+}
+
+static bool read_token(char **authorization, struct error *error)
+{
+    struct text token = text_trim(text_of(getenv("NPUSCOPE_TOKEN")));
+    for (size_t i = 0; i < token.size; i++) {
+        if ((unsigned char)token.data[i] <= ' ') {
+            return FAIL(error, "usage", "NPUSCOPE_TOKEN must hold the token alone, on one line");
+        }
+    }
+    if (token.size > 0) {
+        *authorization = memory_format("Authorization: Bearer %.*s", TEXT_ARGS(token));
+    }
+    return true;
+}
+
+bool client_new(const char *server, const char *ca_file, struct client **client,
+                struct error *error)
+{
+    struct client *made = memory_new(1, sizeof *made);
+    if (!read_address(server, &made->address, error) || !read_token(&made->authorization, error)) {
+        client_free(made);
+        return false;
+    }
+    CURL *curl = made->curl = curl_easy_init();
+    if (!curl) {
+        memory_exhausted();
+    }
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "npuscope/" NPUSCOPE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, made->failure);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_reply);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &made->reply);
+    if (ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
+    }
+    *client = made;
+    return true;
+}
+
+void client_free(struct client *client)
+{
+    if (client) {
+        curl_easy_cleanup(client->curl);
+        buffer_free(&client->reply);
+        free(client->authorization);
+        free(client->address);
+        free(client);
+    }
+}
+
+const char *client_address(const struct client *client)
+{
+    return client->address;
+}
+
+void client_add_escaped(struct buffer *path, const char *value)
+{
+    char *escaped = curl_easy_escape(NULL, value, 0);
+    if (!escaped) {
+        memory_exhausted();
+    }
+    buffer_add_string(path, escaped);
+    curl_free(escaped);
+}
+
+void client_add_query(struct buffer *path, const char *name, const char *value)
+{
+    buffer_format(path, "%c%s=", text_contains(buffer_text(path), "?") ? '&' : '?', name);
+    client_add_escaped(path, value);
+}
+
+static struct curl_slist *add_header(struct curl_slist *headers, const char *line)
+{
+    if (line && !(headers = curl_slist_append(headers, line))) {
+        memory_exhausted();
+    }
+    return headers;
+}
+
+static CURLcode perform(struct client *client, const struct client_request *request)
+{
+    CURL *curl = client->curl;
+    char *url = memory_format("%s/api/v1%s", client->address, request->path);
+    char *type = memory_format("Content-Type: %s",
+                               request->content_type ? request->content_type : "application/json");
+    struct curl_slist *headers =
+        add_header(add_header(NULL, client->authorization), request->header);
+    if (request->method && strcmp(request->method, "GET") != 0) {
+        headers = add_header(headers, type);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.size ? request->body.data : "");
+    } else {
+        curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+    }
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    client->reply.size = 0;
+    CURLcode result = curl_easy_perform(curl);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, NULL);
+    curl_slist_free_all(headers);
+    free(type);
+    free(url);
+    return result;
+}
+
+static bool fail_to_connect(const struct client *client, CURLcode result, struct error *error)
+{
+    const char *reason = client->failure[0] ? client->failure : curl_easy_strerror(result);
+    if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE) {
+        return FAIL(error, "tls_failed",
+                    "cannot trust %s: %s; --ca-file names the certificate of its authority",
+                    client->address, reason);
+    }
+    return FAIL(error, result == CURLE_URL_MALFORMAT ? "usage" : "unreachable",
+                "cannot reach %s: %s", client->address, reason);
+}
+
+static bool fail_with_reply(const struct client *client, long status,
+                            const struct json_node *problem, struct error *error)
+{
+    const char *code = json_tree_string(json_tree_get(problem, "code"), NULL);
+    const char *detail = json_tree_string(json_tree_get(problem, "detail"), NULL);
+    if (code && detail) {
+        return FAIL(error, code, "%s%s", detail,
+                    status == 401 ? " (commands read their token from NPUSCOPE_TOKEN)" : "");
+    }
+    if (status >= 502 && status <= 504) {
+        return FAIL(error, "unreachable", "a proxy cannot reach %s: HTTP status %ld",
+                    client->address, status);
+    }
+    return FAIL(error, "bad_reply",
+                "%s answered with HTTP status %ld, and not as npuscope does; --server takes the "
+                "address of the viewer, with any path prefix",
+                client->address, status);
+}
+
+bool client_send(struct client *client, const struct client_request *request,
+                 struct json_tree *reply, struct error *error)
+{
+    struct json_tree unwanted;
+    struct json_tree *tree = reply ? reply : &unwanted;
+    *tree = (struct json_tree){0};
+    CURLcode result = perform(client, request);
+    if (result != CURLE_OK) {
+        return fail_to_connect(client, result, error);
+    }
+    long status = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
+    bool is_json = status != 204 && json_tree_parse(buffer_text(&client->reply), tree, error);
+    bool done = (status / 100 == 2 && (is_json || status == 204)) ||
+                fail_with_reply(client, status, is_json ? tree->root : NULL, error);
+    if (!reply) {
+        json_tree_free(tree);
+    }
+    return done;
+}
