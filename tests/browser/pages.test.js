@@ -20,7 +20,7 @@ function withTags(folder) {
   const tagged = (path) =>
     readFileSync(join(folder, path), "utf8")
       .replace(/MatMulV2|aten::|hcom_[a-zA-Z]+(?=__)/g, `$&${TAG}`)
-      .replace(/("group_name": ?")(tp|dp)"/g, `$1$2${TAG}"`);
+      .replace(/("group_name": ?")([a-z_]+)"/g, `$1$2${TAG}"`);
   return Object.fromEntries(listFiles(folder).map((path) => [`${TAG}/${path}`, tagged(path)]));
 }
 

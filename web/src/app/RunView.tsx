@@ -5,7 +5,7 @@ import { ApiError, getAll, runPath } from "../kit/api";
 import { useLoad } from "../kit/fetch";
 import { pageHref } from "../kit/links";
 import { href, useRoute } from "../kit/router";
-import type { Capture, PageProps, Run } from "../kit/types";
+import type { Artifact, Capture, PageProps, Run } from "../kit/types";
 import { Pending } from "../pages/runs/Pending";
 import { isBusy, useRun } from "../pages/runs/run";
 import { Frame } from "./Frame";
@@ -52,8 +52,11 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
   const run = fetched.data;
   const revision = run?.revision;
   const published = useLoad(revision ? `${id} ${revision}` : null, async (signal) => {
-    const all = await getAll<Capture>(`${runPath(id)}/captures`, {}, signal);
-    return { revision, captures: all.filter(({ error }) => !error).sort(byRank) };
+    const [all, artifacts] = await Promise.all([
+      getAll<Capture>(`${runPath(id)}/captures`, {}, signal),
+      getAll<Artifact>(`${runPath(id)}/artifacts`, {}, signal),
+    ]);
+    return { revision, artifacts, captures: all.filter(({ error }) => !error).sort(byRank) };
   });
 
   const error = fetched.error ?? published.error;
@@ -87,7 +90,11 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
     );
   }
 
-  const props: PageProps = { run, captures: published.data.captures };
+  const props: PageProps = {
+    run,
+    captures: published.data.captures,
+    artifacts: published.data.artifacts,
+  };
   const pages = PAGES.filter((page) => page.applies?.(props) ?? true);
   const page = pages.find((candidate) => candidate.id === pageId);
   return (

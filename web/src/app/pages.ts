@@ -2,6 +2,7 @@
 import type { ComponentType } from "preact";
 import { defineText } from "../kit/i18n";
 import type { PageProps } from "../kit/types";
+import { ArtifactsPage } from "../pages/artifacts/ArtifactsPage";
 import { ClusterPage } from "../pages/cluster/ClusterPage";
 import { CommunicationPage } from "../pages/communication/CommunicationPage";
 import { IdlePage } from "../pages/idle/IdlePage";
@@ -33,7 +34,7 @@ export const PAGES: readonly RunPage[] = [
     id: "timeline",
     tab: tab("Timeline", "时间线"),
     component: TimelinePage,
-    applies: hasCapture,
+    applies: (props) => hasCapture(props) || props.artifacts.some((one) => one.has_timeline),
     fullWindow: true,
   },
   {
@@ -51,4 +52,10 @@ export const PAGES: readonly RunPage[] = [
   { id: "idle", tab: tab("Idle time", "空闲时间"), component: IdlePage, ...ofOneCapture },
   { id: "operators", tab: tab("Operators", "算子"), component: OperatorsPage, ...ofOneCapture },
   { id: "memory", tab: tab("Memory", "内存"), component: MemoryPage, ...ofOneCapture },
+  {
+    id: "artifacts",
+    tab: tab("Artifacts", "产物"),
+    component: ArtifactsPage,
+    applies: ({ artifacts }) => artifacts.length > 0,
+  },
 ];

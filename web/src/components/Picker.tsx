@@ -34,9 +34,11 @@ interface PickerProps {
   value: string;
   choices: readonly Choice[];
   onChange: (value: string) => void;
+  /** For labels as long as paths. */
+  wide?: boolean;
 }
 
-export function Picker({ label, value, choices, onChange }: PickerProps) {
+export function Picker({ label, value, choices, onChange, wide }: PickerProps) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
   const [typed, setTyped] = useState<string | null>(null); // Null while closed.
@@ -69,7 +71,7 @@ export function Picker({ label, value, choices, onChange }: PickerProps) {
   };
 
   return (
-    <div class="picker">
+    <div class={wide ? "picker wide" : "picker"}>
       <IconButton
         icon="left"
         label={t.previous(label)}

@@ -55,6 +55,10 @@ export function capturePath(run: string, capture: string): string {
   return `${runPath(run)}/captures/${encodeURIComponent(capture)}`;
 }
 
+export function artifactPath(run: string, artifact: string): string {
+  return `${runPath(run)}/artifacts/${encodeURIComponent(artifact)}`;
+}
+
 export function apiUrl(path: string, query?: Query): string {
   return `api/v1${path}${queryString(query)}`;
 }

@@ -22,3 +22,7 @@ export function pageHref(run: string, page: string, query?: Query): string {
 export function timelineHref(run: string, target: TimelineTarget = {}): string {
   return pageHref(run, "timeline", target);
 }
+
+export function artifactHref(run: string, artifact: string, query?: Query): string {
+  return pageHref(run, "artifacts", { artifact, ...query });
+}

@@ -58,9 +58,30 @@ export interface Capture {
   kernel_total_ns: number;
 }
 
+/** A graph dump, kernel object or operator profile. */
+export interface Artifact {
+  id: string;
+  path: string;
+  kind: string;
+  error: Problem | null;
+  /** One sentence, in English. */
+  summary: string | null;
+  /** Then its id serves as a capture's in the timeline. */
+  has_timeline: boolean;
+  warnings: Warning[];
+}
+
 /** What each page of a run receives. It is mounted anew for another run or revision. */
 export interface PageProps {
   run: Run;
   /** Those that could be read, by rank. */
   captures: Capture[];
+  artifacts: Artifact[];
+}
+
+/** What the page of an artifact receives. It is mounted anew for another artifact. */
+export interface ArtifactProps extends PageProps {
+  artifact: Artifact;
+  /** The artifact's route in the API. */
+  path: string;
 }

@@ -26,7 +26,7 @@ function Workspace({
   captures,
   tracks,
   extent,
-}: PageProps & { tracks: CaptureTracks[]; extent: Extent }) {
+}: Omit<PageProps, "artifacts"> & { tracks: CaptureTracks[]; extent: Extent }) {
   const [timeline] = useState(() => new Timeline(run.id, captures, tracks, extent));
   const [search] = useState(() => new SliceSearch(timeline));
   const [helping, setHelping] = useState(false);

@@ -32,6 +32,7 @@ interface Collective {
   role: string | null;
   step: number | null;
   state: string;
+  includes_waiting: boolean;
   ranks: number | null;
   members: number;
   size_bytes: number | null;
@@ -52,13 +53,15 @@ interface Member {
   is_late: boolean;
 }
 
-function Strip({ run, members }: { run: string; members: Member[] }) {
+function Strip({ run, members, isHung }: { run: string; members: Member[]; isHung: boolean }) {
+  // Nothing is transferred in a collective that a member never reached.
+  const waiting = (m: Member) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
   const sinceFirst = members.map((m) => elapsedNs(members[0]?.start_ns ?? "0", m.start_ns));
   const earliest = Math.min(...sinceFirst);
   const arrivals = sinceFirst.map((ns) => ns - earliest);
   const parts = [
-    { term: t.waiting, color: "orange", value: (m: Member) => m.wait_ns ?? 0 },
-    { term: t.transfer, color: "blue", value: (m: Member) => m.duration_ns - (m.wait_ns ?? 0) },
+    { term: t.waiting, color: "orange", value: waiting },
+    { term: t.transfer, color: "blue", value: (m: Member) => m.duration_ns - waiting(m) },
   ] as const;
   const name = ({ rank, is_late }: Member) =>
     is_late ? `${words.rankName(rank)} · ${t.late}` : words.rankName(rank);
@@ -135,11 +138,14 @@ function Chosen({ run, path }: { run: string; path: string }) {
   return (
     <Card title={t.strip} note={chosen.data?.name} controls={controls}>
       <Loaded from={chosen}>
-        {({ participants, missing_ranks, chain }) => (
+        {({ state, participants, missing_ranks, chain, includes_waiting }) => (
           <>
-            <Strip run={run} members={participants} />
+            <Strip run={run} members={participants} isHung={state === "hung"} />
             {missing_ranks.length > 0 && (
-              <p class="card-body muted">{t.missing(rankRanges(missing_ranks))}</p>
+              <p class="card-body muted">
+                {t.missing(rankRanges(missing_ranks))}{" "}
+                {includes_waiting && state !== "hung" && t.includesWaiting}
+              </p>
             )}
             {chain.length > 1 && (
               <div class="card-body">

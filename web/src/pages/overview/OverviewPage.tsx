@@ -7,7 +7,9 @@ import { runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { formatDuration, formatPercent } from "../../kit/format";
 import { language } from "../../kit/i18n";
+import { pageHref } from "../../kit/links";
 import type { PageProps } from "../../kit/types";
+import { ArtifactTable } from "../artifacts/ArtifactsPage";
 import { useHealth } from "../shared/health";
 import { meanTimes } from "../shared/steps";
 import { stepTerms } from "../shared/stepTerms";
@@ -52,7 +54,7 @@ function Headline({ rows, isSample }: Steps) {
 }
 
 export function OverviewPage(props: PageProps) {
-  const { run, captures } = props;
+  const { run, captures, artifacts } = props;
   const [isSetting, setSetting] = useState(false);
   const findings = useFetch<Findings>(`${runPath(run.id)}/findings`, { lang: language.value });
   const whole = useSteps(props, { by: "rank" });
@@ -73,6 +75,12 @@ export function OverviewPage(props: PageProps) {
         <div class="spacer">
           <p class="muted">
             {t.facts(captures.length, steps?.numbers.length ?? 0)}
+            {artifacts.length > 0 && (
+              <>
+                {" "}
+                · <a href={pageHref(run.id, "artifacts")}>{t.artifacts(artifacts.length)}</a>
+              </>
+            )}
             {health.data && <HealthBadge health={health.data} />}
             {Object.entries(run.labels).map(([key, value]) => (
               <Badge key={key}>{`${key}=${value}`}</Badge>
@@ -87,13 +95,17 @@ export function OverviewPage(props: PageProps) {
       </header>
       {health.data && <HealthAlerts health={health.data} />}
       {hasSteps && <Headline {...steps} />}
-      <div class="columns overview">
+      <div class={captures.length > 0 ? "columns overview" : "rows"}>
         <Card title={t.findings} note={t.findingsNote}>
           <Loaded from={findings}>
             {({ items }) => <FindingList run={run.id} findings={items} />}
           </Loaded>
         </Card>
-        <StepChart {...props} whole={whole} slowRanks={slowRanks} />
+        {captures.length > 0 ? (
+          <StepChart {...props} whole={whole} slowRanks={slowRanks} />
+        ) : (
+          <ArtifactTable {...props} />
+        )}
       </div>
       {hasSteps && <StepTable run={run.id} />}
       <HealthReport health={health} />

@@ -1,5 +1,6 @@
 // Findings, and the view that each piece of their evidence opens.
-import { pageHref, timelineHref } from "../../kit/links";
+import { artifactHref, pageHref, timelineHref } from "../../kit/links";
+
 import type { List } from "../../kit/types";
 
 export interface Evidence {
@@ -13,6 +14,9 @@ export interface Evidence {
   collective?: number | null;
   src?: number | null;
   dst?: number | null;
+
+  /** What to select on the page of an artifact, or of the kernels. */
+  item?: string | number | null;
 }
 
 export interface Finding {
@@ -61,6 +65,10 @@ export function evidenceHref(run: string, evidence: Evidence): string | null {
         src: evidence.src,
         dst: evidence.dst,
       });
+    case "artifact":
+      return capture ? artifactHref(run, capture, { item: evidence.item }) : null;
+    case "kernels":
+      return pageHref(run, kind, { capture, item: evidence.item });
     case "clocks":
       return pageHref(run, "cluster", { show: "clocks" });
     case "communication":

@@ -15,6 +15,7 @@ export const t = defineText(
       "From a step's first task on the device to its last, averaged over steps and ranks. With no step marks, the whole capture is one step.",
     ),
 
+    artifacts: (count: number) => `${count} ${count === 1 ? "artifact" : "artifacts"}`,
     findings: "Findings",
     findingsNote: "Ranked by the time that a fix could recover.",
     impact:
@@ -51,6 +52,7 @@ export const t = defineText(
       "从迭代在设备上的第一个任务到最后一个任务，对所有迭代和 Rank 取平均。没有迭代标记时，整个采集算作一个迭代。",
     ),
 
+    artifacts: (count) => `${count} 个产物`,
     findings: "诊断结果",
     findingsNote: "按修复后可节省的时间排序。",
     impact: "修复后，被采集的这段任务可缩短的实际时间及其占比。",

@@ -1,0 +1,30 @@
+// The kinds of artifact. Each one's page is loaded when it is first opened.
+import type { ComponentType } from "preact";
+import { defineText } from "../../kit/i18n";
+import type { ArtifactProps } from "../../kit/types";
+
+interface Kind {
+  name: Readonly<{ label: string }>;
+  load: () => Promise<{ default: ComponentType<ArtifactProps> }>;
+}
+
+function kind(en: string, zh: string, load: Kind["load"]): Kind {
+  return { name: defineText({ label: en }, { label: zh }), load };
+}
+
+const taskGraph = () => import("../task_graph/TaskGraphPage");
+const opGraph = () => import("../op_graph/OpGraphPage");
+
+export const KINDS: Readonly<Record<string, Kind>> = {
+  task_graph: kind("SuperKernel task graph", "SuperKernel 任务图", taskGraph),
+  acl_graph: kind("ACL graph", "ACL 图", taskGraph),
+
+  op_graph: kind("Operation graph", "计算图", opGraph),
+  op_run: kind("Operation graph run", "计算图运行记录", opGraph),
+  op_topology: kind("Task topology", "任务拓扑", opGraph),
+  pass_diff: kind("Pass difference", "Pass 前后差异", opGraph),
+};
+
+export function kindName(code: string): string {
+  return KINDS[code]?.name.label ?? code;
+}
