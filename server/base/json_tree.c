@@ -173,6 +173,12 @@ uint64_t json_tree_unsigned(const struct json_node *node, uint64_t fallback)
     return number_parse_unsigned(json_tree_text(node), &value) ? value : fallback;
 }
 
+uint32_t json_tree_index(const struct json_node *node)
+{
+    int64_t value = json_tree_integer(node, -1);
+    return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
+}
+
 double json_tree_real(const struct json_node *node, double fallback)
 {
     double value;

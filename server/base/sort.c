@@ -108,6 +108,17 @@ void sort_indexes(uint32_t *indexes, size_t count, sort_index_order order, const
     bulk_free(sorter.scratch);
 }
 
+static int order_numbers(uint32_t a, uint32_t b, const void *context)
+{
+    (void)context;
+    return COMPARE(a, b);
+}
+
+void sort_numbers(uint32_t *numbers, size_t count)
+{
+    sort_indexes(numbers, count, order_numbers, NULL);
+}
+
 uint32_t *sort_new_indexes(size_t count, sort_index_order order, const void *context)
 {
     uint32_t *indexes = bulk_new(count, sizeof *indexes);

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "capture_private.h"
+#include "npuscope/base/json_tree.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/args.h"
 
@@ -122,6 +123,25 @@ struct sample *builder_samples(struct capture *capture, uint32_t track, size_t *
     sort_items(series->items, series->count, sizeof *series->items, sort_by_leading_int64, NULL);
     *count = series->count;
     return series->items;
+}
+
+void builder_add_group(struct capture *capture, struct group group, const struct json_node *ranks)
+{
+    group.first_member = (uint32_t)capture->group_members.count;
+    group.member_count = 0;
+    JSON_TREE_EACH(rank, ranks) {
+        if (json_tree_index(rank) != NO_INDEX) {
+            array_add(&capture->group_members, json_tree_index(rank));
+            group.member_count++;
+        }
+    }
+    uint32_t *members =
+        group.member_count ? capture->group_members.items + group.first_member : NULL;
+    sort_numbers(members, group.member_count);
+    for (uint32_t i = 0; i < group.member_count && group.group_rank == NO_INDEX; i++) {
+        group.group_rank = members[i] == capture->summary.rank ? i : NO_INDEX;
+    }
+    array_add(&capture->groups, group);
 }
 
 static int order_slices(uint32_t a, uint32_t b, const void *context)

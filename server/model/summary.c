@@ -17,12 +17,6 @@ static void add_device(struct capture *capture, struct map *seen, uint32_t devic
     }
 }
 
-static int order_devices(uint32_t a, uint32_t b, const void *context)
-{
-    (void)context;
-    return COMPARE(a, b);
-}
-
 static void count_slices(struct capture *capture, struct map *devices)
 {
     struct capture_summary *summary = &capture->summary;
@@ -98,7 +92,7 @@ void summary_build(struct capture *capture)
     for (size_t i = 0; i < capture->collectives.count; i++) {
         add_device(capture, &devices, capture->collectives.items[i].device);
     }
-    sort_indexes(capture->devices.items, capture->devices.count, order_devices, NULL);
+    sort_numbers(capture->devices.items, capture->devices.count);
     map_free(&devices);
 }
 

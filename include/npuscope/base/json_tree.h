@@ -59,6 +59,7 @@ const char *json_tree_string(const struct json_node *node, const char *fallback)
 /* These also take a number written as a string, as profilers often do. */
 int64_t json_tree_integer(const struct json_node *node, int64_t fallback);
 uint64_t json_tree_unsigned(const struct json_node *node, uint64_t fallback);
+uint32_t json_tree_index(const struct json_node *node); /* NO_INDEX unless it is one. */
 double json_tree_real(const struct json_node *node, double fallback);
 
 #endif

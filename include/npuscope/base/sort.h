@@ -10,6 +10,9 @@ typedef int (*sort_item_order)(const void *a, const void *b, const void *context
 
 void sort_indexes(uint32_t *indexes, size_t count, sort_index_order order, const void *context);
 
+/* Sorts the numbers themselves, ascending. */
+void sort_numbers(uint32_t *numbers, size_t count);
+
 /* Returns 0 to count - 1 in sorted order. Release with bulk_free(). */
 uint32_t *sort_new_indexes(size_t count, sort_index_order order, const void *context);
 

@@ -47,6 +47,12 @@ void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns
 /* The samples of a counter so far, in time order. Valid until the next one is added. */
 struct sample *builder_samples(struct capture *capture, uint32_t track, size_t *count);
 
+struct json_node;
+
+/* Adds `group` with the members that the JSON array `ranks` lists. If its `group_rank` is not
+ * known, it becomes the place of the capture's rank among them. */
+void builder_add_group(struct capture *capture, struct group group, const struct json_node *ranks);
+
 /* All slice ids by start, longer first, then id. Valid until the next slice is added; a later
  * call sorts only what is new. Slices must not move in time once this has been called. */
 const uint32_t *builder_order(struct capture *capture);

@@ -1,40 +1,13 @@
 /* What only PyTorch's Kineto traces hold: process groups, NCCL collectives and memory. */
 #include "npuscope/base/json_tree.h"
-#include "npuscope/base/sort.h"
 #include "npuscope/model/args.h"
 #include "reader.h"
-
-static uint32_t index_of(const struct json_node *node)
-{
-    int64_t value = json_tree_integer(node, -1);
-    return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
-}
-
-static int order_ranks(uint32_t a, uint32_t b, const void *context)
-{
-    (void)context;
-    return COMPARE(a, b);
-}
 
 static void add_group(struct capture *capture, uint32_t name, struct text role,
                       const struct json_node *ranks)
 {
-    struct group group = {name, name, store_intern(capture->store, role), NO_INDEX,
-                          (uint32_t)capture->group_members.count};
-    JSON_TREE_EACH(rank, ranks) {
-        if (index_of(rank) != NO_INDEX) {
-            array_add(&capture->group_members, index_of(rank));
-            group.member_count++;
-        }
-    }
-    if (group.member_count > 0) {
-        uint32_t *members = capture->group_members.items + group.first_member;
-        sort_indexes(members, group.member_count, order_ranks, NULL);
-        for (uint32_t i = 0; i < group.member_count; i++) {
-            group.group_rank = members[i] == capture->summary.rank ? i : group.group_rank;
-        }
-    }
-    array_add(&capture->groups, group);
+    builder_add_group(
+        capture, (struct group){name, name, store_intern(capture->store, role), NO_INDEX}, ranks);
 }
 
 void kineto_read_distributed_info(struct capture *capture, struct text json)
@@ -43,7 +16,7 @@ void kineto_read_distributed_info(struct capture *capture, struct text json)
     struct error ignored;
     if (json_tree_parse(json, &tree, &ignored)) {
         capture_set_property(capture, PROPERTY_DISTRIBUTED_INFO, json);
-        capture->summary.rank = index_of(json_tree_get(tree.root, "rank"));
+        capture->summary.rank = json_tree_index(json_tree_get(tree.root, "rank"));
         capture->groups.count = capture->group_members.count = 0;
         JSON_TREE_EACH(config, json_tree_get(tree.root, "pg_config")) {
             uint32_t name =
@@ -154,10 +127,10 @@ static void add_collective(struct nccl_reader *reader, const struct kernel *kern
         number_max(json_tree_integer(json_tree_get(args, "In msg nelems"), NO_VALUE),
                    json_tree_integer(json_tree_get(args, "Out msg nelems"), NO_VALUE));
     collective.sequence = json_tree_integer(json_tree_get(args, "Seq"), NO_VALUE);
-    collective.rank_count = index_of(json_tree_get(args, "Group size"));
-    collective.peer = index_of(json_tree_get(args, "Dst Rank"));
+    collective.rank_count = json_tree_index(json_tree_get(args, "Group size"));
+    collective.peer = json_tree_index(json_tree_get(args, "Dst Rank"));
     if (collective.peer == NO_INDEX) {
-        collective.peer = index_of(json_tree_get(args, "Src Rank"));
+        collective.peer = json_tree_index(json_tree_get(args, "Src Rank"));
     }
     collective.group = collective.group_hash = intern_arg(capture, args, "Process Group Name");
     collective.data_type = intern_arg(capture, args, "dtype");
@@ -202,7 +175,7 @@ void kineto_add_memory_records(struct capture *capture)
             .allocated_bytes = json_tree_integer(json_tree_get(args.root, "Total Allocated"), -1),
             .reserved_bytes = json_tree_integer(json_tree_get(args.root, "Total Reserved"), -1),
             .active_bytes = NO_VALUE,
-            .device = index_of(json_tree_get(args.root, "Device Id")), /* -1 on the host. */
+            .device = json_tree_index(json_tree_get(args.root, "Device Id")), /* -1 on the host. */
         };
         if (record.device != NO_INDEX && record.allocated_bytes >= 0 &&
             record.reserved_bytes >= 0) {

@@ -235,5 +235,6 @@ void health_check_analyses(struct run *run)
             note_supply(run->store, i, supply, &rows[i]);
         }
     }
-    store_take(run->store, &health_analysis_table, rows, COUNT_OF(analyses));
+    store_take(run->store, &health_analysis_table, rows,
+               run->captures.count ? COUNT_OF(analyses) : 0);
 }

@@ -83,7 +83,7 @@ static int64_t add_warnings(struct survey *survey, const struct store *store,
     for (uint32_t i = 0; i < count; i++) {
         const struct warning *warning = &warnings[i];
         const char *code = store_string(store, warning->code);
-        if (strcmp(code, "failed_capture") == 0) {
+        if (strcmp(code, "failed_capture") == 0 || strcmp(code, "failed_artifact") == 0) {
             continue; /* Each failure is listed under its own code. */
         }
         struct health_issue *issue =
@@ -200,6 +200,28 @@ static void describe_capture(struct survey *survey, uint32_t index, const struct
              "are that uncertain.");
 }
 
+static void add_failure(struct survey *survey, const struct run_capture *listed,
+                        const struct error *error)
+{
+    struct health_issue *issue = count_issue(survey, error->code, HEALTH_ERROR, 1, listed, true);
+    if (issue) {
+        issue->message = store_intern_string(survey->run->store, error->message);
+        issue->file = listed->path;
+    }
+}
+
+static void add_artifact(struct survey *survey, size_t index)
+{
+    const struct run_capture *listed = &survey->run->captures.items[index];
+    const struct capture *artifact;
+    struct error error;
+    if (run_open_capture(survey->run, index, &artifact, &error)) {
+        add_warnings(survey, artifact->store, listed);
+    } else {
+        add_failure(survey, listed, &error);
+    }
+}
+
 static void add_capture(struct survey *survey, uint32_t index)
 {
     struct run *run = survey->run;
@@ -214,11 +236,7 @@ static void add_capture(struct survey *survey, uint32_t index)
         describe_capture(survey, index, capture, &row);
     } else {
         row.error_code = store_intern_string(run->store, error.code);
-        struct health_issue *issue = count_issue(survey, error.code, HEALTH_ERROR, 1, listed, true);
-        if (issue) {
-            issue->message = store_intern_string(run->store, error.message);
-            issue->file = listed->path;
-        }
+        add_failure(survey, listed, &error);
     }
     store_append(run->store, &health_capture_table, &row);
 }
@@ -254,6 +272,9 @@ void health_build(struct run *run)
     add_files(&survey, run->store);
     for (uint32_t i = 0; i < run->captures.count; i++) {
         add_capture(&survey, i);
+    }
+    for (size_t i = 0; i < run->artifact_count; i++) {
+        add_artifact(&survey, run->captures.count + i);
     }
     add_missing_ranks(&survey);
     add_note(&survey, "ambiguous_file", survey.totals.files[USE_AMBIGUOUS], NULL,

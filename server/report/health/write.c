@@ -147,6 +147,10 @@ static void write_sources_text(const struct run *run, struct buffer *out)
             separator = ",";
         }
     }
+    if (run->artifact_count > 0) {
+        buffer_format(out, "; and %zu artifact%s", run->artifact_count,
+                      run->artifact_count == 1 ? "" : "s");
+    }
     buffer_add_string(out, ".\n");
 }
 
