@@ -3,6 +3,8 @@ import type { Query } from "./query";
 import { href } from "./router";
 
 export type TimelineTarget = {
+  /** Shown in place of the ranks. To select one of its slices, give its id as `capture` too. */
+  artifact?: string | null;
   capture?: string | null;
   /** A slice of that capture, to select and bring into view. */
   slice?: number | string | null;

@@ -45,14 +45,14 @@ export class Address {
   private write(): void {
     clearTimeout(this.timer);
     this.timer = 0;
-    if (location.hash !== this.hash || this.opening) return;
-    const { state, view, scroll, tree } = this.timeline;
+    if (location.hash !== this.hash || this.opening || this.timeline.signal.aborted) return;
+    const { state, view, scroll, tree, artifact } = this.timeline;
     const params = viewParams(state.value, rangeOf(view.value), scroll.value, tree.value);
     const replace = !this.adding;
     this.adding = false;
     this.writing = true;
     try {
-      navigate(href(this.path, params), { replace });
+      navigate(href(this.path, { artifact, ...params }), { replace });
     } catch {
       // Safari throws past its limit, which a key held down can reach.
       this.timer = setTimeout(() => this.write(), 10 * REST_MS);

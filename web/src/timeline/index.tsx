@@ -4,6 +4,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Empty, Loaded } from "../components/Status";
 import { useLoad } from "../kit/fetch";
+import { useRoute } from "../kit/router";
 import type { PageProps } from "../kit/types";
 import { captureNames } from "../pages/shared/captures";
 import { Address } from "./address";
@@ -21,13 +22,19 @@ import { Stage } from "./view/Stage";
 import { Toolbar } from "./view/Toolbar";
 import "./timeline.css";
 
-function Workspace({
-  run,
-  captures,
-  tracks,
-  extent,
-}: Omit<PageProps, "artifacts"> & { tracks: CaptureTracks[]; extent: Extent }) {
-  const [timeline] = useState(() => new Timeline(run.id, captures, tracks, extent));
+const NO_CAPTURES: PageProps["captures"] = [];
+
+interface SourceProps extends Omit<PageProps, "artifacts"> {
+  artifact: string | null;
+}
+
+interface WorkspaceProps extends SourceProps {
+  tracks: CaptureTracks[];
+  extent: Extent;
+}
+
+function Workspace({ run, captures, artifact, tracks, extent }: WorkspaceProps) {
+  const [timeline] = useState(() => new Timeline(run.id, captures, tracks, extent, artifact));
   const [search] = useState(() => new SliceSearch(timeline));
   const [helping, setHelping] = useState(false);
   const searchBox = useRef<HTMLInputElement>(null);
@@ -36,7 +43,7 @@ function Workspace({
 
   useLayoutEffect(() => {
     new Address(timeline, search);
-    followSteps(timeline);
+    if (!artifact) followSteps(timeline);
     followLinks(timeline);
     bindKeys(timeline, search, { showHelp, focusSearch: () => searchBox.current?.select() });
     return () => timeline.dispose();
@@ -54,20 +61,32 @@ function Workspace({
   );
 }
 
-export function TimelinePage({ run, captures }: PageProps) {
-  const loaded = useLoad(run.id, (signal) => loadCaptures(run.id, captures.length, signal));
+function Source({ run, captures, artifact }: SourceProps) {
+  const loaded = useLoad(run.id, (signal) =>
+    loadCaptures(run.id, captures.length, artifact, signal),
+  );
+  const show = (tracks: CaptureTracks[]) => {
+    const extent = extentOf(tracks);
+    if (extent) return <Workspace {...{ run, captures, artifact, tracks, extent }} />;
+    return (
+      <Empty icon="timeline" title={artifact ? t.noArtifactTimeline : t.noTimeline}>
+        {!artifact && <p>{t.noTimelineWhy}</p>}
+      </Empty>
+    );
+  };
+  return <Loaded from={loaded}>{show}</Loaded>;
+}
+
+/** An artifact, such as a simulation, has a clock of its own, so it is shown without the ranks. */
+export function TimelinePage({ run, captures, artifacts }: PageProps) {
+  const first = captures.length === 0 && artifacts.find((one) => one.has_timeline)?.id;
+  const artifact = useRoute().params.get("artifact") || first || null;
   return (
-    <Loaded from={loaded}>
-      {(tracks) => {
-        const extent = extentOf(tracks);
-        if (extent)
-          return <Workspace run={run} captures={captures} tracks={tracks} extent={extent} />;
-        return (
-          <Empty icon="timeline" title={t.noTimeline}>
-            <p>{t.noTimelineWhy}</p>
-          </Empty>
-        );
-      }}
-    </Loaded>
+    <Source
+      key={artifact}
+      run={run}
+      captures={artifact ? NO_CAPTURES : captures}
+      artifact={artifact}
+    />
   );
 }

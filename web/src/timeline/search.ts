@@ -61,7 +61,9 @@ export class SliceSearch {
   }
 
   private list(query: Query) {
-    return getJson<Matches>(`${runPath(this.timeline.run)}/slices`, query, this.timeline.signal);
+    const { run, artifact, signal } = this.timeline;
+    const scoped = artifact ? { ...query, capture: artifact } : query;
+    return getJson<Matches>(`${runPath(run)}/slices`, scoped, signal);
   }
 
   private async count(q: string): Promise<void> {

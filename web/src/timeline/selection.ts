@@ -127,7 +127,10 @@ export async function selectGap(
   leastNs: number,
 ): Promise<boolean> {
   const capture = timeline.tree.find(id);
-  const gap = capture && (await gapAt(timeline.run, capture, track, at, timeline.signal));
+  const gap =
+    capture &&
+    !timeline.artifact &&
+    (await gapAt(timeline.run, capture, track, at, timeline.signal));
   if (!gap || gap.duration_ns < leastNs) return false;
   await select(timeline, { kind: "gap", capture: id, track, at });
   return true;

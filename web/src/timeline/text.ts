@@ -36,6 +36,7 @@ export function causeOf(code: string): Term {
 
 export const t = defineText(
   {
+    noArtifactTimeline: "This artifact has no timeline",
     noTimeline: "This run has no timeline",
     noTimelineWhy:
       "Its captures hold only tables. Upload trace_view.json, the profiler's database or the raw PROF_* folder as well.",
@@ -195,6 +196,7 @@ export const t = defineText(
     emptyAreaWhy: "Counters and computed tracks, such as Overlap Analysis, are not counted.",
   },
   {
+    noArtifactTimeline: "该产物没有时间线",
     noTimeline: "该任务没有时间线",
     noTimelineWhy:
       "其采集只包含表格。请一并上传 trace_view.json、Profiler 数据库或原始 PROF_* 目录。",

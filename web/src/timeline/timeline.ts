@@ -68,6 +68,8 @@ export class Timeline {
     readonly captures: readonly Capture[],
     tracks: readonly CaptureTracks[],
     readonly extent: Extent,
+    /** The id of the artifact that is shown in place of the captures. */
+    readonly artifact: string | null,
   ) {
     this.tree = new TrackTree(run, tracks, this.signal);
     this.tiles = new TileLoader(run, extent.bounds, this.signal, this.fail);

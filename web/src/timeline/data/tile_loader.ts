@@ -5,7 +5,7 @@
 
 import { getJson, runPath } from "../../kit/api";
 import { Store } from "../../kit/store";
-import { type Lane, processKey, trackKey } from "../model/lanes";
+import { captureOfKey, type Lane, processKey, trackKey } from "../model/lanes";
 import {
   type Activity,
   type BlockRow,
@@ -52,6 +52,8 @@ export async function fetchTiles(
   const list = (of: readonly string[]) => of.map((key) => key.replace(/\.p?/, ":")).join(",");
   const query = {
     format: 1,
+    // An artifact is served only when it is named here.
+    capture: [...new Set([...keys.tracks, ...keys.activity].map(captureOfKey))].join(","),
     start_ns: window.start,
     end_ns: window.end,
     width: window.width,

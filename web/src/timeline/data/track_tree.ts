@@ -8,8 +8,13 @@ import type { CaptureTracks } from "../model/tracks";
 const FEW_CAPTURES = 16;
 const CAPTURES_PER_REQUEST = 64;
 
-export function loadCaptures(run: string, count: number, signal: AbortSignal) {
-  const query = { detail: count <= FEW_CAPTURES ? undefined : false };
+export function loadCaptures(
+  run: string,
+  count: number,
+  artifact: string | null,
+  signal: AbortSignal,
+) {
+  const query = { capture: artifact, detail: count <= FEW_CAPTURES ? undefined : false };
   return getAll<CaptureTracks>(`${runPath(run)}/tracks`, query, signal);
 }
 
