@@ -2,18 +2,12 @@
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/map.h"
-#include "npuscope/base/sort.h"
+#include "npuscope/model/builder.h"
 #include "npuscope/model/warning.h"
 
 enum {
     MAX_FILE_BYTES = 64 << 20
 };
-
-static uint32_t index_of(const struct json_node *node)
-{
-    int64_t value = json_tree_integer(node, -1);
-    return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
-}
 
 uint32_t profiler_rank_of_name(const char *path)
 {
@@ -62,7 +56,7 @@ bool profiler_read_info(const struct read_input *input, struct capture *capture)
     bool loaded = load(input, capture, &tree);
     const struct json_node *root = loaded ? tree.root : NULL;
     uint32_t rank = profiler_rank_of_name(input->files[0]);
-    rank = rank != NO_INDEX ? rank : index_of(json_tree_get(root, "rank_id"));
+    rank = rank != NO_INDEX ? rank : json_tree_index(json_tree_get(root, "rank_id"));
     capture->summary.rank = rank != NO_INDEX ? rank : capture->summary.rank;
 
     const struct json_node *settings =
@@ -78,30 +72,13 @@ bool profiler_read_info(const struct read_input *input, struct capture *capture)
     return loaded;
 }
 
-static int order_ranks(uint32_t a, uint32_t b, const void *context)
-{
-    (void)context;
-    return COMPARE(a, b);
-}
-
 static void add_group(struct capture *capture, uint32_t identifier, const struct json_node *entry)
 {
     struct group group = {.identifier = identifier,
-                          .group_rank = index_of(json_tree_get(entry, "group_rank")),
-                          .first_member = (uint32_t)capture->group_members.count};
+                          .group_rank = json_tree_index(json_tree_get(entry, "group_rank"))};
     group.hash = collective_group_hash(capture->store, text_of(entry->key));
     group.role = store_intern(capture->store, json_tree_text(json_tree_get(entry, "group_name")));
-    JSON_TREE_EACH(member, json_tree_get(entry, "global_ranks")) {
-        if (index_of(member) != NO_INDEX) {
-            array_add(&capture->group_members, index_of(member));
-            group.member_count++;
-        }
-    }
-    if (group.member_count > 0) {
-        sort_indexes(capture->group_members.items + group.first_member, group.member_count,
-                     order_ranks, NULL);
-    }
-    array_add(&capture->groups, group);
+    builder_add_group(capture, group, json_tree_get(entry, "global_ranks"));
 }
 
 /* A database and the file beside it describe the same groups. */
@@ -130,7 +107,7 @@ void profiler_add_metadata(struct capture *capture, struct text key, const struc
     } else if (text_is(key, "distributed_args")) {
         set_json_property(capture, PROPERTY_DISTRIBUTED_ARGS, value);
         if (capture->summary.rank == NO_INDEX) {
-            capture->summary.rank = index_of(json_tree_get(value, "rank"));
+            capture->summary.rank = json_tree_index(json_tree_get(value, "rank"));
         }
     }
 }

@@ -63,7 +63,11 @@ describe("HTTP", () => {
   });
 
   test("the OpenAPI document and the route tables list the same routes", () => {
-    const macros = { RUN_PATH: "/runs/{run}", CAPTURE_PATH: "/runs/{run}/captures/{capture}" };
+    const macros = {
+      RUN_PATH: "/runs/{run}",
+      CAPTURE_PATH: "/runs/{run}/captures/{capture}",
+      ARTIFACT_PATH: "/runs/{run}/artifacts/{artifact}",
+    };
     const folder = join(projectRoot, "api");
     const served = readdirSync(folder)
       .filter((name) => name.endsWith(".c"))
