@@ -149,6 +149,31 @@ describe("the pages of a run", () => {
     assert.equal(await page.locator("html").getAttribute("data-theme"), "light");
   });
 
+  test("SQL: each example runs, a mistake is shown in place, and a slice leads on", async (t) => {
+    const page = await openAt(t, "sql", { expected: /status of 422/ });
+    const { EXAMPLES } = await importSource("pages/sql/examples.ts");
+    for (const sql of Object.values(EXAMPLES)) {
+      const { rows } = await server.expect(200, "POST", `${run.url}/sql`, { json: { sql } });
+      assert.ok(rows.length > 0, sql);
+    }
+    const submit = async (sql) => {
+      await page.getByRole("textbox", { name: "Query" }).fill(sql);
+      await page.keyboard.press("Control+Enter");
+    };
+    await submit("SELECT nothing_here FROM slice");
+    assert.match(await page.getByRole("alert").innerText(), /nothing_here/);
+
+    await submit(
+      `SELECT '${TAG}' AS tag, capture, id AS slice FROM slice WHERE id = 7 AND rank = ${slow.rank}`,
+    );
+    const downloading = page.waitForEvent("download");
+    await page.getByRole("link", { name: TAG }).waitFor();
+    await page.getByRole("button", { name: "CSV" }).click();
+    assert.ok(readFileSync(await (await downloading).path(), "utf8").includes(`${slow.id},7`));
+    await page.getByRole("link", { name: TAG }).click();
+    assert.deepEqual([paramsOf(page).get("capture"), paramsOf(page).get("slice")], [slow.id, "7"]);
+  });
+
   test("every setting of the server is described in Chinese", async () => {
     const { SETTINGS_IN_CHINESE } = await importSource("pages/overview/settingsText.ts");
     const names = (await server.list("/settings")).map(({ name }) => name);

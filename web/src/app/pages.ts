@@ -9,6 +9,7 @@ import { IdlePage } from "../pages/idle/IdlePage";
 import { MemoryPage } from "../pages/memory/MemoryPage";
 import { OperatorsPage } from "../pages/operators/OperatorsPage";
 import { OverviewPage } from "../pages/overview/OverviewPage";
+import { SqlPage } from "../pages/sql/SqlPage";
 import { TimelinePage } from "../timeline";
 
 export interface RunPage {
@@ -58,4 +59,5 @@ export const PAGES: readonly RunPage[] = [
     component: ArtifactsPage,
     applies: ({ artifacts }) => artifacts.length > 0,
   },
+  { id: "sql", tab: tab("SQL", "SQL"), component: SqlPage, applies: hasCapture },
 ];

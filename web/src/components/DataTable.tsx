@@ -171,7 +171,7 @@ interface PagerProps {
   onChange: (page: number | null) => void;
 }
 
-function Pager({ page, size, total, onChange }: PagerProps) {
+export function Pager({ page, size, total, onChange }: PagerProps) {
   const last = Math.min(page * size, total);
   return (
     <footer class="pager">

@@ -41,6 +41,7 @@ export const formatDuration = known((ns) => (ns === 0 ? "0" : scaled(ns, TIME)))
 export const formatExactDuration = known((ns) => `${grouped.format(ns)} ns`);
 export const formatBytes = known((bytes) => scaled(bytes, SIZE));
 export const formatCount = known((count) => grouped.format(count));
+export const formatHex = known((value) => `0x${value.toString(16)}`);
 export const formatNumber = known(significant);
 export const formatBandwidth = known((gbPerS) => `${significant(gbPerS)} GB/s`);
 

@@ -126,7 +126,7 @@ export function ArtifactsPage(props: PageProps) {
   const controls = (
     <>
       {artifact.has_timeline && (
-        <a class="button" href={timelineHref(run.id, { capture: artifact.id })}>
+        <a class="button" href={timelineHref(run.id, { artifact: artifact.id })}>
           <Icon name="timeline" />
           {words.openTimeline}
         </a>

@@ -16,6 +16,24 @@ const taskGraph = () => import("../task_graph/TaskGraphPage");
 const opGraph = () => import("../op_graph/OpGraphPage");
 
 export const KINDS: Readonly<Record<string, Kind>> = {
+  kernel_object: kind(
+    "Kernel object",
+    "Kernel 目标文件",
+    () => import("../kernel_files/ObjectPage"),
+  ),
+  kernel_companion: kind(
+    "Kernel description",
+    "Kernel 描述文件",
+    () => import("../kernel_files/CompanionPage"),
+  ),
+  saved_launch: kind(
+    "Saved launch",
+    "已保存的启动",
+    () => import("../kernel_files/SavedLaunchPage"),
+  ),
+  op_profile: kind("Operator profile", "算子性能数据", () => import("../op_profile/OpProfilePage")),
+  simulation: kind("Simulation", "仿真结果", () => import("../simulation/SimulationPage")),
+
   task_graph: kind("SuperKernel task graph", "SuperKernel 任务图", taskGraph),
   acl_graph: kind("ACL graph", "ACL 图", taskGraph),
 

@@ -46,7 +46,11 @@ function Item({ run, cause }: { run: string; cause: Cause }) {
         <h3>{`${words.rankName(cause.rank)} ${wordsFor(t.causes, cause.cause)}`}</h3>
         <span class="muted">{t.blameCost(formatDuration(cause.wait_ns), cause.collectives)}</span>
       </header>
-      <Chain run={run} hops={cause.chain ?? []} />
+      <Chain
+        run={run}
+        hops={cause.chain ?? []}
+        slowTransfer={cause.cause === "transfer" ? cause.name : null}
+      />
       <p class="evidence">
         {culprits.map(
           ({ name, slice, note }) =>

@@ -11,9 +11,18 @@ export interface Hop {
   waiting_rank: number | null;
   late_rank: number | null;
   wait_ns: number;
+  /** Why the late rank was late. */
+  cause: string;
 }
 
-export function Chain({ run, hops }: { run: string; hops: readonly Hop[] }) {
+interface ChainProps {
+  run: string;
+  hops: readonly Hop[];
+  /** A slow collective that held the last rank up: then that is the cause, and no rank is. */
+  slowTransfer?: string | null;
+}
+
+export function Chain({ run, hops, slowTransfer }: ChainProps) {
   return (
     <ol class="chain">
       {hops.map((hop, place) => (
@@ -30,11 +39,22 @@ export function Chain({ run, hops }: { run: string; hops: readonly Hop[] }) {
             <span>{t.waitedFor(formatDuration(hop.wait_ns))}</span>
             <span class="muted">{[hop.role, hop.name].filter(Boolean).join(" · ")}</span>
           </a>
-          <span class={place === hops.length - 1 ? "chain-rank cause" : "chain-rank"}>
+          <span
+            class={place === hops.length - 1 && !slowTransfer ? "chain-rank cause" : "chain-rank"}
+          >
             {words.rankName(hop.late_rank)}
           </span>
         </li>
       ))}
+      {slowTransfer && hops.length > 0 && (
+        <li>
+          <span class="chain-hop">
+            <span>{t.heldUpBy}</span>
+            <span class="muted">{t.slowTransfer}</span>
+          </span>
+          <span class="chain-rank cause">{slowTransfer}</span>
+        </li>
+      )}
     </ol>
   );
 }

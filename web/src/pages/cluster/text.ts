@@ -60,6 +60,8 @@ export const t = defineText(
     blameCost: (time: string, count: number) =>
       `${time} of waiting in ${count} ${count === 1 ? "collective" : "collectives"}`,
     waitedFor: (time: string) => `waited ${time} for`,
+    heldUpBy: "was held up in",
+    slowTransfer: "a slow transfer",
     noBlame: "No rank holds the others up",
     noBlameWhy:
       "No waiting could be followed back to a rank. That needs collectives with two uploaded members or more.",
@@ -136,6 +138,8 @@ export const t = defineText(
     },
     blameCost: (time, count) => `在 ${count} 次集合通信中造成 ${time} 的等待`,
     waitedFor: (time) => `等待 ${time}`,
+    heldUpBy: "受阻于",
+    slowTransfer: "缓慢的传输",
     noBlame: "没有 Rank 拖慢其他 Rank",
     noBlameWhy: "没有可追溯到某个 Rank 的等待。追溯需要集合通信至少有两个成员已上传。",
 

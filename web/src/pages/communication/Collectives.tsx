@@ -149,7 +149,11 @@ function Chosen({ run, path }: { run: string; path: string }) {
             )}
             {chain.length > 1 && (
               <div class="card-body">
-                <Chain run={run} hops={chain} />
+                <Chain
+                  run={run}
+                  hops={chain}
+                  slowTransfer={chain.at(-1)?.cause === "transfer" ? t.transfer[0] : null}
+                />
               </div>
             )}
           </>

@@ -1,0 +1,109 @@
+// A compiled kernel object: its flags and its kernels.
+import { columnsOf } from "../../components/columns";
+import { Facts } from "../../components/Facts";
+import { Badge, Card } from "../../components/Layout";
+import { Empty, Loaded } from "../../components/Status";
+import { type Column, Table } from "../../components/Table";
+import { formatBytes, formatHex, UNKNOWN } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import type { ArtifactProps } from "../../kit/types";
+import { useAnalysis } from "../artifacts/useAnalysis";
+import { words } from "../shared/words";
+import { t } from "./text";
+
+interface Kernel {
+  name: string;
+  offset: number;
+  size: number;
+  tiling_key: string | null;
+  meta: {
+    kernel_type: string | null;
+    ratio: string | null;
+    tik: boolean;
+    mc2: boolean;
+    args: { kind: string; size: number | null }[] | null;
+  } | null;
+}
+
+interface KernelObject {
+  e_type: number;
+  e_flags: number;
+  arch: string | null;
+  debug_line: boolean;
+  simt: boolean;
+  lccl: boolean;
+  sanitizer: boolean;
+  arg_bytes: number[] | null;
+  stack_bytes: number[] | null;
+  kernels: Kernel[];
+}
+
+function columns(): Column<Kernel>[] {
+  const column = columnsOf<Kernel>();
+  const type = ({ meta }: Kernel) =>
+    [meta?.kernel_type, meta?.tik && "TIK", meta?.mc2 && "MC2"].filter(Boolean).join(", ") ||
+    UNKNOWN;
+  const args = ({ meta }: Kernel) =>
+    meta?.args
+      ?.map(({ kind, size }) => (size === null ? kind : `${kind} (${formatBytes(size)})`))
+      .join(", ") || UNKNOWN;
+  return [
+    column.name("name", t.symbol),
+    column.text("tiling_key", t.tilingKey),
+    { key: "type", term: t.kernelType, cell: type },
+    { key: "ratio", term: t.ratio, cell: ({ meta }) => meta?.ratio ?? UNKNOWN },
+    { key: "args", term: t.args, kind: "name", cell: args, exact: args },
+    { key: "offset", term: t.offset, kind: "number", cell: ({ offset }) => formatHex(offset) },
+    column.bytes("size", words.size),
+  ];
+}
+
+function Content(object: KernelObject) {
+  const sizes = (bytes: number[] | null) => [...new Set(bytes)].map(formatBytes).join(", ");
+  const marks = [
+    object.simt && (
+      <Badge key="simt" tone="accent">
+        SIMT
+      </Badge>
+    ),
+    object.lccl && (
+      <Badge key="lccl" tone="accent">
+        LCCL
+      </Badge>
+    ),
+    object.sanitizer && (
+      <Badge key="sanitizer" tone="warning">
+        {t.sanitizer}
+      </Badge>
+    ),
+  ];
+  return (
+    <>
+      <Card title={t.object}>
+        <Facts
+          facts={[
+            [t.arch, object.arch ?? formatHex(object.e_flags)],
+            [t.linkage, wordsFor(t.linkages, `${object.e_type}`)],
+            [t.debugLine, object.debug_line ? t.yes : t.no],
+            [t.marks, marks.some(Boolean) && <span class="chips">{marks}</span>],
+            [t.argBytes, sizes(object.arg_bytes)],
+            [t.stackBytes, sizes(object.stack_bytes)],
+          ]}
+        />
+      </Card>
+      <Card title={t.kernels} note={object.kernels.length}>
+        {object.kernels.length > 0 ? (
+          <Table label={t.kernels} rows={object.kernels} columns={columns()} />
+        ) : (
+          <Empty title={t.noKernels} />
+        )}
+      </Card>
+    </>
+  );
+}
+
+export default function ObjectPage({ path }: ArtifactProps) {
+  return (
+    <Loaded from={useAnalysis<KernelObject>(path)}>{(object) => <Content {...object} />}</Loaded>
+  );
+}

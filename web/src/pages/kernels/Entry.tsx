@@ -1,0 +1,138 @@
+// One kernel of the registry: its block dims, its pipes, and the artifacts that belong to it.
+import { Icon, IconButton } from "../../components/Icon";
+import { Badge, Card } from "../../components/Layout";
+import { type Column, Table } from "../../components/Table";
+import { formatCount, formatPercent } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import { artifactHref } from "../../kit/links";
+import { setParams } from "../../kit/router";
+import type { Artifact } from "../../kit/types";
+import { kindName } from "../artifacts/kinds";
+import { sliceHref } from "../shared/captures";
+import type { CaptureScope } from "../shared/Scope";
+import { words } from "../shared/words";
+import {
+  formatMicros,
+  microsColumn,
+  type Occupancy,
+  PipeShares,
+  type Pipes,
+  Verdict,
+} from "./parts";
+import { t } from "./text";
+
+export interface Entry {
+  id: number;
+  name: string;
+  type: string | null;
+  unit: string;
+  slice: number | null;
+  launches: number;
+  variants: number;
+  block_dims: number[];
+  total_us: number;
+  mean_us: number;
+  slack_us: number | null;
+  verdict: string | null;
+  bound: string | null;
+  pipes: Record<string, Pipes>;
+  mc2: boolean;
+  lccl: boolean;
+}
+
+interface Grid {
+  block_dim: number | null;
+  launches: number;
+  total_us: number;
+  occupancy: Occupancy | null;
+}
+
+export interface EntryDetail extends Entry {
+  grids: Grid[];
+  artifacts: Pick<Artifact, "id" | "kind" | "path">[];
+}
+
+export function Marks({ mc2, lccl }: { mc2: boolean | null; lccl: boolean | null }) {
+  return (
+    <>
+      {mc2 && <Badge tone="accent">MC2</Badge>}
+      {lccl && <Badge tone="accent">LCCL</Badge>}
+    </>
+  );
+}
+
+export function ArtifactLinks({ run, entry }: { run: string; entry: EntryDetail }) {
+  return (
+    <>
+      {entry.artifacts.map(({ id, kind, path }) => (
+        <a key={id} href={artifactHref(run, id)} title={path}>
+          <Icon name="arrow" />
+          {kindName(kind)}
+        </a>
+      ))}
+    </>
+  );
+}
+
+function gridColumns(): Column<Grid>[] {
+  const number = (term: Column<Grid>["term"], cell: Column<Grid>["cell"]): Column<Grid> => ({
+    key: term[0],
+    term,
+    kind: "number",
+    cell,
+  });
+  return [
+    { key: "block_dim", term: t.blockDim, cell: (grid) => formatCount(grid.block_dim) },
+    {
+      key: "verdict",
+      term: t.occupancy,
+      cell: (grid) => <Verdict verdict={grid.occupancy?.verdict} />,
+    },
+    number(t.launches, (grid) => formatCount(grid.launches)),
+    number(t.waves, (grid) => formatCount(grid.occupancy?.waves)),
+    number(t.idleCores, ({ occupancy }) =>
+      occupancy ? `${occupancy.idle} / ${occupancy.cores}` : formatCount(null),
+    ),
+    number(t.efficiency, (grid) => formatPercent(grid.occupancy?.efficiency)),
+    number(t.slack, (grid) => formatMicros(grid.occupancy?.slack_us)),
+    microsColumn("total_us", words.total, { bar: true }),
+  ];
+}
+
+export function EntryCard({ run, capture, entry }: CaptureScope & { entry: EntryDetail }) {
+  const longest = sliceHref(run, capture.id, entry.slice);
+  const sides = Object.entries(entry.pipes);
+  const note = (
+    <>
+      {[entry.type, wordsFor(t.units, entry.unit)].filter(Boolean).join(" · ")} <Marks {...entry} />{" "}
+      {(entry.mc2 || entry.lccl) && t.waitsForRanks}
+    </>
+  );
+  const controls = (
+    <>
+      <span class="evidence">
+        <ArtifactLinks run={run} entry={entry} />
+        {longest && (
+          <a href={longest}>
+            <Icon name="timeline" />
+            {t.longestLaunch}
+          </a>
+        )}
+      </span>
+      <IconButton icon="close" label={t.close} onClick={() => setParams({ item: null })} />
+    </>
+  );
+  return (
+    <Card id="entry" title={entry.name} note={note} controls={controls}>
+      <div class="card-body pipe-sides">
+        {sides.length === 0 && <p class="muted">{t.noPipes}</p>}
+        {sides.map(([side, pipes]) => (
+          <PipeShares key={side} side={side} pipes={pipes} />
+        ))}
+      </div>
+      {entry.grids.length > 0 && (
+        <Table label={t.blockDim[0]} rows={entry.grids} columns={gridColumns()} />
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,31 @@
+// From a kernel's slice to its registry entry, its object and its operator profiles.
+import { Icon } from "../../components/Icon";
+import { capturePath } from "../../kit/api";
+import { useFetch } from "../../kit/fetch";
+import { pageHref } from "../../kit/links";
+import { ArtifactLinks, type EntryDetail } from "./Entry";
+import { t } from "./text";
+
+export function KernelLinks({
+  run,
+  capture,
+  slice,
+}: {
+  run: string;
+  capture: string;
+  slice: number;
+}) {
+  const { data: entry, loading } = useFetch<EntryDetail & { device: number | null }>(
+    `${capturePath(run, capture)}/slices/${slice}/kernel`,
+  );
+  if (!entry || loading) return null;
+  return (
+    <p class="evidence">
+      <a href={pageHref(run, "kernels", { capture, device: entry.device, item: entry.id })}>
+        <Icon name="arrow" />
+        {t.inRegistry}
+      </a>
+      <ArtifactLinks run={run} entry={entry} />
+    </p>
+  );
+}

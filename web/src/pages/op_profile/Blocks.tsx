@@ -1,0 +1,84 @@
+// The time of each block on one kind of core, with the starved ones marked.
+import { Chart, Legend } from "../../chart/Chart";
+import { SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
+import { Card } from "../../components/Layout";
+import { Loaded } from "../../components/Status";
+import { useFetchAll } from "../../kit/fetch";
+import { formatNumber } from "../../kit/format";
+import { formatMicros } from "../kernels/parts";
+import type { Side, SideName } from "./profile";
+import { t } from "./text";
+
+const PIPES = ["cube", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"] as const;
+const MOST_WITHOUT_ZOOM = 128;
+/** A starved block's true bar would be invisible. */
+const STARVED_PIXELS = 4;
+
+interface Block extends Record<`${(typeof PIPES)[number]}_us`, number | null> {
+  block_id: number;
+  sub_block_id: string | null;
+  time_us: number;
+  is_starved: boolean;
+}
+
+function Bars({ label, blocks }: { label: string; blocks: Block[] }) {
+  const zoomed = blocks.length > MOST_WITHOUT_ZOOM;
+  const hasSeveralRows = new Set(blocks.map((block) => block.block_id)).size < blocks.length;
+  const name = ({ block_id, sub_block_id }: Block) =>
+    hasSeveralRows ? `${block_id}/${sub_block_id}` : `${block_id}`;
+  return (
+    <Chart
+      label={label}
+      height={200}
+      inputs={[blocks]}
+      option={(palette) => ({
+        grid: { bottom: zoomed ? SLIDER_HEIGHT : 4 },
+        xAxis: { type: "category", data: blocks.map(name) },
+        yAxis: valueAxis(formatMicros),
+        dataZoom: zoomed ? zoomSlider(palette) : [],
+        tooltip: tooltip("axis", ({ dataIndex }) => {
+          const block = blocks[dataIndex];
+          if (!block) return undefined;
+          const pipes = PIPES.filter((pipe) => block[`${pipe}_us`] !== null);
+          return {
+            title: `Block ${name(block)}`,
+            rows: [
+              [t.working[0], formatMicros(block.time_us)],
+              ...pipes.map((pipe) => [pipe, formatMicros(block[`${pipe}_us`])] as const),
+            ],
+          };
+        }),
+        series: {
+          type: "bar",
+          silent: true,
+          progressive: 0,
+          barMaxWidth: 40,
+          barMinHeight: STARVED_PIXELS,
+          barCategoryGap: zoomed ? "0%" : "20%",
+          data: blocks.map(({ time_us, is_starved }) => ({
+            value: time_us,
+            itemStyle: { color: is_starved ? palette.vermilion : palette.blue },
+          })),
+        },
+      })}
+    />
+  );
+}
+
+export function Blocks({ path, name, side }: { path: string; name: SideName; side: Side }) {
+  const blocks = useFetchAll<Block>(`${path}/blocks`, { side: name });
+  const title = t.blocks(t.sides[name]);
+  return (
+    <Card title={title} note={t.blocksNote(side.rows, formatNumber(side.imbalance))}>
+      <Loaded from={blocks}>{(rows) => <Bars label={title} blocks={rows} />}</Loaded>
+      {side.starved > 0 && (
+        <Legend
+          items={[
+            { term: t.working, color: "blue" },
+            { term: [`${t.starved[0]}: ${side.starved}`, t.starved[1]], color: "vermilion" },
+          ]}
+        />
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,101 @@
+// Each measured point under its roof: the slope of a memory path, then the flat of the cores.
+import { Chart, Legend } from "../../chart/Chart";
+import { tooltip } from "../../chart/options";
+import { Select } from "../../components/Controls";
+import { Card } from "../../components/Layout";
+import { formatNumber, formatPercent } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import { setParams, useRoute } from "../../kit/router";
+import { SERIES } from "../../kit/theme";
+import type { RoofPoint } from "./profile";
+import { t } from "./text";
+
+const ridgeOf = ({ computility, bw }: RoofPoint) => computility / bw;
+
+export function Roofline({ all, advice }: { all: RoofPoint[]; advice: string[] }) {
+  const wanted = useRoute().params.get("roof");
+  // Logarithmic axes have no place for zero.
+  const drawable = all.filter(({ x, y, bw, computility }) => Math.min(x, y, bw, computility) > 0);
+  const titles = [...new Set(drawable.map(({ title }) => title))];
+  const title = titles.find((candidate) => candidate === wanted) ?? titles[0];
+  if (title === undefined) return null;
+
+  const points = drawable.filter((point) => point.title === title);
+  const colorOf = (place: number) => SERIES[place % SERIES.length] ?? "grey";
+  const powers = points.flatMap((point) => [point.x, ridgeOf(point)]).map(Math.log10);
+  const [left, right] = [
+    10 ** Math.floor(Math.min(...powers) - 0.5),
+    10 ** Math.ceil(Math.max(...powers) + 0.5),
+  ];
+  const chooser = titles.length > 1 && (
+    <Select
+      label={t.roofline}
+      value={title}
+      choices={titles.map((name) => [name, name])}
+      onChange={(roof) => setParams({ roof })}
+    />
+  );
+  return (
+    <Card title={t.roofline} note={advice.join("; ")} controls={chooser}>
+      <Chart
+        label={t.roofline}
+        height={300}
+        inputs={[all, title]}
+        option={(palette) => ({
+          grid: { top: 28 },
+          xAxis: {
+            type: "log",
+            min: left,
+            max: right,
+            name: t.intensity,
+            nameLocation: "middle",
+            nameGap: 24,
+          },
+          yAxis: { type: "log", name: t.performance },
+          tooltip: tooltip("item", ({ dataIndex }) => {
+            const point = points[dataIndex];
+            return (
+              point && {
+                title: `${point.bw_name} · ${point.computility_name}`,
+                rows: [
+                  [t.intensity, formatNumber(point.x)],
+                  [t.performance, formatNumber(point.y)],
+                  [t.ofRoof, formatPercent(point.ratio)],
+                ],
+                hint: wordsFor(t.roofSides, point.side),
+              }
+            );
+          }),
+          series: [
+            ...points.map((point, place) => ({
+              type: "line" as const,
+              silent: true,
+              showSymbol: false,
+              color: palette[colorOf(place)],
+              lineStyle: { width: 1.5 },
+              data: [
+                [left, left * point.bw],
+                [ridgeOf(point), point.computility],
+                [right, point.computility],
+              ],
+            })),
+            {
+              type: "scatter",
+              symbolSize: 11,
+              data: points.map(({ x, y }, place) => ({
+                value: [x, y],
+                itemStyle: { color: palette[colorOf(place)], opacity: 1 },
+              })),
+            },
+          ],
+        })}
+      />
+      <Legend
+        items={points.map(({ bw_name, ratio }, place) => ({
+          term: [`${bw_name} ${formatPercent(ratio)}`],
+          color: colorOf(place),
+        }))}
+      />
+    </Card>
+  );
+}

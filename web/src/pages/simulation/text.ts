@@ -1,0 +1,48 @@
+import { term } from "../../components/Layout";
+import { defineText } from "../../kit/i18n";
+
+export const t = defineText(
+  {
+    core: "Core",
+    pipes: "Pipes",
+    busy: term("Busy", "At least one of the pipe's instructions was running."),
+    waiting: term("Waiting", "In WAIT_FLAG, for another pipe."),
+    noTrace: "The simulator's trace.json was not uploaded",
+    lines: "Hot lines",
+    linesNote: "A line includes everything inlined into it, so lines do not add up.",
+    line: term("Line"),
+    noLines: "No source lines",
+    noLinesWhy:
+      "They come from *_code_exe.csv, which is empty unless the kernel was compiled with -g.",
+    instructions: "Instructions",
+    instruction: term("Instruction"),
+    address: term("Address"),
+    pipe: term("Pipe"),
+    allPipes: "All pipes",
+    detail: term("Operands"),
+    cycles: term("Cycles"),
+    time: term("Time"),
+    noInstructions: "No *_instr_exe.csv was uploaded for this core",
+  },
+  {
+    core: "核",
+    pipes: "流水线",
+    busy: term("忙碌", "该流水线至少有一条指令在执行。"),
+    waiting: term("等待", "在 WAIT_FLAG 中等待其他流水线。"),
+    noTrace: "未上传仿真器的 trace.json",
+    lines: "热点代码行",
+    linesNote: "每行包含内联到该行的全部内容，因此各行不能相加。",
+    line: term("代码行"),
+    noLines: "没有源码行",
+    noLinesWhy: "它们来自 *_code_exe.csv；Kernel 未使用 -g 编译时该文件为空。",
+    instructions: "指令",
+    instruction: term("指令"),
+    address: term("地址"),
+    pipe: term("流水线"),
+    allPipes: "全部流水线",
+    detail: term("操作数"),
+    cycles: term("周期数"),
+    time: term("耗时"),
+    noInstructions: "未上传该核的 *_instr_exe.csv",
+  },
+);
