@@ -69,17 +69,10 @@ static bool post_run(struct request *request, struct error *error)
 
 /* The columns below are for filters, order and CSV. An item is what run_write_members() says. */
 
-#define TEXT_CELL(function, member)                                                                \
-    static struct cell function(const struct table_view *view, const void *row)                    \
-    {                                                                                              \
-        (void)view;                                                                                \
-        return cell_text(text_of(((const struct run_record *)row)->member));                       \
-    }
-
-TEXT_CELL(id_cell, id)
-TEXT_CELL(name_cell, draft.name)
-TEXT_CELL(labels_cell, draft.labels)
-TEXT_CELL(error_cell, error_code)
+STRING_CELL(id_cell, struct run_record, id)
+STRING_CELL(name_cell, struct run_record, draft.name)
+STRING_CELL(labels_cell, struct run_record, draft.labels)
+STRING_CELL(error_cell, struct run_record, error_code)
 
 static const struct column columns[] = {
     COLUMN_COMPUTED("id", COLUMN_STRING, id_cell),

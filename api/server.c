@@ -15,13 +15,18 @@ static bool get_health(struct request *request, struct error *error)
 
 static bool get_description(struct request *request, struct error *error)
 {
-    (void)error;
-    reply_static_file(request, &api_description_files[0]);
-    return true;
+    for (const struct static_file *file = api_description_files; file->name; file++) {
+        if (strcmp(file->name, request_api_path(request) + 1) == 0) {
+            reply_static_file(request, file);
+            return true;
+        }
+    }
+    return FAIL(error, "not_found", "this build lacks %s", request_api_path(request));
 }
 
 const struct route server_routes[] = {
     {"GET", "/health", ACCESS_PUBLIC, get_health},
     {"GET", "/openapi.yaml", ACCESS_PUBLIC, get_description},
+    {"GET", "/openapi.json", ACCESS_PUBLIC, get_description},
     {0},
 };

@@ -1,7 +1,9 @@
-// Joins api/openapi/*.yaml into FOLDER/openapi.yaml, keeping the text as it was written.
+// Joins api/openapi/*.yaml into FOLDER/openapi.yaml, keeping the text as it was written, and
+// writes the same as openapi.json.
 // A fragment has `paths:` and `components:` at the margin, and indents by two spaces.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "yaml";
 
 const source = new URL("../api/openapi/", import.meta.url);
 const head = [];
@@ -43,4 +45,6 @@ for (const file of readdirSync(source).sort()) {
 
 const [paths, ...components] = [...sections].map(([title, lines]) => [title, ...lines]);
 const lines = [...head, ...paths, "components:", ...components.flat()];
-writeFileSync(join(process.argv[2], "openapi.yaml"), `${lines.join("\n")}\n`);
+const text = `${lines.join("\n")}\n`;
+writeFileSync(join(process.argv[2], "openapi.yaml"), text);
+writeFileSync(join(process.argv[2], "openapi.json"), JSON.stringify(parse(text)));

@@ -9,6 +9,14 @@ struct request;
 typedef void (*row_writer)(const struct table_view *view, size_t index, struct json_writer *json,
                            const void *context);
 
+/* Defines `function`, a computed column for a member that is a C string. */
+#define STRING_CELL(function, row_type, member)                                                    \
+    static struct cell function(const struct table_view *view, const void *row)                    \
+    {                                                                                              \
+        (void)view;                                                                                \
+        return cell_text(text_of(((const row_type *)row)->member));                                \
+    }
+
 /* Every member is optional. */
 struct list_options {
     const char *sort; /* The order when the request gives none: "name" or "-duration_ns". */

@@ -11,6 +11,13 @@ info:
     may grow.
 
     Lists that take `sort` also take each key of their items as a filter: `step=3`, `rank=0,1`.
+
+    With `--auth`, a `GET` needs a token with the role `viewer` and any other method the role `editor`,
+    unless the operation's `x-role` names another. An `admin` may do all that an `editor` may, and an
+    `editor` all that a `viewer` may. With no valid token the status is 401, with too low a role 403,
+    and after too many wrong tokens 429.
+security:
+  - token: []
 servers:
   - url: /api/v1
 components:

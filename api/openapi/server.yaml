@@ -3,6 +3,8 @@ paths:
     get:
       tags: [server]
       summary: See that the server answers
+      x-role: public
+      security: []
       responses:
         "200":
           description: It does.
@@ -15,10 +17,25 @@ paths:
                   status: { const: ok }
                   version: { type: string }
         default: { $ref: "#/components/responses/Problem" }
+  /openapi.json:
+    get:
+      tags: [server]
+      summary: Get this document as JSON
+      x-role: public
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/json:
+              schema: { type: object, required: [openapi, paths] }
+        default: { $ref: "#/components/responses/Problem" }
   /openapi.yaml:
     get:
       tags: [server]
       summary: Get this document
+      x-role: public
+      security: []
       responses:
         "200":
           description: OpenAPI 3.1.

@@ -3,6 +3,7 @@ paths:
     post:
       tags: [sql]
       summary: Run one SELECT over a run
+      x-role: viewer
       description: >
         SQLite's dialect, read-only. Times are nanoseconds from `run_start_ns`, clocks aligned. It
         fails with 422 and `bad_sql`, `sql_not_allowed`, `sql_timeout`, `sql_out_of_memory`,

@@ -36,6 +36,7 @@ paths:
     get:
       tags: [uploads]
       summary: See what has arrived, to resume
+      x-role: editor
       responses:
         "200":
           description: The upload.

@@ -56,5 +56,29 @@ const char *const catalog_migrations[] = {
     "  fingerprint INTEGER NOT NULL,"
     "  run TEXT NOT NULL REFERENCES run ON DELETE CASCADE);",
 
+    "CREATE TABLE token ("
+    "  name TEXT PRIMARY KEY,"
+    "  hash TEXT NOT NULL UNIQUE,"
+    "  role TEXT NOT NULL,"
+    "  created_ns INTEGER NOT NULL,"
+    "  expires_ns INTEGER);"
+
+    "CREATE TABLE session ("
+    "  hash TEXT PRIMARY KEY,"
+    "  token TEXT NOT NULL REFERENCES token ON DELETE CASCADE,"
+    "  expires_ns INTEGER NOT NULL);"
+    "CREATE INDEX session_by_token ON session (token, expires_ns);"
+
+    "CREATE TABLE change ("
+    "  id INTEGER PRIMARY KEY,"
+    "  time_ns INTEGER NOT NULL,"
+    "  who TEXT,"
+    "  address TEXT,"
+    "  action TEXT NOT NULL,"
+    "  detail TEXT,"
+    "  run TEXT,"
+    "  run_name TEXT,"
+    "  status INTEGER);",
+
     NULL,
 };

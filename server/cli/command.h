@@ -9,6 +9,8 @@
 #include "npuscope/base/array.h"
 #include "npuscope/base/error.h"
 
+#define DEFAULT_DATA_FOLDER "./npuscope-data"
+
 enum {
     EXIT_USAGE = 2
 };

@@ -2,9 +2,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "command.h"
 #include "npuscope/api/api.h"
+#include "npuscope/base/log.h"
 #include "npuscope/jobs/intake.h"
 
 extern const struct command serve_command;
@@ -15,6 +17,7 @@ enum {
 
 struct serve_options {
     const char *data;
+    const char *logged;
     struct limits limits;
     struct http_options http;
     word_list allowed_hosts;
@@ -27,7 +30,15 @@ static void read_options(char **argv, struct serve_options *serve)
     struct http_options *http = &serve->http;
     const struct option options[] = {
         {"data", "DIR", "Where runs are kept", .string = &serve->data},
-        {"listen", "HOST:PORT", "A loopback address; port 0 picks one", .string = &http->listen},
+        {"listen", "HOST:PORT", "Loopback, unless with --auth; port 0 picks one",
+         .string = &http->listen},
+        {"auth", NULL, "Ask everyone for a token; see `npuscope token`",
+         .flag = &http->needs_token},
+        {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate and its chain",
+         .string = &http->tls_certificate_file},
+        {"tls-key", "FILE", "Its PEM key", .string = &http->tls_key_file},
+        {"log-requests", "WHICH", "none, notable (changes and failures) or all",
+         .string = &serve->logged},
         {"allow-host", "NAME", "Also answer to this name, such as a proxy's; can be repeated",
          .list = &serve->allowed_hosts},
         {"base-path", "PATH", "The prefix that a proxy leaves on every path",
@@ -66,6 +77,19 @@ static void read_options(char **argv, struct serve_options *serve)
     command_parse(&serve_command, options, argv, &serve->paths);
     http->allowed_hosts = serve->allowed_hosts.items;
     http->allowed_host_count = serve->allowed_hosts.count;
+}
+
+static bool read_logged(struct serve_options *serve)
+{
+    static const char *const names[] = {
+        [LOGGED_NONE] = "none", [LOGGED_NOTABLE] = "notable", [LOGGED_ALL] = "all"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(serve->logged, names[i]) == 0) {
+            serve->http.logged = (enum logged_requests)i;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void prepare_process(sigset_t *stop_signals)
@@ -123,16 +147,23 @@ static bool serve(struct serve_options *options, struct error *error)
 static int run_serve(char **argv)
 {
     struct serve_options options = {
-        .data = "./npuscope-data",
+        .data = DEFAULT_DATA_FOLDER,
+        .logged = "notable",
         .limits = limits_default(),
         .http = {.listen = "127.0.0.1:8710",
                  .max_body_bytes = 1 << 20,
                  .max_connections = 512,
                  .idle_seconds = 120,
+                 .identify = api_identify,
+                 .handle = api_handle,
                  .routes = api_routes,
                  .files = api_viewer_files},
     };
     read_options(argv, &options);
+    if (!read_logged(&options)) {
+        log_line("--log-requests takes none, notable or all; see `npuscope serve --help`");
+        _exit(EXIT_USAGE);
+    }
     struct error error;
     bool served = serve(&options, &error);
     array_free(&options.allowed_hosts);

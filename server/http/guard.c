@@ -1,9 +1,37 @@
-/* Keeps web pages away from a server that trusts whoever can reach it. A page can aim a request at
- * loopback (its Origin gives it away), or point its own name there (its Host does). */
+/* Keeps out callers who lack a route's role, and foreign web pages. A page can aim a request at the
+ * server (its Origin gives it away), or point its own name there (its Host does). The second gains
+ * it nothing where a token is needed, since the cookie belongs to the real name. */
 #include <arpa/inet.h>
 #include <stdio.h>
 
 #include "request_private.h"
+
+const char *const access_names[ACCESS_COUNT] = {
+    [ACCESS_ADMIN] = "admin",
+    [ACCESS_EDITOR] = "editor",
+    [ACCESS_VIEWER] = "viewer",
+    [ACCESS_PUBLIC] = "public",
+};
+
+bool guard_admit(struct request *request, struct error *error)
+{
+    const struct route *route = request->route;
+    const struct caller *caller = &request->caller;
+    if (!request->options->needs_token || route->access == ACCESS_PUBLIC) {
+        return true;
+    }
+    if (!request->options->identify(request, route, error)) {
+        return false;
+    }
+    if (!caller->name) {
+        return FAIL(error, "unauthorized",
+                    "this server needs a token: sign in, send `Authorization: Bearer TOKEN`, or "
+                    "for the npuscope commands set NPUSCOPE_TOKEN");
+    }
+    return caller->access <= route->access ||
+           FAIL(error, "forbidden", "this needs the role %s, and the token %s has the role %s",
+                access_names[route->access], caller->name, access_names[caller->access]);
+}
 
 /* "[::1]:80" gives "::1". */
 static struct text host_of(struct text authority)
@@ -41,7 +69,7 @@ static bool is_allowed(const struct http_options *options, struct text authority
 bool guard_check(const struct request *request, struct error *error)
 {
     const char *host = request_header(request, "Host");
-    if (host && !guard_is_loopback(host_of(text_of(host))) &&
+    if (host && !request->options->needs_token && !guard_is_loopback(host_of(text_of(host))) &&
         !is_allowed(request->options, text_of(host))) {
         return FAIL(error, "foreign_host",
                     "this server does not answer to the name \"%.200s\"; if that is your proxy, "

@@ -15,6 +15,9 @@ static const struct problem_kind kinds[] = {
     {"bad_path", 400},
     {"bad_setting", 400},
     {"empty_upload", 400},
+    {"bad_token", 401},
+    {"unauthorized", 401},
+    {"forbidden", 403},
     {"foreign_host", 403},
     {"foreign_origin", 403},
     {"not_found", 404},
@@ -30,6 +33,7 @@ static const struct problem_kind kinds[] = {
     {"too_large", 413},
     {"too_many_files", 413},
     {"unsupported_encoding", 415},
+    {"too_many_attempts", 429},
     {"catalog_error", 500, "the server could not use its catalogue; its log has the cause"},
     {"io_error", 500, "the server could not read or write a file; its log has the cause"},
     {"shutting_down", 503},
@@ -50,11 +54,19 @@ static const struct problem_kind *kind_of(const struct error *error)
     return &other_kind;
 }
 
+unsigned problem_status(const struct error *error)
+{
+    return kind_of(error)->status;
+}
+
 struct json_writer *problem_open(struct request *request, unsigned status, const char *code,
                                  const char *detail)
 {
     reply_clear(request);
     reply_status(request, status);
+    if (status == MHD_HTTP_UNAUTHORIZED) {
+        reply_header(request, "WWW-Authenticate", "Bearer realm=\"npuscope\"");
+    }
     reply_body(request, "application/problem+json");
     struct json_writer *json = &request->reply.json;
     json_open_object(json, NULL);

@@ -47,6 +47,17 @@ void reply_header(struct request *request, const char *name, const char *value)
               (struct pair){name, arena_copy(&request->arena, text_of(value))});
 }
 
+unsigned reply_current_status(const struct request *request)
+{
+    unsigned usual = request->reply.content_type ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT;
+    return request->reply.status ? request->reply.status : usual;
+}
+
+const char *reply_current_header(const struct request *request, const char *name)
+{
+    return pair_find(request->reply.headers.items, request->reply.headers.count, name);
+}
+
 static bool is_plain(unsigned char c)
 {
     return c < 0x80 && (isalnum(c) || c == '.' || c == '-' || c == '_');
@@ -75,7 +86,8 @@ void reply_clear(struct request *request)
     struct reply *reply = &request->reply;
     size_t kept = 0;
     for (size_t i = 0; i < reply->headers.count; i++) {
-        if (strcmp(reply->headers.items[i].name, "Allow") == 0) {
+        const char *name = reply->headers.items[i].name;
+        if (strcmp(name, "Allow") == 0 || strcmp(name, "Retry-After") == 0) {
             reply->headers.items[kept++] = reply->headers.items[i];
         }
     }
@@ -142,9 +154,9 @@ enum MHD_Result reply_send(struct request *request)
     add_headers(response, safety_headers, COUNT_OF(safety_headers));
     add_headers(response, reply->headers.items, reply->headers.count);
 
-    unsigned usual = reply->content_type ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT;
+    request->sent_status = reply_current_status(request);
     enum MHD_Result queued =
-        MHD_queue_response(request->connection, reply->status ? reply->status : usual, response);
+        MHD_queue_response(request->connection, request->sent_status, response);
     MHD_destroy_response(response);
     return queued;
 }

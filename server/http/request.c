@@ -3,14 +3,17 @@
 #include "npuscope/base/number.h"
 #include "request_private.h"
 
-struct request *request_new(const struct http_options *options, struct MHD_Connection *connection,
+struct request *request_new(struct http_server *server, struct MHD_Connection *connection,
                             const char *method)
 {
     struct request *request = memory_new(1, sizeof *request);
-    request->options = options;
+    request->server = server;
+    request->options = &server->options;
     request->connection = connection;
     request->method = arena_copy(&request->arena, text_of(method));
-    request->path = "";
+    request->path = request->api_path = "";
+    request->caller.address = caller_address(request);
+    request->caller.access = server->options.needs_token ? ACCESS_PUBLIC : ACCESS_ADMIN;
     request->reply.json.out = &request->reply.body;
     return request;
 }
@@ -34,14 +37,29 @@ void request_free(struct request *request)
     free(request);
 }
 
-const char *request_segment(const struct request *request, const char *name)
+const char *pair_find(const struct pair *pairs, size_t count, const char *name)
 {
-    for (size_t i = 0; i < request->segments.count; i++) {
-        if (strcmp(request->segments.items[i].name, name) == 0) {
-            return request->segments.items[i].value;
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(pairs[i].name, name) == 0) {
+            return pairs[i].value;
         }
     }
     return NULL;
+}
+
+const struct route *request_route(const struct request *request)
+{
+    return request->route;
+}
+
+const char *request_api_path(const struct request *request)
+{
+    return request->api_path;
+}
+
+const char *request_segment(const struct request *request, const char *name)
+{
+    return pair_find(request->segments.items, request->segments.count, name);
 }
 
 const char *request_header(const struct request *request, const char *name)
@@ -70,6 +88,11 @@ bool request_is_abandoned(const struct request *request)
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     struct pollfd socket = {.fd = info->connect_fd, .events = POLLRDHUP};
     return poll(&socket, 1, 0) > 0;
+}
+
+struct text request_body(const struct request *request)
+{
+    return buffer_text(&request->body);
 }
 
 bool request_json(struct request *request, const struct json_node **object, struct error *error)

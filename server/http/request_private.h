@@ -4,14 +4,20 @@
 
 #include <microhttpd.h>
 
+#include "npuscope/base/number.h"
+#include "npuscope/http/caller.h"
+#include "npuscope/http/metric.h"
 #include "npuscope/http/reply.h"
 #include "npuscope/http/request.h"
-#include "npuscope/http/server.h"
+#include "server_private.h"
 
 struct pair {
     const char *name;
     const char *value;
 };
+
+/* The value of the first of that name, or NULL. */
+const char *pair_find(const struct pair *pairs, size_t count, const char *name);
 
 struct deferred {
     void (*release)(void *resource);
@@ -32,11 +38,16 @@ struct reply {
 };
 
 struct request {
+    struct http_server *server;
     const struct http_options *options;
     struct MHD_Connection *connection;
     const char *method;
     const char *path; /* Without the base path. */
+    const char *api_path;
     const struct route *route;
+    struct caller caller;
+    int64_t started_ns;
+    unsigned sent_status; /* 0 until the reply is on its way. */
     struct arena arena;
     ARRAY(struct pair) segments;
     ARRAY(struct pair) query;
@@ -53,7 +64,7 @@ struct request {
     struct reply reply;
 };
 
-struct request *request_new(const struct http_options *options, struct MHD_Connection *connection,
+struct request *request_new(struct http_server *server, struct MHD_Connection *connection,
                             const char *method);
 void request_free(struct request *request);
 
@@ -61,6 +72,15 @@ MUST_CHECK bool query_collect(struct request *request, struct error *error);
 
 /* Refuses what a foreign web page could have sent. */
 MUST_CHECK bool guard_check(const struct request *request, struct error *error);
+
+/* Refuses a caller whose role is below the route's. */
+MUST_CHECK bool guard_admit(struct request *request, struct error *error);
+
+const char *caller_address(struct request *request);
+
+/* Count and log a request. */
+void traffic_begin(struct request *request);
+void traffic_end(const struct request *request);
 
 /* Whether a host name or address, with no port, can only mean this machine. */
 bool guard_is_loopback(struct text host);

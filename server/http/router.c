@@ -54,6 +54,7 @@ static bool refuse_method(struct request *request, const char *allowed, struct e
 static bool find_api_route(struct request *request, const char *path, struct error *error)
 {
     const char *allowed = "";
+    request->api_path = path;
     for (const struct route *const *table = request->options->routes; *table; table++) {
         for (const struct route *route = *table; route->method; route++) {
             if (!matches(route->pattern, path, NULL)) {
@@ -93,6 +94,9 @@ bool router_find(struct request *request, const char *url, struct error *error)
     request->path = arena_copy(&request->arena, text_of(url + base.size));
     if (text_starts_with(text_of(request->path), API_PREFIX "/")) {
         return find_api_route(request, request->path + strlen(API_PREFIX), error);
+    }
+    if (strcmp(request->path, "/metrics") == 0) { /* Where Prometheus looks by default. */
+        return find_api_route(request, request->path, error);
     }
     request->route = &static_file_route;
     return strcmp(method_of(request), "GET") == 0 || refuse_method(request, "GET, HEAD", error);

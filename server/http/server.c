@@ -8,6 +8,7 @@
 
 #include "npuscope/base/clock.h"
 #include "npuscope/base/number.h"
+#include "npuscope/base/stream.h"
 #include "npuscope/http/problem.h"
 #include "request_private.h"
 
@@ -15,13 +16,8 @@ enum {
     CONNECTION_MEMORY_BYTES = 512 << 10, /* A body comes in pieces of half this. */
     /* A client that sends all before it reads would miss a refusal, so we read on for a while. */
     MAX_DRAIN_BYTES = 1 << 30,
-    MAX_DRAIN_SECONDS = 30
-};
-
-struct http_server {
-    struct http_options options;
-    struct MHD_Daemon *daemon;
-    char *origin;
+    MAX_DRAIN_SECONDS = 30,
+    MAX_PEM_BYTES = 1 << 20
 };
 
 static bool check_encoding(const struct request *request, struct error *error)
@@ -42,7 +38,8 @@ static bool check_body_size(const struct request *request, int64_t size_bytes, s
 static bool begin(struct request *request, const char *url, struct error *error)
 {
     if (!check_encoding(request, error) || !guard_check(request, error) ||
-        !router_find(request, url, error) || !query_collect(request, error)) {
+        !router_find(request, url, error) || !guard_admit(request, error) ||
+        !query_collect(request, error)) {
         return false;
     }
     return request->route->begin ? request->route->begin(request, error)
@@ -73,7 +70,8 @@ static bool should_refuse_at_once(const struct request *request)
 
 static enum MHD_Result finish(struct request *request)
 {
-    if (request->has_failed || !request->route->handle(request, &request->error)) {
+    if (request->has_failed || !request->options->handle(request, &request->error)) {
+        request->has_failed = true;
         problem_reply(request, &request->error);
     }
     return reply_send(request);
@@ -87,6 +85,7 @@ static enum MHD_Result on_call(void *context, struct MHD_Connection *connection,
     struct request *request = *state;
     if (!request) {
         *state = request = request_new(context, connection, method);
+        traffic_begin(request);
         if (begin(request, url, &request->error)) {
             return MHD_YES;
         }
@@ -109,12 +108,17 @@ static void on_end(void *context, struct MHD_Connection *connection, void **stat
                    enum MHD_RequestTerminationCode reason)
 {
     (void)context, (void)connection, (void)reason;
+    if (*state) {
+        traffic_end(*state);
+    }
     request_free(*state);
     *state = NULL;
 }
 
-static bool resolve(const char *listen, struct addrinfo **address, struct error *error)
+static bool resolve(const struct http_options *options, struct addrinfo **address,
+                    struct error *error)
 {
+    const char *listen = options->listen;
     const char *colon = strrchr(listen, ':');
     uint64_t port;
     if (!colon || !number_parse_unsigned(text_of(colon + 1), &port) || port > UINT16_MAX) {
@@ -124,10 +128,10 @@ static bool resolve(const char *listen, struct addrinfo **address, struct error 
     if (text_starts_with(host, "[") && text_ends_with(host, "]")) {
         host = (struct text){host.data + 1, host.size - 2};
     }
-    if (!guard_is_loopback(host)) {
+    if (!options->needs_token && !guard_is_loopback(host)) {
         return FAIL(error, "bad_setting",
-                    "%s is not a loopback address, and any other needs --auth, which this version "
-                    "lacks; reach the server through an SSH tunnel, or a proxy and --allow-host",
+                    "%s is not a loopback address, and any other needs --auth; add that, or "
+                    "reach the server through an SSH tunnel",
                     listen);
     }
     char *name = text_is_any_case(host, "localhost") ? memory_copy_string("127.0.0.1")
@@ -140,19 +144,20 @@ static bool resolve(const char *listen, struct addrinfo **address, struct error 
 }
 
 /* Binding here rather than in the library tells us why it failed. */
-static bool open_socket(const char *listen_on, int *descriptor, struct error *error)
+static bool open_socket(const struct http_options *options, int *descriptor, struct error *error)
 {
     struct addrinfo *address;
-    if (!resolve(listen_on, &address, error)) {
+    if (!resolve(options, &address, error)) {
         return false;
     }
     int on = 1;
     *descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    bool is_open = (*descriptor >= 0 &&
-                    setsockopt(*descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-                    bind(*descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
-                    listen(*descriptor, SOMAXCONN) == 0) ||
-                   FAIL_ERRNO(error, "cannot listen on %s (--listen picks another)", listen_on);
+    bool is_open =
+        (*descriptor >= 0 &&
+         setsockopt(*descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+         bind(*descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
+         listen(*descriptor, SOMAXCONN) == 0) ||
+        FAIL_ERRNO(error, "cannot listen on %s (--listen picks another)", options->listen);
     if (!is_open && *descriptor >= 0) {
         close(*descriptor);
     }
@@ -160,36 +165,72 @@ static bool open_socket(const char *listen_on, int *descriptor, struct error *er
     return is_open;
 }
 
-bool http_start(const struct http_options *options, struct http_server **server,
-                struct error *error)
+static bool read_pem(const char *path, struct buffer *content, struct error *error)
 {
-    int descriptor;
+    return stream_read_file(path, MAX_PEM_BYTES, content, error) || FAIL_IN(error, "%s", path);
+}
+
+static bool check_options(struct http_server *server, struct error *error)
+{
+    const struct http_options *options = &server->options;
     if (options->base_path && options->base_path[0] != '/') {
         return FAIL(error, "bad_setting", "--base-path must start with a slash");
     }
-    if (!open_socket(options->listen, &descriptor, error)) {
-        return false;
+    if (!options->tls_certificate_file != !options->tls_key_file) {
+        return FAIL(error, "bad_setting", "--tls-cert and --tls-key go together");
     }
-    struct http_server *started = memory_new(1, sizeof *started);
-    started->options = *options;
+    return !options->tls_key_file ||
+           (read_pem(options->tls_certificate_file, &server->tls_certificate, error) &&
+            read_pem(options->tls_key_file, &server->tls_key, error));
+}
+
+static bool start_daemon(struct http_server *server, int descriptor, struct error *error)
+{
+    const struct http_options *options = &server->options;
+    bool has_tls = options->tls_key_file != NULL;
     struct MHD_OptionItem items[] = {
         {MHD_OPTION_LISTEN_SOCKET, descriptor},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES},
         {MHD_OPTION_CONNECTION_LIMIT, options->max_connections},
         {MHD_OPTION_CONNECTION_TIMEOUT, options->idle_seconds},
+        {has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0,
+         buffer_string(&server->tls_certificate)},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, buffer_string(&server->tls_key)},
+        /* The library's default also takes TLS 1.0 and 1.1. */
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
         {MHD_OPTION_END},
     };
-    started->daemon =
-        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
-                         0, NULL, NULL, on_call, &started->options, MHD_OPTION_NOTIFY_COMPLETED,
-                         on_end, NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
-    if (!started->daemon) {
-        free(started);
-        return FAIL_ERRNO(error, "cannot start the HTTP server");
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+                     (has_tls ? MHD_USE_TLS : 0);
+    server->daemon =
+        MHD_start_daemon(flags, 0, NULL, NULL, on_call, server, MHD_OPTION_NOTIFY_COMPLETED, on_end,
+                         NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
+    if (!server->daemon && has_tls) {
+        return FAIL(error, "bad_setting",
+                    "cannot start TLS: %s must be a PEM certificate, and %s its PEM key with no "
+                    "password",
+                    options->tls_certificate_file, options->tls_key_file);
     }
-    started->origin = memory_format(
-        "http://%.*s:%u", (int)(strrchr(options->listen, ':') - options->listen), options->listen,
-        MHD_get_daemon_info(started->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+    return server->daemon || FAIL_ERRNO(error, "cannot start the HTTP server");
+}
+
+bool http_start(const struct http_options *options, struct http_server **server,
+                struct error *error)
+{
+    struct http_server *started = memory_new(1, sizeof *started);
+    started->options = *options;
+    pthread_mutex_init(&started->throttle.lock, NULL);
+    pthread_mutex_init(&started->traffic.lock, NULL);
+    int descriptor;
+    if (!check_options(started, error) || !open_socket(options, &descriptor, error) ||
+        !start_daemon(started, descriptor, error)) {
+        http_stop(started);
+        return false;
+    }
+    started->origin =
+        memory_format("%s://%.*s:%u", options->tls_key_file ? "https" : "http",
+                      (int)(strrchr(options->listen, ':') - options->listen), options->listen,
+                      MHD_get_daemon_info(started->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
     *server = started;
     return true;
 }
@@ -201,9 +242,17 @@ const char *http_origin(const struct http_server *server)
 
 void http_stop(struct http_server *server)
 {
-    if (server) {
-        MHD_stop_daemon(server->daemon);
-        free(server->origin);
-        free(server);
+    if (!server) {
+        return;
     }
+    if (server->daemon) {
+        MHD_stop_daemon(server->daemon);
+    }
+    pthread_mutex_destroy(&server->throttle.lock);
+    pthread_mutex_destroy(&server->traffic.lock);
+    array_free(&server->traffic.series);
+    buffer_free(&server->tls_certificate);
+    buffer_free(&server->tls_key);
+    free(server->origin);
+    free(server);
 }

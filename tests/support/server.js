@@ -39,11 +39,11 @@ function toUpload(source) {
 }
 
 class Server {
-  async start({ args = [], env, data = join(tempFolder(), "data"), basePath = "" } = {}) {
+  async start({ args = [], env, data = join(tempFolder(), "data"), basePath = "", token } = {}) {
     const prefix = basePath ? ["--base-path", basePath] : [];
     const words = ["serve", "--listen", "127.0.0.1:0", "--data", data, ...prefix, ...args];
     const { child, output, ended } = startProgram(words, { env });
-    Object.assign(this, { data, child, output, ended });
+    Object.assign(this, { data, child, output, ended, token });
     this.origin = await eventually(() => {
       assert.equal(child.exitCode ?? child.signalCode, null, output.stderr);
       return /^listening on (http:\/\/[^/\s]+).*\n/m.exec(output.stdout)?.[1];
@@ -68,7 +68,7 @@ class Server {
   }
 
   /** Gives {status, headers, text, body} whatever the status; `body` is the parsed JSON. */
-  async request(method, path, { query = {}, json, body, headers } = {}) {
+  async request(method, path, { query = {}, json, body, headers, token = this.token } = {}) {
     const url = new URL(`${this.url}api/v1${path}`);
     for (const [name, values] of Object.entries(query)) {
       for (const value of [values ?? []].flat()) {
@@ -76,7 +76,9 @@ class Server {
       }
     }
     const sent = json === undefined ? body : JSON.stringify(json);
-    const response = await fetch(url, { method, headers, body: sent }).catch(async (cause) => {
+    const bearer = token ? { Authorization: `Bearer ${token}` } : {};
+    const init = { method, headers: { ...bearer, ...headers }, body: sent };
+    const response = await fetch(url, init).catch(async (cause) => {
       await sleep(500); // A sanitizer's report is on its way.
       throw new Error(`${method} ${path} got no reply\n${this.output.stderr}`, { cause });
     });
@@ -142,7 +144,7 @@ class Server {
   }
 }
 
-/** A server that stops when test `t` ends. Options: args, env, data, basePath. */
+/** A server that stops when test `t` ends. Options: args, env, data, basePath, token (sent by default). */
 export function startServer(t, options) {
   const server = new Server();
   t.after(() => server.stop());

@@ -4,10 +4,12 @@ import "./styles/components.css";
 import { render } from "preact";
 import { App } from "./app/App";
 import { startRouter } from "./kit/router";
+import { startSession } from "./kit/session";
 import { startTheme } from "./kit/theme";
 import { acceptDrops } from "./pages/runs/drop";
 
 startTheme();
 startRouter();
+startSession();
 acceptDrops();
 render(<App />, document.body);

@@ -6,6 +6,8 @@
 
 struct request;
 
+unsigned problem_status(const struct error *error);
+
 /* Replaces the reply by the error, with the status of its code. */
 void problem_reply(struct request *request, const struct error *error);
 

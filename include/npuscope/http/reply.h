@@ -41,4 +41,8 @@ void reply_status(struct request *request, unsigned status);
 /* `name` is a literal; `value` is copied. */
 void reply_header(struct request *request, const char *name, const char *value);
 
+/* What would be sent now. The header is NULL if it has not been set. */
+unsigned reply_current_status(const struct request *request);
+const char *reply_current_header(const struct request *request, const char *name);
+
 #endif

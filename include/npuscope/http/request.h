@@ -9,6 +9,12 @@
 #include "npuscope/base/json_tree.h"
 
 struct request;
+struct route;
+
+const struct route *request_route(const struct request *request);
+
+/* The path that the route's pattern matched. */
+const char *request_api_path(const struct request *request);
 
 /* The path segment that "{name}" of the route's pattern matched; NULL if it has no such name. */
 const char *request_segment(const struct request *request, const char *name);
@@ -63,6 +69,9 @@ MUST_CHECK bool query_indexes(struct request *request, const char *name, const u
                               size_t *count, struct error *error);
 
 /* The body. */
+
+/* Empty if it was streamed. */
+struct text request_body(const struct request *request);
 
 /* A JSON object; `*object` is NULL for an empty body. Fails with `bad_body`. */
 MUST_CHECK bool request_json(struct request *request, const struct json_node **object,

@@ -12,8 +12,11 @@ enum access {
     ACCESS_ADMIN,
     ACCESS_EDITOR,
     ACCESS_VIEWER,
-    ACCESS_PUBLIC
+    ACCESS_PUBLIC,
+    ACCESS_COUNT
 };
+
+extern const char *const access_names[ACCESS_COUNT];
 
 /* Sets a reply (reply.h), or fails: the error then becomes application/problem+json, with the
  * status that its code has in problem.c. Each connection has a thread, so a handler may block. */

@@ -16,6 +16,12 @@ struct static_file {
     const char *tag; /* Changes with the content. */
 };
 
+enum logged_requests {
+    LOGGED_NONE,
+    LOGGED_NOTABLE, /* Changes and failures. */
+    LOGGED_ALL
+};
+
 /* All of it is borrowed until the server stops. */
 struct http_options {
     const char *listen;    /* HOST:PORT */
@@ -25,6 +31,15 @@ struct http_options {
     int64_t max_body_bytes; /* Of a body that is not streamed. */
     int64_t max_connections;
     int64_t idle_seconds;
+    const char *tls_certificate_file; /* PEM. Both or neither. */
+    const char *tls_key_file;
+    enum logged_requests logged;
+
+    /* Without it everyone is an admin, so only this machine may connect. */
+    bool needs_token;
+    /* With it, sets request_caller() for a route that is not public, before the body is read. */
+    bool (*identify)(struct request *request, const struct route *route, struct error *error);
+    route_handler handle; /* Calls the `handle` of request_route(). */
 
     const struct route *const *routes; /* Tables, ended by NULL. */
     const struct static_file *files;
@@ -36,7 +51,7 @@ struct http_server;
 MUST_CHECK bool http_start(const struct http_options *options, struct http_server **server,
                            struct error *error);
 
-/* http://HOST:PORT, with the port that was picked. */
+/* http://HOST:PORT or https://HOST:PORT, with the port that was picked. */
 const char *http_origin(const struct http_server *server);
 
 /* Closes every connection and waits for the handlers that are running. */

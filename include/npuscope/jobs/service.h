@@ -19,6 +19,14 @@ void service_free(struct service *service);
 
 const struct limits *service_limits(const struct service *service);
 
+/* The catalogue, for records that no job and no folder depends on. */
+struct catalog *service_reader(struct service *service);
+struct catalog *service_writer(struct service *service);
+
+/* The same from another process, whether or not a server is running on the folder. */
+MUST_CHECK bool service_open_catalog(const char *folder, bool may_create, struct catalog **catalog,
+                                     struct error *error);
+
 /* Strings go in `arena`. */
 MUST_CHECK bool runs_find(struct service *service, const char *id, struct arena *arena,
                           struct run_record *record, struct error *error);

@@ -60,6 +60,11 @@ static bool lock_folder(struct service *service, const char *folder, struct erro
     return locked;
 }
 
+static bool start_sodium(struct error *error)
+{
+    return sodium_init() >= 0 || FAIL(error, "io_error", "libsodium cannot start");
+}
+
 static bool open_catalog(struct service *service, struct error *error)
 {
     char *path = path_join(service->folder, DATA_CATALOG);
@@ -68,6 +73,29 @@ static bool open_catalog(struct service *service, struct error *error)
                   FAIL_IN(error, "%s", path);
     free(path);
     return opened;
+}
+
+bool service_open_catalog(const char *folder, bool may_create, struct catalog **catalog,
+                          struct error *error)
+{
+    char *path = path_join(folder, DATA_CATALOG);
+    bool is_there = may_create ? file_make_folders(folder, error)
+                               : access(path, F_OK) == 0 ||
+                                     FAIL_ERRNO(error, "%s is no data folder (--data)", folder);
+    bool opened = is_there && start_sodium(error) &&
+                  (catalog_open(path, catalog, error) || FAIL_IN(error, "%s", path));
+    free(path);
+    return opened;
+}
+
+struct catalog *service_reader(struct service *service)
+{
+    return service->reader;
+}
+
+struct catalog *service_writer(struct service *service)
+{
+    return service->writer;
 }
 
 static bool start_janitor(struct service *service, struct error *error)
@@ -80,8 +108,8 @@ static bool start_janitor(struct service *service, struct error *error)
 bool service_start(const char *folder, const struct limits *limits, struct service **service,
                    struct error *error)
 {
-    if (sodium_init() < 0) {
-        return FAIL(error, "io_error", "libsodium cannot start");
+    if (!start_sodium(error)) {
+        return false;
     }
     struct service *started = memory_new(1, sizeof *started);
     started->lock_file = -1;

@@ -1,14 +1,23 @@
 // The root: it picks the view that the URL names.
+import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { Empty } from "../components/Status";
 import { language } from "../kit/i18n";
 import { href, useRoute } from "../kit/router";
+import { session } from "../kit/session";
 import { useStore } from "../kit/store";
+import { ChangesPage } from "../pages/access/ChangesPage";
+import { SignInPage } from "../pages/access/SignInPage";
+import { t as access } from "../pages/access/text";
+import { ReferencePage } from "../pages/reference/ReferencePage";
+import { t as reference } from "../pages/reference/text";
 import { RunsPage } from "../pages/runs/RunsPage";
 import { Frame } from "./Frame";
 import { RunView } from "./RunView";
 import { t } from "./text";
 import "./app.css";
+
+const framed = (title: string, page: ComponentChildren) => <Frame title={title}>{page}</Frame>;
 
 export function App() {
   const current = useStore(language);
@@ -17,6 +26,11 @@ export function App() {
   }, [current]);
 
   const [section = "runs", run, page = "overview"] = useRoute().path;
+  const caller = useStore(session);
+  if (!caller) return null;
+  if (section === "api") return framed(reference.title, <ReferencePage />);
+  if (!caller.role) return framed(access.signIn, <SignInPage />);
+  if (section === "changes") return framed(access.changes, <ChangesPage />);
   if (section !== "runs") {
     return (
       <Frame title={t.noPage}>

@@ -8,6 +8,7 @@ import { language, setLanguage } from "../kit/i18n";
 import { href } from "../kit/router";
 import { useStore } from "../kit/store";
 import { setTheme, theme } from "../kit/theme";
+import { Account } from "../pages/access/Account";
 import { t } from "./text";
 
 const KEYS = { tabs: "1 … 9", search: "/", rows: "↑ ↓", open: "Enter", close: "Esc", help: "?" };
@@ -96,6 +97,12 @@ export function Frame({
         </a>
         {bar}
         <span class="spacer" />
+        {!bar && (
+          <a class="button quiet" href={href(["api"])}>
+            API
+          </a>
+        )}
+        <Account />
         <button
           type="button"
           class="button quiet"

@@ -1,6 +1,7 @@
 // The client of the HTTP API. URLs are relative, so the viewer works behind any base path.
 import { defineText } from "./i18n";
 import { type Query, queryString } from "./query";
+import { Store } from "./store";
 import type { List } from "./types";
 
 const t = defineText(
@@ -15,6 +16,9 @@ const t = defineText(
 );
 
 const LARGEST_PAGE = 10_000;
+
+/** Counts the replies which say that this browser is not, or no longer, signed in. */
+export const refusals = new Store(0);
 
 /** A refusal (RFC 9457), or with status 0 no answer at all. `message` is for people. */
 export class ApiError extends Error {
@@ -34,6 +38,7 @@ export class ApiError extends Error {
     try {
       const { code, detail } = JSON.parse(body);
       if (typeof code === "string" && typeof detail === "string") {
+        if (code === "unauthorized") refusals.set(refusals.value + 1);
         return new ApiError(status, code, detail);
       }
     } catch {

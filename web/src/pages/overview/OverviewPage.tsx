@@ -1,4 +1,5 @@
 // Where a run opens: the verdict, the findings, step time and the health report.
+
 import { useMemo, useState } from "preact/hooks";
 import { Icon } from "../../components/Icon";
 import { Badge, Card, Metric, Metrics } from "../../components/Layout";
@@ -8,6 +9,7 @@ import { useFetch } from "../../kit/fetch";
 import { formatDuration, formatPercent } from "../../kit/format";
 import { language } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
+import { can } from "../../kit/session";
 import type { PageProps } from "../../kit/types";
 import { ArtifactTable } from "../artifacts/ArtifactsPage";
 import { useHealth } from "../shared/health";
@@ -88,10 +90,12 @@ export function OverviewPage(props: PageProps) {
           </p>
           <h1>{findings.data?.verdict}</h1>
         </div>
-        <button type="button" class="button" onClick={() => setSetting(true)}>
-          <Icon name="settings" />
-          {t.settings}
-        </button>
+        {can("editor") && (
+          <button type="button" class="button" onClick={() => setSetting(true)}>
+            <Icon name="settings" />
+            {t.settings}
+          </button>
+        )}
       </header>
       {health.data && <HealthAlerts health={health.data} />}
       {hasSteps && <Headline {...steps} />}

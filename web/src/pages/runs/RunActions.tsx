@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { FormDialog } from "../../components/Dialog";
 import { IconButton } from "../../components/Icon";
 import { runPath } from "../../kit/api";
+import { can } from "../../kit/session";
 import type { Run } from "../../kit/types";
 import { words } from "../shared/words";
 import { cancelRun, changeRun, noteRunChange } from "./run";
@@ -12,7 +13,7 @@ export type Action = { kind: "rename" | "delete"; run: Run };
 
 export function CancelButton({ run }: { run: Run }) {
   const [asked, setAsked] = useState(false);
-  if (run.state !== "queued" && run.state !== "running") return null;
+  if (!can("editor") || (run.state !== "queued" && run.state !== "running")) return null;
   const cancel = () => {
     setAsked(true);
     // It fails when the run has just finished, which its new state will show.
@@ -28,6 +29,7 @@ export function CancelButton({ run }: { run: Run }) {
 }
 
 export function RunActions({ run, onAction }: { run: Run; onAction: (action: Action) => void }) {
+  if (!can("editor")) return null;
   return (
     <span class="run-actions">
       <CancelButton run={run} />

@@ -10,6 +10,7 @@ import { apiUrl } from "../../kit/api";
 import { formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
+import { can } from "../../kit/session";
 import { useStore } from "../../kit/store";
 import type { Run, RunState } from "../../kit/types";
 import { words } from "../shared/words";
@@ -108,7 +109,7 @@ export function RunsPage() {
   return (
     <div class="page runs">
       <h1 class="visually-hidden">{t.title}</h1>
-      <Uploader />
+      {can("editor") && <Uploader />}
       <DataTable<Run>
         id="runs"
         title={t.title}

@@ -1,5 +1,6 @@
 // Files can be dropped anywhere, on any page. Left alone, the browser would leave to show them.
 import { href, navigate } from "../../kit/router";
+import { can } from "../../kit/session";
 import { Store } from "../../kit/store";
 import { droppedFiles } from "./files";
 import { startUpload } from "./uploads";
@@ -13,7 +14,7 @@ function onFiles(
   addEventListener(type, (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    handle(event);
+    if (can("editor")) handle(event);
   });
 }
 

@@ -1,0 +1,34 @@
+// The signed-in person's place in the top bar.
+import { useState } from "preact/hooks";
+import { FormDialog } from "../../components/Dialog";
+import { Badge } from "../../components/Layout";
+import { href } from "../../kit/router";
+import { session, signOut } from "../../kit/session";
+import { useStore } from "../../kit/store";
+import { t } from "./text";
+
+export function Account() {
+  const { name, role } = useStore(session) ?? {};
+  const [isOpen, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  if (!name || !role) return null;
+  return (
+    <>
+      <button type="button" class="button quiet" title={t.account} onClick={() => setOpen(true)}>
+        {name}
+      </button>
+      {isOpen && (
+        <FormDialog title={name} action={t.signOut} onSubmit={signOut} onClose={close}>
+          <p>
+            <Badge tone="accent">{t.roles[role]}</Badge> {t.rights[role]}
+          </p>
+          {role === "admin" && (
+            <a href={href(["changes"])} onClick={close}>
+              {t.changes}
+            </a>
+          )}
+        </FormDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import { term } from "../../components/Layout";
+import { defineText } from "../../kit/i18n";
+
+export const t = defineText(
+  {
+    signIn: "Sign in",
+    signOut: "Sign out",
+    token: "Access token",
+    why: "This server is shared, so it asks for a token.",
+    howToGet: "No token? Whoever runs the server can make one for you:",
+    refusals: {
+      bad_token: "This token is wrong, has expired or was revoked.",
+      too_many_attempts: "Too many wrong tokens. Check yours, and try again in a few seconds.",
+    } as Record<string, string>,
+    account: "Account",
+    roles: { viewer: "Viewer", editor: "Editor", admin: "Admin" },
+    rights: {
+      viewer: "You can read every run, compare runs and use SQL.",
+      editor: "You can read, upload, change and delete runs.",
+      admin: "You can do all that the server offers.",
+    },
+    changes: "Record of changes",
+    changesNote: "Who changed or deleted what",
+    searchChanges: "Filter by person, run or action",
+    noChanges: "Nothing has been changed yet",
+    time: term("Time"),
+    who: term("Who", "The token's name, or the account that ran a command on the server."),
+    address: term("Address", "Where the connection came from; behind a proxy, the proxy."),
+    action: term("Action"),
+    run: term("Run", "Its name before the change."),
+    detail: term("Detail"),
+    status: term("Status", "The HTTP status of the reply. From 400 up, the request failed."),
+  },
+  {
+    signIn: "登录",
+    signOut: "退出登录",
+    token: "访问令牌",
+    why: "这是一台共享服务器，需要令牌才能访问。",
+    howToGet: "还没有令牌？服务器管理员可以为你创建：",
+    refusals: {
+      bad_token: "令牌有误、已过期或已被吊销。",
+      too_many_attempts: "错误的令牌过多。请检查令牌，几秒后再试。",
+    },
+    account: "账号",
+    roles: { viewer: "查看者", editor: "编辑者", admin: "管理员" },
+    rights: {
+      viewer: "你可以查看和比较所有运行记录，并使用 SQL。",
+      editor: "你可以查看、上传、修改和删除运行记录。",
+      admin: "你可以使用服务器的全部功能。",
+    },
+    changes: "变更记录",
+    changesNote: "谁修改或删除了什么",
+    searchChanges: "按人员、运行记录或操作筛选",
+    noChanges: "还没有任何变更",
+    time: term("时间"),
+    who: term("操作者", "令牌的名称，或在服务器上执行命令的系统账号。"),
+    address: term("地址", "连接的来源；经过代理时为代理的地址。"),
+    action: term("操作"),
+    run: term("运行记录", "变更之前的名称。"),
+    detail: term("详情"),
+    status: term("状态", "响应的 HTTP 状态码，400 及以上表示请求失败。"),
+  },
+);
