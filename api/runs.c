@@ -2,12 +2,15 @@
 #include "kit/kit.h"
 #include "kit/run_form.h"
 #include "npuscope/base/file.h"
+#include "npuscope/http/form.h"
 #include "npuscope/jobs/intake.h"
 #include "npuscope/jobs/unpack.h"
 
 struct new_run {
     struct intake *intake;
     bool waits;
+    char *last_path; /* Of a form. */
+    size_t file_count;
 };
 
 static bool read_file_name(struct request *request, const char **file_name, struct error *error)
@@ -30,9 +33,24 @@ static bool take_body(void *context, struct text piece, struct error *error)
     return intake_write(((struct new_run *)context)->intake, piece, error);
 }
 
-static void release_intake(void *intake)
+static bool start_file(void *context, const char *file_name, struct error *error)
 {
-    intake_free(intake);
+    struct new_run *run = context;
+    char *path;
+    if (!unpack_clean_path(text_of(file_name), &path, error)) {
+        return false;
+    }
+    free(run->last_path);
+    run->last_path = path;
+    run->file_count++;
+    return intake_start_file(run->intake, path, error);
+}
+
+static void release_run(void *context)
+{
+    struct new_run *run = context;
+    intake_free(run->intake);
+    free(run->last_path);
 }
 
 static bool begin_run(struct request *request, struct error *error)
@@ -49,16 +67,38 @@ static bool begin_run(struct request *request, struct error *error)
                       &run->intake, error)) {
         return false;
     }
-    request_defer(request, release_intake, run->intake);
-    request_stream_body(request, take_body, run);
+    request_defer(request, release_run, run);
+    if (!form_stream(request, (struct form_reader){start_file, take_body, run})) {
+        request_stream_body(request, take_body, run);
+    }
     return true;
+}
+
+/* A form's fields have joined the query by now, so that is read again. */
+static bool finish_body(struct request *request, struct new_run **finished, struct error *error)
+{
+    void *context = request_body_context(request);
+    bool is_form = form_is_streamed(request);
+    if (is_form && !form_finish(request, &context, error)) {
+        return false;
+    }
+    struct new_run *run = *finished = context;
+    if (!is_form) {
+        return true;
+    }
+    struct run_draft draft = {.name = run->file_count == 1 ? path_name(run->last_path) : NULL};
+    if (!draft_from_query(request, &draft, error)) {
+        return false;
+    }
+    intake_describe(run->intake, &draft);
+    return query_flag(request, "wait", &run->waits, error);
 }
 
 static bool post_run(struct request *request, struct error *error)
 {
-    struct new_run *run = request_body_context(request);
+    struct new_run *run;
     char id[RUN_ID_SIZE];
-    if (!intake_commit(run->intake, id, error) ||
+    if (!finish_body(request, &run, error) || !intake_commit(run->intake, id, error) ||
         !reply_queued_run(request, id, run->waits, error)) {
         return false;
     }
@@ -73,11 +113,15 @@ STRING_CELL(id_cell, struct run_record, id)
 STRING_CELL(name_cell, struct run_record, draft.name)
 STRING_CELL(labels_cell, struct run_record, draft.labels)
 STRING_CELL(error_cell, struct run_record, error_code)
+STRING_CELL(baselines_cell, struct run_record, baselines)
 
 static const struct column columns[] = {
     COLUMN_COMPUTED("id", COLUMN_STRING, id_cell),
     COLUMN_COMPUTED("name", COLUMN_STRING, name_cell),
     COLUMN_COMPUTED("labels", COLUMN_STRING, labels_cell),
+    COLUMN_COMPUTED("baselines", COLUMN_STRING, baselines_cell),
+    {"kept", COLUMN_FLAG, offsetof(struct run_record, is_kept)},
+    COLUMN(struct run_record, note_count, COLUMN_INTEGER),
     COLUMN(struct run_record, created_ns, COLUMN_INSTANT),
     COLUMN(struct run_record, revision, COLUMN_INTEGER),
     COLUMN_NAMED(struct run_record, state, run_state_names),
@@ -147,8 +191,9 @@ static bool list_runs(struct request *request, struct error *error)
 static bool get_run(struct request *request, struct error *error)
 {
     struct run_record record;
-    if (!runs_find(request_context(request), request_segment(request, "run"),
-                   request_arena(request), &record, error)) {
+    const char *id;
+    if (!request_run_id(request, &id, error) ||
+        !runs_find(request_context(request), id, request_arena(request), &record, error)) {
         return false;
     }
     write_run(&record, reply_json(request));
@@ -157,7 +202,7 @@ static bool get_run(struct request *request, struct error *error)
 
 static bool patch_run(struct request *request, struct error *error)
 {
-    static const char *const keys[] = {"name", "labels", NULL};
+    static const char *const keys[] = {"name", "labels", "kept", NULL};
     const struct json_node *body;
     struct run_draft change = {0};
     return request_json(request, &body, error) &&

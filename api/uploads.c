@@ -3,6 +3,7 @@
 
 #include "kit/kit.h"
 #include "kit/run_form.h"
+#include "kit/zstd_body.h"
 #include "npuscope/base/clock.h"
 
 enum {
@@ -110,7 +111,7 @@ static bool begin_piece(struct request *request, struct error *error)
 {
     struct piece_header header = {
         .path = query_string(request, "path"),
-        .claimed_bytes = request_claimed_bytes(request),
+        .claimed_bytes = zstd_body_is_encoded(request) ? NO_VALUE : request_claimed_bytes(request),
         .file_bytes = NO_VALUE,
         .sha256 = query_string(request, "sha256"),
     };
@@ -123,14 +124,15 @@ static bool begin_piece(struct request *request, struct error *error)
         return false;
     }
     request_defer(request, release_piece, piece);
-    request_stream_body(request, take_bytes, piece);
+    zstd_body_stream(request, take_bytes, piece);
     return true;
 }
 
 static bool put_piece(struct request *request, struct error *error)
 {
     struct upload_file file;
-    if (!piece_commit(request_body_context(request), &file, error)) {
+    void *piece;
+    if (!zstd_body_finish(request, &piece, error) || !piece_commit(piece, &file, error)) {
         return false;
     }
     write_file(&file, reply_json(request));

@@ -15,6 +15,9 @@
 #define RUN_PATH "/runs/{run}"
 #define CAPTURE_PATH RUN_PATH "/captures/{capture}"
 
+/* The id of the run in the path, where a baseline's name can stand for it. It need not exist. */
+MUST_CHECK bool request_run_id(struct request *request, const char **id, struct error *error);
+
 /* The published revision of the run in the path. It and its captures stay open until the request
  * ends. Fails with `not_found`, or `not_ready` or `run_failed` while there is no revision. */
 MUST_CHECK bool request_run(struct request *request, const struct run **run, struct error *error);

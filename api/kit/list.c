@@ -211,3 +211,11 @@ bool reply_list(struct request *request, struct table_view view, const struct li
     page_close(request, page_next(page, total), total);
     return true;
 }
+
+void reply_row(struct request *request, const struct table *table, const void *row)
+{
+    struct json_writer *json = reply_json(request);
+    json_open_object(json, NULL);
+    table_write_members(&(struct table_view){table, row, 1}, 0, json);
+    json_close_object(json);
+}

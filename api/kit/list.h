@@ -45,6 +45,9 @@ struct list_options {
 MUST_CHECK bool reply_list(struct request *request, struct table_view view,
                            const struct list_options *options, struct error *error);
 
+/* Answers with one record that has no store, as its list would show it. */
+void reply_row(struct request *request, const struct table *table, const void *row);
+
 /* Before reply_list() or page_open(): the open reply object, for members beside `items`. */
 struct json_writer *list_members(struct request *request);
 

@@ -143,6 +143,15 @@ static bool check_keys(struct request *request, const struct json_node *body,
     return true;
 }
 
+static bool read_kept(const struct json_node *member, struct run_draft *draft, struct error *error)
+{
+    static const bool answers[] = {false, true};
+    enum json_kind kind = json_tree_kind(member);
+    draft->keeps = member ? &answers[kind == JSON_KIND_TRUE] : draft->keeps;
+    return !member || kind == JSON_KIND_TRUE || kind == JSON_KIND_FALSE ||
+           FAIL(error, "bad_body", "`kept` must be true or false");
+}
+
 bool draft_from_body(struct request *request, const struct json_node *body,
                      const char *const *allowed, struct run_draft *draft, struct error *error)
 {
@@ -152,6 +161,7 @@ bool draft_from_body(struct request *request, const struct json_node *body,
     const struct json_node *soc = json_tree_get(body, "soc");
     draft->name = name ? json_tree_string(name, NULL) : draft->name;
     return check_keys(request, body, allowed, error) &&
+           read_kept(json_tree_get(body, "kept"), draft, error) &&
            (!name || check_text("`name`", draft->name, error)) &&
            patch_add_object(&labels, json_tree_get(body, "labels"), error) &&
            patch_add_object(&settings, json_tree_get(body, "settings"), error) &&
@@ -171,6 +181,9 @@ void run_write_members(const struct run_record *record, struct json_writer *json
     json_write_string(json, "id", record->id);
     json_write_string(json, "name", record->draft.name);
     json_write_raw(json, "labels", text_of(record->draft.labels));
+    json_write_raw(json, "baselines", text_of(record->baselines));
+    json_write_bool(json, "kept", record->is_kept);
+    json_write_integer(json, "note_count", record->note_count);
     json_write_instant(json, "created_ns", record->created_ns);
     json_write_integer(json, "revision", record->revision);
     json_write_string(json, "state", run_state_names[record->state]);

@@ -13,8 +13,8 @@ struct request;
 MUST_CHECK bool draft_from_query(struct request *request, struct run_draft *draft,
                                  struct error *error);
 
-/* From `name`, `labels`, `soc` and `settings`. Keys other than `allowed`, which ends with NULL, are
- * refused. `body` may be NULL. */
+/* From `name`, `labels`, `kept`, `soc` and `settings`. Keys other than `allowed`, which ends with
+ * NULL, are refused. `body` may be NULL. */
 MUST_CHECK bool draft_from_body(struct request *request, const struct json_node *body,
                                 const char *const *allowed, struct run_draft *draft,
                                 struct error *error);

@@ -1,17 +1,24 @@
 /* The run and capture that a request is about. */
 #include "kit.h"
-#include "npuscope/jobs/service.h"
+#include "npuscope/jobs/organise.h"
 
 static void release_revision(void *revision)
 {
     revision_release(revision);
 }
 
+bool request_run_id(struct request *request, const char **id, struct error *error)
+{
+    return baselines_resolve(request_context(request), request_segment(request, "run"),
+                             request_arena(request), id, error);
+}
+
 bool request_run_by_id(struct request *request, const char *id, const struct run **run,
                        struct error *error)
 {
     struct revision *revision;
-    if (!revision_acquire(request_context(request), id, &revision, error)) {
+    if (!baselines_resolve(request_context(request), id, request_arena(request), &id, error) ||
+        !revision_acquire(request_context(request), id, &revision, error)) {
         return false;
     }
     request_defer(request, release_revision, revision);

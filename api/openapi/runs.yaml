@@ -5,7 +5,8 @@ paths:
       summary: List the runs, newest first
       description: >
         Sorts and filters by `id`, `name`, `created_ns`, `revision`, `state`, `error_code`,
-        `size_bytes`, `capture_count` and `rank_count`. `q` also searches the labels.
+        `size_bytes`, `capture_count`, `rank_count`, `kept` and `note_count`. `q` also searches the
+        labels and baselines.
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -58,8 +59,10 @@ paths:
         required: true
         description: >
           A tar (plain, gzip, zstd or xz), a zip, or one file. It is recognised by its content,
-          whatever the `Content-Type`.
+          whatever the `Content-Type`. A multipart form (`curl -F`) can hold one such file, or many
+          files with their paths; its other fields count as query parameters.
         content:
+          multipart/form-data: {}
           "*/*": {}
       responses:
         "201": { $ref: "#/components/responses/RunReady" }
@@ -81,7 +84,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
     patch:
       tags: [runs]
-      summary: Rename or label a run
+      summary: Rename, label or keep a run
       requestBody:
         description: A merge patch. Labels that it does not name stay, and null removes one.
         content:
@@ -92,6 +95,7 @@ paths:
               properties:
                 name: { type: string }
                 labels: { type: object, additionalProperties: { type: [string, "null"] } }
+                kept: { type: boolean }
       responses:
         "200":
           description: The changed run.
@@ -184,11 +188,18 @@ components:
       type: object
       required:
         [id, name, labels, created_ns, revision, state, stage, progress, error, warnings,
-         size_bytes, capture_count, failed_capture_count, rank_count, settings]
+         size_bytes, capture_count, failed_capture_count, rank_count, settings,
+         baselines, kept, note_count]
       properties:
         id: { type: string }
         name: { type: string }
         labels: { type: object, additionalProperties: { type: string } }
+        baselines:
+          description: The names that stand for it.
+          type: array
+          items: { type: string }
+        kept: { type: boolean, description: Retention never deletes it. }
+        note_count: { type: integer }
         created_ns: { $ref: "#/components/schemas/Instant" }
         revision: { type: integer, description: 0 until the first is published. }
         state:

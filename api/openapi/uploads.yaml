@@ -55,7 +55,9 @@ paths:
     put:
       tags: [uploads]
       summary: Send a file, or a piece of one
-      description: Of a piece that is cut off, what has arrived is kept.
+      description: >
+        Of a piece that is cut off, what has arrived is kept. With `Content-Encoding: zstd` the body
+        is decoded, and offsets, sizes and the hash are those of what it decodes to.
       parameters:
         - $ref: "#/components/parameters/upload"
         - name: path

@@ -178,6 +178,19 @@ void spool_free(struct spool *spool)
     }
 }
 
+bool spool_is_packed(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    char head[sizeof marker - 1];
+    bool is_packed = read(descriptor, head, sizeof head) == sizeof head &&
+                     memcmp(head, marker, sizeof head) == 0;
+    close(descriptor);
+    return is_packed;
+}
+
 typedef void (*piece_taker)(void *context, const void *data, size_t size);
 
 static bool replay_packed(const char *path, char *piece, piece_taker take, void *context,

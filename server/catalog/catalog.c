@@ -190,6 +190,18 @@ bool catalog_open_reader(const char *path, struct catalog **catalog, struct erro
     return *catalog != NULL;
 }
 
+bool catalog_copy(const char *from, const char *to, struct error *error)
+{
+    struct catalog *catalog = connect_to(from, SQLITE_OPEN_READONLY);
+    statement_run(catalog, "VACUUM INTO ?", WITH(TEXT(to)));
+    bool copied = !catalog->has_failed;
+    if (!copied) {
+        *error = catalog->failure;
+    }
+    catalog_close(catalog);
+    return copied;
+}
+
 void catalog_close(struct catalog *catalog)
 {
     if (!catalog) {

@@ -80,5 +80,23 @@ const char *const catalog_migrations[] = {
     "  run_name TEXT,"
     "  status INTEGER);",
 
+    "ALTER TABLE run ADD COLUMN is_kept INTEGER NOT NULL DEFAULT 0;"
+
+    "CREATE TABLE baseline ("
+    "  name TEXT PRIMARY KEY,"
+    "  run TEXT NOT NULL REFERENCES run ON DELETE CASCADE,"
+    "  set_ns INTEGER NOT NULL);"
+    "CREATE INDEX baseline_by_run ON baseline (run, name);"
+
+    "CREATE TABLE note ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    "  run TEXT NOT NULL REFERENCES run ON DELETE CASCADE,"
+    "  text TEXT NOT NULL,"
+    "  view TEXT NOT NULL,"
+    "  author TEXT,"
+    "  created_ns INTEGER NOT NULL,"
+    "  edited_ns INTEGER);"
+    "CREATE INDEX note_by_run ON note (run);",
+
     NULL,
 };

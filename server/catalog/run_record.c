@@ -11,6 +11,8 @@ const char *const run_state_names[RUN_STATE_COUNT] = {
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, name, labels, settings, body_name, created_ns, state, error_code, error_detail,"   \
+    " is_kept, (SELECT json_group_array(name) FROM baseline WHERE baseline.run = run.id),"         \
+    " (SELECT count(*) FROM note WHERE note.run = run.id),"                                        \
     " revision, build, published_build,"                                                           \
     " size_bytes, capture_count, failed_capture_count, rank_count, warnings,"                      \
     " (SELECT kind FROM job WHERE job.run = run.id), total_weight,"                                \
@@ -29,6 +31,9 @@ static struct run_record read_record(struct row row)
     record.state = state == NO_VALUE ? RUN_FAILED : (uint8_t)state;
     record.error_code = row_text(&row);
     record.error_detail = row_text(&row);
+    record.is_kept = row_integer(&row);
+    record.baselines = row_text(&row);
+    record.note_count = row_integer(&row);
     record.revision = row_integer(&row);
     record.build = row_integer(&row);
     record.published_build = row_integer(&row);
@@ -75,10 +80,11 @@ void run_record_add(struct catalog *catalog, const char *id, const struct run_dr
 void run_record_edit(struct catalog *catalog, const char *id, const struct run_draft *change)
 {
     statement_run(catalog,
-                  "UPDATE run SET name = coalesce(?, name),"
+                  "UPDATE run SET name = coalesce(?, name), is_kept = coalesce(?, is_kept),"
                   " labels = json_patch(labels, coalesce(?, '{}')),"
                   " settings = json_patch(settings, coalesce(?, '{}')) WHERE id = ?",
-                  WITH(TEXT(change->name), TEXT(change->labels), TEXT(change->settings), TEXT(id)));
+                  WITH(TEXT(change->name), INTEGER(change->keeps ? *change->keeps : NO_VALUE),
+                       TEXT(change->labels), TEXT(change->settings), TEXT(id)));
 }
 
 void run_record_remove(struct catalog *catalog, const char *id)

@@ -21,6 +21,7 @@ struct serve_options {
     struct limits limits;
     struct http_options http;
     word_list allowed_hosts;
+    word_list import_roots;
     word_list paths;
 };
 
@@ -68,6 +69,12 @@ static void read_options(char **argv, struct serve_options *serve)
          .integer = &limits->min_free_bytes},
         {"upload-expiry-seconds", "N", "How long a resumable upload may rest",
          .integer = &limits->upload_expiry_seconds, .min = 1, .max = MAX_SECONDS},
+        {"retain-days", "N", "Delete runs older than this, but for kept runs and baselines",
+         .integer = &limits->retain_days, .min = 1, .max = 36500},
+        {"retain-bytes", "BYTES", "Delete the oldest of them while all runs take more than this",
+         .integer = &limits->retain_bytes, .min = 1},
+        {"import-root", "DIR", "Let admins import from below this folder; can be repeated",
+         .list = &serve->import_roots},
         {"max-connections", "N", "Connections at a time", .integer = &http->max_connections,
          .min = 1, .max = 100000},
         {"idle-seconds", "N", "How long a connection may be silent", .integer = &http->idle_seconds,
@@ -75,6 +82,8 @@ static void read_options(char **argv, struct serve_options *serve)
         {0},
     };
     command_parse(&serve_command, options, argv, &serve->paths);
+    limits->import_roots = serve->import_roots.items;
+    limits->import_root_count = serve->import_roots.count;
     http->allowed_hosts = serve->allowed_hosts.items;
     http->allowed_host_count = serve->allowed_hosts.count;
 }
@@ -167,6 +176,7 @@ static int run_serve(char **argv)
     struct error error;
     bool served = serve(&options, &error);
     array_free(&options.allowed_hosts);
+    array_free(&options.import_roots);
     array_free(&options.paths);
     return served ? EXIT_SUCCESS : command_fail(&error);
 }

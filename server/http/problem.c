@@ -20,6 +20,7 @@ static const struct problem_kind kinds[] = {
     {"forbidden", 403},
     {"foreign_host", 403},
     {"foreign_origin", 403},
+    {"import_not_allowed", 403},
     {"not_found", 404},
     {"method_not_allowed", 405},
     {"artifact_failed", 409},

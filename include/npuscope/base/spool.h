@@ -43,6 +43,9 @@ MUST_CHECK bool spool_finish(struct spool *spool, struct spool_mark *mark, struc
 /* Closes the file and leaves it where it is. */
 void spool_free(struct spool *spool);
 
+/* Whether a finished spool was compressed by us, for a file whose mark is not at hand. */
+bool spool_is_packed(const char *path);
+
 /* Gives the bytes that were written to a finished spool to `take`, piece by piece. */
 MUST_CHECK bool spool_replay(const char *path, bool is_packed,
                              void (*take)(void *context, const void *data, size_t size),

@@ -17,6 +17,9 @@ MUST_CHECK bool catalog_open(const char *path, struct catalog **catalog, struct 
 MUST_CHECK bool catalog_open_reader(const char *path, struct catalog **catalog,
                                     struct error *error);
 
+/* Writes the catalogue at `from`, as it is at one moment, to the new file `to`. Writers go on. */
+MUST_CHECK bool catalog_copy(const char *from, const char *to, struct error *error);
+
 void catalog_close(struct catalog *catalog);
 
 void catalog_begin(struct catalog *catalog);

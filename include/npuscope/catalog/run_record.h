@@ -30,6 +30,7 @@ struct run_draft {
     const char *name;
     const char *labels;   /* A JSON object of strings. */
     const char *settings; /* A JSON object: only those that were set. */
+    const bool *keeps;    /* Only as a change; a record has `is_kept`. */
 };
 
 /* What is known of a published build without opening it. */
@@ -49,6 +50,10 @@ struct run_record {
     uint8_t state;          /* enum run_state */
     const char *error_code; /* Why the last build or the upload came to nothing; else NULL. */
     const char *error_detail;
+
+    bool is_kept;          /* Retention leaves it alone. */
+    const char *baselines; /* A JSON array of the names that stand for it. */
+    int64_t note_count;
 
     int64_t revision;        /* How many builds have been published. */
     int64_t build;           /* The last that was started; 0 for none. */

@@ -14,6 +14,13 @@ MUST_CHECK bool intake_begin(struct service *service, const struct run_draft *dr
                              struct error *error);
 MUST_CHECK bool intake_write(struct intake *intake, struct text piece, struct error *error);
 
+/* For a body of named files: what is written next is the file at this clean path. A lone one counts
+ * as the body itself. Fails with `path_conflict`, or for a limit. */
+MUST_CHECK bool intake_start_file(struct intake *intake, const char *path, struct error *error);
+
+/* Replaces the draft, for a body that brings its own. */
+void intake_describe(struct intake *intake, const struct run_draft *draft);
+
 /* Fails with `empty_upload` if nothing was written. */
 MUST_CHECK bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struct error *error);
 
@@ -24,5 +31,11 @@ void intake_free(struct intake *intake);
  * names, sizes and times of its files are still the same. */
 MUST_CHECK bool intake_import(struct service *service, const char *path, char id[RUN_ID_SIZE],
                               struct error *error);
+
+/* Makes a new run each time, for a client: only from below the limits' `import_roots`, or it fails
+ * with `import_not_allowed`. Links below `path` are skipped. */
+MUST_CHECK bool intake_import_allowed(struct service *service, const char *path,
+                                      const struct run_draft *draft, char id[RUN_ID_SIZE],
+                                      struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef NPUSCOPE_JOBS_LIMITS_H
 #define NPUSCOPE_JOBS_LIMITS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct limits {
@@ -12,6 +13,10 @@ struct limits {
     int64_t max_event_bytes;
     int64_t min_free_bytes;
     int64_t upload_expiry_seconds;
+    int64_t retain_days; /* 0 turns each of these two off. */
+    int64_t retain_bytes;
+    const char *const *import_roots; /* Borrowed. */
+    size_t import_root_count;
     int64_t workers;
     int64_t worker_memory_bytes;
     int64_t worker_seconds;

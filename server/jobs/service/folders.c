@@ -113,7 +113,7 @@ void folder_sweep(const struct service *service, const struct run_record *record
     arena_free(&arena);
 }
 
-static bool is_run_id(const char *name)
+bool folder_is_run_id(const char *name)
 {
     return strlen(name) == RUN_ID_SIZE - 1 && strspn(name, "0123456789abcdef") == RUN_ID_SIZE - 1;
 }
@@ -138,7 +138,8 @@ static bool empty_staging(struct service *service, struct arena *arena, struct e
     }
     bool done = true;
     for (const struct dirent *entry; done && (entry = readdir(listing));) {
-        done = !is_run_id(entry->d_name) || resolve_staged(service, entry->d_name, arena, error);
+        done = !folder_is_run_id(entry->d_name) ||
+               resolve_staged(service, entry->d_name, arena, error);
     }
     closedir(listing);
     return done;

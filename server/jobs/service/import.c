@@ -1,13 +1,9 @@
 /* A run from a path on this machine. It is copied, so that the run outlives it. */
-#include <errno.h>
-#include <fts.h>
-#include <inttypes.h>
-#include <sys/stat.h>
-
 #include "durable.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
 #include "npuscope/base/spool.h"
+#include "npuscope/jobs/file_list.h"
 #include "npuscope/jobs/intake.h"
 #include "npuscope/jobs/unpack.h"
 #include "service_private.h"
@@ -17,54 +13,12 @@ struct import {
     struct arena arena;
     const char *root; /* Absolute. */
     const char *name;
-    ARRAY(const char *) files; /* Below `root`; "" if that is the one file. */
-    uint64_t fingerprint;
+    struct run_draft draft;
+    bool is_at_start; /* The operator named it, rather than a client. */
+    struct file_list list;
+    int64_t fingerprint;
     int64_t stored_bytes;
 };
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static void add_file(struct import *import, const FTSENT *entry)
-{
-    struct text path = text_skip(text_of(entry->fts_path), strlen(import->root) + 1);
-    const struct stat *status = entry->fts_statp;
-    char *facts =
-        memory_format("%.*s %" PRId64 " %" PRId64 ".%ld", TEXT_ARGS(path), (int64_t)status->st_size,
-                      (int64_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
-    import->fingerprint += text_hash(text_of(facts)); /* A sum, so the order does not matter. */
-    free(facts);
-    array_add(&import->files, arena_copy(&import->arena, path));
-}
-
-/* Links are followed: the operator chose this folder, and what they point to is copied. */
-static bool list_files(struct import *import, struct error *error)
-{
-    int64_t max_files = import->service->limits.max_files;
-    struct stat data_folder = {0};
-    stat(import->service->folder, &data_folder);
-    FTS *walk = fts_open((char *[]){(char *)import->root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    if (!walk) {
-        return FAIL_ERRNO(error, "cannot list it");
-    }
-    bool listed = true;
-    for (FTSENT *entry; listed && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_D && is_same_file(entry->fts_statp, &data_folder)) {
-            fts_set(walk, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F) {
-            add_file(import, entry);
-            listed = (int64_t)import->files.count <= max_files ||
-                     FAIL(error, "too_many_files",
-                          "it has more than %" PRId64 " files (--max-files)", max_files);
-        } else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP) {
-            log_line("skipping %s, which is no readable file or folder", entry->fts_path);
-        }
-    }
-    fts_close(walk);
-    return listed && (import->files.count > 0 || FAIL(error, "empty_upload", "it holds no file"));
-}
 
 struct copy {
     const struct service *service;
@@ -123,17 +77,18 @@ static bool make_run(struct import *import, char id[RUN_ID_SIZE], struct error *
     log_line("importing %s", import->root);
     bool made = folder_stage(service, id, error);
     const char *folder = folder_in_staging(service, id, &import->arena);
-    for (size_t i = 0; made && i < import->files.count; i++) {
-        made = copy_member(import, import->files.items[i], folder, error);
+    for (size_t i = 0; made && i < import->list.files.count; i++) {
+        made = copy_member(import, import->list.files.items[i].path, folder, error);
     }
     made = made && durable_sync_tree(folder, error);
     if (made) {
         pthread_mutex_lock(&service->lock);
         catalog_begin(service->writer);
-        run_record_add(service->writer, id, &(struct run_draft){.name = import->name}, import->name,
-                       import->stored_bytes);
+        run_record_add(service->writer, id, &import->draft, import->name, import->stored_bytes);
         run_record_start_build(service->writer, id);
-        import_record_put(service->writer, import->root, (int64_t)(import->fingerprint >> 1), id);
+        if (import->is_at_start) {
+            import_record_put(service->writer, import->root, import->fingerprint, id);
+        }
         made = folder_admit(service, id, error);
         pthread_mutex_unlock(&service->lock);
     }
@@ -147,12 +102,33 @@ static bool import_once(struct import *import, char id[RUN_ID_SIZE], struct erro
 {
     struct catalog *catalog = import->service->reader;
     catalog_begin(catalog);
-    const char *known = import_record_find(catalog, import->root,
-                                           (int64_t)(import->fingerprint >> 1), &import->arena);
+    const char *known =
+        import_record_find(catalog, import->root, import->fingerprint, &import->arena);
     if (known) {
         memcpy(id, known, RUN_ID_SIZE);
     }
     return catalog_commit(catalog, error) && (known || make_run(import, id, error));
+}
+
+/* Links are followed only in a folder that the operator chose: others could lead anywhere. */
+static bool run_import(struct import *import, char id[RUN_ID_SIZE], struct error *error)
+{
+    struct file_list *list = &import->list;
+    *list = (struct file_list){.follows_links = import->is_at_start,
+                               .max_files = import->service->limits.max_files,
+                               .excluded = import->service->folder};
+    char *name = NULL;
+    bool imported = unpack_clean_path(text_of(path_name(import->root)), &name, error) &&
+                    file_list_read(list, import->root, error) &&
+                    (list->files.count > 0 || FAIL(error, "empty_upload", "it holds no file"));
+    import->name = name;
+    import->draft.name = import->draft.name ? import->draft.name : name;
+    import->fingerprint = (int64_t)(file_list_fingerprint(list) >> 1);
+    imported = imported && (import->is_at_start ? import_once : make_run)(import, id, error);
+    file_list_free(list);
+    arena_free(&import->arena);
+    free(name);
+    return imported;
 }
 
 bool intake_import(struct service *service, const char *path, char id[RUN_ID_SIZE],
@@ -162,14 +138,44 @@ bool intake_import(struct service *service, const char *path, char id[RUN_ID_SIZ
     if (!root) {
         return FAIL_ERRNO(error, "cannot import %s", path);
     }
-    char *name = NULL;
-    struct import import = {.service = service, .root = root};
-    bool imported = unpack_clean_path(text_of(path_name(root)), &name, error);
-    import.name = name;
-    imported = imported && list_files(&import, error) && import_once(&import, id, error);
-    array_free(&import.files);
-    arena_free(&import.arena);
-    free(name);
+    struct import import = {.service = service, .root = root, .is_at_start = true};
+    bool imported = run_import(&import, id, error);
     free(root);
     return imported || FAIL_IN(error, "cannot import %s", path);
+}
+
+/* `path` is real already. */
+static bool is_within(const char *path, const char *folder)
+{
+    char *real = realpath(folder, NULL);
+    size_t size = text_of(real).size;
+    bool within = real && strncmp(path, real, size) == 0 &&
+                  (path[size] == '/' || path[size] == '\0' || size == 1);
+    free(real);
+    return within;
+}
+
+/* One answer for what is missing and what is forbidden, so that it tells nothing of the disk. */
+static bool check_allowed(const struct service *service, const char *root, struct error *error)
+{
+    const struct limits *limits = &service->limits;
+    for (size_t i = 0; root && i < limits->import_root_count; i++) {
+        if (is_within(root, limits->import_roots[i]) && !is_within(root, service->folder)) {
+            return true;
+        }
+    }
+    return FAIL(error, "import_not_allowed", "%s",
+                limits->import_root_count == 0
+                    ? "this server imports nothing; start it with --import-root DIR"
+                    : "it does not exist, or is not below a folder of --import-root");
+}
+
+bool intake_import_allowed(struct service *service, const char *path, const struct run_draft *draft,
+                           char id[RUN_ID_SIZE], struct error *error)
+{
+    char *root = realpath(path, NULL);
+    struct import import = {.service = service, .root = root, .draft = *draft};
+    bool imported = check_allowed(service, root, error) && run_import(&import, id, error);
+    free(root);
+    return imported || FAIL_IN(error, "cannot import %.400s", path);
 }

@@ -1,7 +1,10 @@
 /* A run from one body. */
 #include "npuscope/jobs/intake.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "durable.h"
 #include "npuscope/base/file.h"
@@ -23,6 +26,7 @@ struct intake {
     const char *body;
     struct spool *spool;
     int64_t size_bytes;
+    int64_t file_count; /* Named ones. From the second on, all are in files/. */
     bool is_arriving;
     bool is_committed;
 };
@@ -81,34 +85,84 @@ bool intake_write(struct intake *intake, struct text piece, struct error *error)
                           spool_write(intake->spool, piece.data, piece.size, error);
     if (!intake->is_arriving) {
         discard(intake); /* The rest may take a while to drain: give the space back now. */
-    } else if (was_small && intake->size_bytes >= READ_AHEAD_FROM_BYTES &&
-               spool_hold(intake->spool)) {
+    } else if (intake->file_count == 0 && was_small &&
+               intake->size_bytes >= READ_AHEAD_FROM_BYTES && spool_hold(intake->spool)) {
         queue_read_ahead(intake->service, intake->id, intake->body_name, intake->draft.settings);
     }
     return intake->is_arriving;
 }
 
+static bool make_place(struct intake *intake, const char *path, const char **place,
+                       struct error *error)
+{
+    *place = arena_format(&intake->arena, "%s/" RUN_FILES "/%s", intake->folder, path);
+    return ((access(*place, F_OK) != 0 && errno != ENOTDIR) ||
+            FAIL(error, "path_conflict",
+                 "two files of the form claim %.400s; with curl, add ;filename=FOLDER/NAME to each",
+                 path)) &&
+           file_make_folders(arena_copy(&intake->arena, path_folder(*place)), error);
+}
+
+static bool move_body(struct intake *intake, struct error *error)
+{
+    const char *place;
+    return make_place(intake, intake->body_name, &place, error) &&
+           (rename(intake->body, place) == 0 || FAIL_ERRNO(error, "cannot move %s", intake->body));
+}
+
+static bool start_further_file(struct intake *intake, const char *path, struct error *error)
+{
+    int64_t max_files = intake->service->limits.max_files;
+    if (intake->file_count > max_files) {
+        return FAIL(error, "too_many_files",
+                    "the form has more than %" PRId64 " files (--max-files)", max_files);
+    }
+    bool finished = spool_finish(intake->spool, NULL, error);
+    close_spool(intake);
+    const char *place;
+    return finished && (intake->file_count > 2 || move_body(intake, error)) &&
+           make_place(intake, path, &place, error) &&
+           spool_create(place, path, &intake->spool, error);
+}
+
+bool intake_start_file(struct intake *intake, const char *path, struct error *error)
+{
+    if (++intake->file_count == 1) {
+        intake->body_name = arena_copy(&intake->arena, text_of(path));
+        return true;
+    }
+    intake->is_arriving = start_further_file(intake, path, error);
+    return intake->is_arriving;
+}
+
+void intake_describe(struct intake *intake, const struct run_draft *draft)
+{
+    intake->draft = *draft;
+}
+
 bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struct error *error)
 {
     struct service *service = intake->service;
-    struct spool_mark mark;
     intake->is_arriving = false;
     if (intake->size_bytes == 0) {
         return FAIL(error, "empty_upload",
                     "the body is empty; send a tar or zip of the profiling folder, or one file of "
-                    "it (with curl: --data-binary @FILE)");
+                    "it (with curl: --data-binary @FILE, or -F file=@FILE)");
     }
-    if (!spool_finish(intake->spool, &mark, error)) {
+    if (!spool_finish(intake->spool, NULL, error)) {
         return false;
     }
     close_spool(intake);
-    if (!file_sync(intake->body, error) || !file_sync(intake->folder, error)) {
+    bool is_body = intake->file_count <= 1;
+    if (is_body ? !file_sync(intake->body, error) || !file_sync(intake->folder, error)
+                : !durable_sync_tree(intake->folder, error)) {
         return false;
     }
+    int64_t stored_bytes = durable_tree_bytes(intake->folder);
     pthread_mutex_lock(&service->lock);
     catalog_begin(service->writer);
-    run_record_add(service->writer, intake->id, &intake->draft, intake->body_name,
-                   mark.stored_bytes);
+    run_record_add(service->writer, intake->id, &intake->draft, is_body ? intake->body_name : NULL,
+                   stored_bytes);
     run_record_start_build(service->writer, intake->id);
     intake->is_committed = folder_admit(service, intake->id, error);
     pthread_mutex_unlock(&service->lock);

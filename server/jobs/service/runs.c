@@ -6,7 +6,9 @@
 
 static bool fail_unknown(const char *id, struct error *error)
 {
-    return FAIL(error, "not_found", "there is no run \"%.80s\"; GET /api/v1/runs lists them", id);
+    return FAIL(error, "not_found", "there is no run \"%.80s\"; GET /api/v1/runs lists them%s", id,
+                folder_is_run_id(id) ? ""
+                                     : ", and GET /api/v1/baselines the names that stand for runs");
 }
 
 bool runs_find(struct service *service, const char *id, struct arena *arena,
@@ -60,11 +62,14 @@ bool runs_edit(struct service *service, const char *id, const struct run_draft *
 {
     struct arena arena = {0};
     struct run_record record;
+    pthread_mutex_lock(&service->lock); /* Retention is not removing the run meanwhile. */
     catalog_begin(service->writer);
     run_record_edit(service->writer, id, change);
     bool found = run_record_find(service->writer, id, &arena, &record);
+    bool edited = catalog_commit(service->writer, error) && (found || fail_unknown(id, error));
+    pthread_mutex_unlock(&service->lock);
     arena_free(&arena);
-    return catalog_commit(service->writer, error) && (found || fail_unknown(id, error));
+    return edited;
 }
 
 bool runs_start_build(struct service *service, const char *id, const char *settings_patch,

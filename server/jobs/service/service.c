@@ -30,6 +30,7 @@ static void *run_janitor(void *context)
             service_wait(service, due_ns);
         } else {
             uploads_expire(service);
+            retention_apply(service);
             due_ns = clock_steady_ns() + seconds * NS_PER_SECOND;
         }
     }

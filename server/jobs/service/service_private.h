@@ -42,6 +42,8 @@ const char *folder_of_build(const struct service *service, const char *id, int64
                             struct arena *arena);
 const char *folder_in_staging(const struct service *service, const char *id, struct arena *arena);
 
+bool folder_is_run_id(const char *name);
+
 /* Picks the id of a new run, and makes its folder in staging/. */
 MUST_CHECK bool folder_stage(const struct service *service, char id[RUN_ID_SIZE],
                              struct error *error);
@@ -98,6 +100,9 @@ MUST_CHECK bool intake_check_size(const struct service *service, int64_t size_by
 
 /* uploads.c, with `lock` held. */
 void uploads_expire(struct service *service);
+
+/* retention.c, with `lock` held, which it lets go of meanwhile. */
+void retention_apply(struct service *service);
 
 /* piece.c, with `lock` held. With no `path`: a piece of any file. */
 bool piece_is_arriving(const struct service *service, const char *id, const char *path);
