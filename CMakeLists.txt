@@ -52,9 +52,9 @@ add_layer(api api)
 file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
 add_executable(npuscope ${cli_sources})
 target_link_libraries(npuscope PRIVATE ${top_layer} PkgConfig::libcurl)
-install(TARGETS npuscope)
 
 include(cmake/resources.cmake)
+include(cmake/package.cmake)
 
 # Built only by name, or with the tests so that they cannot rot.
 file(GLOB benchmarks CONFIGURE_DEPENDS tests/bench/*.c)

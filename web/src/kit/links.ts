@@ -3,7 +3,7 @@ import type { Query } from "./query";
 import { href } from "./router";
 
 export type TimelineTarget = {
-  /** Shown in place of the ranks. To select one of its slices, give its id as `capture` too. */
+  /** Shown in place of the ranks. With a slice of it to select, give its id as `capture` instead. */
   artifact?: string | null;
   capture?: string | null;
   /** A slice of that capture, to select and bring into view. */

@@ -80,7 +80,9 @@ function Source({ run, captures, artifact }: SourceProps) {
 /** An artifact, such as a simulation, has a clock of its own, so it is shown without the ranks. */
 export function TimelinePage({ run, captures, artifacts }: PageProps) {
   const first = captures.length === 0 && artifacts.find((one) => one.has_timeline)?.id;
-  const artifact = useRoute().params.get("artifact") || first || null;
+  const { params } = useRoute();
+  const named = artifacts.find(({ id }) => id === params.get("capture"))?.id;
+  const artifact = params.get("artifact") || named || first || null;
   return (
     <Source
       key={artifact}
