@@ -40,8 +40,11 @@ static struct change_record describe(struct request *request, const struct route
         .address = request_caller(request)->address,
         .action = arena_format(arena, "%s %.500s", route->method, request_api_path(request)),
     };
+    struct buffer detail = {0}; /* The cut may fall inside a character. */
     body.size = body.size < MAX_DETAIL_BYTES ? body.size : MAX_DETAIL_BYTES;
-    change.detail = body.size > 0 ? arena_copy(arena, body) : NULL;
+    buffer_add_utf8(&detail, body);
+    change.detail = detail.size > 0 ? arena_copy(arena, buffer_text(&detail)) : NULL;
+    buffer_free(&detail);
     name_run(request, request_segment(request, "run"), &change);
     name_run(request, request_segment(request, "upload"), &change);
     return change;

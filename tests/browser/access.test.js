@@ -64,7 +64,7 @@ describe("a server that asks for tokens", () => {
     const server = await startTeamServer(t, { basePath: "/npuscope" });
     const { id } = await server.upload(TRACE, { name: "shared" });
     const page = await open(t, `${server.url}#/runs/${id}/overview`, { expected });
-    await signIn(page, server.tokens.viewer);
+    await signIn(page, ` ${server.tokens.viewer} `);
     await page.locator(".run-name", { hasText: "shared" }).waitFor();
     await page.locator(".brand").click();
     await page.getByRole("link", { name: "shared" }).waitFor();
