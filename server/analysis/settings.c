@@ -85,6 +85,8 @@ static const struct setting all_settings[] = {
           "The AI Core frequency has dropped when it is this share below the run's highest."),
     RATIO(memory_growth_ratio, 0.005,
           "Memory that grows in every step is reported from this share of the peak per step."),
+    SETTING(ticks_per_us, SETTING_INTEGER, 0, 0, 1e6,
+            "Ticks per microsecond in the task times of a PyPTO run. 0 infers it."),
 };
 
 static void set_number(struct analysis_settings *settings, const struct setting *setting,

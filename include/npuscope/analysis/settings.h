@@ -45,6 +45,9 @@ struct analysis_settings {
     double idle_ratio;
     double frequency_drop_ratio;
     double memory_growth_ratio;
+
+    /* Operation graphs. */
+    int64_t ticks_per_us; /* 0 infers it. */
 };
 
 struct analysis_settings analysis_settings_default(void);

@@ -28,4 +28,5 @@ export const SETTINGS_IN_CHINESE: Readonly<Record<string, string>> = {
   idle_ratio: "某一空闲原因的时间占比高于该值时报告。",
   frequency_drop_ratio: "AI Core 频率比该任务的最高值低该比例，即为降频。",
   memory_growth_ratio: "内存在每个迭代都增长，且每迭代增量达到峰值的该比例时报告。",
+  ticks_per_us: "PyPTO 任务时间中每微秒的 tick 数。0 表示自动推断。",
 };
