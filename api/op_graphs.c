@@ -22,7 +22,8 @@ static bool list_table(struct request *request, const struct table *table, row_w
                       &(struct list_options){.write_more = write_more, .context = &graph}, error);
 }
 
-static void write_function(const struct table_view *view, size_t row, struct json_writer *json, const void *context)
+static void write_function(const struct table_view *view, size_t row, struct json_writer *json,
+                           const void *context)
 {
     (void)view;
     op_pipe_totals_write(&((const struct op_graph *)context)->functions[row].pipes, json);
@@ -41,20 +42,23 @@ static void write_operands(const struct op_graph *graph, struct adjacency operan
     json_close_array(json);
 }
 
-static void write_operation(const struct table_view *view, size_t row, struct json_writer *json, const void *context)
+static void write_operation(const struct table_view *view, size_t row, struct json_writer *json,
+                            const void *context)
 {
     (void)view;
     const struct op_graph *graph = context;
     const struct op_operation *op = &graph->operations[row];
     uint32_t base = graph->functions[op->function].first_op;
-    json_write_hash(json, "hash", op->signature ? op_signature_hash(store_text(graph->store, op->signature)) : 0);
+    json_write_hash(json, "hash",
+                    op->signature ? op_signature_hash(store_text(graph->store, op->signature)) : 0);
     write_operands(graph, graph->inputs, row, json, "inputs");
     write_operands(graph, graph->outputs, row, json, "outputs");
     adjacency_write(graph->in_graph, row, base, json, "in_graph");
     adjacency_write(graph->out_graph, row, base, json, "out_graph");
 }
 
-static void write_tensor(const struct table_view *view, size_t row, struct json_writer *json, const void *context)
+static void write_tensor(const struct table_view *view, size_t row, struct json_writer *json,
+                         const void *context)
 {
     (void)view;
     const struct op_graph *graph = context;

@@ -22,7 +22,8 @@ static bool list_table(struct request *request, const struct table *table, row_w
                       &(struct list_options){.write_more = write_more, .context = &run}, error);
 }
 
-static void write_task(const struct table_view *view, size_t row, struct json_writer *json, const void *context)
+static void write_task(const struct table_view *view, size_t row, struct json_writer *json,
+                       const void *context)
 {
     (void)view;
     const struct op_run *run = context;

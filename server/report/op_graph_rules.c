@@ -12,7 +12,8 @@ static const double LOW_UTILISATION_PERCENT = 50;
 
 /* The run is one launch, on a clock of its own, so it is judged against its own span. */
 static struct finding *add(struct findings *findings, const struct artifact *artifact,
-                           const struct op_run_summary *summary, const char *code, int64_t impact_ns)
+                           const struct op_run_summary *summary, const char *code,
+                           int64_t impact_ns)
 {
     int64_t span_ns = op_run_ns(summary, summary->span);
     double share = (double)impact_ns / (double)span_ns;
@@ -33,17 +34,19 @@ static void conclude(struct finding *finding, const struct artifact *artifact,
                      const struct op_run *run, uint32_t task)
 {
     if (run->summary->tick_rate_source == TICK_RATE_ASSUMED) {
-        finding_say(finding, FINDING_DETAIL,
-                    "Times assume {rate} ticks per microsecond; the setting ticks_per_us changes that.",
-                    "时间按每微秒 {rate} 个 tick 换算，可通过设置 ticks_per_us 修改。");
+        finding_say(
+            finding, FINDING_DETAIL,
+            "Times assume {rate} ticks per microsecond; the setting ticks_per_us changes that.",
+            "时间按每微秒 {rate} 个 tick 换算，可通过设置 ticks_per_us 修改。");
     }
     struct evidence evidence = evidence_of(EVIDENCE_ARTIFACT, (uint32_t)artifact->index);
     evidence.item = arena_format(&finding->owner->arena, "%u", task);
     finding_set_integer(finding, "task", run->tasks[task].task);
-    finding_add_evidence(finding, &evidence, "Task {task}", "任务 {task}");
+    finding_add_evidence(finding, &evidence, "Task {task}", "Task {task}");
 }
 
-static void report_dispatch(struct findings *findings, const struct artifact *artifact, const struct op_run *run)
+static void report_dispatch(struct findings *findings, const struct artifact *artifact,
+                            const struct op_run *run)
 {
     const struct op_run_summary *summary = run->summary;
     struct finding *finding = add(findings, artifact, summary, "late_task_dispatch",
@@ -56,14 +59,16 @@ static void report_dispatch(struct findings *findings, const struct artifact *ar
     finding_set_duration(finding, "wait", worst->wait_schedule_ns);
     finding_say(finding, FINDING_TITLE, "Waiting for the scheduler takes {share} of a PyPTO run",
                 "等待调度占 PyPTO 运行时间的 {share}");
-    finding_say(finding, FINDING_DETAIL,
-                "In {path}, the tasks that held up the end of the run waited {impact} of its {span} "
-                "although they were ready and their core was free. Task {task} waited longest: {wait}.",
-                "在 {path} 中，决定运行结束时间的任务在已就绪且核空闲的情况下共等待 {impact}，运行总时长为 "
-                "{span}。任务 {task} 等待最久：{wait}。");
-    finding_say(finding, FINDING_ACTION,
-                "Give the scheduler fewer, longer tasks: use larger tiles, or merge small subgraphs.",
-                "减少任务数量并加大单个任务：增大 Tile，或合并小的子图。");
+    finding_say(
+        finding, FINDING_DETAIL,
+        "In {path}, the tasks that held up the end of the run waited {impact} of its {span} "
+        "although they were ready and their core was free. Task {task} waited longest: {wait}.",
+        "在 {path} 中，决定运行结束时间的 Task 在已就绪且核空闲的情况下共等待 {impact}，运行总时长为 "
+        "{span}。Task {task} 等待最久：{wait}。");
+    finding_say(
+        finding, FINDING_ACTION,
+        "Give the scheduler fewer, longer tasks: use larger tiles, or merge small subgraphs.",
+        "减少 Task 数量并加大单个 Task：增大 Tile，或合并小的子图。");
     conclude(finding, artifact, run, summary->most_delayed_task);
 }
 
@@ -78,7 +83,8 @@ static const struct op_leaf *most_critical_leaf(const struct store *store)
     return most;
 }
 
-static void report_chain(struct findings *findings, const struct artifact *artifact, const struct op_run *run)
+static void report_chain(struct findings *findings, const struct artifact *artifact,
+                         const struct op_run *run)
 {
     const struct op_run_summary *summary = run->summary;
     const struct op_leaf *leaf = most_critical_leaf(run->store);
@@ -100,20 +106,22 @@ static void report_chain(struct findings *findings, const struct artifact *artif
     finding_set_percent(finding, "busy", utilisation / 100);
     finding_say(finding, FINDING_TITLE, "Cores stand idle behind {leaf} on the critical path",
                 "关键路径上的 {leaf} 使其他核空闲");
-    finding_say(finding, FINDING_DETAIL,
-                "In {path}, the cores are busy {busy} of the time. One chain of dependent tasks takes "
-                "{critical} of the run's {span}, and {own} of that is this leaf function.",
-                "在 {path} 中，核的利用率为 {busy}。一条相互依赖的任务链占总时长 {span} 中的 "
-                "{critical}，其中 {own} 属于该叶函数。");
+    finding_say(
+        finding, FINDING_DETAIL,
+        "In {path}, the cores are busy {busy} of the time. One chain of dependent tasks takes "
+        "{critical} of the run's {span}, and {own} of that is this leaf function.",
+        "在 {path} 中，核的利用率为 {busy}。一条相互依赖的 Task 链占总时长 {span} 中的 "
+        "{critical}，其中 {own} 属于该叶函数。");
     if (leaf->file && leaf->line != NO_INDEX) {
         finding_set_text(finding, "file", store_string(run->store, leaf->file));
         finding_set_text(finding, "line", arena_format(&findings->arena, "%u", leaf->line));
-        finding_say(finding, FINDING_DETAIL, "It comes from {file}:{line}.", "它来自 {file}:{line}。");
+        finding_say(finding, FINDING_DETAIL, "It comes from {file}:{line}.",
+                    "它来自 {file}:{line}。");
     }
     finding_say(finding, FINDING_ACTION,
                 "Split its work into more tasks that can run side by side: use smaller tiles along "
                 "an axis that is not reduced.",
-                "将其拆分为更多可并行的任务：沿非归约轴减小 Tile。");
+                "将其拆分为更多可并行的 Task：沿非归约轴减小 Tile。");
     conclude(finding, artifact, run, leaf->longest_task);
 }
 
@@ -129,7 +137,8 @@ void op_graph_rules_apply(struct findings *findings)
             continue;
         }
         struct op_run run = op_run_of(artifact.capture->store);
-        if (run.summary->critical_path != NO_VALUE && op_run_ns(run.summary, run.summary->span) > 0) {
+        if (run.summary->critical_path != NO_VALUE &&
+            op_run_ns(run.summary, run.summary->span) > 0) {
             report_dispatch(findings, &artifact, &run);
             report_chain(findings, &artifact, &run);
         }

@@ -6,14 +6,31 @@ import { describe, it } from "node:test";
 import { needsReference, referencePath } from "../support/reference.js";
 import { useServer } from "../support/server.js";
 
-const SETS = ["attention-post", "dense-ffn-topo", "glm-attention-pass", "indexer-leaf", "mla-prolog-run", "old-format", "reshape-colours", "synthetic-dynamic"];
+const SETS = [
+  "attention-post",
+  "dense-ffn-topo",
+  "glm-attention-pass",
+  "indexer-leaf",
+  "mla-prolog-run",
+  "old-format",
+  "reshape-colours",
+  "synthetic-dynamic",
+];
 
 const read = (...parts) => readFileSync(join(referencePath("op-graph"), ...parts));
 const expectedOf = (set) => JSON.parse(read(set, "expected.json"));
-const rowsOf = (name) => String(read(name)).trimEnd().split("\n").slice(1).map((line) => line.split("\t"));
+const rowsOf = (name) =>
+  String(read(name))
+    .trimEnd()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split("\t"));
 
 function assertHas(actual, expected) {
-  assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])), expected);
+  assert.deepEqual(
+    Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])),
+    expected,
+  );
 }
 
 describe("operation graphs", needsReference, () => {
@@ -23,17 +40,27 @@ describe("operation graphs", needsReference, () => {
     const run = await server.upload(files);
     const listed = await server.list(`${run.url}/artifacts`);
     assert.deepEqual(run.captures, []);
-    assert.deepEqual(listed.flatMap(({ error, warnings }) => error ?? warnings), []);
+    assert.deepEqual(
+      listed.flatMap(({ error, warnings }) => error ?? warnings),
+      [],
+    );
     return Promise.all(listed.map(({ id }) => server.get(`${run.url}/artifacts/${id}`)));
   }
 
   for (const set of SETS) {
     it(set, async () => {
-      const names = readdirSync(join(referencePath("op-graph"), set)).filter((name) => name !== "expected.json");
-      const artifacts = await analyse(Object.fromEntries(names.map((name) => [name, read(set, name)])));
+      const names = readdirSync(join(referencePath("op-graph"), set)).filter(
+        (name) => name !== "expected.json",
+      );
+      const artifacts = await analyse(
+        Object.fromEntries(names.map((name) => [name, read(set, name)])),
+      );
       const { files = {}, run, pass_diff, ...topology } = expectedOf(set);
       const others = { op_run: run, pass_diff, op_topology: topology.topo_tasks && topology };
-      const kinds = [...Object.keys(files).map(() => "op_graph"), ...Object.keys(others).filter((kind) => others[kind])];
+      const kinds = [
+        ...Object.keys(files).map(() => "op_graph"),
+        ...Object.keys(others).filter((kind) => others[kind]),
+      ];
       assert.deepEqual(artifacts.map(({ kind }) => kind).sort(), kinds.sort());
       for (const { kind, path, analysis } of artifacts) {
         if (kind !== "op_graph") {
@@ -57,7 +84,10 @@ describe("operation graphs", needsReference, () => {
 
   it("knows the pipe and the flags of every opcode", async () => {
     const rows = rowsOf("opcodes.tsv");
-    const functions = rows.map(([opcode], funcmagic) => ({ funcmagic, operations: [{ opmagic: 1, opcode }] }));
+    const functions = rows.map(([opcode], funcmagic) => ({
+      funcmagic,
+      operations: [{ opmagic: 1, opcode }],
+    }));
     const run = await server.upload({ "p.json": JSON.stringify({ version: "2.0", functions }) });
     const [{ id }] = await server.list(`${run.url}/artifacts`);
     const { analysis } = await server.get(`${run.url}/artifacts/${id}`);
@@ -75,7 +105,9 @@ describe("operation graphs", needsReference, () => {
   it("hashes as libstdc++ does", async () => {
     const vectors = rowsOf("hash-vectors.tsv").filter(([text]) => text);
     const operations = vectors.map(([opcode], opmagic) => ({ opmagic, opcode }));
-    const [{ analysis }] = await analyse({ "p.json": JSON.stringify({ version: "2.0", functions: [{ operations }] }) });
+    const [{ analysis }] = await analyse({
+      "p.json": JSON.stringify({ version: "2.0", functions: [{ operations }] }),
+    });
     const hashes = analysis.functions[0].signatures.map(({ text, hash }) => [text, hash]);
     assert.deepEqual(Object.fromEntries(hashes), Object.fromEntries(vectors));
   });

@@ -44,7 +44,10 @@ struct adjacency adjacency_reverse(struct adjacency adjacency);
 
 void adjacency_free(struct adjacency adjacency);
 
-#define ADJACENCY_TABLE(table_name) {.name = (table_name), .row_size = sizeof(uint32_t)}
+#define ADJACENCY_TABLE(table_name)                                                                \
+    {                                                                                              \
+        .name = (table_name), .row_size = sizeof(uint32_t)                                         \
+    }
 
 /* Hands it to the store, as the rows of such a table. It can still be read. */
 struct adjacency adjacency_keep(struct store *store, const struct table *table,

@@ -148,7 +148,8 @@ struct op_view {
 };
 
 /* Writes one object. */
-void op_view_write(const struct op_graph *graph, const struct op_view *view, struct json_writer *json);
+void op_view_write(const struct op_graph *graph, const struct op_view *view,
+                   struct json_writer *json);
 
 /* libstdc++'s 64-bit std::hash<std::string>, by which the compiler tells operations apart. */
 uint64_t op_signature_hash(struct text text);

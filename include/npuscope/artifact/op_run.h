@@ -117,6 +117,7 @@ void op_run_write(const struct store *store, struct json_writer *json);
 void op_topology_write(const struct store *store, struct json_writer *json);
 
 /* Writes, as one object, the tasks to draw around the row `focus`, which may be NO_INDEX. */
-void op_run_write_view(const struct op_run *run, uint32_t focus, size_t max_nodes, struct json_writer *json);
+void op_run_write_view(const struct op_run *run, uint32_t focus, size_t max_nodes,
+                       struct json_writer *json);
 
 #endif

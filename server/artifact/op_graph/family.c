@@ -37,7 +37,8 @@ static bool read_pass(const struct read_input *input, const struct analysis_sett
 {
     (void)settings;
     struct arena arena = {0};
-    bool ok = pass_read(file_of(input, 0, &arena), file_of(input, 1, &arena), capture->store, error);
+    bool ok =
+        pass_read(file_of(input, 0, &arena), file_of(input, 1, &arena), capture->store, error);
     arena_free(&arena);
     return ok;
 }
@@ -61,7 +62,8 @@ static void choose_tick_rate(struct tasks *tasks, const struct analysis_settings
 }
 
 static bool read_file(struct tasks *tasks, struct dump_file file,
-                      bool (*read)(struct tasks *, const char *, struct error *), struct error *error)
+                      bool (*read)(struct tasks *, const char *, struct error *),
+                      struct error *error)
 {
     tasks->path = file.path;
     return !file.location || read(tasks, file.location, error) || FAIL_IN(error, "%s", file.path);
@@ -120,7 +122,8 @@ static bool read_run(const struct read_input *input, const struct analysis_setti
     for (size_t i = 0; i < input->file_count; i++) {
         char head[ARTIFACT_HEAD_BYTES];
         struct dump_file file = file_of(input, i, &arena);
-        files[dump_recognise((struct text){head, stream_peek_file(file.location, head, sizeof head)})] = file;
+        files[dump_recognise(
+            (struct text){head, stream_peek_file(file.location, head, sizeof head)})] = file;
     }
     struct tasks tasks = {.store = capture->store};
     struct store *program = read_program(&tasks, files[DUMP_GRAPH]);
@@ -130,7 +133,8 @@ static bool read_run(const struct read_input *input, const struct analysis_setti
     }
     ok = ok && (tasks_measure(&tasks, error) || FAIL_IN(error, "%s", input->path));
     if (ok) {
-        warning_add(tasks.store, "no_topology", tasks.summary.topo_tasks == 0, input->path, NO_VALUE,
+        warning_add(tasks.store, "no_topology", tasks.summary.topo_tasks == 0, input->path,
+                    NO_VALUE,
                     "No dependencies were found, so every wait counts as a schedule wait. Upload "
                     "topo.json or dyn_topo.txt in the same folder.");
         tasks_draw(&tasks, capture);
@@ -154,8 +158,9 @@ static void describe_graph(const struct artifact *artifact, struct buffer *out)
     buffer_format(out, "%zu operations in %zu function%s", graph.inputs.count, graph.function_count,
                   graph.function_count == 1 ? "" : "s");
     if (graph.function_count > 0 && largest->acyclic) {
-        buffer_format(out, "; %s has depth %" PRId64 " and a critical latency of %" PRId64 " cycles",
-                      store_string(graph.store, largest->name), largest->depth, largest->critical_latency);
+        buffer_format(
+            out, "; %s has depth %" PRId64 " and a critical latency of %" PRId64 " cycles",
+            store_string(graph.store, largest->name), largest->depth, largest->critical_latency);
     }
     buffer_add_char(out, '.');
 }
@@ -163,15 +168,18 @@ static void describe_graph(const struct artifact *artifact, struct buffer *out)
 static void describe_pass(const struct artifact *artifact, struct buffer *out)
 {
     size_t count;
-    const struct op_pass_side *sides = store_rows(artifact->capture->store, &op_pass_side_table, &count);
-    buffer_format(out, "The pass removed %" PRId64 " operations, added %" PRId64 " and kept %" PRId64 ".",
-                  sides[0].ops - sides[0].kept, sides[1].ops - sides[1].kept, sides[0].kept);
+    const struct op_pass_side *sides =
+        store_rows(artifact->capture->store, &op_pass_side_table, &count);
+    buffer_format(
+        out, "The pass removed %" PRId64 " operations, added %" PRId64 " and kept %" PRId64 ".",
+        sides[0].ops - sides[0].kept, sides[1].ops - sides[1].kept, sides[0].kept);
 }
 
 static void describe_run(const struct artifact *artifact, struct buffer *out)
 {
     const struct op_run_summary *summary = op_run_of(artifact->capture->store).summary;
-    buffer_format(out, "%" PRId64 " tasks on %" PRId64 " cores took ", summary->tasks, summary->lanes);
+    buffer_format(out, "%" PRId64 " tasks on %" PRId64 " cores took ", summary->tasks,
+                  summary->lanes);
     buffer_add_microseconds(out, op_run_ns(summary, summary->span));
     buffer_format(out, " us at %" PRId64 " ticks per us%s", summary->ticks_per_us,
                   summary->tick_rate_source == TICK_RATE_ASSUMED ? " (assumed)" : "");

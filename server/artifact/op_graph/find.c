@@ -25,8 +25,8 @@ static enum dump_kind recognise_object(struct text head)
     if (text_contains(head, "\"traceEvents\"")) {
         return HAS_ANY(head, "\"Machine View\"", "\"Fake Core_0\"") ? DUMP_SWIMLANE : DUMP_NONE;
     }
-    return HAS_ANY(head, "\"entryhash\"", "\"curr_funcmagic\"", "\"func_magicname\"", "\"funcmagic\"",
-                   "\"_opseed\"", "\"opmagic\"", "\"ioperands\"")
+    return HAS_ANY(head, "\"entryhash\"", "\"curr_funcmagic\"", "\"func_magicname\"",
+                   "\"funcmagic\"", "\"_opseed\"", "\"opmagic\"", "\"ioperands\"")
                ? DUMP_GRAPH
                : DUMP_NONE;
 }
@@ -74,7 +74,8 @@ static uint32_t pass_key(struct finder *finder, const char *path, const char *wo
     if (!text_starts_with(text_of(name), word)) {
         return NO_INDEX;
     }
-    const char *key = arena_format(&finder->search->arena, "%.*s%s", (int)(name - path), path, name + strlen(word));
+    const char *key = arena_format(&finder->search->arena, "%.*s%s", (int)(name - path), path,
+                                   name + strlen(word));
     return intern(&finder->texts, text_of(key));
 }
 
@@ -115,7 +116,8 @@ static size_t affinity(const char *path, const struct dump *other)
     return 1 + is_usual + (shared > 2 ? 2 * shared : 0);
 }
 
-static struct dump *companion_in(struct finder *finder, struct text folder, const char *path, unsigned kinds)
+static struct dump *companion_in(struct finder *finder, struct text folder, const char *path,
+                                 unsigned kinds)
 {
     struct dump *best = NULL;
     uint32_t place = map_get(&finder->companions, intern(&finder->texts, folder));

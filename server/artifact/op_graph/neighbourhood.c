@@ -46,7 +46,8 @@ static struct adjacency fold(const struct neighbourhood_request *request)
 
 static uint32_t degree(const struct search *search, uint32_t shape)
 {
-    return (uint32_t)(adjacency_size(search->forward, shape) + adjacency_size(search->backward, shape));
+    return (uint32_t)(adjacency_size(search->forward, shape) +
+                      adjacency_size(search->backward, shape));
 }
 
 static void show(struct search *search, uint32_t shape)

@@ -65,8 +65,7 @@ static const char unsigned_opcodes[] =
     "BAR.M BAR.V BT_ALLOC CV_SYNC_DST CV_SYNC_SRC FIX_ALLOC L0A_ALLOC L0B_ALLOC L0C_ALLOC "
     "L1_ALLOC PHASE1 PHASE2 SYNC_DST SYNC_SRC UB_ALLOC";
 
-static const char convolutions[] =
-    "CONV2D CONV3D CONV_ADD";
+static const char convolutions[] = "CONV2D CONV3D CONV_ADD";
 
 static bool is_among(const char *words, struct text name)
 {

@@ -7,7 +7,10 @@
 static const char *const change_names[] = {"removed", "added"};
 
 #define OPERATION_COLUMN(member, column_type)                                                      \
-    {.name = #member, .type = (column_type), .offset = offsetof(struct op_change, operation.member)}
+    {                                                                                              \
+        .name = #member, .type = (column_type),                                                    \
+        .offset = offsetof(struct op_change, operation.member)                                     \
+    }
 
 static const struct column change_columns[] = {
     COLUMN_NAMED(struct op_change, change, change_names),
@@ -40,7 +43,8 @@ static const struct column side_columns[] = {
 };
 
 const struct table op_change_table = TABLE("op_change", struct op_change, change_columns);
-const struct table op_opcode_change_table = TABLE("op_opcode_change", struct op_opcode_change, opcode_columns);
+const struct table op_opcode_change_table =
+    TABLE("op_opcode_change", struct op_opcode_change, opcode_columns);
 const struct table op_pass_side_table = TABLE("op_pass_side", struct op_pass_side, side_columns);
 
 struct differ {
@@ -62,7 +66,7 @@ static uint64_t key_of(const struct op_graph *graph, size_t row, bool is_lone)
 static struct op_opcode_change *opcode_row(struct differ *differ, uint32_t opcode)
 {
     uint32_t row = map_get_or_put(&differ->opcode_rows, opcode, (uint32_t)differ->opcodes.count);
-    if (row == differ->opcodes.count) {
+    if (row >= differ->opcodes.count) {
         array_add(&differ->opcodes, (struct op_opcode_change){.opcode = opcode});
     }
     return &differ->opcodes.items[row];
@@ -98,7 +102,8 @@ static int64_t subtract(struct differ *differ, const struct op_graph *side,
     return kept;
 }
 
-static void add_side(struct store *store, const struct op_graph *graph, const char *path, int64_t kept)
+static void add_side(struct store *store, const struct op_graph *graph, const char *path,
+                     int64_t kept)
 {
     char id[RUN_ID_SIZE];
     run_id_of_path("op_graph", path, id);

@@ -61,8 +61,10 @@ static struct adjacency users_of(const struct linker *linker, const uint32_t *or
 static void find_users(const struct linker *linker)
 {
     struct op_graph graph = op_graph_of(linker->store);
-    uint32_t *order = sort_new_indexes(linker->operation_count, order_by_opmagic, linker->operations);
-    adjacency_keep(linker->store, &op_consumers_table, users_of(linker, order, graph.inputs, false));
+    uint32_t *order =
+        sort_new_indexes(linker->operation_count, order_by_opmagic, linker->operations);
+    adjacency_keep(linker->store, &op_consumers_table,
+                   users_of(linker, order, graph.inputs, false));
     struct adjacency producers = adjacency_keep(linker->store, &op_producers_table,
                                                 users_of(linker, order, graph.outputs, true));
     for (size_t i = 0; i < linker->tensor_count; i++) {
@@ -189,14 +191,15 @@ static void group_colours(const struct linker *linker)
 {
     ARRAY(struct op_colour) colours = {0};
     struct arcs members = {0};
-    uint32_t *order = sort_new_indexes(linker->operation_count, order_by_colour, linker->operations);
+    uint32_t *order =
+        sort_new_indexes(linker->operation_count, order_by_colour, linker->operations);
     for (size_t i = 0; i < linker->operation_count; i++) {
         struct op_operation *op = &linker->operations[order[i]];
         struct op_function *function = &linker->functions[op->function];
         if (function->colour_count == 0) {
             function->first_colour = (uint32_t)colours.count;
         }
-        if (colours.count == function->first_colour || array_last(&colours)->colour != op->colour) {
+        if (colours.count <= function->first_colour || array_last(&colours)->colour != op->colour) {
             array_add(&colours, (struct op_colour){.colour = op->colour, .function = op->function});
             function->colour_count++;
         }

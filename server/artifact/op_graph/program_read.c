@@ -6,15 +6,34 @@
 #include "npuscope/base/map.h"
 #include "program.h"
 
-static const char *const memory_names[] = {
-    "UB", "L1", "L0A", "L0B", "L0C", "FIX", "FIX_QUANT_PRE", "FIX_RELU_PRE", "FIX_RELU_POST",
-    "FIX_QUANT_POST", "FIX_ELT_ANTIQ", "FIX_MTE2_ANTIQ", "BT", "L2", "L3", "DEVICE_DDR", "HOST1",
-    "FAR1", "FAR2", "WORKSPACE", "VECTOR_REG", "L0AMX", "L0BMX"};
+static const char *const memory_names[] = {"UB",
+                                           "L1",
+                                           "L0A",
+                                           "L0B",
+                                           "L0C",
+                                           "FIX",
+                                           "FIX_QUANT_PRE",
+                                           "FIX_RELU_PRE",
+                                           "FIX_RELU_POST",
+                                           "FIX_QUANT_POST",
+                                           "FIX_ELT_ANTIQ",
+                                           "FIX_MTE2_ANTIQ",
+                                           "BT",
+                                           "L2",
+                                           "L3",
+                                           "DEVICE_DDR",
+                                           "HOST1",
+                                           "FAR1",
+                                           "FAR2",
+                                           "WORKSPACE",
+                                           "VECTOR_REG",
+                                           "L0AMX",
+                                           "L0BMX"};
 
 static const char *const datatype_names[] = {
-    "INT4", "INT8", "INT16", "INT32", "INT64", "FP8", "FP16", "FP32", "BF16", "HF4", "HF8", "UINT8",
-    "UINT16", "UINT32", "UINT64", "BOOL", "DOUBLE", "FP8E4M3", "FP8E5M2", "FP8E8M0", "FP4_E2M1X2",
-    "FP4_E1M2X2", "FP4_E2M1", "FP4_E1M2"};
+    "INT4",   "INT8",    "INT16",   "INT32",   "INT64",      "FP8",        "FP16",     "FP32",
+    "BF16",   "HF4",     "HF8",     "UINT8",   "UINT16",     "UINT32",     "UINT64",   "BOOL",
+    "DOUBLE", "FP8E4M3", "FP8E5M2", "FP8E8M0", "FP4_E2M1X2", "FP4_E1M2X2", "FP4_E2M1", "FP4_E1M2"};
 
 enum {
     MAX_SHAPE_BYTES = 256 /* A shape is copied into the signature of each user of its tensor. */
@@ -80,8 +99,9 @@ static void read_operands(struct reader *reader, struct json_token list, bool is
         if (item.kind == JSON_KIND_OBJECT) {
             complain_of_age(reader);
         }
-        array_add(&reader->operands, (struct operand){token_integer(item, NO_VALUE),
-                                                      (uint32_t)reader->operations.count, is_output});
+        array_add(&reader->operands,
+                  (struct operand){token_integer(item, NO_VALUE),
+                                   (uint32_t)reader->operations.count, is_output});
     }
 }
 
@@ -119,10 +139,24 @@ static struct op_attributes read_attributes(struct json_token listed, struct jso
 
 static void read_operation(struct reader *reader, struct op_function *function)
 {
-    enum { MAGIC, OPCODE, INPUTS, OUTPUTS, COLOUR, LATENCY, ATTR, OP_ATTR, CALLEE, LABEL, PATH, LINE, COUNT };
+    enum {
+        MAGIC,
+        OPCODE,
+        INPUTS,
+        OUTPUTS,
+        COLOUR,
+        LATENCY,
+        ATTR,
+        OP_ATTR,
+        CALLEE,
+        LABEL,
+        PATH,
+        LINE,
+        COUNT
+    };
     static const char *const keys[COUNT + 1] = {
-        "opmagic", "opcode", "ioperands", "ooperands", "subgraphid", "latency", "attr", "op_attr",
-        "calleehash", "semantic_label", "file", "line"};
+        "opmagic", "opcode",  "ioperands",  "ooperands",      "subgraphid", "latency",
+        "attr",    "op_attr", "calleehash", "semantic_label", "file",       "line"};
     struct json_token fields[COUNT];
     cursor_fields(&reader->cursor, keys, fields);
     struct op_operation op = {
@@ -165,8 +199,16 @@ static uint32_t read_shape(struct reader *reader, struct json_token token)
 
 static void read_tensor(struct reader *reader, struct op_function *function)
 {
-    enum { MAGIC, SHAPE, RAW, MEMORY, OLD_MEMORY, COUNT };
-    static const char *const keys[COUNT + 1] = {"magic", "shape", "rawtensor", "mem_type", "mem.type"};
+    enum {
+        MAGIC,
+        SHAPE,
+        RAW,
+        MEMORY,
+        OLD_MEMORY,
+        COUNT
+    };
+    static const char *const keys[COUNT + 1] = {"magic", "shape", "rawtensor", "mem_type",
+                                                "mem.type"};
     struct json_token fields[COUNT];
     struct json_token as_is;
     cursor_fields(&reader->cursor, keys, fields);
@@ -248,14 +290,16 @@ static void resolve(struct reader *reader, const struct op_function *function)
                      reader->operations.items[operand->operation].opmagic, name, operand->magic);
             return;
         }
-        arcs_add(operand->is_output ? &reader->outputs : &reader->inputs, operand->operation, tensor);
+        arcs_add(operand->is_output ? &reader->outputs : &reader->inputs, operand->operation,
+                 tensor);
     }
 }
 
 static void read_each(struct reader *reader, struct op_function *function,
                       void (*read)(struct reader *, struct op_function *))
 {
-    for (bool is_list = cursor_enter(&reader->cursor, '['); is_list && cursor_item(&reader->cursor);) {
+    for (bool is_list = cursor_enter(&reader->cursor, '[');
+         is_list && cursor_item(&reader->cursor);) {
         read(reader, function);
     }
 }
@@ -331,7 +375,8 @@ static bool read_root(struct reader *reader, struct error *error)
     if (!cursor_check(&reader->cursor, error)) {
         return false;
     }
-    return !reader->problem.code[0] || FAIL(error, reader->problem.code, "%s", reader->problem.message);
+    return !reader->problem.code[0] ||
+           FAIL(error, reader->problem.code, "%s", reader->problem.message);
 }
 
 static void keep(struct reader *reader)

@@ -8,11 +8,29 @@
 #include "opcodes.h"
 #include "program.h"
 
-static const char *const convolution_keys[] = {
-    "CIN", "COUT", "PADDING_LEFT", "PADDING_TOP", "PADDING_RIGHT", "PADDING_BOTTOM", "STRIDEH",
-    "STRIDEW", "HPOS_X", "HSTEP", "WPOS_X", "WSTEP", "HOFFSET_Y", "WOFFSET_Y", "RELU_TYPE",
-    "RELU_ALPHA", "CLEAR_FLAG", "HAS_ACC_FLAG", "HAS_ELT_FLAG", "HAS_BIAS_FLAG", "ELT_BRCB_FLAG",
-    "ELT_MODE", NULL};
+static const char *const convolution_keys[] = {"CIN",
+                                               "COUT",
+                                               "PADDING_LEFT",
+                                               "PADDING_TOP",
+                                               "PADDING_RIGHT",
+                                               "PADDING_BOTTOM",
+                                               "STRIDEH",
+                                               "STRIDEW",
+                                               "HPOS_X",
+                                               "HSTEP",
+                                               "WPOS_X",
+                                               "WSTEP",
+                                               "HOFFSET_Y",
+                                               "WOFFSET_Y",
+                                               "RELU_TYPE",
+                                               "RELU_ALPHA",
+                                               "CLEAR_FLAG",
+                                               "HAS_ACC_FLAG",
+                                               "HAS_ELT_FLAG",
+                                               "HAS_BIAS_FLAG",
+                                               "ELT_BRCB_FLAG",
+                                               "ELT_MODE",
+                                               NULL};
 
 static const uint64_t MURMUR_FACTOR = UINT64_C(0xc6a4a7935bd1e995);
 static const uint64_t MURMUR_SEED = 0xc70f6907;
@@ -58,7 +76,7 @@ struct signer {
 static struct opcode describe(struct signer *signer, uint32_t name)
 {
     uint32_t place = map_get_or_put(&signer->described, name, (uint32_t)signer->opcodes.count);
-    if (place == signer->opcodes.count) {
+    if (place >= signer->opcodes.count) {
         array_add(&signer->opcodes, opcode_describe(store_text(signer->store, name)));
     }
     return signer->opcodes.items[place];
@@ -95,8 +113,8 @@ static enum op_pipe pipe_of(const struct signer *signer, size_t row, enum op_pip
 static bool add_convolution(struct signer *signer, size_t row)
 {
     struct text named = signer->attributes[row].named;
-    struct cursor object = cursor_within(
-        (struct json_token){.text = named, .kind = named.size ? JSON_KIND_OBJECT : JSON_KIND_ABSENT});
+    struct cursor object = cursor_within((struct json_token){
+        .text = named, .kind = named.size ? JSON_KIND_OBJECT : JSON_KIND_ABSENT});
     struct json_token fields[COUNT_OF(convolution_keys)];
     cursor_fields(&object, convolution_keys, fields);
     for (size_t i = 0; convolution_keys[i]; i++) {
@@ -142,7 +160,7 @@ static uint32_t signature_of(struct signer *signer, size_t row, struct opcode op
 static void count_signature(struct signer *signer, struct map *rows, const struct op_operation *op)
 {
     uint32_t row = map_get_or_put(rows, op->signature, (uint32_t)signer->signatures.count);
-    if (row == signer->signatures.count) {
+    if (row >= signer->signatures.count) {
         uint64_t hash = op_signature_hash(store_text(signer->store, op->signature));
         struct op_signature signature = {
             .function = op->function,

@@ -5,7 +5,8 @@
 #include "npuscope/base/map.h"
 #include "program.h"
 
-const char *const op_pipe_names[OP_PIPE_COUNT] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "UNKNOWN"};
+const char *const op_pipe_names[OP_PIPE_COUNT] = {"S",    "V",    "M",   "MTE1",
+                                                  "MTE2", "MTE3", "FIX", "UNKNOWN"};
 
 static const struct column function_columns[] = {
     COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
@@ -78,11 +79,14 @@ static const struct column signature_columns[] = {
 };
 
 const struct table op_function_table = TABLE("op_function", struct op_function, function_columns);
-const struct table op_operation_table = TABLE("op_operation", struct op_operation, operation_columns);
+const struct table op_operation_table =
+    TABLE("op_operation", struct op_operation, operation_columns);
 const struct table op_tensor_table = TABLE("op_tensor", struct op_tensor, tensor_columns);
 const struct table op_colour_table = TABLE("op_colour", struct op_colour, colour_columns);
-const struct table op_signature_table = TABLE("op_signature", struct op_signature, signature_columns);
-const struct table recorded_dependency_table = {.name = "op_dependency", .row_size = sizeof(struct recorded_dependency)};
+const struct table op_signature_table =
+    TABLE("op_signature", struct op_signature, signature_columns);
+const struct table recorded_dependency_table = {.name = "op_dependency",
+                                                .row_size = sizeof(struct recorded_dependency)};
 const struct table op_inputs_table = ADJACENCY_TABLE("op_inputs");
 const struct table op_outputs_table = ADJACENCY_TABLE("op_outputs");
 const struct table op_producers_table = ADJACENCY_TABLE("op_producers");
@@ -141,7 +145,7 @@ void write_string_counts(const struct table_view *view, const char *column, size
     for (size_t row = first; row < first + count; row++) {
         uint32_t id = *(const uint32_t *)((const char *)table_row(view, row) + named->offset);
         uint32_t place = map_get_or_put(&places, id, (uint32_t)counts.count);
-        if (place == counts.count) {
+        if (place >= counts.count) {
             array_add(&counts, (struct arc){id, 0});
         }
         counts.items[place].to++;
@@ -149,7 +153,8 @@ void write_string_counts(const struct table_view *view, const char *column, size
     json_open_object(json, key);
     for (size_t i = 0; i < counts.count; i++) {
         if (counts.items[i].from) {
-            json_write_index(json, store_string(view->store, counts.items[i].from), counts.items[i].to);
+            json_write_index(json, store_string(view->store, counts.items[i].from),
+                             counts.items[i].to);
         }
     }
     json_close_object(json);
@@ -209,13 +214,15 @@ void op_graph_write(const struct store *store, struct json_writer *json)
         const struct op_function *function = &graph.functions[i];
         json_open_object(json, NULL);
         table_write_members(&functions, i, json);
-        write_string_counts(&operations, "opcode", function->first_op, function->ops, json, "opcodes");
+        write_string_counts(&operations, "opcode", function->first_op, function->ops, json,
+                            "opcodes");
         op_pipe_totals_write(&function->pipes, json);
         write_colours(&graph, function, json);
         write_signatures(&graph, function, json);
         json_open_array(json, "in_graph");
         for (size_t op = 0; op < function->ops; op++) {
-            adjacency_write(graph.in_graph, function->first_op + op, function->first_op, json, NULL);
+            adjacency_write(graph.in_graph, function->first_op + op, function->first_op, json,
+                            NULL);
         }
         json_close_array(json);
         json_close_object(json);

@@ -40,19 +40,21 @@ static bool find_or_add(struct tasks *tasks, int64_t seq, int64_t task, uint32_t
     }
     *row = map_get_or_put(&tasks->row_by_key, map_pair((uint32_t)seq, (uint32_t)task),
                           (uint32_t)tasks->rows.count);
-    if (*row == tasks->rows.count) {
+    if (*row >= tasks->rows.count) {
         add_row(tasks, (uint32_t)seq, (uint32_t)task);
     }
     return true;
 }
 
-bool tasks_declare(struct tasks *tasks, int64_t seq, int64_t task, uint32_t *row, struct error *error)
+bool tasks_declare(struct tasks *tasks, int64_t seq, int64_t task, uint32_t *row,
+                   struct error *error)
 {
     if (!find_or_add(tasks, seq, task, row, error)) {
         return false;
     }
     warning_add(tasks->store, "repeated_task", tasks->rows.items[*row].is_in_topology, tasks->path,
-                NO_VALUE, "Task %" PRId64 " is listed more than once; its successors were merged.", task);
+                NO_VALUE, "Task %" PRId64 " is listed more than once; its successors were merged.",
+                task);
     tasks->rows.items[*row].is_in_topology = true;
     return true;
 }
@@ -62,9 +64,9 @@ bool tasks_resolve(struct tasks *tasks, struct error *error)
     for (size_t i = 0; i < tasks->dependencies.count; i++) {
         struct dependency dependency = tasks->dependencies.items[i];
         const struct op_task *from = &tasks->rows.items[dependency.from];
-        uint32_t to = is_id(dependency.to)
-                          ? map_get(&tasks->row_by_key, map_pair(from->seq, (uint32_t)dependency.to))
-                          : NO_INDEX;
+        uint32_t to = is_id(dependency.to) ? map_get(&tasks->row_by_key,
+                                                     map_pair(from->seq, (uint32_t)dependency.to))
+                                           : NO_INDEX;
         if (to == NO_INDEX) {
             return FAIL(error, "inconsistent_dump",
                         "task %u has the successor %" PRId64

@@ -58,8 +58,10 @@ uint32_t tasks_add_core(struct tasks *tasks, struct text type, int64_t block);
 
 /* The readers. Errors do not name the file. */
 MUST_CHECK bool tasks_read_times(struct tasks *tasks, const char *location, struct error *error);
-MUST_CHECK bool tasks_read_static_topology(struct tasks *tasks, const char *location, struct error *error);
-MUST_CHECK bool tasks_read_dynamic_topology(struct tasks *tasks, const char *location, struct error *error);
+MUST_CHECK bool tasks_read_static_topology(struct tasks *tasks, const char *location,
+                                           struct error *error);
+MUST_CHECK bool tasks_read_dynamic_topology(struct tasks *tasks, const char *location,
+                                            struct error *error);
 /* Gives both topology and times. It keeps the summary's tick rate if the times are whole ticks. */
 MUST_CHECK bool tasks_read_swimlane(struct tasks *tasks, const char *location, struct error *error);
 

@@ -6,10 +6,19 @@
 #include "npuscope/model/warning.h"
 #include "tasks.h"
 
-static const char *const arg_columns[] = {"seq", "task", "leaf", "label", "file", "line", "call_opmagic",
-    "wait_schedule_ns", "wait_predecessor_ns", "is_critical"};
+static const char *const arg_columns[] = {"seq",
+                                          "task",
+                                          "leaf",
+                                          "label",
+                                          "file",
+                                          "line",
+                                          "call_opmagic",
+                                          "wait_schedule_ns",
+                                          "wait_predecessor_ns",
+                                          "is_critical"};
 
-static void write_args(const struct table_view *view, const struct column *const *columns, size_t row, struct buffer *out)
+static void write_args(const struct table_view *view, const struct column *const *columns,
+                       size_t row, struct buffer *out)
 {
     struct json_writer json = {.out = out};
     out->size = 0;

@@ -27,13 +27,15 @@ static uint32_t only_root(const struct op_graph *graph)
     return root;
 }
 
-bool tasks_take_recorded_topology(struct tasks *tasks, const struct store *program, struct error *error)
+bool tasks_take_recorded_topology(struct tasks *tasks, const struct store *program,
+                                  struct error *error)
 {
     struct op_graph graph = op_graph_of(program);
     uint32_t root = only_root(&graph);
     uint32_t row = NO_INDEX;
     size_t count;
-    const struct recorded_dependency *recorded = store_rows(program, &recorded_dependency_table, &count);
+    const struct recorded_dependency *recorded =
+        store_rows(program, &recorded_dependency_table, &count);
     for (size_t i = 0; i < count; i++) {
         if (recorded[i].function != root) {
             continue;
@@ -126,9 +128,11 @@ void tasks_join(struct tasks *tasks, const struct store *program)
         struct op_task *task = &tasks->rows.items[i];
         join_task(&joiner, task);
         warning_add(tasks->store, "unjoined_task",
-                    task->start != NO_VALUE && task->leaf_function == NO_INDEX, tasks->path, NO_VALUE,
+                    task->start != NO_VALUE && task->leaf_function == NO_INDEX, tasks->path,
+                    NO_VALUE,
                     "Task %u has no leaf function in this program. A dynamic run also needs its "
-                    "dyn_topo.txt.", task->task);
+                    "dyn_topo.txt.",
+                    task->task);
     }
     bulk_free(joiner.located_op);
     map_free(&joiner.function_by_text);

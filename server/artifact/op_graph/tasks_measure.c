@@ -197,7 +197,8 @@ static void measure_cores(const struct measurer *measurer)
         core->busy_ns = op_run_ns(summary, core->busy);
         core->wait_schedule_ns = op_run_ns(summary, core->wait_schedule);
         core->wait_predecessor_ns = op_run_ns(summary, core->wait_predecessor);
-        core->utilisation_percent = summary->span ? 100.0 * (double)core->busy / (double)summary->span : NAN;
+        core->utilisation_percent =
+            summary->span ? 100.0 * (double)core->busy / (double)summary->span : NAN;
     }
 }
 
@@ -220,7 +221,8 @@ static void measure_schedule_delay(const struct measurer *measurer)
             summary->most_delayed_task = row;
         }
         struct holders holders = measurer->holders[row];
-        uint32_t next = rows[row].ready > free_from(measurer, row) ? holders.predecessor : holders.on_core;
+        uint32_t next =
+            rows[row].ready > free_from(measurer, row) ? holders.predecessor : holders.on_core;
         /* Time must go back, or damaged input could lead round in a circle. */
         row = next != NO_INDEX && rows[next].start < rows[row].start ? next : NO_INDEX;
     }
@@ -237,16 +239,20 @@ static void total_leaves(const struct measurer *measurer)
             continue;
         }
         uint32_t place = map_get_or_put(&places, name, (uint32_t)leaves.count);
-        if (place == leaves.count) {
-            array_add(&leaves, (struct op_leaf){.leaf = name, .leaf_function = task->leaf_function,
-                                                .longest_task = i, .label = task->label,
-                                                .file = task->file, .line = task->line});
+        if (place >= leaves.count) {
+            array_add(&leaves, (struct op_leaf){.leaf = name,
+                                                .leaf_function = task->leaf_function,
+                                                .longest_task = i,
+                                                .label = task->label,
+                                                .file = task->file,
+                                                .line = task->line});
         }
         struct op_leaf *leaf = &leaves.items[place];
         leaf->tasks++;
         leaf->total_ns = number_add(leaf->total_ns, task->duration_ns);
         leaf->critical_tasks += task->is_critical;
-        leaf->critical_ns = number_add(leaf->critical_ns, task->is_critical ? task->duration_ns : 0);
+        leaf->critical_ns =
+            number_add(leaf->critical_ns, task->is_critical ? task->duration_ns : 0);
         if (task->duration_ns > leaf->max_ns) {
             leaf->max_ns = task->duration_ns;
             leaf->longest_task = i;

@@ -5,7 +5,8 @@
 
 typedef bool (*item_reader)(struct tasks *tasks, struct cursor *cursor, struct error *error);
 
-static bool read_list(struct tasks *tasks, const char *location, item_reader read, struct error *error)
+static bool read_list(struct tasks *tasks, const char *location, item_reader read,
+                      struct error *error)
 {
     struct cursor cursor;
     bool ok = cursor_open(location, &cursor, error);
@@ -22,8 +23,17 @@ static bool read_list(struct tasks *tasks, const char *location, item_reader rea
 
 static bool read_lane(struct tasks *tasks, struct cursor *cursor, struct error *error)
 {
-    enum { TASK, SEQ, START, END, LEAF_INDEX, COMPLETION, COUNT };
-    static const char *const keys[COUNT + 1] = {"taskId", "seqNo", "execStart", "execEnd", "leafIndex", "completeSeq"};
+    enum {
+        TASK,
+        SEQ,
+        START,
+        END,
+        LEAF_INDEX,
+        COMPLETION,
+        COUNT
+    };
+    static const char *const keys[COUNT + 1] = {"taskId",  "seqNo",     "execStart",
+                                                "execEnd", "leafIndex", "completeSeq"};
     struct json_token lane[3];
     cursor_fields(cursor, (const char *const[]){"coreType", "blockIdx", "tasks", NULL}, lane);
     int64_t block = token_integer(lane[1], NO_VALUE);
@@ -32,9 +42,9 @@ static bool read_lane(struct tasks *tasks, struct cursor *cursor, struct error *
     for (bool is_list = cursor_enter(&items, '['); is_list && cursor_item(&items);) {
         struct json_token fields[COUNT];
         cursor_fields(&items, keys, fields);
-        struct execution run = {token_integer(fields[SEQ], 0), token_integer(fields[TASK], NO_VALUE),
-                                token_integer(fields[START], NO_VALUE),
-                                token_integer(fields[END], NO_VALUE), core};
+        struct execution run = {
+            token_integer(fields[SEQ], 0), token_integer(fields[TASK], NO_VALUE),
+            token_integer(fields[START], NO_VALUE), token_integer(fields[END], NO_VALUE), core};
         tasks->summary.is_dynamic |= fields[LEAF_INDEX].kind != JSON_KIND_ABSENT;
         tasks->is_simulated |= fields[COMPLETION].kind != JSON_KIND_ABSENT;
         if (core == NO_INDEX) {
@@ -54,19 +64,29 @@ bool tasks_read_times(struct tasks *tasks, const char *location, struct error *e
 
 static bool read_static_task(struct tasks *tasks, struct cursor *cursor, struct error *error)
 {
-    enum { TASK, SEQ, SUCCESSORS, LEAF, LABEL, COUNT };
-    static const char *const keys[COUNT + 1] = {"taskId", "seqNo", "successors", "funcName", "semanticLabel"};
+    enum {
+        TASK,
+        SEQ,
+        SUCCESSORS,
+        LEAF,
+        LABEL,
+        COUNT
+    };
+    static const char *const keys[COUNT + 1] = {"taskId", "seqNo", "successors", "funcName",
+                                                "semanticLabel"};
     struct json_token fields[COUNT];
     uint32_t row;
     cursor_fields(cursor, keys, fields);
-    if (!tasks_declare(tasks, token_integer(fields[SEQ], 0), token_integer(fields[TASK], NO_VALUE), &row, error)) {
+    if (!tasks_declare(tasks, token_integer(fields[SEQ], 0), token_integer(fields[TASK], NO_VALUE),
+                       &row, error)) {
         return false;
     }
     tasks->rows.items[row].leaf = cursor_intern(cursor, tasks->store, fields[LEAF]);
     tasks->rows.items[row].label = cursor_intern(cursor, tasks->store, fields[LABEL]);
     struct cursor items = cursor_within(fields[SUCCESSORS]);
     for (bool is_list = cursor_enter(&items, '['); is_list && cursor_item(&items);) {
-        array_add(&tasks->dependencies, (struct dependency){row, token_integer(cursor_value(&items), -1)});
+        array_add(&tasks->dependencies,
+                  (struct dependency){row, token_integer(cursor_value(&items), -1)});
     }
     return true;
 }
@@ -79,10 +99,20 @@ bool tasks_read_static_topology(struct tasks *tasks, const char *location, struc
 /* dyn_topo.txt: fixed columns, whose number has grown with releases, then any number of successors.
  */
 
-enum fixed_column { SEQ_NO, TASK_ID, ROOT_HASH, OPMAGIC, LEAF_HASH, CORE_TYPE, FIXED_COUNT };
+enum fixed_column {
+    SEQ_NO,
+    TASK_ID,
+    ROOT_HASH,
+    OPMAGIC,
+    LEAF_HASH,
+    CORE_TYPE,
+    FIXED_COUNT
+};
 
-static const char *const fixed_names[FIXED_COUNT] = {"seqNo", "taskId", "rootHash", "opmagic", "leafHash", "coreType"};
-static const char *const core_type_names[] = {"AIV", "AIC", "MIX", "AICPU", "HUB", "GMATOMIC", "HUB_MIX"};
+static const char *const fixed_names[FIXED_COUNT] = {"seqNo",   "taskId",   "rootHash",
+                                                     "opmagic", "leafHash", "coreType"};
+static const char *const core_type_names[] = {"AIV", "AIC",      "MIX",    "AICPU",
+                                              "HUB", "GMATOMIC", "HUB_MIX"};
 
 struct header {
     size_t places[FIXED_COUNT]; /* From 1; 0 if the column is absent. */
@@ -97,7 +127,8 @@ static bool read_header(struct text line, struct header *header, struct error *e
         }
         header->count++;
         for (size_t i = 0; i < FIXED_COUNT; i++) {
-            header->places[i] = text_is(text_trim(name), fixed_names[i]) ? header->count : header->places[i];
+            header->places[i] =
+                text_is(text_trim(name), fixed_names[i]) ? header->count : header->places[i];
         }
     }
     return FAIL(error, "truncated", "the header has no column of successors");
@@ -123,8 +154,9 @@ static bool read_line(struct tasks *tasks, struct text line, const struct header
     struct text field;
     for (size_t place = 1; place <= header->count; place++) {
         if (!text_split(&line, ',', &field)) {
-            return FAIL(error, "truncated", "it has %zu of the %zu columns; the file may be cut short",
-                        place - 1, header->count);
+            return FAIL(error, "truncated",
+                        "it has %zu of the %zu columns; the file may be cut short", place - 1,
+                        header->count);
         }
         for (size_t i = 0; i < FIXED_COUNT; i++) {
             fixed[i] = header->places[i] == place ? text_trim(field) : fixed[i];
@@ -142,7 +174,8 @@ static bool read_line(struct tasks *tasks, struct text line, const struct header
     while (text_split(&line, ',', &field)) {
         field = text_trim(field);
         if (field.size > 0 && integer_of(field) == NO_VALUE) {
-            return FAIL(error, "inconsistent_dump", "a successor of task %u is no number", task->task);
+            return FAIL(error, "inconsistent_dump", "a successor of task %u is no number",
+                        task->task);
         }
         if (field.size > 0) {
             array_add(&tasks->dependencies, (struct dependency){row, integer_of(field)});

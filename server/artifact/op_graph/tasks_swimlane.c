@@ -31,9 +31,20 @@ struct swimlane {
     ARRAY(struct flow_end) flow_ends;
 };
 
-enum field { PHASE, NAME, PID, TID, TS, DUR, ID, ARGS, FIELD_COUNT };
+enum field {
+    PHASE,
+    NAME,
+    PID,
+    TID,
+    TS,
+    DUR,
+    ID,
+    ARGS,
+    FIELD_COUNT
+};
 
-static const char *const field_keys[FIELD_COUNT + 1] = {"ph", "name", "pid", "tid", "ts", "dur", "id", "args"};
+static const char *const field_keys[FIELD_COUNT + 1] = {"ph", "name", "pid", "tid",
+                                                        "ts", "dur",  "id",  "args"};
 
 static int64_t ns_of(struct json_token token)
 {
@@ -128,8 +139,9 @@ static bool read_event(struct swimlane *reader, struct error *error)
     if (text_is(phase, "M") && text_is(event[NAME].text, "thread_name")) {
         read_lane(reader, event, lane);
     } else if (text_is(phase, "s") || text_is(phase, "f")) {
-        array_add(&reader->flow_ends, (struct flow_end){ns_of(event[TS]), lane, token_integer(event[ID], 0),
-                                                        text_is(phase, "s")});
+        array_add(&reader->flow_ends,
+                  (struct flow_end){ns_of(event[TS]), lane, token_integer(event[ID], 0),
+                                    text_is(phase, "s")});
     }
     return !text_is(phase, "X") || read_box(reader, event, lane, error);
 }

@@ -53,11 +53,13 @@ static const struct column leaf_columns[] = {
 const struct table op_task_table = TABLE("op_task", struct op_task, task_columns);
 const struct table op_core_table = TABLE("op_core", struct op_core, core_columns);
 const struct table op_leaf_table = TABLE("op_leaf", struct op_leaf, leaf_columns);
-const struct table op_run_summary_table = {.name = "op_run", .row_size = sizeof(struct op_run_summary)};
+const struct table op_run_summary_table = {.name = "op_run",
+                                           .row_size = sizeof(struct op_run_summary)};
 const struct table op_successors_table = ADJACENCY_TABLE("op_successors");
 const struct table op_predecessors_table = ADJACENCY_TABLE("op_predecessors");
 
-static const char *const tick_rate_source_names[] = {"setting", "soc", "simulator", "trace", "assumed"};
+static const char *const tick_rate_source_names[] = {"setting", "soc", "simulator", "trace",
+                                                     "assumed"};
 
 struct op_run op_run_of(const struct store *store)
 {
@@ -79,7 +81,8 @@ int64_t op_run_ns(const struct op_run_summary *summary, int64_t ticks)
     }
     int64_t rate = summary->ticks_per_us;
     int64_t size = ticks < 0 ? -ticks : ticks;
-    int64_t ns = number_min(size / rate, MAX_TIME_NS / 1000) * 1000 + (size % rate * 1000 + rate / 2) / rate;
+    int64_t ns =
+        number_min(size / rate, MAX_TIME_NS / 1000) * 1000 + (size % rate * 1000 + rate / 2) / rate;
     return ticks < 0 ? -ns : ns;
 }
 
@@ -110,8 +113,10 @@ void op_run_write_summary(const struct store *store, struct json_writer *json)
     json_write_integer(json, "busy_ns", op_run_ns(summary, summary->busy));
     json_write_integer(json, "critical_path_ns", op_run_ns(summary, summary->critical_path));
     json_write_integer(json, "schedule_delay_ns",
-                       summary->topo_tasks > 0 ? op_run_ns(summary, summary->schedule_delay) : NO_VALUE);
-    json_write_string(json, "program", summary->program ? store_string(store, summary->program) : NULL);
+                       summary->topo_tasks > 0 ? op_run_ns(summary, summary->schedule_delay)
+                                               : NO_VALUE);
+    json_write_string(json, "program",
+                      summary->program ? store_string(store, summary->program) : NULL);
 }
 
 static void write_key(const struct op_task *task, struct json_writer *json)
@@ -133,7 +138,8 @@ static void write_cores(const struct store *store, struct json_writer *json)
             json_open_object(json, NULL);
             json_write_index(json, "block", core->block);
             json_write_index(json, "tasks", core->tasks);
-            json_write_integer(json, "wait", number_add(core->wait_schedule, core->wait_predecessor));
+            json_write_integer(json, "wait",
+                               number_add(core->wait_schedule, core->wait_predecessor));
             json_write_integer(json, "wait_schedule", core->wait_schedule);
             json_write_integer(json, "wait_predecessor", core->wait_predecessor);
             json_close_object(json);
@@ -177,7 +183,8 @@ void op_run_write(const struct store *store, struct json_writer *json)
 }
 
 /* The tasks with no entry in `neighbours`. */
-static void write_ends(const struct op_run *run, struct adjacency neighbours, struct json_writer *json, const char *key)
+static void write_ends(const struct op_run *run, struct adjacency neighbours,
+                       struct json_writer *json, const char *key)
 {
     json_open_array(json, key);
     for (size_t i = 0; i < run->task_count; i++) {

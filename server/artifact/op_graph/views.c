@@ -29,10 +29,12 @@ static void write_node(uint32_t shape, struct json_writer *json, const void *con
     table_write_members(&drawing->colours, row, json);
     op_pipe_totals_write(&graph->colours[row].pipes, json);
     json_write_bool(json, "is_critical", is_critical);
-    json_write_index(json, "first_index", graph->members.cells[graph->members.cells[row]] - function->first_op);
+    json_write_index(json, "first_index",
+                     graph->members.cells[graph->members.cells[row]] - function->first_op);
 }
 
-void op_view_write(const struct op_graph *graph, const struct op_view *view, struct json_writer *json)
+void op_view_write(const struct op_graph *graph, const struct op_view *view,
+                   struct json_writer *json)
 {
     const struct op_function *function = &graph->functions[view->function];
     struct map open = {0};
@@ -70,7 +72,8 @@ static void write_task(uint32_t shape, struct json_writer *json, const void *tas
     table_write_members(tasks, shape, json);
 }
 
-void op_run_write_view(const struct op_run *run, uint32_t focus, size_t max_nodes, struct json_writer *json)
+void op_run_write_view(const struct op_run *run, uint32_t focus, size_t max_nodes,
+                       struct json_writer *json)
 {
     struct table_view tasks = store_view(run->store, &op_task_table, NULL);
     uint32_t *shapes = bulk_new(run->task_count, sizeof *shapes);

@@ -1,0 +1,56 @@
+// What the pages of graphs, passes and runs share.
+import type { ComponentChildren } from "preact";
+import { IconButton } from "../../components/Icon";
+import type { Term } from "../../components/Layout";
+import type { Column } from "../../components/Table";
+import { UNKNOWN } from "../../kit/format";
+import { t } from "./text";
+import type { Source } from "./types";
+
+export function sourceOf({ file, line }: Source): string | null {
+  return file && (line === null ? file : `${file}:${line}`);
+}
+
+export function sourceColumn(): Column<Source> {
+  return {
+    key: "file",
+    term: t.source,
+    cell: (row) => sourceOf(row)?.split("/").pop() ?? row.label ?? UNKNOWN,
+    exact: (row) => [row.label, sourceOf(row)].filter(Boolean).join(", ") || undefined,
+  };
+}
+
+interface DetailsProps {
+  title: string;
+  /** One with no value is left out. */
+  facts: [Term, ComponentChildren][];
+  onClose: () => void;
+  children?: ComponentChildren;
+}
+
+export function Details({ title, facts, onClose, children }: DetailsProps) {
+  return (
+    <aside class="diagram-details" aria-label={title}>
+      <header>
+        <h3 class="spacer">{title}</h3>
+        <IconButton icon="close" label={t.close} onClick={onClose} />
+      </header>
+      {children}
+      <dl>
+        {facts
+          .filter(([, value]) => value !== null && value !== UNKNOWN)
+          .map(([[label], value]) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+      </dl>
+    </aside>
+  );
+}
+
+/** For when a row of a table below has chosen what the drawing shows. */
+export function revealDiagram(): void {
+  document.getElementById("diagram")?.scrollIntoView({ block: "nearest" });
+}
