@@ -15,7 +15,7 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 NPUSCOPE_VERSION="${PRO
 # Fused multiply-add would change the last bit of sums that must equal the vendor's on every CPU.
 add_compile_options(
   -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-  -Wno-format-nonliteral -Wno-missing-field-initializers -ffp-contract=off
+  -Wno-format-nonliteral -Wno-format-zero-length -Wno-missing-field-initializers -ffp-contract=off
   $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
 if(NPUSCOPE_SANITIZE)
   add_compile_options(-fsanitize=${NPUSCOPE_SANITIZE} -fno-sanitize-recover=all
@@ -67,7 +67,14 @@ foreach(source ${benchmarks})
   endif()
 endforeach()
 
+if(NPUSCOPE_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz_upload tests/fuzz/upload.c)
+  target_link_options(fuzz_upload PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_upload PRIVATE npuscope_jobs)
+endif()
+
 if(NPUSCOPE_TESTS)
+  add_library(fuzz_upload_compiles OBJECT tests/fuzz/upload.c)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
