@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { launchBrowser, openPage } from "../support/browser.js";
+import { staticRun } from "../support/op_graph.js";
 import { demoFolder } from "../support/program.js";
 import { eventually, useServer } from "../support/server.js";
 import { HTML_NAME, instant, jobFiles } from "./timeline_input.js";
@@ -271,6 +272,22 @@ describe("the timeline", () => {
     await drawn(page);
     await page.mouse.move(...(await pointAt(page, "Stream 2", 560)));
     await page.getByRole("tooltip").getByText("Softmax").waitFor();
+  });
+
+  test("an artifact's timeline takes the place of the ranks, and Back brings them back", async (t) => {
+    const run = await server.upload({ ...jobFiles(1), ...staticRun() });
+    const { id } = (await server.list(`${run.url}/artifacts`)).find((one) => one.has_timeline);
+    const [slice] = await server.list(`${run.url}/captures/${id}/slices`);
+    const page = await open(t, { run });
+    await rangeOf(page);
+    await page.goto(urlOf(run, `?capture=${id}&slice=${slice.id}`));
+    await selected(page, slice.name);
+    await laneOf(page, "tilefwk_prof_data.json").waitFor();
+    await drawn(page);
+    assert.equal(await laneOf(page, "Rank 0").count(), 0);
+    await eventually(() => paramsOf(page).get("artifact") === id, "the artifact in the URL");
+    await page.goBack();
+    await laneOf(page, "Stream 2").waitFor();
   });
 
   test("a name like an HTML tag is text everywhere", async (t) => {

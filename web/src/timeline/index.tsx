@@ -3,9 +3,10 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Empty, Loaded } from "../components/Status";
+import { capturePath, getJson } from "../kit/api";
 import { useLoad } from "../kit/fetch";
 import { useRoute } from "../kit/router";
-import type { PageProps } from "../kit/types";
+import type { Capture, PageProps } from "../kit/types";
 import { captureNames } from "../pages/shared/captures";
 import { Address } from "./address";
 import { followLinks, followSteps } from "./data/surroundings";
@@ -21,8 +22,6 @@ import { Help } from "./view/Help";
 import { Stage } from "./view/Stage";
 import { Toolbar } from "./view/Toolbar";
 import "./timeline.css";
-
-const NO_CAPTURES: PageProps["captures"] = [];
 
 interface SourceProps extends Omit<PageProps, "artifacts"> {
   artifact: string | null;
@@ -62,12 +61,16 @@ function Workspace({ run, captures, artifact, tracks, extent }: WorkspaceProps) 
 }
 
 function Source({ run, captures, artifact }: SourceProps) {
-  const loaded = useLoad(run.id, (signal) =>
-    loadCaptures(run.id, captures.length, artifact, signal),
-  );
-  const show = (tracks: CaptureTracks[]) => {
-    const extent = extentOf(tracks);
-    if (extent) return <Workspace {...{ run, captures, artifact, tracks, extent }} />;
+  const loaded = useLoad(run.id, async (signal) => {
+    const [tracks, own] = await Promise.all([
+      loadCaptures(run.id, artifact ? 1 : captures.length, artifact, signal),
+      artifact && getJson<Capture>(capturePath(run.id, artifact), {}, signal),
+    ]);
+    return { tracks, captures: own ? [own] : captures };
+  });
+  const show = (source: Pick<WorkspaceProps, "tracks" | "captures">) => {
+    const extent = extentOf(source.tracks);
+    if (extent) return <Workspace {...source} {...{ run, artifact, extent }} />;
     return (
       <Empty icon="timeline" title={artifact ? t.noArtifactTimeline : t.noTimeline}>
         {!artifact && <p>{t.noTimelineWhy}</p>}
@@ -83,12 +86,5 @@ export function TimelinePage({ run, captures, artifacts }: PageProps) {
   const { params } = useRoute();
   const named = artifacts.find(({ id }) => id === params.get("capture"))?.id;
   const artifact = params.get("artifact") || named || first || null;
-  return (
-    <Source
-      key={artifact}
-      run={run}
-      captures={artifact ? NO_CAPTURES : captures}
-      artifact={artifact}
-    />
-  );
+  return <Source key={artifact} run={run} captures={captures} artifact={artifact} />;
 }

@@ -68,6 +68,7 @@ export const t = defineText(
       task_queue: "Enqueue → dequeue",
       torch_npu: "Operator → device",
       fwdbwd: "Forward → backward",
+      dependency: "Dependency",
     }),
     origins: {
       recorded: term("recorded", "Recorded by the profiler"),
@@ -162,7 +163,7 @@ export const t = defineText(
     chainTotal: "From first to last",
     latency: (exact: string) => `${exact} from start to start`,
     backwards: "Host and device have separate clocks, which can differ by microseconds.",
-    otherLinks: (count: number) => `Other links (${count})`,
+    otherLinks: (count: number) => `Linked slices (${count})`,
 
     members: (count: number) => `On all ${count} ranks`,
     someMembers: (count: number, all: number) => `On ${count} of its ${all} ranks`,
@@ -189,7 +190,7 @@ export const t = defineText(
     firstCaptures: (shown: number, count: number) =>
       `Only the first ${shown} of ${count} ranks are counted`,
     areaSum: (slices: string, names: string, self: string) =>
-      `${slices} slices, ${names} names, ${self} of self time`,
+      `Slices: ${slices} · Names: ${names} · Self time: ${self}`,
     firstNames: (count: string) => `Only the ${count} names with the largest totals on each rank`,
     showMore: "Show more",
     emptyArea: "No slice lies in this area",
@@ -228,6 +229,7 @@ export const t = defineText(
       task_queue: "入队 → 出队",
       torch_npu: "算子 → 设备",
       fwdbwd: "前向 → 反向",
+      dependency: "依赖",
     },
     origins: {
       recorded: term("已记录", "由 Profiler 记录"),
@@ -318,7 +320,7 @@ export const t = defineText(
     chainTotal: "从首到尾",
     latency: (exact) => `两者开始时间相差 ${exact}`,
     backwards: "Host 与设备使用不同的时钟，可能相差数微秒。",
-    otherLinks: (count) => `其他连线 (${count})`,
+    otherLinks: (count) => `关联事件 (${count})`,
 
     members: (count) => `全部 ${count} 个 Rank`,
     someMembers: (count, all) => `${all} 个 Rank 中的 ${count} 个`,

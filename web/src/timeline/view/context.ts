@@ -7,5 +7,5 @@ export const CaptureNames = createContext<ReadonlyMap<string, string>>(new Map()
 
 export function useCaptureName(): (capture: CaptureTracks) => string {
   const names = useContext(CaptureNames);
-  return ({ capture, path }) => names.get(capture) ?? path.split("/").at(-1) ?? "";
+  return ({ capture, path }) => names.get(capture) ?? path;
 }
