@@ -83,6 +83,17 @@ static const struct op_leaf *most_critical_leaf(const struct store *store)
     return most;
 }
 
+static int64_t count_cores(const struct store *store, uint32_t core_type)
+{
+    size_t count;
+    const struct op_core *cores = store_rows(store, &op_core_table, &count);
+    int64_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found += cores[i].core_type == core_type;
+    }
+    return found;
+}
+
 static void report_chain(struct findings *findings, const struct artifact *artifact,
                          const struct op_run *run)
 {
@@ -93,8 +104,9 @@ static void report_chain(struct findings *findings, const struct artifact *artif
         (double)summary->critical_path < SERIAL_SHARE * (double)summary->span) {
         return;
     }
-    /* At best, the leaf's work is spread evenly over all cores. */
-    int64_t impact_ns = leaf->critical_ns - leaf->total_ns / summary->lanes;
+    /* At best, its work is spread evenly over the cores that can run it. */
+    int64_t cores = count_cores(run->store, run->tasks[leaf->longest_task].core_type);
+    int64_t impact_ns = leaf->critical_ns - leaf->total_ns / number_max(cores, 1);
     struct finding *finding = add(findings, artifact, summary, "serial_task_chain", impact_ns);
     if (!finding) {
         return;

@@ -99,7 +99,7 @@ describe("operation graphs", () => {
     const slice = await server.get(`${run.url}/captures/${op_run.id}/slices/${task.slice}`);
     assert.deepEqual([slice.start_ns, slice.duration_ns], ["6000", 14000]);
     const findings = await server.list(`${run.url}/findings`);
-    assert.deepEqual(findings.map((f) => [f.code, f.impact_ns]), [["serial_task_chain", 12000], ["late_task_dispatch", 4000]]);
+    assert.deepEqual(findings.map((f) => [f.code, f.impact_ns]), [["serial_task_chain", 10667], ["late_task_dispatch", 4000]]);
     assert.match(findings[0].detail, /model\/mlp\.py:42/);
     assert.match((await server.list(`${run.url}/findings`, { lang: "zh" }))[1].title, /等待调度.*20/);
 

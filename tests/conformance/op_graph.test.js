@@ -1,6 +1,6 @@
 // Every set of operation-graph samples gives its expected figures through the API.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, it } from "node:test";
 import { needsReference, referencePath } from "../support/reference.js";
@@ -49,12 +49,7 @@ describe("operation graphs", needsReference, () => {
 
   for (const set of SETS) {
     it(set, async () => {
-      const names = readdirSync(join(referencePath("op-graph"), set)).filter(
-        (name) => name !== "expected.json",
-      );
-      const artifacts = await analyse(
-        Object.fromEntries(names.map((name) => [name, read(set, name)])),
-      );
+      const artifacts = await analyse(referencePath("op-graph", set));
       const { files = {}, run, pass_diff, ...topology } = expectedOf(set);
       const others = { op_run: run, pass_diff, op_topology: topology.topo_tasks && topology };
       const kinds = [

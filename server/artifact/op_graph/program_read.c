@@ -72,13 +72,6 @@ struct reader {
 #define COMPLAIN(reader, ...)                                                                      \
     ((reader)->problem.code[0] ? (void)0 : error_set(&(reader)->problem, __VA_ARGS__))
 
-static void complain_of_age(struct reader *reader)
-{
-    COMPLAIN(reader, "unsupported_format",
-             "this is an early PyPTO format, with no version and with tensors inside operations; "
-             "dump the graph with a newer PyPTO");
-}
-
 /* A number that a later release added stands for itself. */
 static uint32_t intern_name(struct store *store, struct json_token token, const char *const *names,
                             size_t count)
@@ -96,9 +89,6 @@ static void read_operands(struct reader *reader, struct json_token list, bool is
     struct cursor items = cursor_within(list);
     for (bool is_list = cursor_enter(&items, '['); is_list && cursor_item(&items);) {
         struct json_token item = cursor_value(&items);
-        if (item.kind == JSON_KIND_OBJECT) {
-            complain_of_age(reader);
-        }
         array_add(&reader->operands,
                   (struct operand){token_integer(item, NO_VALUE),
                                    (uint32_t)reader->operations.count, is_output});
@@ -367,8 +357,9 @@ static bool read_root(struct reader *reader, struct error *error)
         }
     }
     if (!has_version && (!has_functions || reader->problem.code[0])) {
-        reader->problem.code[0] = '\0';
-        complain_of_age(reader);
+        error_set(&reader->problem, "unsupported_format",
+                  "this is an early PyPTO format, with no version and with tensors inside "
+                  "operations; dump the graph with a newer PyPTO");
     } else if (!has_functions) {
         COMPLAIN(reader, "inconsistent_dump", "it has no list of functions");
     }

@@ -113,7 +113,8 @@ function Drawing(scope: Scope) {
   }, [op]);
 
   const search = params.get("operations.q") ?? "";
-  const found = useFetch<List<Operation>>(search ? `${path}/operations` : null, { function: shown.id, q: search, limit: 1 });
+  const magic = /^#?(\d{4,15})$/.exec(search)?.[1];
+  const found = useFetch<List<Operation>>(search ? `${path}/operations` : null, { function: shown.id, ...(magic ? { opmagic: magic } : { q: search }), limit: 1 });
   useEffect(() => {
     const first = found.data?.items[0];
     // Only what is typed here moves the drawing: a link keeps its own selection.

@@ -31,7 +31,7 @@ type Edges = readonly (readonly [number, number])[];
 
 function layOutLinked(nodes: Nodes, edges: Edges, linked: number[], framed: boolean) {
   const graph = new dagre.graphlib.Graph({ compound: framed });
-  graph.setGraph({ rankdir: "LR", nodesep: GAP, edgesep: 6, ranksep: framed ? 24 : 44 });
+  graph.setGraph({ rankdir: "LR", nodesep: GAP, edgesep: 6, ranksep: framed ? 28 : 64 });
   for (const place of linked) {
     const { group } = nodes[place] ?? {};
     graph.setNode(`n${place}`, { ...BOX });
@@ -69,6 +69,20 @@ export function layOut(nodes: Nodes, edges: Edges): Layout {
   const corners: Point[] = [];
   for (const place of linked) corners[place] = cornerOf(`n${place}`);
   const { width = 0, height = 0 } = graph.graph();
+  // dagre aims at a box's centre, so a steep edge would cross the boxes above and below it.
+  const routeOf = ([from, to]: Edges[number]) => {
+    const [start, end] = [cornerOf(`n${from}`), cornerOf(`n${to}`)];
+    const bends = graph.edge(`n${from}`, `n${to}`).points.slice(1, -1);
+    const [right, left] = [start.x + BOX.width, end.x];
+    const [startY, endY] = [start.y + BOX.height / 2, end.y + BOX.height / 2];
+    return [
+      { x: right, y: startY },
+      { x: right + GAP, y: startY },
+      ...bends.map(({ x, y }) => ({ x: x + MARGIN, y: y + MARGIN })),
+      { x: left - GAP, y: endY },
+      { x: left, y: endY },
+    ];
+  };
 
   // Syncs, allocations and other nodes with no edge go in rows below.
   const lone = places.filter((place) => !ends.has(place));
@@ -84,9 +98,7 @@ export function layOut(nodes: Nodes, edges: Edges): Layout {
     width: 2 * MARGIN + Math.max(width, Math.min(lone.length, columns) * (BOX.width + GAP)),
     height: top + Math.ceil(lone.length / columns) * (BOX.height + GAP),
     corners,
-    routes: edges.map(([from, to]) =>
-      graph.edge(`n${from}`, `n${to}`).points.map(({ x, y }) => ({ x: x + MARGIN, y: y + MARGIN })),
-    ),
+    routes: edges.map(routeOf),
     frames: graph
       .nodes()
       .filter((id) => id.startsWith("g"))
