@@ -63,7 +63,8 @@ static void report_dispatch(struct findings *findings, const struct artifact *ar
         finding, FINDING_DETAIL,
         "In {path}, the tasks that held up the end of the run waited {impact} of its {span} "
         "although they were ready and their core was free. Task {task} waited longest: {wait}.",
-        "在 {path} 中，决定运行结束时间的 Task 在已就绪且核空闲的情况下共等待 {impact}，运行总时长为 "
+        "在 {path} 中，决定运行结束时间的 Task 在已就绪且核空闲的情况下共等待 "
+        "{impact}，运行总时长为 "
         "{span}。Task {task} 等待最久：{wait}。");
     finding_say(
         finding, FINDING_ACTION,

@@ -36,7 +36,10 @@ describe("the pages of operation graphs", () => {
     await node(page, "Fold Colour 1").press("Enter");
     await node(page, /^Colour 1/).waitFor();
     await page.getByRole("searchbox", { name: "Find an operation" }).fill("EXP");
-    await page.getByRole("complementary", { name: "EXP #10003" }).getByText("model/attention.py:3").waitFor();
+    await page
+      .getByRole("complementary", { name: "EXP #10003" })
+      .getByText("model/attention.py:3")
+      .waitFor();
   });
 
   test("a task leads to its source line and its leaf graph", async (t) => {

@@ -1,5 +1,12 @@
 // Synthetic PyPTO dumps, with the members of real ones.
-const SYNC_QUEUE = { core_type: 0, event_id: 0, gm_buf_id: 0, offset: [], pipe_id: 0, trig_pipe: 0 };
+const SYNC_QUEUE = {
+  core_type: 0,
+  event_id: 0,
+  gm_buf_id: 0,
+  offset: [],
+  pipe_id: 0,
+  trig_pipe: 0,
+};
 
 /** `operations` are { opcode, from, to, colour, latency, ...members }; tensors are their ids. */
 export function functionOf(operations, members = {}) {
@@ -21,12 +28,21 @@ export function functionOf(operations, members = {}) {
       ...rest,
     })),
     rawtensors: ids.map((id) => ({ datatype: 7, format: 0, rawmagic: id, rawshape: [16, 64] })),
-    tensors: ids.map((id) => ({ magic: id, mem_type: { asis: 0, tobe: 0 }, nodetype: 0, offset: [0, 0], rawtensor: id, shape: [16, 64], validshape: [16, 64] })),
+    tensors: ids.map((id) => ({
+      magic: id,
+      mem_type: { asis: 0, tobe: 0 },
+      nodetype: 0,
+      offset: [0, 0],
+      rawtensor: id,
+      shape: [16, 64],
+      validshape: [16, 64],
+    })),
     ...members,
   };
 }
 
-export const programOf = (...functions) => JSON.stringify({ entryhash: "2", functions, version: "2.0" });
+export const programOf = (...functions) =>
+  JSON.stringify({ entryhash: "2", functions, version: "2.0" });
 
 /** One path through all `count` operations, with shortcuts, in colours of ten. */
 export function chainOf(count) {
@@ -53,7 +69,9 @@ export const timesOf = (...lanes) =>
 
 /** `successors` are by task. */
 export const topologyOf = (successors) =>
-  JSON.stringify(successors.map((list, taskId) => ({ funcName: `leaf${taskId}`, successors: list, taskId })));
+  JSON.stringify(
+    successors.map((list, taskId) => ({ funcName: `leaf${taskId}`, successors: list, taskId })),
+  );
 
 /**
  * A static run on four cores. Task 0 (100 ticks) precedes the untimed 1, which precedes 2; that
@@ -67,9 +85,21 @@ export function staticRun() {
     graphtype: 3,
     hash: "18446744073709551557",
   });
-  const calls = [0, 1, 2].map((i) => ({ opcode: "CALL", from: [i], to: [i + 1], colour: i, calleehash: leaf.hash }));
+  const calls = [0, 1, 2].map((i) => ({
+    opcode: "CALL",
+    from: [i],
+    to: [i + 1],
+    colour: i,
+    calleehash: leaf.hash,
+  }));
   const entrys = [[1], [2], []].map((out_graph, esg_id) => ({ esg_id, out_graph }));
-  const root = functionOf(calls, { func_magicname: "TENSOR_main_root_3", funcmagic: 3, graphtype: 2, hash: "3", topo: { entrys } });
+  const root = functionOf(calls, {
+    func_magicname: "TENSOR_main_root_3",
+    funcmagic: 3,
+    graphtype: 2,
+    hash: "3",
+    topo: { entrys },
+  });
   return {
     "program.json": programOf(chainOf(40), root, leaf),
     "tilefwk_prof_data.json": timesOf([[0, 5000, 5100]], [[2, 5300, 6000]], [], []),

@@ -26,7 +26,9 @@ static enum dump_kind recognise_object(struct text head)
         return HAS_ANY(head, "\"Machine View\"", "\"Fake Core_0\"") ? DUMP_SWIMLANE : DUMP_NONE;
     }
     /* Reports about a graph also speak of magics, so those alone are not enough. */
-    bool is_graph = HAS_ANY(head, "\"entryhash\"", "\"curr_funcmagic\"", "\"func_magicname\"", "\"_opseed\"", "\"ioperands\"") ||
+    bool is_graph =
+        HAS_ANY(head, "\"entryhash\"", "\"curr_funcmagic\"", "\"func_magicname\"", "\"_opseed\"",
+                "\"ioperands\"") ||
         (text_contains(head, "\"operations\"") && HAS_ANY(head, "\"funcmagic\"", "\"opmagic\""));
     return is_graph ? DUMP_GRAPH : DUMP_NONE;
 }

@@ -25,7 +25,8 @@ export interface Box {
   onPick: () => void;
 }
 
-const cut = (text: string) => (text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE - 1)}…` : text);
+const cut = (text: string) =>
+  text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE - 1)}…` : text;
 
 function pressable(label: string, act: () => void) {
   const onKeyDown = (event: KeyboardEvent) => {
@@ -36,7 +37,17 @@ function pressable(label: string, act: () => void) {
   return { role: "button" as const, tabindex: 0, "aria-label": label, onClick: act, onKeyDown };
 }
 
-function Node({ box, at, hidden, selected }: { box: Box; at?: Point; hidden: number; selected: boolean }) {
+function Node({
+  box,
+  at,
+  hidden,
+  selected,
+}: {
+  box: Box;
+  at?: Point;
+  hidden: number;
+  selected: boolean;
+}) {
   const tints = [...box.tints].sort((a, b) => b[1] - a[1]);
   const total = tints.reduce((sum, [, weight]) => sum + weight, 0) || 1;
   let left = 0;
@@ -53,11 +64,24 @@ function Node({ box, at, hidden, selected }: { box: Box; at?: Point; hidden: num
       {tints.map(([color, weight]) => {
         const width = (BOX.width * weight) / total;
         left += width;
-        return <rect key={color} x={left - width} y={BOX.height - 4} width={width} height={4} style={{ fill: `var(--${color})` }} />;
+        return (
+          <rect
+            key={color}
+            x={left - width}
+            y={BOX.height - 4}
+            width={width}
+            height={4}
+            style={{ fill: `var(--${color})` }}
+          />
+        );
       })}
       <rect class="outline" rx={4} {...BOX} />
-      <text x={7} y={16}>{cut(box.title)}</text>
-      <text x={7} y={31} class="note">{cut(box.note)}</text>
+      <text x={7} y={16}>
+        {cut(box.title)}
+      </text>
+      <text x={7} y={31} class="note">
+        {cut(box.note)}
+      </text>
       {hidden > 0 && <text x={BOX.width} y={-2} class="more">{`+${hidden}`}</text>}
     </g>
   );
@@ -89,18 +113,33 @@ export function Diagram<Item>(props: DiagramProps<Item>) {
     return Math.min(1, clientWidth / layout.width, clientHeight / layout.height);
   };
   const zoom = (to: number) => {
-    const { scrollLeft = 0, scrollTop = 0, clientWidth = 0, clientHeight = 0 } = stage.current ?? {};
-    middle.current = { x: (scrollLeft + clientWidth / 2) / scale, y: (scrollTop + clientHeight / 2) / scale };
+    const {
+      scrollLeft = 0,
+      scrollTop = 0,
+      clientWidth = 0,
+      clientHeight = 0,
+    } = stage.current ?? {};
+    middle.current = {
+      x: (scrollLeft + clientWidth / 2) / scale,
+      y: (scrollTop + clientHeight / 2) / scale,
+    };
     setScale(Math.min(2, Math.max(fitting(), to)));
   };
   useLayoutEffect(() => {
-    const at = layout.corners[Math.max(0, boxes.findIndex(({ key }) => key === centre))];
+    const at =
+      layout.corners[
+        Math.max(
+          0,
+          boxes.findIndex(({ key }) => key === centre),
+        )
+      ];
     middle.current = at ? { x: at.x + BOX.width / 2, y: at.y + BOX.height / 2 } : null;
     setScale(Math.max(READABLE_SCALE, fitting()));
   }, [layout]);
   useLayoutEffect(() => {
     const [frame, at] = [stage.current, middle.current];
-    if (frame && at) frame.scrollTo(at.x * scale - frame.clientWidth / 2, at.y * scale - frame.clientHeight / 2);
+    if (frame && at)
+      frame.scrollTo(at.x * scale - frame.clientWidth / 2, at.y * scale - frame.clientHeight / 2);
   }, [layout, scale]);
 
   const drag = (event: PointerEvent) => {
@@ -122,7 +161,16 @@ export function Diagram<Item>(props: DiagramProps<Item>) {
             viewBox={`0 0 ${layout.width} ${layout.height}`}
             aria-label={t.graph}
           >
-            <marker id="diagram-arrow" viewBox="0 0 8 8" refX={8} refY={4} markerWidth={7} markerHeight={7} markerUnits="userSpaceOnUse" orient="auto">
+            <marker
+              id="diagram-arrow"
+              viewBox="0 0 8 8"
+              refX={8}
+              refY={4}
+              markerWidth={7}
+              markerHeight={7}
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
               <path d="M0 0 8 4 0 8z" />
             </marker>
             {layout.frames.map(({ group, ...frame }) => {
@@ -130,17 +178,31 @@ export function Diagram<Item>(props: DiagramProps<Item>) {
               return (
                 <g key={group} class="frame">
                   <rect rx={6} {...frame} />
-                  <text x={frame.x + 4} y={frame.y - 4} {...pressable(t.fold(name), () => props.onCloseGroup?.(group))}>
+                  <text
+                    x={frame.x + 4}
+                    y={frame.y - 4}
+                    {...pressable(t.fold(name), () => props.onCloseGroup?.(group))}
+                  >
                     {`− ${name}`}
                   </text>
                 </g>
               );
             })}
             {view.edges.map((ends, i) => (
-              <path key={ends.join()} class={edgeClass(ends)} d={curveThrough(layout.routes[i] ?? [])} />
+              <path
+                key={ends.join()}
+                class={edgeClass(ends)}
+                d={curveThrough(layout.routes[i] ?? [])}
+              />
             ))}
             {boxes.map((box, i) => (
-              <Node key={box.key} box={box} at={layout.corners[i]} hidden={view.nodes[i]?.hidden_edges ?? 0} selected={box.key === selected} />
+              <Node
+                key={box.key}
+                box={box}
+                at={layout.corners[i]}
+                hidden={view.nodes[i]?.hidden_edges ?? 0}
+                selected={box.key === selected}
+              />
             ))}
           </svg>
         </div>
@@ -149,11 +211,28 @@ export function Diagram<Item>(props: DiagramProps<Item>) {
       <footer>
         <Legend items={[...props.legend, { term: t.onCriticalPath, color: "danger" }]} />
         <span class="muted spacer">
-          {view.total_nodes > boxes.length && t.partial(formatCount(boxes.length), formatCount(view.total_nodes))}
+          {view.total_nodes > boxes.length &&
+            t.partial(formatCount(boxes.length), formatCount(view.total_nodes))}
         </span>
-        <button type="button" class="button quiet" aria-label={t.zoomOut} onClick={() => zoom(scale / ZOOM_STEP)}>−</button>
-        <button type="button" class="button quiet" aria-label={t.zoomIn} onClick={() => zoom(scale * ZOOM_STEP)}>+</button>
-        <button type="button" class="button quiet" onClick={() => zoom(0)}>{t.fit}</button>
+        <button
+          type="button"
+          class="button quiet"
+          aria-label={t.zoomOut}
+          onClick={() => zoom(scale / ZOOM_STEP)}
+        >
+          −
+        </button>
+        <button
+          type="button"
+          class="button quiet"
+          aria-label={t.zoomIn}
+          onClick={() => zoom(scale * ZOOM_STEP)}
+        >
+          +
+        </button>
+        <button type="button" class="button quiet" onClick={() => zoom(0)}>
+          {t.fit}
+        </button>
       </footer>
     </div>
   );

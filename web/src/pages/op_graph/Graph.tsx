@@ -19,7 +19,15 @@ import { Details, revealDiagram, sourceColumn, sourceOf } from "./parts";
 import { t } from "./text";
 import type { GraphNode, Operation, OpFunction, Tensor, View } from "./types";
 
-const PIPES: Record<string, Token> = { S: "grey", V: "green", M: "orange", MTE1: "sky", MTE2: "blue", MTE3: "violet", FIX: "pink" };
+const PIPES: Record<string, Token> = {
+  S: "grey",
+  V: "green",
+  M: "orange",
+  MTE1: "sky",
+  MTE2: "blue",
+  MTE3: "violet",
+  FIX: "pink",
+};
 const TILE_GRAPH = 1;
 const NO_COLOUR = -1;
 
@@ -62,7 +70,8 @@ function boxOf(scope: Scope, node: GraphNode & { hidden_edges: number }): Box {
     tints: [[tintOf(node.pipe), 1]],
     group: scope.open?.includes(String(node.colour)) ? String(node.colour) : undefined,
     isCritical,
-    onPick: () => setParams({ op: node.index, ...(node.hidden_edges > 0 && { focus: node.index }) }),
+    onPick: () =>
+      setParams({ op: node.index, ...(node.hidden_edges > 0 && { focus: node.index }) }),
   };
 }
 
@@ -78,7 +87,8 @@ function tensorList(tensors: Tensor[]) {
 
 function OperationDetails({ path, shown, index }: Scope & { index: string }) {
   type Full = Operation & { hash: string; inputs: Tensor[]; outputs: Tensor[] };
-  const op = useFetch<List<Full>>(`${path}/operations`, { function: shown.id, index }).data?.items[0];
+  const op = useFetch<List<Full>>(`${path}/operations`, { function: shown.id, index }).data
+    ?.items[0];
   if (!op) return <aside class="diagram-details" />;
   return (
     <Details
@@ -96,7 +106,9 @@ function OperationDetails({ path, shown, index }: Scope & { index: string }) {
       ]}
     >
       {op.callee !== null && (
-        <a class="button" href={hrefWith(functionQuery(op.callee))}>{t.openCallee}</a>
+        <a class="button" href={hrefWith(functionQuery(op.callee))}>
+          {t.openCallee}
+        </a>
       )}
     </Details>
   );
@@ -106,7 +118,12 @@ function Drawing(scope: Scope) {
   const { path, shown, open } = scope;
   const { params } = useRoute();
   const [op, focus] = [params.get("op"), params.get("focus")];
-  const query = { function: shown.id, focus, open: open?.join() || null, expanded: open ? null : "true" };
+  const query = {
+    function: shown.id,
+    focus,
+    open: open?.join() || null,
+    expanded: open ? null : "true",
+  };
   const view = useFetch<View<GraphNode>>(`${path}/view`, query);
   useEffect(() => {
     if (op !== null) revealDiagram();
@@ -114,24 +131,40 @@ function Drawing(scope: Scope) {
 
   const search = params.get("operations.q") ?? "";
   const magic = /^#?(\d{4,15})$/.exec(search)?.[1];
-  const found = useFetch<List<Operation>>(search ? `${path}/operations` : null, { function: shown.id, ...(magic ? { opmagic: magic } : { q: search }), limit: 1 });
+  const found = useFetch<List<Operation>>(search ? `${path}/operations` : null, {
+    function: shown.id,
+    ...(magic ? { opmagic: magic } : { q: search }),
+    limit: 1,
+  });
   useEffect(() => {
     const first = found.data?.items[0];
     // Only what is typed here moves the drawing: a link keeps its own selection.
     if (first && document.activeElement?.closest("#diagram .search")) {
-      setParams({ ...revealQuery(scope, first.index, first.colour), op: first.index }, { replace: true });
+      setParams(
+        { ...revealQuery(scope, first.index, first.colour), op: first.index },
+        { replace: true },
+      );
     }
   }, [found.data]);
 
   const controls = (
     <>
       {found.data && <span class="muted">{t.matches(formatCount(found.data.total ?? 0))}</span>}
-      <Search label={t.search} value={search} onChange={(q) => setParams({ "operations.q": q, "operations.page": null }, { replace: true })} />
+      <Search
+        label={t.search}
+        value={search}
+        onChange={(q) =>
+          setParams({ "operations.q": q, "operations.page": null }, { replace: true })
+        }
+      />
       {hasColours(shown) && (
         <Segmented
           label={t.level}
           value={open ? "colours" : "all"}
-          choices={[["colours", t.colours[0]], ["all", t.operations[0]]]}
+          choices={[
+            ["colours", t.colours[0]],
+            ["all", t.operations[0]],
+          ]}
           onChange={(level) => setParams({ open: level === "all" ? level : null, op: null })}
         />
       )}
@@ -146,9 +179,17 @@ function Drawing(scope: Scope) {
             boxOf={(node) => boxOf(scope, node)}
             selected={op === null ? undefined : `o${op}`}
             centre={`o${focus}`}
-            legend={Object.keys(shown.pipes).map((pipe) => ({ term: [pipe, t.pipes[pipe]], color: tintOf(pipe) }))}
+            legend={Object.keys(shown.pipes).map((pipe) => ({
+              term: [pipe, t.pipes[pipe]],
+              color: tintOf(pipe),
+            }))}
             groupName={t.colourName}
-            onCloseGroup={(group) => setParams({ open: open?.filter((colour) => colour !== group).join() || null, op: null })}
+            onCloseGroup={(group) =>
+              setParams({
+                open: open?.filter((colour) => colour !== group).join() || null,
+                op: null,
+              })
+            }
           >
             {op !== null && <OperationDetails {...scope} index={op} />}
           </Diagram>
@@ -171,7 +212,12 @@ const pipeCell = ({ pipe }: { pipe: string }) => (
 );
 
 function Pipes({ pipes, pipe_latency }: OpFunction) {
-  const rows = Object.entries(pipes).map(([pipe, ops]) => ({ pipe, ops, latency: pipe_latency[pipe] ?? 0, work: t.pipes[pipe] ?? "" }));
+  const rows = Object.entries(pipes).map(([pipe, ops]) => ({
+    pipe,
+    ops,
+    latency: pipe_latency[pipe] ?? 0,
+    work: t.pipes[pipe] ?? "",
+  }));
   const column = columnsOf<(typeof rows)[number]>();
   return (
     <Card title={t.byPipe} note={t.byPipeNote}>
@@ -205,12 +251,19 @@ function Lists(scope: Scope) {
         sort="-latency"
         pageSize={10}
         filters={[
-          { key: "pipe", all: t.allPipes, choices: Object.keys(shown.pipes).map((pipe) => [pipe, pipe]) },
+          {
+            key: "pipe",
+            all: t.allPipes,
+            choices: Object.keys(shown.pipes).map((pipe) => [pipe, pipe]),
+          },
           { key: "is_critical", all: t.anyPath, choices: [["true", t.onCriticalPath[0]]] },
         ]}
         columns={[
           operation.text("opmagic", ["opmagic"]),
-          { ...operation.name("signature", t.signature), cell: (row) => row.signature ?? row.opcode },
+          {
+            ...operation.name("signature", t.signature),
+            cell: (row) => row.signature ?? row.opcode,
+          },
           { key: "pipe", term: t.pipe, cell: pipeCell },
           operation.text("colour", t.colour, (colour) => (colour === "-1" ? "–" : colour)),
           sourceColumn(),
@@ -266,8 +319,16 @@ function Functions({ path, functions }: { path: string; functions: OpFunction[] 
         <Metric term={t.edges} value={formatCount(shown.edges)} />
         <Metric term={t.tensors} value={formatCount(shown.tensors)} />
         <Metric term={t.signatures} value={formatCount(shown.distinct_signatures)} />
-        <Metric term={t.depth} value={formatCount(shown.depth)} note={shown.depth === null && t.cyclic} />
-        <Metric term={t.criticalLatency} value={formatCount(shown.critical_latency)} note={t.cycleUnit} />
+        <Metric
+          term={t.depth}
+          value={formatCount(shown.depth)}
+          note={shown.depth === null && t.cyclic}
+        />
+        <Metric
+          term={t.criticalLatency}
+          value={formatCount(shown.critical_latency)}
+          note={t.cycleUnit}
+        />
       </Metrics>
       <Drawing key={shown.id} {...scope} />
       <Lists {...scope} />
@@ -280,7 +341,9 @@ export function Graph(props: ArtifactProps) {
   const functions = useFetchAll<OpFunction>(`${path}/functions`);
   return (
     <Loaded from={functions}>
-      {(all) => (all.length > 0 ? <Functions path={path} functions={all} /> : <Empty title={t.none} />)}
+      {(all) =>
+        all.length > 0 ? <Functions path={path} functions={all} /> : <Empty title={t.none} />
+      }
     </Loaded>
   );
 }

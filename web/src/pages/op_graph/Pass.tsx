@@ -24,7 +24,8 @@ type Change = Operation & { change: "removed" | "added" };
 type Opcode = { opcode: string; before: number; after: number; removed: number; added: number };
 
 function Difference({ run, path, before, after, kept }: ArtifactProps & Sides) {
-  const both = (key: Exclude<keyof Side, "artifact">) => `${formatCount(before[key])} → ${formatCount(after[key])}`;
+  const both = (key: Exclude<keyof Side, "artifact">) =>
+    `${formatCount(before[key])} → ${formatCount(after[key])}`;
   const opcode = columnsOf<Opcode>();
   const change = columnsOf<Change>();
   return (
@@ -42,16 +43,31 @@ function Difference({ run, path, before, after, kept }: ArtifactProps & Sides) {
         pageSize={10}
         controls={
           <>
-            <a class="button" href={artifactHref(run.id, before.artifact)}>{t.graphBefore}</a>
-            <a class="button" href={artifactHref(run.id, after.artifact)}>{t.graphAfter}</a>
+            <a class="button" href={artifactHref(run.id, before.artifact)}>
+              {t.graphBefore}
+            </a>
+            <a class="button" href={artifactHref(run.id, after.artifact)}>
+              {t.graphAfter}
+            </a>
           </>
         }
-        filters={[{ key: "change", all: t.allChanges, choices: [["removed", t.removed[0]], ["added", t.added[0]]] }]}
+        filters={[
+          {
+            key: "change",
+            all: t.allChanges,
+            choices: [
+              ["removed", t.removed[0]],
+              ["added", t.added[0]],
+            ],
+          },
+        ]}
         columns={[
           {
             key: "change",
             term: t.change,
-            cell: (row) => <Badge tone={row.change === "added" ? "good" : "danger"}>{t[row.change][0]}</Badge>,
+            cell: (row) => (
+              <Badge tone={row.change === "added" ? "good" : "danger"}>{t[row.change][0]}</Badge>
+            ),
           },
           change.text("opmagic", ["opmagic"]),
           { ...change.name("signature", t.signature), cell: (row) => row.signature ?? row.opcode },

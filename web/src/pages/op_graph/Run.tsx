@@ -40,7 +40,8 @@ interface Leaf extends Source {
 }
 
 const nameOf = ({ seq, task }: Task) => `Task ${seq > 0 ? `${seq}-` : ""}${task}`;
-const coreOf = ({ core_type, block }: Task | Core) => (block === null ? core_type : `${core_type} ${block}`);
+const coreOf = ({ core_type, block }: Task | Core) =>
+  block === null ? core_type : `${core_type} ${block}`;
 const taskHref = (id: number) => hrefWith({ item: id, focus: id });
 
 function Figures({ summary }: Scope) {
@@ -57,16 +58,32 @@ function Figures({ summary }: Scope) {
   }
   return (
     <Metrics>
-      <Metric term={t.span} value={formatDuration(span_ns)} note={t.taskCount(formatCount(summary.tasks))} />
+      <Metric
+        term={t.span}
+        value={formatDuration(span_ns)}
+        note={t.taskCount(formatCount(summary.tasks))}
+      />
       <Metric
         term={t.utilisation}
         value={formatPercent(utilisation_percent === null ? null : utilisation_percent / 100)}
         note={t.coresUsed(summary.lanes_with_tasks, summary.lanes)}
       />
-      <Metric term={t.criticalPath} value={formatDuration(critical_path_ns)} note={share(critical_path_ns)} />
-      <Metric term={t.scheduleDelay} value={formatDuration(schedule_delay_ns)} note={share(schedule_delay_ns)} />
+      <Metric
+        term={t.criticalPath}
+        value={formatDuration(critical_path_ns)}
+        note={share(critical_path_ns)}
+      />
+      <Metric
+        term={t.scheduleDelay}
+        value={formatDuration(schedule_delay_ns)}
+        note={share(schedule_delay_ns)}
+      />
       <Metric term={t.violations} value={formatCount(summary.order_violations)} />
-      <Metric term={t.tickRate} value={formatCount(summary.ticks_per_us)} note={wordsFor(t.rateSources, summary.tick_rate_source)} />
+      <Metric
+        term={t.tickRate}
+        value={formatCount(summary.ticks_per_us)}
+        note={wordsFor(t.rateSources, summary.tick_rate_source)}
+      />
     </Metrics>
   );
 }
@@ -97,7 +114,9 @@ function boxOf(task: Task & { hidden_edges: number }): Box {
   const leaf = task.leaf?.match(/leaf\d+/)?.[0] ?? task.leaf ?? task.leaf_hash;
   return {
     key: String(task.id),
-    title: [nameOf(task), task.duration_ns !== null && formatDuration(task.duration_ns)].filter(Boolean).join(" · "),
+    title: [nameOf(task), task.duration_ns !== null && formatDuration(task.duration_ns)]
+      .filter(Boolean)
+      .join(" · "),
     note: [coreOf(task), task.label ?? leaf].filter(Boolean).join(" · "),
     tints: [[CORE_TYPES[task.core_type ?? ""] ?? "grey", 1]],
     isCritical: task.is_critical,
@@ -124,13 +143,24 @@ function TaskDetails({ run, artifact, path, summary: { program }, id }: Scope & 
       ]}
     >
       {program && task.leaf_function !== null && (
-        <a class="button" href={artifactHref(run.id, program, { function: task.leaf_function })}>{t.openLeaf}</a>
+        <a class="button" href={artifactHref(run.id, program, { function: task.leaf_function })}>
+          {t.openLeaf}
+        </a>
       )}
       {program && task.call_index !== null && (
-        <a class="button" href={artifactHref(run.id, program, call)}>{t.openCall}</a>
+        <a class="button" href={artifactHref(run.id, program, call)}>
+          {t.openCall}
+        </a>
       )}
       {task.slice !== null && (
-        <a class="button" href={timelineHref(run.id, { artifact: artifact.id, capture: artifact.id, slice: task.slice })}>
+        <a
+          class="button"
+          href={timelineHref(run.id, {
+            artifact: artifact.id,
+            capture: artifact.id,
+            slice: task.slice,
+          })}
+        >
           {t.openSlice}
         </a>
       )}
@@ -206,7 +236,11 @@ function Tasks({ path, summary }: Scope) {
       path={`${path}/tasks`}
       sort={isTimed ? "-duration_ns" : "id"}
       pageSize={10}
-      filters={isTimed ? [{ key: "is_critical", all: t.anyPath, choices: [["true", t.onCriticalPath[0]]] }] : []}
+      filters={
+        isTimed
+          ? [{ key: "is_critical", all: t.anyPath, choices: [["true", t.onCriticalPath[0]]] }]
+          : []
+      }
       columns={[
         { key: "id", term: ["Task"], cell: nameOf },
         { ...column.name("leaf", t.leaf), cell: (task) => task.leaf ?? task.leaf_hash ?? "–" },
