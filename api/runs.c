@@ -133,30 +133,9 @@ static const struct column columns[] = {
 
 static const struct table listing_table = TABLE("runs", struct run_record, columns);
 
-/* `wanted` is KEY=VALUE, or a KEY with any value. */
-static bool has_label(const struct json_node *labels, const char *wanted)
-{
-    struct text key = {wanted, strcspn(wanted, "=")};
-    JSON_TREE_EACH(label, labels) {
-        if (text_is(key, label->key)) {
-            return !wanted[key.size] || text_is(json_tree_text(label), wanted + key.size + 1);
-        }
-    }
-    return false;
-}
-
 static bool has_labels(const struct table_view *view, size_t index, const void *request)
 {
-    const struct run_record *record = table_row(view, index);
-    struct json_tree labels;
-    struct error ignored;
-    bool has_all = json_tree_parse(text_of(record->draft.labels), &labels, &ignored);
-    const char *wanted;
-    for (size_t i = 0; has_all && (wanted = query_string_at(request, "label", i)); i++) {
-        has_all = has_label(labels.root, wanted);
-    }
-    json_tree_free(&labels);
-    return has_all;
+    return run_has_labels(table_row(view, index), request);
 }
 
 static void write_run(const struct run_record *record, struct json_writer *json)

@@ -176,6 +176,31 @@ bool draft_from_settings(struct request *request, const struct json_node *settin
     return patch_add_object(&patch, settings, error) && patch_finish(&patch, &draft->settings);
 }
 
+/* `wanted` is KEY=VALUE, or a KEY with any value. */
+static bool has_label(const struct json_node *labels, const char *wanted)
+{
+    struct text key = {wanted, strcspn(wanted, "=")};
+    JSON_TREE_EACH(label, labels) {
+        if (text_is(key, label->key)) {
+            return !wanted[key.size] || text_is(json_tree_text(label), wanted + key.size + 1);
+        }
+    }
+    return false;
+}
+
+bool run_has_labels(const struct run_record *record, const struct request *request)
+{
+    struct json_tree labels;
+    struct error ignored;
+    bool has_all = json_tree_parse(text_of(record->draft.labels), &labels, &ignored);
+    const char *wanted;
+    for (size_t i = 0; has_all && (wanted = query_string_at(request, "label", i)); i++) {
+        has_all = has_label(labels.root, wanted);
+    }
+    json_tree_free(&labels);
+    return has_all;
+}
+
 void run_write_members(const struct run_record *record, struct json_writer *json)
 {
     json_write_string(json, "id", record->id);

@@ -23,6 +23,9 @@ MUST_CHECK bool draft_from_body(struct request *request, const struct json_node 
 MUST_CHECK bool draft_from_settings(struct request *request, const struct json_node *settings,
                                     struct run_draft *draft, struct error *error);
 
+/* Whether it has each `label` of the query: KEY=VALUE, or a KEY with any value. */
+bool run_has_labels(const struct run_record *record, const struct request *request);
+
 /* Writes the run as members of an open object. */
 void run_write_members(const struct run_record *record, struct json_writer *json);
 

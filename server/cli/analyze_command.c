@@ -1,96 +1,18 @@
-/* npuscope analyze: the whole pipeline in this process and a temporary folder. */
-#include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
+/* npuscope analyze: a report on one profile, with no server. */
 #include <unistd.h>
 
 #include "command.h"
-#include "npuscope/base/arena.h"
+#include "local_run.h"
 #include "npuscope/base/file.h"
-#include "npuscope/base/log.h"
-#include "npuscope/jobs/limits.h"
-#include "npuscope/jobs/pipeline.h"
 #include "npuscope/report/report.h"
 
 extern const struct command analyze_command;
 
-/* Static, because the thread that waits for signals outlives the command. */
-static char folder[4096];
-static sigset_t stop_signals;
-
-static void remove_folder(void)
-{
-    struct error error;
-    if (!file_remove_tree(folder, &error)) {
-        log_line("%s", error.message);
-    }
-}
-
-static void *clean_up_on_signal(void *unused)
-{
-    int number;
-    sigwait(&stop_signals, &number);
-    remove_folder();
-    _exit(128 + number);
-    return unused;
-}
-
-static bool make_folder(struct error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/npuscope-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (!mkdtemp(folder)) {
-        return FAIL_ERRNO(error, "cannot create %s (TMPDIR picks another place)", folder);
-    }
-    pthread_t thread;
-    sigemptyset(&stop_signals);
-    sigaddset(&stop_signals, SIGINT);
-    sigaddset(&stop_signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-    if (pthread_create(&thread, NULL, clean_up_on_signal, NULL) == 0) {
-        pthread_detach(thread);
-    }
-    return true;
-}
-
-static bool run_pipeline(const char *path, const struct analysis_settings *settings,
-                         struct run **run, struct error *error)
-{
-    struct limits limits = limits_default();
-    struct arena paths = {0};
-    bool is_archive = unpack_is_archive(path);
-    struct pipeline pipeline = {
-        .files = is_archive ? arena_format(&paths, "%s/files", folder) : path,
-        .notes = arena_format(&paths, "%s/notes.store", folder),
-        .output = folder,
-        .settings = *settings,
-        .limits = {limits.max_unpacked_bytes, limits.max_files},
-        .max_event_bytes = (size_t)limits.max_event_bytes,
-    };
-    struct discovery *discovery = NULL;
-    bool done = pipeline_start(&pipeline, limits.worker_memory_bytes, error) &&
-                (!is_archive || pipeline_unpack(&pipeline, path, path_name(path), false, error)) &&
-                pipeline_discover(&pipeline, &discovery, error);
-    for (size_t i = 0; done && i < discovery_capture_count(discovery); i++) {
-        done = pipeline_read(&pipeline, discovery, i, error);
-    }
-    done = done && pipeline_conclude(&pipeline, discovery, run, error);
-    discovery_free(discovery);
-    arena_free(&paths);
-    return done;
-}
-
 static bool analyze(const char *path, const struct analysis_settings *settings, bool as_json,
                     struct buffer *report, struct error *error)
 {
-    if (access(path, R_OK) != 0) {
-        return FAIL_ERRNO(error, "cannot read %s", path);
-    }
-    if (!make_folder(error)) {
-        return false;
-    }
     struct run *run = NULL;
-    bool done = run_pipeline(path, settings, &run, error);
+    bool done = local_run_build(path, settings, &run, error);
     if (done && as_json) {
         report_write_json(run, &(struct json_writer){.out = report});
         buffer_add_char(report, '\n');
@@ -98,7 +20,7 @@ static bool analyze(const char *path, const struct analysis_settings *settings, 
         report_write_text(run, report);
     }
     run_free(run);
-    remove_folder();
+    local_run_clean_up();
     return done;
 }
 

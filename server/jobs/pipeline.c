@@ -9,6 +9,7 @@
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
 #include "npuscope/read/trace.h"
+#include "npuscope/report/digest.h"
 #include "npuscope/report/health.h"
 #include "npuscope/report/report.h"
 
@@ -238,7 +239,7 @@ bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *
         artifacts_join(made, &pipeline->settings);
         findings_build(made, &pipeline->settings);
         health_build(made);
-        concluded = run_save(made, error);
+        concluded = digest_build(made, &pipeline->settings, error) && run_save(made, error);
     }
     run_free(made);
     return concluded && run_open(pipeline->output, run, error);

@@ -24,6 +24,9 @@ const struct step *step_on_device(const struct step_finder *finder, uint32_t dev
 /* The same by host range; it gives the step's row for the first device. */
 const struct step *step_on_host(const struct step_finder *finder, int64_t time_ns);
 
+/* Whether a kernel of this name carries out a collective, and so does not count as computing. */
+bool steps_kernel_communicates(struct text name);
+
 /* A stretch of a step in which its device neither computes nor communicates. */
 struct step_gap {
     int64_t start_ns;

@@ -52,6 +52,11 @@ MUST_CHECK bool runs_cancel(struct service *service, const char *id, struct erro
 /* Ends its workers and removes all that it has on disk. */
 MUST_CHECK bool runs_delete(struct service *service, const char *id, struct error *error);
 
+/* The folder of the published revision, or NULL: for reading one small file without opening the
+ * whole. A later revision can remove it at any time. */
+const char *runs_published_folder(const struct service *service, const struct run_record *record,
+                                  struct arena *arena);
+
 /* An opened revision, shared by all who read it. */
 struct revision;
 

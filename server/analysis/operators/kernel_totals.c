@@ -184,5 +184,7 @@ void operators_analyse(struct capture *capture)
         store_grouping(capture->store, &kinds, KERNELS_BY_TYPE);
     }
     sums_free(&kinds);
-    operator_totals_build(capture);
+    struct step_sums *by_step = step_sums_new(capture);
+    operator_totals_build(capture, by_step);
+    step_sums_finish(by_step);
 }

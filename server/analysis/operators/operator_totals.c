@@ -51,6 +51,7 @@ struct row {
 
 struct walk {
     const struct capture *capture;
+    struct step_sums *by_step;
     struct map launchers; /* From a slice to its place in `launched_ns`. */
     ARRAY(int64_t) launched_ns;
     uint32_t *row_of_name; /* One more than the row; NO_INDEX for a name that is left out. */
@@ -119,6 +120,8 @@ static void close_frame(struct walk *walk, struct thread *thread)
     if (!frame.is_recursive) {
         total->device_total_ns = number_add(total->device_total_ns, frame.device_total_ns);
         total->host_total_ns = number_add(total->host_total_ns, frame.duration_ns);
+        step_sums_add_call(walk->by_step, &walk->capture->slices.items[frame.slice],
+                           frame.device_total_ns);
     }
     if (frame.device_total_ns != row->best_device_ns ? frame.device_total_ns > row->best_device_ns
                                                      : frame.duration_ns > row->best_host_ns) {
@@ -213,9 +216,9 @@ static void add_statistics(struct walk *walk)
     }
 }
 
-void operator_totals_build(struct capture *capture)
+void operator_totals_build(struct capture *capture, struct step_sums *by_step)
 {
-    struct walk walk = {.capture = capture};
+    struct walk walk = {.capture = capture, .by_step = by_step};
     walk.row_of_name = bulk_new(store_string_count(capture->store), sizeof *walk.row_of_name);
     sum_launched_work(&walk);
     walk_slices(&walk, capture);

@@ -3,8 +3,9 @@
 #define NPUSCOPE_ANALYSIS_OPERATOR_TOTALS_H
 
 #include "npuscope/analysis/operators.h"
+#include "step_sums.h"
 
-/* Fills operator_total_table, once the capture is linked. */
-void operator_totals_build(struct capture *capture);
+/* Fills operator_total_table, once the capture is linked, and tells `by_step` of each call. */
+void operator_totals_build(struct capture *capture, struct step_sums *by_step);
 
 #endif

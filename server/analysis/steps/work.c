@@ -6,7 +6,7 @@
 #include "parts.h"
 
 /* These run a collective from the inside. Counted as computing, they would hide all of it. */
-static bool serves_communication(struct text name)
+bool steps_kernel_communicates(struct text name)
 {
     return text_ends_with(name, "AicpuKernel") || text_ends_with(name, "AivKernel");
 }
@@ -54,7 +54,7 @@ struct work_list work_of_timeline(const struct capture *capture)
         const struct slice *slice = &capture->slices.items[id];
         if (slice_has_role(slice, ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_GPU_KERNEL)) &&
             map_get(&operators, id) == NO_INDEX &&
-            !serves_communication(capture_text(capture, slice->name))) {
+            !steps_kernel_communicates(capture_text(capture, slice->name))) {
             add_slice(&work, capture, id, WORK_COMPUTING);
         }
     }
@@ -87,7 +87,7 @@ struct work_list work_of_tables(const struct capture *capture)
     }
     for (size_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
-        if (!serves_communication(capture_text(capture, kernel->name))) {
+        if (!steps_kernel_communicates(capture_text(capture, kernel->name))) {
             add_row(&work, capture, kernel->duration_ns,
                     (struct work){.start_ns = kernel->start_ns,
                                   .device = kernel->device,

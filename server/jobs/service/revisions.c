@@ -131,6 +131,13 @@ static bool open_whole(const char *folder, struct run **whole, struct error *err
     return true;
 }
 
+const char *runs_published_folder(const struct service *service, const struct run_record *record,
+                                  struct arena *arena)
+{
+    int64_t build = record->published_build;
+    return build > 0 ? folder_of_build(service, record->id, build, arena) : NULL;
+}
+
 static bool open_published(struct service *service, const struct run_record *record,
                            struct arena *arena, struct revision **opened, struct error *error)
 {

@@ -1,0 +1,94 @@
+/* Two runs side by side, and many runs over time. */
+#include <math.h>
+
+#include "kit/kit.h"
+#include "kit/run_form.h"
+#include "npuscope/report/compare.h"
+
+static bool read_side(struct request *request, const char *name, struct compare_side *side,
+                      struct error *error)
+{
+    const char *reference = query_string(request, name);
+    struct run_record record;
+    if (!query_require(request, name, error)) {
+        return false;
+    }
+    if (!runs_find(request_context(request), reference, request_arena(request), &record, error) ||
+        !request_run_by_id(request, record.id, &side->run, error)) {
+        return FAIL_IN(error, "`%s`", name);
+    }
+    *side = (struct compare_side){side->run, reference, record.id, record.draft.name};
+    return true;
+}
+
+static void release_comparison(void *comparison)
+{
+    comparison_free(comparison);
+}
+
+static bool request_comparison(struct request *request, struct comparison **comparison,
+                               struct error *error)
+{
+    struct compare_thresholds ratios = COMPARE_DEFAULT_THRESHOLDS;
+    struct compare_side baseline;
+    struct compare_side run;
+    const double max = COMPARE_MAX_RATIO;
+    if (!query_real(request, "threshold_ratio", 0, max, &ratios.ratio, error) ||
+        !query_real(request, "kernel_threshold_ratio", 0, max, &ratios.kernel_ratio, error) ||
+        !query_real(request, "memory_threshold_ratio", 0, max, &ratios.memory_ratio, error) ||
+        !query_require(request, "run", error) || !read_side(request, "baseline", &baseline, error) ||
+        !read_side(request, "run", &run, error)) {
+        return false;
+    }
+    *comparison = comparison_new(baseline, run, ratios);
+    request_defer(request, release_comparison, *comparison);
+    return true;
+}
+
+static bool get_comparison(struct request *request, struct error *error)
+{
+    struct comparison *comparison;
+    if (!request_comparison(request, &comparison, error)) {
+        return false;
+    }
+    comparison_write(comparison, reply_json(request));
+    return true;
+}
+
+static bool list_differences(struct request *request, struct error *error)
+{
+    struct comparison *comparison;
+    return request_comparison(request, &comparison, error) &&
+           reply_list(request, comparison_differences(comparison), NULL, error);
+}
+
+static void release_trend(void *trend)
+{
+    store_free(trend);
+}
+
+static bool list_trend(struct request *request, struct error *error)
+{
+    struct service *service = request_context(request);
+    struct arena *arena = request_arena(request);
+    run_record_list records = {0};
+    bool listed = runs_list(service, arena, &records, error);
+    struct store *trend = store_new();
+    request_defer(request, release_trend, trend);
+    for (size_t i = records.count; listed && i-- > 0;) {
+        const struct run_record *record = &records.items[i];
+        const char *folder = runs_published_folder(service, record, arena);
+        if (folder && run_has_labels(record, request)) {
+            trend_add(trend, record->id, record->draft.name, record->created_ns, folder);
+        }
+    }
+    array_free(&records);
+    return listed && reply_list(request, store_view(trend, &trend_table, NULL), NULL, error);
+}
+
+const struct route compare_routes[] = {
+    {"GET", "/compare", ACCESS_VIEWER, get_comparison},
+    {"GET", "/compare/differences", ACCESS_VIEWER, list_differences},
+    {"GET", "/trend", ACCESS_VIEWER, list_trend},
+    {0},
+};
