@@ -36,7 +36,8 @@ static bool request_comparison(struct request *request, struct comparison **comp
     if (!query_real(request, "threshold_ratio", 0, max, &ratios.ratio, error) ||
         !query_real(request, "kernel_threshold_ratio", 0, max, &ratios.kernel_ratio, error) ||
         !query_real(request, "memory_threshold_ratio", 0, max, &ratios.memory_ratio, error) ||
-        !query_require(request, "run", error) || !read_side(request, "baseline", &baseline, error) ||
+        !query_require(request, "run", error) ||
+        !read_side(request, "baseline", &baseline, error) ||
         !read_side(request, "run", &run, error)) {
         return false;
     }

@@ -65,8 +65,8 @@ static bool compare_locally(struct check *check, struct error *error)
                     paths[i]);
     }
     for (size_t i = 0; done && i < COUNT_OF(paths); i++) {
-        done = local_run_build(paths[i], &settings, &runs[i], error) ||
-               FAIL_IN(error, "%s", paths[i]);
+        done =
+            local_run_build(paths[i], &settings, &runs[i], error) || FAIL_IN(error, "%s", paths[i]);
     }
     if (done) {
         struct buffer json = {0};
@@ -122,7 +122,8 @@ static bool fetch_when_ready(struct client *client, const char *path, struct che
 /* By id, since the name of a baseline will later mean another run. */
 static const char *id_of(const struct check *check, const char *side, const char *reference)
 {
-    return json_tree_string(json_tree_get(json_tree_get(check->result.root, side), "id"), reference);
+    return json_tree_string(json_tree_get(json_tree_get(check->result.root, side), "id"),
+                            reference);
 }
 
 static bool compare_on_server(struct check *check, struct error *error)

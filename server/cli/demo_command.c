@@ -25,6 +25,7 @@ static int run_demo(char **argv)
     int64_t written_ranks = 0;
     int64_t seed = (int64_t)demo.seed;
     int64_t noise_seed = -1;
+    int64_t slow_kernel_percent = demo.slow_kernel_percent;
     const char *faults = NULL;
     const struct option options[] = {
         {"ranks", "N", "Ranks in the job, 8 to a host", .integer = &ranks, 1, DEMO_MAX_RANKS},
@@ -35,6 +36,8 @@ static int run_demo(char **argv)
          .integer = &noise_seed},
         {"fault", "KIND,...", "What to plant, or none; an unknown kind lists them all",
          .string = &faults},
+        {"slow-kernel-percent", "N", "How much longer the kernel of slow_kernel takes",
+         .integer = &slow_kernel_percent, 1, 1000},
         {"layers", "N", "Layers in each pipeline stage: 2, or 1 above 64 ranks", .integer = &layers,
          1, DEMO_MAX_LAYERS},
         {"micro-batches", "N", "Micro-batches in a step: 4, or 2 above 64 ranks",
@@ -55,6 +58,7 @@ static int run_demo(char **argv)
     demo.layers = (uint32_t)layers;
     demo.micro_batches = (uint32_t)micro_batches;
     demo.written_ranks = (uint32_t)written_ranks;
+    demo.slow_kernel_percent = (uint32_t)slow_kernel_percent;
     demo.seed = (uint64_t)seed;
     demo.noise_seed = (uint64_t)(noise_seed < 0 ? seed : noise_seed);
     demo.skips_unfit_faults = !faults;

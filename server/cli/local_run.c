@@ -53,8 +53,8 @@ static bool make_folder(struct error *error)
     return true;
 }
 
-bool local_run_build(const char *path, const struct analysis_settings *settings,
-                         struct run **run, struct error *error)
+bool local_run_build(const char *path, const struct analysis_settings *settings, struct run **run,
+                     struct error *error)
 {
     if (access(path, R_OK) != 0) {
         return FAIL_ERRNO(error, "cannot read %s", path);

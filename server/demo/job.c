@@ -39,6 +39,7 @@ struct demo_options demo_options_default(void)
         .ranks = 16,
         .seed = 1,
         .noise_seed = 1,
+        .slow_kernel_percent = 300,
         .faults = FAULT_BIT(FAULT_SLOW_COMPUTE) | FAULT_BIT(FAULT_GARBAGE_COLLECTION) |
                   FAULT_BIT(FAULT_SLOW_LINK) | FAULT_BIT(FAULT_CLOCK_OFFSET) |
                   FAULT_BIT(FAULT_AI_CPU) | FAULT_BIT(FAULT_MEMORY_GROWTH),

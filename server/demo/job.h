@@ -19,7 +19,6 @@ enum {
 
 #define SLOW_COMPUTE_FACTOR 1.5
 #define SLOW_LINK_FACTOR 0.4
-#define SLOW_KERNEL_FACTOR 4.0
 #define SLOW_KERNEL_TYPE "FlashAttentionScoreGrad"
 #define RETRANSMISSION_NS (4300 * MILLISECOND)
 

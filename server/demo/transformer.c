@@ -154,7 +154,7 @@ struct kernel_call transformer_kernel(const struct transformer *model, const str
             (is_backward ? 10 : 4) * from * TOKENS * TOKENS / ATTENTION_FLOPS_PER_NS;
     }
     if (model->job->faults[FAULT_SLOW_KERNEL].is_planted && !strcmp(type, SLOW_KERNEL_TYPE)) {
-        kernel.duration_ns = (int64_t)((double)kernel.duration_ns * SLOW_KERNEL_FACTOR);
+        kernel.duration_ns += kernel.duration_ns * model->job->options.slow_kernel_percent / 100;
     }
     return kernel;
 }

@@ -7,8 +7,8 @@
 #include "npuscope/model/step.h"
 
 enum total_kind {
-    TOTAL_KERNEL,        /* By type, else by name. Those that carry out a collective are left out. */
-    TOTAL_OPERATOR,      /* Device time of a framework operator and of those that it called. */
+    TOTAL_KERNEL,   /* By type, else by name. Those that carry out a collective are left out. */
+    TOTAL_OPERATOR, /* Device time of a framework operator and of those that it called. */
     TOTAL_HOST_OPERATOR, /* The same on the host. */
     TOTAL_COMMUNICATION, /* By type of collective. */
     TOTAL_KIND_COUNT

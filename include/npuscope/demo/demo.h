@@ -49,6 +49,7 @@ struct demo_options {
     uint64_t seed;           /* Places the faults. */
     uint64_t noise_seed;     /* Varies the timing, and nothing else. */
     uint32_t faults;         /* FAULT_BITs. */
+    uint32_t slow_kernel_percent; /* How much longer that of FAULT_SLOW_KERNEL takes. */
     bool skips_unfit_faults; /* Otherwise a fault that the job has no place for is an error. */
     bool omits_stacks;
 };

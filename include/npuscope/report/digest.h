@@ -10,7 +10,7 @@
 struct estimate {
     double value; /* NAN if it is not known. */
     double error; /* Its standard error; NAN with one sample. */
-    int64_t samples;
+    double freedom; /* The degrees of freedom of that error. */
 };
 
 /* Each is a mean over the steps. The gap before a step, computing, exposed communication and free

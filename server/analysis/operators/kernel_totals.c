@@ -123,10 +123,14 @@ static void sum_statistics(const struct capture *capture, struct sums *kinds)
     for (size_t i = 0; i < count; i++) {
         const struct time_statistic *row = &rows[i];
         uint32_t key[] = {row->name, row->group};
-        struct kernel_total total = {row->total_ns,      row->count,
-                                     row->min_ns,        row->max_ns,
-                                     .name = row->name,  .op_type = row->name,
-                                     .core_type = row->group, .slice = NO_INDEX};
+        struct kernel_total total = {row->total_ns,
+                                     row->count,
+                                     row->min_ns,
+                                     row->max_ns,
+                                     .name = row->name,
+                                     .op_type = row->name,
+                                     .core_type = row->group,
+                                     .slice = NO_INDEX};
         if (row->total_ns >= 0 && row->count >= 0) {
             add(kinds, key, sizeof key, &(struct sum){total});
         }

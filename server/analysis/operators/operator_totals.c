@@ -209,9 +209,13 @@ static void add_statistics(struct walk *walk)
         const struct operator_statistic *row = &rows[i];
         uint32_t place = row_of(walk, row->name);
         if (place < walk->rows.count) {
-            walk->rows.items[place].total = (struct operator_total){
-                row->device_self_ns, row->device_total_ns, row->host_self_ns, row->host_total_ns,
-                row->count,          row->name,            NO_INDEX};
+            walk->rows.items[place].total = (struct operator_total){row->device_self_ns,
+                                                                    row->device_total_ns,
+                                                                    row->host_self_ns,
+                                                                    row->host_total_ns,
+                                                                    row->count,
+                                                                    row->name,
+                                                                    NO_INDEX};
         }
     }
 }

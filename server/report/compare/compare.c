@@ -65,7 +65,8 @@ static void compare_steps_and_memory(struct comparison *comparison)
     const struct digest *baseline = &comparison->baseline.digest;
     const struct digest *run = &comparison->run.digest;
     struct store *store = comparison->store;
-    comparison->min_change_ns = estimate_round(fmax(baseline->step_time.value, 0) * MIN_SHARE_OF_STEP);
+    comparison->min_change_ns =
+        estimate_round(fmax(baseline->step_time.value, 0) * MIN_SHARE_OF_STEP);
     comparison->step_time = compare_times(comparison, store_intern_string(store, "step_time"),
                                           baseline->step_time, run->step_time);
     for (enum step_part part = 0; part < PART_COUNT; part++) {
@@ -73,10 +74,10 @@ static void compare_steps_and_memory(struct comparison *comparison)
             compare_times(comparison, store_intern_string(store, part_names[part]),
                           baseline->parts[part], run->parts[part]);
     }
-    comparison->memory[0] = compare_bytes(comparison, "peak_allocated",
-                                          baseline->peak_allocated_bytes, run->peak_allocated_bytes);
-    comparison->memory[1] = compare_bytes(comparison, "peak_reserved", baseline->peak_reserved_bytes,
-                                          run->peak_reserved_bytes);
+    comparison->memory[0] = compare_bytes(
+        comparison, "peak_allocated", baseline->peak_allocated_bytes, run->peak_allocated_bytes);
+    comparison->memory[1] = compare_bytes(comparison, "peak_reserved",
+                                          baseline->peak_reserved_bytes, run->peak_reserved_bytes);
 }
 
 /* The rows of one name: the baseline's, then the run's. Either may be NULL. */
@@ -116,7 +117,7 @@ static void add_item(struct comparison *comparison, const struct pair *pair)
     const struct digest_item *baseline = pair->rows[0];
     const struct digest_item *run = pair->rows[1];
     const struct digest_item *either = baseline ? baseline : run;
-    struct estimate none = {0, 0, either->time.samples};
+    struct estimate none = {0, 0, either->time.freedom};
     struct difference row = compare_times(comparison, pair->name, baseline ? baseline->time : none,
                                           run ? run->time : none);
     row.kind = either->kind;
@@ -187,9 +188,19 @@ static uint32_t value_of(struct comparison *comparison, const struct pair *pair,
                    : 0;
 }
 
+/* What comes before the first dot, such as `environment`: the file or object that it is from. */
+static uint32_t family_of(struct comparison *comparison, uint32_t name)
+{
+    const char *text = store_string(comparison->store, name);
+    const char *dot = strchr(text, '.');
+    return dot ? store_intern(comparison->store, (struct text){text, (size_t)(dot - text)}) : 0;
+}
+
+/* Settings of a family that only one run recorded are unknown in the other, not different. */
 static void compare_settings(struct comparison *comparison)
 {
     struct pairs pairs = {0};
+    struct map families = {0};
     for (int side = 0; side < 2; side++) {
         size_t count;
         const struct store *store = store_of(comparison, side);
@@ -197,16 +208,20 @@ static void compare_settings(struct comparison *comparison)
         for (size_t i = 0; i < count; i++) {
             uint32_t name = store_intern(comparison->store, store_text(store, settings[i].name));
             pairs_put(&pairs, 0, name, side, &settings[i]);
+            map_put(&families, map_pair((uint32_t)side, family_of(comparison, name)), 0);
         }
     }
     for (size_t i = 0; i < pairs.list.count; i++) {
         const struct pair *pair = &pairs.list.items[i];
         struct setting_difference row = {pair->name, value_of(comparison, pair, 0),
                                          value_of(comparison, pair, 1)};
-        if (row.baseline != row.run) {
+        uint32_t family = family_of(comparison, pair->name);
+        if (row.baseline != row.run && map_get(&families, map_pair(0, family)) != NO_INDEX &&
+            map_get(&families, map_pair(1, family)) != NO_INDEX) {
             array_add(&comparison->settings, row);
         }
     }
+    map_free(&families);
     pairs_free(&pairs);
 }
 

@@ -72,7 +72,7 @@ struct items {
     ARRAY(struct digest_item) rows;
     struct map places;
     double step_rows;
-    int64_t samples;
+    double freedom;
 };
 
 /* The ranks' errors are added as if they moved together, which can only overstate the noise. */
@@ -85,8 +85,8 @@ static void add_items(struct items *items, struct store *store, const struct cap
         uint32_t place = map_get_or_put(&items->places, map_pair(total->kind, name),
                                         (uint32_t)items->rows.count);
         if (place >= items->rows.count) {
-            array_add(&items->rows, (struct digest_item){
-                                        {.samples = items->samples}, 0, name, total->kind});
+            array_add(&items->rows,
+                      (struct digest_item){{.freedom = items->freedom}, 0, name, total->kind});
         }
         struct digest_item *item = &items->rows.items[place];
         item->time.value += total->total_ns / items->step_rows;
@@ -130,7 +130,7 @@ bool digest_build(struct run *run, const struct analysis_settings *settings, str
 {
     struct digest digest = {.peak_allocated_bytes = NO_VALUE, .peak_reserved_bytes = NO_VALUE};
     struct items items = {.step_rows = measure_steps(run, &digest)};
-    items.samples = number_min(digest.steps, STEP_TOTAL_BATCHES);
+    items.freedom = (double)number_min(digest.steps, STEP_TOTAL_BATCHES) - 1;
     uint32_t last_rank = NO_INDEX;
     for (size_t i = 0; i < run->captures.count; i++) {
         const struct capture *capture = run_capture(run, i);

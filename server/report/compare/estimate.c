@@ -6,6 +6,7 @@
 #include "npuscope/report/digest.h"
 
 #define DEVIATIONS_PER_MAD 1.4826
+#define MAD_EFFICIENCY 0.4 /* It tells as much as the standard deviation of so few samples. */
 #define MEDIAN_ERROR_FACTOR 1.2533 /* The root of pi / 2: what a median loses against a mean. */
 
 /* The 97.5% point of Student's t, for one degree of freedom or more. */
@@ -22,21 +23,21 @@ static double t_quantile(double freedom)
 
 double estimate_noise(struct estimate estimate)
 {
-    return estimate.samples < 2 ? NAN : estimate.error * t_quantile((double)estimate.samples - 1);
+    return estimate.freedom < 1 ? NAN : estimate.error * t_quantile(estimate.freedom);
 }
 
 double estimate_noise_between(struct estimate a, struct estimate b)
 {
     double variance = a.error * a.error + b.error * b.error;
-    if (a.samples < 2 || b.samples < 2 || isnan(variance)) {
+    if (a.freedom < 1 || b.freedom < 1 || isnan(variance)) {
         return NAN;
     }
     if (variance == 0) {
         return 0;
     }
     double share = a.error * a.error / variance;
-    double freedom = 1 / (share * share / (double)(a.samples - 1) +
-                          (1 - share) * (1 - share) / (double)(b.samples - 1));
+    double freedom = 1 / (share * share / a.freedom +
+                          (1 - share) * (1 - share) / b.freedom);
     return t_quantile(freedom) * sqrt(variance);
 }
 
@@ -47,7 +48,7 @@ struct estimate estimate_mean(const double *values, size_t count)
         sum += values[i];
     }
     return (struct estimate){count > 0 ? sum / (double)count : NAN,
-                             step_totals_standard_error(values, count), (int64_t)count};
+                             step_totals_standard_error(values, count), (double)count - 1};
 }
 
 static int order_reals(const void *a, const void *b, const void *context)
@@ -77,7 +78,7 @@ struct estimate estimate_median(const double *values, size_t count)
     /* The last factor undoes the MAD's bias in small samples. */
     double deviation = sort_for_median(copy, count) * DEVIATIONS_PER_MAD * size / (size - 0.8);
     bulk_free(copy);
-    return (struct estimate){median, MEDIAN_ERROR_FACTOR * deviation / sqrt(size), (int64_t)count};
+    return (struct estimate){median, MEDIAN_ERROR_FACTOR * deviation / sqrt(size), fmax(1, (size - 1) * MAD_EFFICIENCY)};
 }
 
 int64_t estimate_round(double value)

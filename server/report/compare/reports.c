@@ -81,7 +81,8 @@ static void add_sentence(struct buffer *out, const struct style *style, struct t
     bool is_harmless = true;
     for (size_t i = 0; i < sentence.size; i++) {
         unsigned char c = (unsigned char)sentence.data[i];
-        bool joins = c == '.' && i + 1 < sentence.size && isalpha((unsigned char)sentence.data[i + 1]);
+        bool joins =
+            c == '.' && i + 1 < sentence.size && isalpha((unsigned char)sentence.data[i + 1]);
         is_harmless &= !joins && (isalnum(c) || c >= 0x80 || strchr(" .,;'()%+-", c));
     }
     (is_harmless ? buffer_add_printable : style->add_text)(out, sentence);
@@ -113,6 +114,10 @@ static void end_cell(struct buffer *out, const struct style *style, size_t *star
     for (size_t i = *start; i < out->size; i++) {
         used += (out->data[i] & 0xC0) != 0x80;
     }
+    if (!style->is_markdown && used > width && width == NAME_WIDTH) {
+        buffer_add_char(out, '\n'); /* The figures of a long name go under it, in their columns. */
+        used = 0;
+    }
     buffer_format(out, "%*s", style->is_markdown || used > width ? 0 : (int)(width - used), "");
     buffer_add_string(out, style->is_markdown ? " | " : "  ");
     *start = out->size;
@@ -140,7 +145,8 @@ static void add_heading(struct buffer *out, const struct style *style, const cha
         buffer_add_string(out, figures[i].heading);
         end_cell(out, style, &start, figures[i].width);
     }
-    buffer_add_string(out, style->is_markdown ? "Status |\n|---|--:|--:|--:|--:|---|\n" : "Status\n");
+    buffer_add_string(out,
+                      style->is_markdown ? "Status |\n|---|--:|--:|--:|--:|---|\n" : "Status\n");
 }
 
 static void add_row(struct buffer *out, const struct style *style, const struct json_node *row)
@@ -248,8 +254,8 @@ static void add_settings(struct buffer *out, const struct style *style,
         buffer_add_string(out, "- ");
         for (size_t i = 0; i < COUNT_OF(keys); i++) {
             struct text value = text_at(setting, keys[i]);
-            (value.size ? style->add_text : buffer_add_text)(out,
-                                                             value.size ? value : text_of("not set"));
+            (value.size ? style->add_text : buffer_add_text)(out, value.size ? value
+                                                                             : text_of("not set"));
             buffer_add_string(out, after[i]);
         }
     }
@@ -323,10 +329,11 @@ void comparison_report_junit(const struct json_node *result, bool is_strict, str
         failures += fails(gate, is_strict);
         skipped += is_skipped(gate, is_strict);
     }
-    buffer_format(out,
-                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
-                  "name=\"npuscope\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-                  json_tree_count(gates), failures, skipped);
+    buffer_format(
+        out,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite "
+        "name=\"npuscope\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+        json_tree_count(gates), failures, skipped);
     struct buffer text = {0};
     JSON_TREE_EACH(gate, gates) {
         buffer_add_string(out, "<testcase classname=\"npuscope.check\" name=\"");

@@ -29,7 +29,7 @@ static struct gate step_time_gate(const struct comparison *comparison)
         {mean->status == CHANGE_FASTER, VERDICT_IMPROVED, REASON_MEAN_STEP_TIME, mean},
         {median->status == CHANGE_INCONCLUSIVE, VERDICT_INCONCLUSIVE, REASON_WITHIN_NOISE, median},
         {mean->status == CHANGE_INCONCLUSIVE, VERDICT_INCONCLUSIVE, REASON_UNEVEN_STEPS, mean},
-        {(double)median->noise > max_noise, VERDICT_INCONCLUSIVE, REASON_TOO_NOISY, median},
+        {(double)number_min(median->noise, mean->noise) > max_noise, VERDICT_INCONCLUSIVE, REASON_TOO_NOISY, median},
         {true, VERDICT_UNCHANGED, REASON_WITHIN_THRESHOLD, median},
     };
     size_t i = 0;
@@ -78,8 +78,8 @@ static struct gate memory_gate(const struct comparison *comparison)
 
 void comparison_decide(struct comparison *comparison)
 {
-    static const int weights[] = {[VERDICT_INCONCLUSIVE] = 1, [VERDICT_REGRESSED] = 2,
-                                  [VERDICT_IMPROVED] = 0};
+    static const int weights[] = {
+        [VERDICT_INCONCLUSIVE] = 1, [VERDICT_REGRESSED] = 2, [VERDICT_IMPROVED] = 0};
     struct gate *gates = comparison->gates;
     gates[comparison->gate_count++] = step_time_gate(comparison);
     if (!isnan(comparison->thresholds.kernel_ratio)) {

@@ -99,7 +99,8 @@ static void add_figures(const struct comparison *comparison, const struct gate *
 {
     const struct difference *row = gate->subject;
     bool is_memory = row == &comparison->memory[0] || row == &comparison->memory[1];
-    void (*add_amount)(struct buffer *, int64_t) = is_memory ? amount_add_bytes : amount_add_duration;
+    void (*add_amount)(struct buffer *, int64_t) =
+        is_memory ? amount_add_bytes : amount_add_duration;
     buffer_add_string(out, is_memory                       ? "The memory peak"
                            : row == &comparison->step_time ? "The median step"
                            : row == &comparison->parts[PART_MEAN_STEP]

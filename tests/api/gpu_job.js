@@ -1,0 +1,40 @@
+// A synthetic Kineto trace whose every figure a test chooses. Times are in microseconds.
+
+const host = (cat, name, ts, dur, args) => ({ ph: "X", cat, name, pid: 9, tid: 9, ts, dur, args });
+
+/**
+ * Each step is a list of [operator, kernel, time]. Its kernels run back to back, from `pause` after
+ * its start, so it takes the pause and their times. An empty list is a step with no work.
+ */
+export function gpuTrace(steps, { pause = 100, rank = 0, info = {}, peakBytes } = {}) {
+  const events = [];
+  let now = 1_000_000;
+  steps.forEach((work, step) => {
+    const start = now;
+    now += pause;
+    work.forEach(([operator, name, dur], index) => {
+      const correlation = events.length + 1;
+      const at = start + 1 + index * 10;
+      const args = { correlation, device: 0, stream: 7 };
+      events.push(
+        host("cpu_op", operator, at, 8, {}),
+        host("cuda_runtime", "cudaLaunchKernel", at + 1, 4, { correlation }),
+        { ph: "X", cat: "kernel", name, pid: 0, tid: 7, ts: now, dur, args },
+      );
+      now += dur;
+    });
+    events.push(host("user_annotation", `ProfilerStep#${step}`, start, now - start, {}));
+  });
+  if (peakBytes) {
+    const args = { "Total Allocated": peakBytes, "Total Reserved": peakBytes };
+    Object.assign(args, { "Device Id": 0, "Device Type": 1, Bytes: 1, Addr: 1 });
+    events.push({ ph: "i", name: "[memory]", pid: 9, tid: 9, ts: 1_000_050, args });
+  }
+  return JSON.stringify({ distributedInfo: { rank, ...info }, traceEvents: events });
+}
+
+/** The files of a job of one rank whose steps each run one kernel, for these times. */
+export function gpuJob(times, { kernel = "gemm", ...options } = {}) {
+  const steps = times.map((time) => [["aten::mm", kernel, time]]);
+  return { "rank0.pt.trace.json": gpuTrace(steps, options) };
+}
