@@ -94,11 +94,9 @@ static void add_ratio(struct buffer *path, const char *name, double ratio)
     }
 }
 
-static void add_query(struct buffer *path, const struct check *check, const char *baseline,
-                      const char *run)
+static void add_query(struct buffer *path, const struct check *check, const char *baseline)
 {
     client_add_query(path, "baseline", baseline);
-    client_add_query(path, "run", run);
     add_ratio(path, "threshold_ratio", check->thresholds.ratio);
     add_ratio(path, "kernel_threshold_ratio", check->thresholds.kernel_ratio);
     add_ratio(path, "memory_threshold_ratio", check->thresholds.memory_ratio);
@@ -137,12 +135,14 @@ static bool compare_on_server(struct check *check, struct error *error)
     }
     struct buffer path = {0};
     buffer_add_string(&path, "/compare");
-    add_query(&path, check, check->baseline, check->run);
+    client_add_query(&path, "run", check->run);
+    add_query(&path, check, check->baseline);
     bool done = fetch_when_ready(client, buffer_string(&path), check, error);
     if (done) {
-        buffer_format(&check->page_url, "%s/#/compare", client_address(client));
-        add_query(&check->page_url, check, id_of(check, "baseline", check->baseline),
-                  id_of(check, "run", check->run));
+        buffer_format(&check->page_url, "%s/#/runs/", client_address(client));
+        client_add_escaped(&check->page_url, id_of(check, "run", check->run));
+        buffer_add_string(&check->page_url, "/compare");
+        add_query(&check->page_url, check, id_of(check, "baseline", check->baseline));
     }
     buffer_free(&path);
     client_free(client);

@@ -85,7 +85,9 @@ describe("npuscope check", () => {
     const cwd = tempFolder();
     const args = ["--markdown", "r.md", "--junit", "r.xml", "--kernel-threshold", 5];
     const { stdout } = await check(run, baseline, args, { cwd });
-    const [markdown, junit] = ["r.md", "r.xml"].map((name) => readFileSync(join(cwd, name), "utf8"));
+    const [markdown, junit] = ["r.md", "r.xml"].map((name) =>
+      readFileSync(join(cwd, name), "utf8"),
+    );
     for (const report of [stdout, markdown, junit]) assert.ok(!report.includes("\u001b"));
     assert.doesNotMatch(markdown.replace(/`[^`\n]*`/g, ""), /[<&[`]/);
     const row = markdown.split("\n").find((line) => line.startsWith("| `<b>"));

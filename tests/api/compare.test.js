@@ -45,7 +45,9 @@ describe("comparing runs", () => {
     const query = await pair(
       { "a.pt.trace.json": gpuTrace(before, { info: { nccl_version: "2.18", backend: "nccl" } }) },
       {
-        "a.pt.trace.json": gpuTrace(after(6000), { info: { nccl_version: "2.21", backend: "nccl" } }),
+        "a.pt.trace.json": gpuTrace(after(6000), {
+          info: { nccl_version: "2.21", backend: "nccl" },
+        }),
         "b.pt.trace.json": gpuTrace(after(7000), { rank: 1 }),
       },
     );
@@ -73,7 +75,11 @@ describe("comparing runs", () => {
     assert.deepEqual(result.kernels.largest, rows.slice(0, 3));
     assert.deepEqual(result.causes, rows.slice(1, 3));
     assert.equal(named(result.operators.largest, "aten::mm").change_ns, -1.5e6);
-    const csv = await server.get("/compare/differences", { ...query, status: "new", format: "csv" });
+    const csv = await server.get("/compare/differences", {
+      ...query,
+      status: "new",
+      format: "csv",
+    });
     assert.match(csv, /aten::gelu,new/);
   });
 
@@ -121,7 +127,9 @@ describe("comparing runs", () => {
       [],
     );
     const [capture] = await server.list(`/runs/${query.run}/captures`);
-    const totals = await server.list(`/runs/${query.run}/captures/${capture.id}/operators`);
+    const totals = await server.list(
+      `/runs/${query.run}/captures/${capture.id}/operators?by=operator`,
+    );
     const matmul = named(result.operators.largest, "aten::matmul");
     assert.equal(matmul.baseline_ns, 1e6);
     assert.equal(matmul.run_ns, Math.round(named(totals, "aten::matmul").device_total_ns / 2));

@@ -45,12 +45,12 @@ struct demo_options {
     uint32_t steps;
     uint32_t layers; /* In each pipeline stage. */
     uint32_t micro_batches;
-    uint32_t written_ranks;  /* Only the first so many get a folder. */
-    uint64_t seed;           /* Places the faults. */
-    uint64_t noise_seed;     /* Varies the timing, and nothing else. */
-    uint32_t faults;         /* FAULT_BITs. */
+    uint32_t written_ranks;       /* Only the first so many get a folder. */
+    uint64_t seed;                /* Places the faults. */
+    uint64_t noise_seed;          /* Varies the timing, and nothing else. */
+    uint32_t faults;              /* FAULT_BITs. */
     uint32_t slow_kernel_percent; /* How much longer that of FAULT_SLOW_KERNEL takes. */
-    bool skips_unfit_faults; /* Otherwise a fault that the job has no place for is an error. */
+    bool skips_unfit_faults;      /* Otherwise a fault that the job has no place for is an error. */
     bool omits_stacks;
 };
 

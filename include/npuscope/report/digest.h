@@ -8,8 +8,8 @@
 
 /* A figure, with how well the steps determine it. */
 struct estimate {
-    double value; /* NAN if it is not known. */
-    double error; /* Its standard error; NAN with one sample. */
+    double value;   /* NAN if it is not known. */
+    double error;   /* Its standard error; NAN with one sample. */
     double freedom; /* The degrees of freedom of that error. */
 };
 

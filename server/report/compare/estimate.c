@@ -36,8 +36,7 @@ double estimate_noise_between(struct estimate a, struct estimate b)
         return 0;
     }
     double share = a.error * a.error / variance;
-    double freedom = 1 / (share * share / a.freedom +
-                          (1 - share) * (1 - share) / b.freedom);
+    double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
     return t_quantile(freedom) * sqrt(variance);
 }
 
@@ -78,7 +77,8 @@ struct estimate estimate_median(const double *values, size_t count)
     /* The last factor undoes the MAD's bias in small samples. */
     double deviation = sort_for_median(copy, count) * DEVIATIONS_PER_MAD * size / (size - 0.8);
     bulk_free(copy);
-    return (struct estimate){median, MEDIAN_ERROR_FACTOR * deviation / sqrt(size), fmax(1, (size - 1) * MAD_EFFICIENCY)};
+    return (struct estimate){median, MEDIAN_ERROR_FACTOR * deviation / sqrt(size),
+                             fmax(1, (size - 1) * MAD_EFFICIENCY)};
 }
 
 int64_t estimate_round(double value)

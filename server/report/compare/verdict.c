@@ -29,7 +29,8 @@ static struct gate step_time_gate(const struct comparison *comparison)
         {mean->status == CHANGE_FASTER, VERDICT_IMPROVED, REASON_MEAN_STEP_TIME, mean},
         {median->status == CHANGE_INCONCLUSIVE, VERDICT_INCONCLUSIVE, REASON_WITHIN_NOISE, median},
         {mean->status == CHANGE_INCONCLUSIVE, VERDICT_INCONCLUSIVE, REASON_UNEVEN_STEPS, mean},
-        {(double)number_min(median->noise, mean->noise) > max_noise, VERDICT_INCONCLUSIVE, REASON_TOO_NOISY, median},
+        {(double)number_min(median->noise, mean->noise) > max_noise, VERDICT_INCONCLUSIVE,
+         REASON_TOO_NOISY, median},
         {true, VERDICT_UNCHANGED, REASON_WITHIN_THRESHOLD, median},
     };
     size_t i = 0;

@@ -40,7 +40,8 @@ Test(estimate, chance_passes_the_noise_about_one_time_in_twenty_or_less)
     static const size_t sizes[][2] = {{2, 2}, {3, 3}, {4, 4}, {3, 20}, {8, 8}, {40, 40}};
     struct random random = {1};
     for (size_t i = 0; i < COUNT_OF(sizes) * 2; i++) {
-        struct estimate (*estimate)(const double *, size_t) = i % 2 ? estimate_median : estimate_mean;
+        struct estimate (*estimate)(const double *, size_t) =
+            i % 2 ? estimate_median : estimate_mean;
         int passed = 0;
         for (int trial = 0; trial < 2000; trial++) {
             struct estimate a = draw(&random, sizes[i / 2][0], estimate);

@@ -9,6 +9,8 @@ import { useStore } from "../kit/store";
 import { ChangesPage } from "../pages/access/ChangesPage";
 import { SignInPage } from "../pages/access/SignInPage";
 import { t as access } from "../pages/access/text";
+import { TrendPage } from "../pages/compare/TrendPage";
+import { t as compare } from "../pages/compare/text";
 import { ReferencePage } from "../pages/reference/ReferencePage";
 import { t as reference } from "../pages/reference/text";
 import { RunsPage } from "../pages/runs/RunsPage";
@@ -31,6 +33,7 @@ export function App() {
   if (section === "api") return framed(reference.title, <ReferencePage />);
   if (!caller.role) return framed(access.signIn, <SignInPage />);
   if (section === "changes") return framed(access.changes, <ChangesPage />);
+  if (section === "trend") return framed(compare.trend, <TrendPage />);
   if (section !== "runs") {
     return (
       <Frame title={t.noPage}>

@@ -5,6 +5,7 @@ import type { PageProps } from "../kit/types";
 import { ArtifactsPage } from "../pages/artifacts/ArtifactsPage";
 import { ClusterPage } from "../pages/cluster/ClusterPage";
 import { CommunicationPage } from "../pages/communication/CommunicationPage";
+import { ComparePage } from "../pages/compare/ComparePage";
 import { IdlePage } from "../pages/idle/IdlePage";
 import { MemoryPage } from "../pages/memory/MemoryPage";
 import { OperatorsPage } from "../pages/operators/OperatorsPage";
@@ -59,5 +60,6 @@ export const PAGES: readonly RunPage[] = [
     component: ArtifactsPage,
     applies: ({ artifacts }) => artifacts.length > 0,
   },
+  { id: "compare", tab: tab("Compare", "对比"), component: ComparePage, applies: hasCapture },
   { id: "sql", tab: tab("SQL", "SQL"), component: SqlPage, applies: hasCapture },
 ];

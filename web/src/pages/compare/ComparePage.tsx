@@ -1,0 +1,160 @@
+// A run against a baseline: the verdict, then the figures behind it.
+import { Select } from "../../components/Controls";
+import { firstPages } from "../../components/DataTable";
+import { Icon, type IconName } from "../../components/Icon";
+import { Metric, Metrics, Page, type Tone } from "../../components/Layout";
+import { Picker } from "../../components/Picker";
+import { Empty, Loaded } from "../../components/Status";
+import { useFetch, useFetchAll } from "../../kit/fetch";
+import { formatDuration, formatInstant, signed } from "../../kit/format";
+import { wordsFor } from "../../kit/i18n";
+import { pageHref } from "../../kit/links";
+import type { Query } from "../../kit/query";
+import { href, setParams, useRoute } from "../../kit/router";
+import type { PageProps, Run } from "../../kit/types";
+import {
+  type ComparedRun,
+  type Comparison,
+  commonLabels,
+  labelsOf,
+  likelyBaseline,
+  type TimeDifference,
+  type Verdict,
+} from "./comparison";
+import { Differences, formatChange, formatNoise, Memory, Settings, Steps } from "./Tables";
+import { t } from "./text";
+import "./compare.css";
+
+const THRESHOLDS = [0.005, 0.01, 0.02, 0.03, 0.05, 0.1];
+/** The links in the reports of `npuscope check` carry them, so that the verdicts agree. */
+const THRESHOLD_KEYS = ["threshold_ratio", "kernel_threshold_ratio", "memory_threshold_ratio"];
+
+const LOOKS: Record<Verdict, readonly [Tone, IconName]> = {
+  regressed: ["danger", "alert"],
+  improved: ["good", "check"],
+  unchanged: ["good", "check"],
+  inconclusive: ["warning", "help"],
+};
+
+function Cause({ cause }: { cause: TimeDifference }) {
+  return (
+    <li>
+      <span class="muted">{t.mainly} </span>
+      <strong>{cause.name}</strong>
+      <span class="muted"> · {t.perStep(signed(formatDuration)(cause.change_ns))}</span>
+    </li>
+  );
+}
+
+function Outcome({ result }: { result: Comparison }) {
+  const [tone, icon] = LOOKS[result.verdict];
+  const { step_time: step, baseline, run } = result;
+  const extent = (side: ComparedRun) => t.extent(side.steps, side.ranks);
+  return (
+    <>
+      <section class="card compare-verdict" role="status">
+        <h2 class={tone}>
+          <Icon name={icon} />
+          {t.verdicts[result.verdict]}
+        </h2>
+        <ul>
+          <li>{wordsFor(t.reasons, result.reason)}</li>
+          {result.causes.map((cause) => (
+            <Cause key={cause.name} cause={cause} />
+          ))}
+          {result.notes.map(({ code }) => (
+            <li key={code} class="muted">
+              {wordsFor(t.notes, code)}
+            </li>
+          ))}
+        </ul>
+      </section>
+      <Metrics>
+        <Metric
+          term={t.baseline}
+          value={formatDuration(step.baseline_ns)}
+          note={extent(baseline)}
+        />
+        <Metric term={t.run} value={formatDuration(step.run_ns)} note={extent(run)} />
+        <Metric
+          term={t.change}
+          value={formatChange(step.change_ratio)}
+          note={signed(formatDuration)(step.change_ns)}
+        />
+        <Metric term={t.noise} value={formatNoise(step.noise_ns)} />
+      </Metrics>
+    </>
+  );
+}
+
+function Threshold({ ratio }: { ratio: number }) {
+  const ratios = [...new Set([...THRESHOLDS, ratio])].sort((a, b) => a - b);
+  const percent = (share: number) => `${Number((share * 100).toPrecision(6))}%`;
+  return (
+    <Select
+      label={t.threshold}
+      value={String(ratio)}
+      choices={ratios.map((choice) => [String(choice), t.thresholdOf(percent(choice))])}
+      onChange={(value) => setParams({ threshold_ratio: value })}
+    />
+  );
+}
+
+export function ComparePage({ run }: PageProps) {
+  const { params } = useRoute();
+  const runs = useFetchAll<Run>("/runs");
+  const others = runs.data?.filter(({ id, revision }) => revision > 0 && id !== run.id) ?? [];
+  const baseline = params.get("baseline") ?? likelyBaseline(run, others)?.id;
+  const thresholds = Object.fromEntries(THRESHOLD_KEYS.map((key) => [key, params.get(key)]));
+  const query: Query = { baseline, run: run.id, ...thresholds };
+  const comparison = useFetch<Comparison>(baseline ? "/compare" : null, query);
+  const result = comparison.data;
+  const label = commonLabels(runs.data ?? []).find(([one]) => labelsOf(run).includes(one))?.[0];
+
+  const controls = baseline && (
+    <>
+      <span class="muted">{t.baseline[0]}</span>
+      <span class="compare-baseline">
+        <Picker
+          label={t.baseline[0]}
+          value={result && !comparison.loading ? result.baseline.id : baseline}
+          choices={others.map((one) => [one.id, `${one.name} · ${formatInstant(one.created_ns)}`])}
+          onChange={(id) => setParams({ ...firstPages(params), baseline: id })}
+        />
+      </span>
+      {result && <Threshold ratio={result.threshold_ratio} />}
+      {result && (
+        <a
+          class="button"
+          href={pageHref(result.baseline.id, "compare", { baseline: run.id, ...thresholds })}
+        >
+          {t.swap}
+        </a>
+      )}
+      <a class="button" href={href(["trend"], { label })}>
+        {t.trend}
+      </a>
+    </>
+  );
+  return (
+    <Page title={t.title} lead={t.lead} controls={controls}>
+      {baseline ? (
+        <Loaded from={comparison}>
+          {(loaded) => (
+            <>
+              <Outcome result={loaded} />
+              {loaded.reason !== "no_steps" && <Steps result={loaded} />}
+              {loaded.reason !== "no_steps" && <Differences result={loaded} query={query} />}
+              <div class="columns">
+                <Memory result={loaded} />
+                <Settings result={loaded} />
+              </div>
+            </>
+          )}
+        </Loaded>
+      ) : (
+        <Loaded from={runs}>{() => <Empty title={t.alone}>{t.aloneHow}</Empty>}</Loaded>
+      )}
+    </Page>
+  );
+}

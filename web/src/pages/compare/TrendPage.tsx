@@ -1,0 +1,191 @@
+// Step time and the memory peak of the runs that share a label, in the order of their upload.
+import { Chart, Legend, type LegendItem } from "../../chart/Chart";
+import { binaryTicks, tooltip, valueAxis } from "../../chart/options";
+import { Select } from "../../components/Controls";
+import { columnsOf } from "../../components/columns";
+import { DataTable, firstPages } from "../../components/DataTable";
+import { Card, Page } from "../../components/Layout";
+import { Empty, Loaded } from "../../components/Status";
+import { useFetchAll } from "../../kit/fetch";
+import { formatBytes, formatDuration, formatInstant } from "../../kit/format";
+import { pageHref } from "../../kit/links";
+import { follow, setParams, useRoute } from "../../kit/router";
+import type { Run } from "../../kit/types";
+import { stepTerms } from "../shared/stepTerms";
+import { words } from "../shared/words";
+import { commonLabels, type TrendPoint } from "./comparison";
+import { formatNoise } from "./Tables";
+import { t } from "./text";
+
+const MAX_SYMBOLS = 80;
+
+interface Line extends LegendItem {
+  key: Extract<
+    keyof TrendPoint,
+    `${string}_bytes` | "step_time_ns" | "computing_ns" | "exposed_communication_ns" | "free_ns"
+  >;
+}
+
+function compareHref(points: readonly TrendPoint[], id: string | undefined): string | null {
+  const place = points.findIndex((point) => point.id === id);
+  return id ? pageHref(id, "compare", { baseline: points[place - 1]?.id }) : null;
+}
+
+/** Upright strokes, parted by gaps. */
+function whiskers(points: readonly TrendPoint[]) {
+  return points.flatMap(({ step_time_ns: time, noise_ns: noise }, index) =>
+    time === null || noise === null
+      ? []
+      : [
+          [index, Math.max(0, time - noise)],
+          [index, time + noise],
+          [index, null],
+        ],
+  );
+}
+
+interface LinesProps {
+  title: string;
+  points: TrendPoint[];
+  lines: Line[];
+  isTime?: boolean;
+}
+
+function Lines({ title, points, lines, isTime }: LinesProps) {
+  const format = isTime ? formatDuration : formatBytes;
+  const largest = Math.max(...points.map((point) => point.peak_allocated_bytes ?? 0));
+  return (
+    <Card title={title}>
+      <Chart
+        label={title}
+        height={isTime ? 280 : 160}
+        inputs={[points]}
+        onPickAt={(index) => follow(compareHref(points, points[index]?.id))}
+        option={(palette) => ({
+          xAxis: {
+            type: "category",
+            data: points.map(({ id }) => id),
+            axisLabel: {
+              formatter: (id: string) => points.find((point) => point.id === id)?.name ?? "",
+              width: 120,
+              overflow: "truncate",
+            },
+          },
+          yAxis: { ...valueAxis(format), ...(isTime ? {} : binaryTicks(largest)) },
+          tooltip: tooltip("axis", ({ dataIndex }) => {
+            const point = points[dataIndex];
+            return (
+              point && {
+                title: point.name,
+                rows: lines.map(({ key, term, color }) => [
+                  term[0],
+                  format(point[key]),
+                  palette[color],
+                ]),
+                hint: t.clickToCompare,
+              }
+            );
+          }),
+          series: [
+            ...lines.map(({ key, color }, place) => ({
+              type: "line" as const,
+              color: palette[color],
+              symbol: "circle",
+              symbolSize: place === 0 ? 7 : 4,
+              showSymbol: points.length <= MAX_SYMBOLS,
+              lineStyle: { width: place === 0 ? 2 : 1 },
+              emphasis: { disabled: true },
+              data: points.map((point) => point[key]),
+            })),
+            {
+              type: "line",
+              color: palette.violet,
+              symbol: "none",
+              silent: true,
+              tooltip: { show: false },
+              lineStyle: { width: 1.5 },
+              data: isTime ? whiskers(points) : [],
+            },
+          ],
+        })}
+      />
+      <Legend items={lines} />
+    </Card>
+  );
+}
+
+function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
+  const column = columnsOf<TrendPoint>();
+  const none = <Empty title={t.noRuns}>{t.noRunsHow}</Empty>;
+  if (points.length === 0) return none;
+  return (
+    <>
+      <Lines
+        isTime
+        title={t.steps}
+        points={points}
+        lines={[
+          { key: "step_time_ns", term: t.stepTime, color: "violet" },
+          { key: "computing_ns", term: stepTerms.computing, color: "blue" },
+          { key: "exposed_communication_ns", term: stepTerms.exposed, color: "orange" },
+          { key: "free_ns", term: stepTerms.free, color: "grey" },
+        ]}
+      />
+      {points.some((point) => point.peak_allocated_bytes !== null) && (
+        <Lines
+          title={t.memory}
+          points={points}
+          lines={[{ key: "peak_allocated_bytes", term: t.peak, color: "green" }]}
+        />
+      )}
+      <DataTable<TrendPoint>
+        id="trend"
+        title={t.runs}
+        path="/trend"
+        query={{ label }}
+        sort="-created_ns"
+        columns={[
+          column.name("name", words.name),
+          {
+            key: "created_ns",
+            term: t.uploaded,
+            kind: "number",
+            cell: (row) => formatInstant(row.created_ns),
+          },
+          column.count("ranks", t.rankCount),
+          column.count("steps", t.stepCount),
+          column.duration("step_time_ns", t.stepTime, { bar: true }),
+          { ...column.duration("noise_ns", t.noise), cell: (row) => formatNoise(row.noise_ns) },
+          column.bytes("peak_allocated_bytes", t.peak),
+        ]}
+        link={(row) => compareHref(points, row.id)}
+        empty={none}
+      />
+    </>
+  );
+}
+
+export function TrendPage() {
+  const { params } = useRoute();
+  const label = params.get("label") ?? "";
+  const runs = useFetchAll<Run>("/runs");
+  const points = useFetchAll<TrendPoint>("/trend", { label });
+  const labels = new Map(commonLabels(runs.data ?? []));
+  if (label && !labels.has(label)) labels.set(label, points.data?.length ?? 0);
+  const chooser = (
+    <Select
+      label={t.label}
+      value={label}
+      choices={[
+        ["", t.allRuns],
+        ...[...labels].map(([one, count]) => [one, t.labelChoice(one, count)] as const),
+      ]}
+      onChange={(to) => setParams({ ...firstPages(params), label: to })}
+    />
+  );
+  return (
+    <Page title={t.trend} lead={t.trendLead} controls={chooser}>
+      <Loaded from={points}>{(loaded) => <Trend points={loaded} label={label} />}</Loaded>
+    </Page>
+  );
+}
