@@ -3,18 +3,23 @@
 
 #include "kit/kit.h"
 #include "kit/run_form.h"
+#include "npuscope/jobs/organise.h"
 #include "npuscope/report/compare.h"
 
 static bool read_side(struct request *request, const char *name, struct compare_side *side,
                       struct error *error)
 {
     const char *reference = query_string(request, name);
+    struct service *service = request_context(request);
+    struct arena *arena = request_arena(request);
     struct run_record record;
+    const char *id;
     if (!query_require(request, name, error)) {
         return false;
     }
-    if (!runs_find(request_context(request), reference, request_arena(request), &record, error) ||
-        !request_run_by_id(request, record.id, &side->run, error)) {
+    if (!baselines_resolve(service, reference, arena, &id, error) ||
+        !runs_find(service, id, arena, &record, error) ||
+        !request_run_by_id(request, id, &side->run, error)) {
         return FAIL_IN(error, "`%s`", name);
     }
     *side = (struct compare_side){side->run, reference, record.id, record.draft.name};

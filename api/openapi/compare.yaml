@@ -81,7 +81,7 @@ components:
       name: baseline
       in: query
       required: true
-      description: The run to compare with.
+      description: The run to compare with, by its id or the name of a baseline.
       schema: { type: string }
     compared_run:
       name: run

@@ -7,6 +7,7 @@ import { describe, test } from "node:test";
 import { runPage } from "../support/manual.js";
 import { demoFolder, listFiles, runProgram, tempFolder } from "../support/program.js";
 import { useServer } from "../support/server.js";
+import { startTeamServer } from "../support/tokens.js";
 import { gpuJob } from "./gpu_job.js";
 
 const SEEDS = Number(process.env.CHECK_SEEDS ?? 8);
@@ -126,10 +127,12 @@ describe("npuscope check", () => {
     }
   });
 
-  test("the commands of docs/ci.md work", async () => {
+  test("the commands of docs/ci.md work, on a server with tokens", async (t) => {
+    const team = await startTeamServer(t);
     const cwd = tempFolder();
-    const replace = { "https://npuscope.example.com": server.url.slice(0, -1) };
-    const { stdout } = await runPage("ci.md", { cwd, replace });
+    const replace = { "https://npuscope.example.com": team.origin };
+    const env = { NPUSCOPE_TOKEN: team.tokens.editor };
+    const { stdout } = await runPage("ci.md", { cwd, env, replace });
     assert.match(stdout, /npuscope: regressed.*FlashAttentionScoreGrad/s);
     assert.match(readFileSync(join(cwd, "npuscope.md"), "utf8"), /^## npuscope: unchanged/);
     assert.match(readFileSync(join(cwd, "npuscope.xml"), "utf8"), /failures="0"/);

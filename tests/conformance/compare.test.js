@@ -29,4 +29,26 @@ describe("comparing real captures", needsReference, () => {
     const expected = sum(npu.captures, "kernel_total_ns") / npu.captures.length;
     assert.ok(Math.abs(sum(kernels, "run_ns") - expected) <= kernels.length);
   });
+
+  test("aclnn kernels at Level0, which records no types, match those at Level1", async () => {
+    const [baseline, run] = await Promise.all(
+      ["db_level0", "text_level1"].map((set) =>
+        server.upload(referencePath(`captures/torch_npu_${set}`)),
+      ),
+    );
+    const { kernels, settings } = await server.get("/compare", {
+      baseline: baseline.id,
+      run: run.id,
+    });
+    const query = { baseline: baseline.id, run: run.id, kind: "kernel" };
+    const rows = await server.list("/compare/differences", query);
+    const matmul = rows.find(({ name }) => name === "MatMulV2");
+    assert.deepEqual([matmul.baseline_count, matmul.run_count], [8, 8]);
+    assert.ok(!rows.some(({ name }) => name.startsWith("aclnn")));
+    assert.ok(kernels.unchanged > 10);
+    assert.deepEqual(
+      settings.find(({ name }) => name === "profiler_level"),
+      { name: "profiler_level", baseline: "Level0", run: "Level1" },
+    );
+  });
 });

@@ -11,6 +11,7 @@ struct estimate {
     double value;   /* NAN if it is not known. */
     double error;   /* Its standard error; NAN with one sample. */
     double freedom; /* The degrees of freedom of that error. */
+    bool is_median;
 };
 
 /* Each is a mean over the steps. The gap before a step, computing, exposed communication and free

@@ -87,6 +87,17 @@ void step_sums_add_call(struct step_sums *sums, const struct slice *call, int64_
     }
 }
 
+/* Level0 records no types, but a name such as aclnnMm_MatMulCommon_MatMulV2 ends in one. */
+static uint32_t type_of(struct store *store, const struct kernel *kernel)
+{
+    if (kernel->op_type) {
+        return kernel->op_type;
+    }
+    struct text name = store_text(store, kernel->name);
+    const char *last = text_starts_with(name, "aclnn") ? strrchr(name.data, '_') : NULL;
+    return last && last[1] ? store_intern_string(store, last + 1) : kernel->name;
+}
+
 /* A kernel that carries out a collective mostly waits, and would be blamed for any delay. */
 static void add_kernels(struct step_sums *sums)
 {
@@ -107,8 +118,8 @@ static void add_kernels(struct step_sums *sums)
         }
         uint32_t device = has_slice ? capture_device_of(capture, kernel->slice) : kernel->device;
         const struct step *step = step_on_device(&sums->finder, device, kernel->start_ns);
-        add(sums, TOTAL_KERNEL, kernel->op_type ? kernel->op_type : kernel->name,
-            step ? step->step : kernel->step, kernel->duration_ns);
+        add(sums, TOTAL_KERNEL, type_of(capture->store, kernel), step ? step->step : kernel->step,
+            kernel->duration_ns);
     }
     map_free(&nccl_slices);
 }

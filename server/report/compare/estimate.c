@@ -26,8 +26,20 @@ double estimate_noise(struct estimate estimate)
     return estimate.freedom < 1 ? NAN : estimate.error * t_quantile(estimate.freedom);
 }
 
+/* The MAD of three or four steps is often tiny by chance, so a shorter run is taken to vary at
+ * least as much as a longer one. */
+static void borrow_spread(struct estimate *shorter, const struct estimate *longer)
+{
+    double least = longer->error * sqrt(longer->freedom / shorter->freedom);
+    if (shorter->is_median && shorter->freedom < longer->freedom && shorter->error < least) {
+        shorter->error = least;
+        shorter->freedom = longer->freedom;
+    }
+}
+
 double estimate_noise_between(struct estimate a, struct estimate b)
 {
+    borrow_spread(a.freedom < b.freedom ? &a : &b, a.freedom < b.freedom ? &b : &a);
     double variance = a.error * a.error + b.error * b.error;
     if (a.freedom < 1 || b.freedom < 1 || isnan(variance)) {
         return NAN;
@@ -78,7 +90,7 @@ struct estimate estimate_median(const double *values, size_t count)
     double deviation = sort_for_median(copy, count) * DEVIATIONS_PER_MAD * size / (size - 0.8);
     bulk_free(copy);
     return (struct estimate){median, MEDIAN_ERROR_FACTOR * deviation / sqrt(size),
-                             fmax(1, (size - 1) * MAD_EFFICIENCY)};
+                             fmax(1, (size - 1) * MAD_EFFICIENCY), true};
 }
 
 int64_t estimate_round(double value)

@@ -10,7 +10,7 @@ import { formatDuration, formatInstant, signed } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
 import type { Query } from "../../kit/query";
-import { href, setParams, useRoute } from "../../kit/router";
+import { setParams, useRoute } from "../../kit/router";
 import type { PageProps, Run } from "../../kit/types";
 import {
   type ComparedRun,
@@ -21,6 +21,7 @@ import {
   type TimeDifference,
   type Verdict,
 } from "./comparison";
+import { TrendLink } from "./Links";
 import { Differences, formatChange, formatNoise, Memory, Settings, Steps } from "./Tables";
 import { t } from "./text";
 import "./compare.css";
@@ -131,9 +132,7 @@ export function ComparePage({ run }: PageProps) {
           {t.swap}
         </a>
       )}
-      <a class="button" href={href(["trend"], { label })}>
-        {t.trend}
-      </a>
+      <TrendLink label={label} />
     </>
   );
   return (

@@ -54,7 +54,10 @@ export const t = defineText(
     ),
     unknown: "unknown",
     calls: term("Calls", "Per step and device."),
-    status: term("Status", "Inconclusive: past the threshold, but not known to be past the noise."),
+    status: term(
+      "Status",
+      "A change counts when it passes the threshold, 0.1% of a step, and the noise. It is inconclusive when only the noise is in doubt.",
+    ),
     allStatuses: "Any status",
     statuses: {
       slower: "Slower",
@@ -86,7 +89,7 @@ export const t = defineText(
     memoryNote: "On the device with the most",
     noMemory: "Neither run recorded memory",
     settings: "Versions and settings",
-    sameSettings: "None that both runs recorded differs",
+    sameSettings: "No difference was recorded",
     trend: "Trend",
     trendLead: "How has this job changed from run to run?",
     label: "Label",
@@ -147,7 +150,10 @@ export const t = defineText(
     noise: term("噪声", "仅凭迭代间的波动就可能产生的变化幅度，即 95% 置信区间的一半。"),
     unknown: "未知",
     calls: term("调用次数", "按每迭代、每设备计。"),
-    status: term("状态", "无法判定：超过了阈值，但不能确定超过了噪声。"),
+    status: term(
+      "状态",
+      "变化须同时超过阈值、迭代耗时的 0.1% 和噪声才计入。仅噪声一项存疑时为无法判定。",
+    ),
     allStatuses: "全部状态",
     statuses: {
       slower: "变慢",
@@ -179,7 +185,7 @@ export const t = defineText(
     memoryNote: "取用量最大的设备",
     noMemory: "两次运行都未记录内存",
     settings: "版本与设置",
-    sameSettings: "两次运行都有记录的项均相同",
+    sameSettings: "未发现差异",
     trend: "趋势",
     trendLead: "该任务在历次运行中有何变化？",
     label: "标签",
