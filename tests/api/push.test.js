@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { runProgram, startProgram, tempFolder } from "../support/program.js";
 import { startServer, useServer } from "../support/server.js";
+import { startTeamServer } from "../support/tokens.js";
 import { assertOriginals } from "./download.js";
 import { outcome } from "./raw_http.js";
 import { rankFiles, traceOf } from "./small_job.js";
@@ -161,4 +162,16 @@ test("a zstd piece is bounded by what it decodes to, and must be whole", async (
   assert.equal(outcome(await put("b", zstd(Buffer.alloc(8 << 20)))), "413 too_large");
   assert.equal(outcome(await put("c", zstd(traceOf(9)).subarray(0, 30))), "400 bad_body");
   assert.equal(outcome(await put("d", traceOf(9))), "400 bad_body");
+});
+
+test("push needs an editor's token, and a note names its author", async (t) => {
+  const server = await startTeamServer(t);
+  const words = wordsOf(tempFolder(rankFiles(0)), server, ["--set-baseline", "main"]);
+  const pushAs = (token) => runProgram(words, { env: { NPUSCOPE_TOKEN: token } });
+  assert.match((await pushAs("")).stderr, /NPUSCOPE_TOKEN/);
+  assert.equal((await pushAs(server.tokens.viewer)).status, 1);
+  assert.equal((await pushAs(server.tokens.editor)).status, 0);
+  const options = { token: server.tokens.editor, json: { text: "mine" } };
+  const note = await server.expect(201, "POST", "/runs/main/notes", options);
+  assert.equal(note.author, "the-editor");
 });

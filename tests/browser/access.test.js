@@ -42,7 +42,7 @@ describe("a server that asks for tokens", () => {
     assert.match(await page.getByRole("alert").textContent(), /wrong, has expired/);
     await signIn(page, server.tokens.admin);
 
-    await page.getByRole("button", { name: "Rename" }).click();
+    await page.getByRole("button", { name: "Edit" }).click();
     await page.getByRole("textbox", { name: "Name" }).fill("second");
     await page.keyboard.press("Enter");
     await page.getByRole("link", { name: "second" }).waitFor();
@@ -68,7 +68,7 @@ describe("a server that asks for tokens", () => {
     await page.locator(".run-name", { hasText: "shared" }).waitFor();
     await page.locator(".brand").click();
     await page.getByRole("link", { name: "shared" }).waitFor();
-    assert.equal(await page.getByRole("button", { name: /Rename|Delete|Choose/ }).count(), 0);
+    assert.equal(await page.getByRole("button", { name: /Edit|Delete|Choose/ }).count(), 0);
 
     await runProgram(["token", "revoke", "the-viewer", "--data", server.data]);
     await page.evaluate((run) => location.assign(`#/runs/${run}/overview`), id);

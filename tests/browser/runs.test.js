@@ -88,7 +88,7 @@ describe("the runs page", () => {
     await page.keyboard.type("base");
     await page.getByRole("link", { name: "tuned" }).waitFor({ state: "detached" });
 
-    await page.getByRole("button", { name: "Rename" }).click();
+    await page.getByRole("button", { name: "Edit" }).click();
     await page.keyboard.type("base 2");
     await page.keyboard.press("Enter");
     await page.getByRole("link", { name: "base 2" }).waitFor();

@@ -68,6 +68,8 @@ interface FrameProps {
   /** When it changes, the content starts afresh from the top. */
   contentKey?: string;
   bar?: ComponentChildren;
+  /** Buttons at the right of the bar. */
+  tools?: ComponentChildren;
   banner?: ComponentChildren;
   fullWindow?: boolean;
   children: ComponentChildren;
@@ -77,6 +79,7 @@ export function Frame({
   title,
   contentKey,
   bar,
+  tools,
   banner,
   fullWindow = false,
   children,
@@ -97,6 +100,7 @@ export function Frame({
         </a>
         {bar}
         <span class="spacer" />
+        {tools}
         {!bar && (
           <a class="button quiet" href={href(["api"])}>
             API

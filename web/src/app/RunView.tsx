@@ -6,7 +6,9 @@ import { useLoad } from "../kit/fetch";
 import { pageHref } from "../kit/links";
 import { href, useRoute } from "../kit/router";
 import type { Artifact, Capture, PageProps, Run } from "../kit/types";
+import { NotesButton } from "../pages/notes/Notes";
 import { Pending } from "../pages/runs/Pending";
+import { EditButton } from "../pages/runs/RunActions";
 import { isBusy, useRun } from "../pages/runs/run";
 import { Frame } from "./Frame";
 import { PAGES, type RunPage } from "./pages";
@@ -41,6 +43,10 @@ function Banner({ run }: { run: Run }) {
       {run.error ? t.updateFailed(run.error.detail) : t.updating}
     </p>
   );
+}
+
+function pageName(id: string): string {
+  return PAGES.find((page) => page.id === id)?.tab.label ?? id;
 }
 
 function byRank(a: Capture, b: Capture): number {
@@ -102,6 +108,12 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
       title={`${page?.tab.label ?? t.noPage} · ${run.name}`}
       contentKey={`${pageId} ${published.data.revision}`}
       fullWindow={page?.fullWindow}
+      tools={
+        <>
+          <NotesButton run={run} page={page?.id ?? "overview"} pageName={pageName} />
+          <EditButton run={run} />
+        </>
+      }
       banner={<Banner run={run} />}
       bar={
         <>

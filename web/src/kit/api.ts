@@ -94,7 +94,7 @@ export async function getAll<T>(path: string, query?: Query, signal?: AbortSigna
 }
 
 export async function send<T = void>(
-  method: "POST" | "PATCH" | "DELETE",
+  method: "POST" | "PUT" | "PATCH" | "DELETE",
   path: string,
   body?: unknown,
   signal?: AbortSignal,

@@ -25,6 +25,10 @@ export interface Run {
   id: string;
   name: string;
   labels: Record<string, string>;
+  /** The names that stand for it. */
+  baselines: string[];
+  kept: boolean;
+  note_count: number;
   /** 0 until there are results. */
   revision: number;
   state: RunState;

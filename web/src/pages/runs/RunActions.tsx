@@ -1,15 +1,15 @@
-// Rename, cancel and delete.
+// Download, edit, cancel and delete.
 import { useState } from "preact/hooks";
 import { FormDialog } from "../../components/Dialog";
-import { IconButton } from "../../components/Icon";
-import { runPath } from "../../kit/api";
+import { Icon, IconButton } from "../../components/Icon";
+import { apiUrl, runPath } from "../../kit/api";
 import { can } from "../../kit/session";
 import type { Run } from "../../kit/types";
-import { words } from "../shared/words";
+import { EditDialog } from "./EditDialog";
 import { cancelRun, changeRun, noteRunChange } from "./run";
 import { t } from "./text";
 
-export type Action = { kind: "rename" | "delete"; run: Run };
+export type Action = { kind: "edit" | "delete"; run: Run };
 
 export function CancelButton({ run }: { run: Run }) {
   const [asked, setAsked] = useState(false);
@@ -28,45 +28,64 @@ export function CancelButton({ run }: { run: Run }) {
   );
 }
 
-export function RunActions({ run, onAction }: { run: Run; onAction: (action: Action) => void }) {
+function DownloadButton({ run }: { run: Run }) {
+  if (run.state !== "ready" && run.state !== "failed") return null;
+  const url = apiUrl(`${runPath(run.id)}/originals.zip`);
+  return (
+    <a class="button quiet" href={url} download="" title={t.download} aria-label={t.download}>
+      <Icon name="download" />
+    </a>
+  );
+}
+
+/** With a dialog of its own, for where there is one run. */
+export function EditButton({ run }: { run: Run }) {
+  const [open, setOpen] = useState(false);
   if (!can("editor")) return null;
+  return (
+    <>
+      <IconButton icon="edit" label={t.editTitle} onClick={() => setOpen(true)} />
+      {open && <EditDialog run={run} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function RunActions({ run, onAction }: { run: Run; onAction: (action: Action) => void }) {
   return (
     <span class="run-actions">
       <CancelButton run={run} />
-      <IconButton icon="edit" label={t.rename} onClick={() => onAction({ kind: "rename", run })} />
-      <IconButton icon="trash" label={t.delete} onClick={() => onAction({ kind: "delete", run })} />
+      <DownloadButton run={run} />
+      {can("editor") && (
+        <>
+          <IconButton icon="edit" label={t.edit} onClick={() => onAction({ kind: "edit", run })} />
+          <IconButton
+            icon="trash"
+            label={t.delete}
+            onClick={() => onAction({ kind: "delete", run })}
+          />
+        </>
+      )}
     </span>
   );
 }
 
 export function ActionDialog({ kind, run, onClose }: Action & { onClose: () => void }) {
-  const path = runPath(run.id);
-  return kind === "rename" ? (
-    <FormDialog
-      title={t.renameTitle}
-      action={t.save}
-      onClose={onClose}
-      onSubmit={(form) => changeRun("PATCH", path, { name: form.get("name") })}
-    >
-      <label class="field">
-        {words.name[0]}
-        <input
-          name="name"
-          defaultValue={run.name}
-          required
-          onFocus={(e) => e.currentTarget.select()}
-        />
-      </label>
-    </FormDialog>
+  return kind === "edit" ? (
+    <EditDialog run={run} onClose={onClose} />
   ) : (
     <FormDialog
       title={t.deleteTitle}
       action={t.delete}
       destructive
       onClose={onClose}
-      onSubmit={() => changeRun("DELETE", path)}
+      onSubmit={() => changeRun("DELETE", runPath(run.id))}
     >
       <p>{t.deleteWarning(run.name)}</p>
+      {run.baselines.map((name) => (
+        <p key={name} class="danger">
+          {t.baselineGoes(name)}
+        </p>
+      ))}
     </FormDialog>
   );
 }

@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { Snippet } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
-import { DataTable } from "../../components/DataTable";
+import { DataTable, type Filter } from "../../components/DataTable";
 import { Badge, type Tone } from "../../components/Layout";
 import { Empty } from "../../components/Status";
 import type { Column } from "../../components/Table";
@@ -10,10 +10,12 @@ import { apiUrl } from "../../kit/api";
 import { formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
+import { hrefWith, useRoute } from "../../kit/router";
 import { can } from "../../kit/session";
 import { useStore } from "../../kit/store";
 import type { Run, RunState } from "../../kit/types";
 import { words } from "../shared/words";
+import { labelList } from "./labels";
 import { type Action, ActionDialog, RunActions } from "./RunActions";
 import { isBusy, noteRunChange, runChanges } from "./run";
 import { t } from "./text";
@@ -47,14 +49,34 @@ function State({ run }: { run: Run }) {
   );
 }
 
+const LABEL_FILTER = "runs.label";
+
 function Labels({ run }: { run: Run }) {
   return (
-    <span class="run-state">
-      {Object.entries(run.labels).map(([key, value]) => (
-        <Badge key={key}>{`${key}=${value}`}</Badge>
+    <span class="run-state run-labels">
+      {run.baselines.map((name) => (
+        <Badge key={name} tone="accent">
+          {t.baseline(name)}
+        </Badge>
       ))}
+      {run.kept && <Badge tone="good">{t.kept}</Badge>}
+      {labelList(run.labels).map((label) => (
+        <a key={label} href={hrefWith({ [LABEL_FILTER]: label, "runs.page": null })}>
+          <Badge>{label}</Badge>
+        </a>
+      ))}
+      {run.note_count > 0 && <span class="muted">{t.notes(run.note_count)}</span>}
     </span>
   );
+}
+
+/** Offers the labels of the rows that are shown, and the one that is chosen. */
+function useLabelFilter(shown: Run[]): Filter[] {
+  const chosen = useRoute().params.get(LABEL_FILTER);
+  const labels = new Set(shown.flatMap((run) => labelList(run.labels)));
+  if (chosen) labels.add(chosen);
+  const choices = [...labels].sort().map((label) => [label, label] as const);
+  return labels.size > 0 ? [{ key: "label", all: t.allLabels, choices }] : [];
 }
 
 function columns(onAction: (action: Action) => void): Column<Run>[] {
@@ -98,7 +120,9 @@ function NoRuns() {
 
 export function RunsPage() {
   const version = useStore(runChanges);
-  const [anyBusy, setAnyBusy] = useState(false);
+  const [shown, setShown] = useState<Run[]>([]);
+  const anyBusy = shown.some(isBusy);
+  const labelFilter = useLabelFilter(shown);
   const [action, setAction] = useState<Action>();
   useEffect(() => {
     const poll = () => document.hidden || noteRunChange();
@@ -116,11 +140,14 @@ export function RunsPage() {
         path="/runs"
         sort="-created_ns"
         search={t.search}
-        filters={[{ key: "state", all: t.allStates, choices: Object.entries(t.states) }]}
+        filters={[
+          ...labelFilter,
+          { key: "state", all: t.allStates, choices: Object.entries(t.states) },
+        ]}
         columns={columns(setAction)}
         link={(run) => pageHref(run.id, "overview")}
         version={version}
-        onRows={(runs) => setAnyBusy(runs.some(isBusy))}
+        onRows={setShown}
         empty={<NoRuns />}
       />
       {action && <ActionDialog {...action} onClose={() => setAction(undefined)} />}

@@ -32,7 +32,11 @@ export function useRun(id: string): Fetched<Run> {
   return run;
 }
 
-export async function changeRun(method: "POST" | "PATCH" | "DELETE", path: string, body?: unknown) {
+export async function changeRun(
+  method: "POST" | "PUT" | "PATCH" | "DELETE",
+  path: string,
+  body?: unknown,
+) {
   await send(method, path, body);
   noteRunChange();
 }
