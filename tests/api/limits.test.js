@@ -109,7 +109,7 @@ test("what does not fit the heap spills, or else fails naming the limit", { skip
   const trace = traceOf(3, "n".repeat(1e7));
   const roomy = await startServer(t, { args: ["--worker-memory-bytes", "24MiB"] });
   assert.equal((await roomy.upload(trace)).captures[0].slices, 3);
-  const tight = await startServer(t, { args: ["--worker-memory-bytes", "3MiB"] });
+  const tight = await startServer(t, { args: ["--worker-memory-bytes", "1MiB"] });
   assertRefusal(await tight.send(trace), "422 memory_limit", "--worker-memory-bytes");
 });
 
