@@ -1,5 +1,6 @@
 #include "npuscope/analysis/analysis.h"
 
+#include "npuscope/analysis/registry.h"
 #include "npuscope/link/linker.h"
 
 void analysis_of_capture(struct capture *capture, const struct analysis_settings *settings)
@@ -10,5 +11,6 @@ void analysis_of_capture(struct capture *capture, const struct analysis_settings
     idle_analyse(capture);
     operators_analyse(capture);
     memory_use_analyse(capture);
+    registry_analyse(capture, settings);
     capture_finish(capture);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -233,4 +234,21 @@ bool spool_replay(const char *path, bool is_packed, piece_taker take, void *cont
     bool whole = (is_packed ? replay_packed : replay_plain)(path, piece, take, context, error);
     free(piece);
     return whole;
+}
+
+static void count_bytes(void *total, const void *data, size_t size)
+{
+    (void)data;
+    *(int64_t *)total += (int64_t)size;
+}
+
+int64_t spool_original_bytes(const char *path)
+{
+    if (!spool_is_packed(path)) {
+        struct stat status;
+        return stat(path, &status) == 0 ? status.st_size : -1;
+    }
+    int64_t size_bytes = 0;
+    struct error ignored;
+    return spool_replay(path, true, count_bytes, &size_bytes, &ignored) ? size_bytes : -1;
 }

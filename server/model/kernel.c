@@ -1,5 +1,7 @@
 #include "npuscope/model/kernel.h"
 
+#include <math.h>
+
 static const struct column kernel_columns[] = {
     COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
     COLUMN(struct kernel, name, COLUMN_STRING),
@@ -38,7 +40,8 @@ const struct table kernel_metric_table =
 
 struct kernel kernel_unknown(void)
 {
-    return (struct kernel){.slice = NO_INDEX,
+    return (struct kernel){.exact_duration_ns = NAN,
+                           .slice = NO_INDEX,
                            .device = NO_INDEX,
                            .stream = NO_INDEX,
                            .task_id = NO_INDEX,

@@ -46,6 +46,9 @@ void spool_free(struct spool *spool);
 /* Whether a finished spool was compressed by us, for a file whose mark is not at hand. */
 bool spool_is_packed(const char *path);
 
+/* The size of a file as it was before any spool packed it; -1 if it cannot be read. */
+int64_t spool_original_bytes(const char *path);
+
 /* Gives the bytes that were written to a finished spool to `take`, piece by piece. */
 MUST_CHECK bool spool_replay(const char *path, bool is_packed,
                              void (*take)(void *context, const void *data, size_t size),

@@ -14,7 +14,8 @@ struct collective {
     int64_t start_ns;
     int64_t duration_ns;
     double exact_duration_ns; /* With its fraction where the input has one; else NAN. */
-    int64_t element_count;
+    double listed_duration_ns; /* As the kernel table has it, which rounds its own way; or NAN. */
+ int64_t element_count;
     int64_t sequence; /* NCCL's `Seq`. */
 
     /* NO_INDEX where unknown. */

@@ -7,6 +7,7 @@
 struct kernel {
     int64_t start_ns;
     int64_t duration_ns;
+    double exact_duration_ns; /* As the kernel table has it, with any fraction; else NAN. */
 
     /* NO_INDEX where unknown. */
     uint32_t slice; /* None in a capture that has only tables. */

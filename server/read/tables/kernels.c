@@ -84,6 +84,7 @@ struct join {
     struct candidate
         *candidates[MATCH_KEY_COUNT]; /* By value, name and start; made on first use. */
     ARRAY(uint32_t) metric_names;
+ struct map collectives; /* By name; made on first use. */
     int64_t unmatched;
 };
 
@@ -170,6 +171,7 @@ static void join_free(struct join *join)
     }
     bulk_free(join->is_taken);
     array_free(&join->metric_names);
+ map_free(&join->collectives);
 }
 
 /* The profiler starts every metric in lower case and writes no spaces; any other spelling is a
@@ -229,6 +231,7 @@ static void fill_kernel(struct join *join, struct csv_reader *csv, uint32_t inde
 {
     struct capture *capture = join->capture;
     struct kernel *kernel = &capture->kernels.items[index];
+    kernel->exact_duration_ns = csv_real_if_any(csv, DURATION) * 1000;
     fill_string(capture, &kernel->op_type, csv, OP_TYPE);
     if (csv_text(csv, CORE_TYPE).size > 0) {
         /* A trace of 2025-01 says AI_CORE for vector kernels too. */
@@ -273,6 +276,7 @@ static void add_collective(struct capture *capture, struct csv_reader *csv,
     collective.name = row->name;
     collective.start_ns = row->start_ns;
     collective.duration_ns = row->duration_ns;
+    collective.listed_duration_ns = csv_real_if_any(csv, DURATION) * 1000;
     collective.device = tables_device(csv, DEVICE);
     collective.step = csv_index(csv, STEP);
     array_add(&capture->collectives, collective);
@@ -294,6 +298,21 @@ static bool add_row(struct join *join, struct csv_reader *csv, const struct kern
     return true;
 }
 
+/* Names repeat only when a graph is replayed; then the timeline's durations must do. */
+static void note_collective(struct join *join, struct csv_reader *csv, const struct kernel *row)
+{
+    struct capture *capture = join->capture;
+    for (size_t i = join->collectives.count ? 0 : capture->collectives.count; i-- > 0;) {
+        map_put(&join->collectives, capture->collectives.items[i].name, (uint32_t)i);
+    }
+    uint32_t index = map_get(&join->collectives, row->name);
+    struct collective *collective = index == NO_INDEX ? NULL : &capture->collectives.items[index];
+    double listed_ns = csv_real_if_any(csv, DURATION) * 1000;
+    if (collective && fabs(listed_ns - (double)collective->duration_ns) < 2) {
+        collective->listed_duration_ns = listed_ns;
+    }
+}
+
 static bool take_kernel(struct csv_reader *csv, void *context)
 {
     struct join *join = context;
@@ -307,8 +326,7 @@ static bool take_kernel(struct csv_reader *csv, void *context)
     uint32_t kernel = take_near(join, BY_START, row.name, row.start_ns);
     if (kernel == NO_INDEX && !is_communication(csv)) {
         kernel = take_near(join, BY_DURATION, row.name, row.duration_ns);
-        join->unmatched += kernel == NO_INDEX;
-    }
+        join->unmatched += kernel == NO_INDEX; } else if (kernel == NO_INDEX) { note_collective(join, csv, &row); }
     if (kernel != NO_INDEX) {
         fill_kernel(join, csv, kernel);
     }
