@@ -10,7 +10,7 @@ struct collective collective_unknown(void)
     return (struct collective){.start_ns = NO_VALUE,
                                .duration_ns = NO_VALUE,
                                .exact_duration_ns = NAN,
- .listed_duration_ns = NAN,
+                               .listed_duration_ns = NAN,
                                .element_count = NO_VALUE,
                                .sequence = NO_VALUE,
                                .slice = NO_INDEX,

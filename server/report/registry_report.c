@@ -5,7 +5,7 @@
 #include "terminal.h"
 
 enum {
- MAX_TERMINAL_ROWS = 5
+    MAX_TERMINAL_ROWS = 5
 };
 
 /* As in the profiler's tables. */

@@ -126,7 +126,7 @@ void report_write_json(const struct run *run, struct json_writer *json)
         report_write_capture_members(run, i, json);
         if (capture) {
             write_sections(capture_sections, capture->store, capture, json);
- registry_write_all(capture, json);
+            registry_write_all(capture, json);
         }
         json_close_object(json);
     }
@@ -231,7 +231,7 @@ void report_write_text(const struct run *run, struct buffer *out)
                     ? memory_format(", rank %u", rank)
                     : memory_format(run->captures.count > 1 ? ", capture %zu" : "", detailed);
             add_sections(capture_sections, capture->store, capture, whose, out);
- registry_add_text(capture, whose, out);
+            registry_add_text(capture, whose, out);
             free(whose);
         }
     }

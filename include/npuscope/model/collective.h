@@ -13,9 +13,9 @@ struct collective {
     /* NO_VALUE where unknown. An operator known only from its tasks has no times. */
     int64_t start_ns;
     int64_t duration_ns;
-    double exact_duration_ns; /* With its fraction where the input has one; else NAN. */
+    double exact_duration_ns;  /* With its fraction where the input has one; else NAN. */
     double listed_duration_ns; /* As the kernel table has it, which rounds its own way; or NAN. */
- int64_t element_count;
+    int64_t element_count;
     int64_t sequence; /* NCCL's `Seq`. */
 
     /* NO_INDEX where unknown. */

@@ -147,7 +147,8 @@ static void count_collectives(struct tally *tally)
                                 .type = has_types ? store_intern(capture->store, type) : 0,
                                 .unit = UNIT_COMM,
                                 .slice = collective->slice,
-                                .duration_ps = picoseconds_of(collective->duration_ns, collective->listed_duration_ns),
+                                .duration_ps = picoseconds_of(collective->duration_ns,
+                                                              collective->listed_duration_ns),
                             });
     }
 }

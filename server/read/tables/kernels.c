@@ -84,7 +84,7 @@ struct join {
     struct candidate
         *candidates[MATCH_KEY_COUNT]; /* By value, name and start; made on first use. */
     ARRAY(uint32_t) metric_names;
- struct map collectives; /* By name; made on first use. */
+    struct map collectives; /* By name; made on first use. */
     int64_t unmatched;
 };
 
@@ -171,7 +171,7 @@ static void join_free(struct join *join)
     }
     bulk_free(join->is_taken);
     array_free(&join->metric_names);
- map_free(&join->collectives);
+    map_free(&join->collectives);
 }
 
 /* The profiler starts every metric in lower case and writes no spaces; any other spelling is a
@@ -326,7 +326,10 @@ static bool take_kernel(struct csv_reader *csv, void *context)
     uint32_t kernel = take_near(join, BY_START, row.name, row.start_ns);
     if (kernel == NO_INDEX && !is_communication(csv)) {
         kernel = take_near(join, BY_DURATION, row.name, row.duration_ns);
-        join->unmatched += kernel == NO_INDEX; } else if (kernel == NO_INDEX) { note_collective(join, csv, &row); }
+        join->unmatched += kernel == NO_INDEX;
+    } else if (kernel == NO_INDEX) {
+        note_collective(join, csv, &row);
+    }
     if (kernel != NO_INDEX) {
         fill_kernel(join, csv, kernel);
     }
