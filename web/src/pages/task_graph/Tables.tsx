@@ -1,0 +1,134 @@
+// The unfused kernels, the scopes and the differences of a SuperKernel dump. A row selects its task.
+import { columnsOf } from "../../components/columns";
+import { DataTable } from "../../components/DataTable";
+import { Badge, Card } from "../../components/Layout";
+import { Empty } from "../../components/Status";
+import { Table } from "../../components/Table";
+import { wordsFor } from "../../kit/i18n";
+import type { Query } from "../../kit/query";
+import { hrefWith } from "../../kit/router";
+import type { Difference, Drawing } from "./graph";
+import { t } from "./text";
+
+const MAX_DIFFERENCES = 50;
+
+interface Unfused {
+  node: number;
+  name: string | null;
+  explanation: string;
+  remedy: string;
+  total_ns: number | null;
+}
+
+interface Scope {
+  id: number;
+  names: string;
+  first_node: number;
+  nodes: number;
+  kernels: number;
+  status: string;
+  break_reason: string;
+  trigger_name: string | null;
+  total_ns: number | null;
+}
+
+const select = (node: number) => hrefWith({ item: node, graph: null });
+
+interface TablesProps {
+  drawing: Drawing;
+  path: string;
+  query: Query;
+}
+
+function UnfusedKernels({ drawing, path, query }: TablesProps) {
+  const column = columnsOf<Unfused>();
+  const { reason, shape } = drawing.nodes;
+  const used = new Set(reason.filter((_, place) => shape[place] === "k"));
+  const reasons = drawing.reasons.flatMap((one, index) => (one && used.has(index) ? [one] : []));
+  return (
+    <DataTable<Unfused>
+      id="unfused"
+      title={t.unfused}
+      path={`${path}/unfused-kernels`}
+      query={query}
+      filters={[
+        { key: "reason", all: t.allReasons, choices: reasons.map(({ code }) => [code, code]) },
+      ]}
+      columns={[
+        { ...column.count("node", t.node), cell: ({ node }) => node },
+        column.name("name", t.kernel),
+        { ...column.text("explanation", t.why), cell: (row) => <Prose text={row.explanation} /> },
+        { ...column.text("remedy", t.remedy), cell: (row) => <Prose text={row.remedy} /> },
+        ...(drawing.profile ? [column.duration("total_ns", t.time, { bar: true })] : []),
+      ]}
+      link={({ node }) => select(node)}
+      empty={<Empty title={t.allFused} />}
+    />
+  );
+}
+
+const Prose = ({ text }: { text: string }) => <span class="task-graph-prose">{text}</span>;
+
+function Scopes({ drawing, path, query }: TablesProps) {
+  const column = columnsOf<Scope>();
+  return (
+    <DataTable<Scope>
+      id="scopes"
+      title={t.scopes}
+      note={t.scopesNote}
+      path={`${path}/scopes`}
+      query={query}
+      columns={[
+        column.count("id", t.scopeId),
+        column.name("names", t.scopeNames),
+        column.count("nodes", t.tasks),
+        column.count("kernels", t.kernels),
+        {
+          key: "status",
+          term: t.status,
+          cell: ({ status }) => (
+            <Badge tone={status === "SUCCESS" ? "good" : "warning"}>
+              {wordsFor(t.statuses, status)}
+            </Badge>
+          ),
+        },
+        column.text("break_reason", t.breakReason, (code) => wordsFor(t.breaks, code)),
+        column.text("trigger_name", t.trigger),
+        ...(drawing.profile ? [column.duration("total_ns", t.time, { bar: true })] : []),
+      ]}
+      link={({ first_node }) => select(first_node)}
+      empty={<Empty title={t.noScopes} />}
+    />
+  );
+}
+
+function Differences({ rows }: { rows: readonly Difference[] }) {
+  const column = columnsOf<Difference>();
+  return (
+    <Card title={t.differences}>
+      <Table
+        label={t.differences}
+        rows={rows.slice(0, MAX_DIFFERENCES)}
+        columns={[
+          { ...column.count("node", t.node), cell: ({ node }) => node },
+          column.text("kind", t.differenceKind, (code) => wordsFor(t.differenceKinds, code)),
+          column.text("recorded", t.recorded),
+          column.text("computed", t.computed),
+        ]}
+        link={({ node }) => select(node)}
+      />
+    </Card>
+  );
+}
+
+export function Tables(props: TablesProps) {
+  const { differences = [], error, recorded } = props.drawing;
+  if (error && !recorded) return null;
+  return (
+    <>
+      {differences.length > 0 && <Differences rows={differences} />}
+      <UnfusedKernels {...props} />
+      <Scopes {...props} />
+    </>
+  );
+}
