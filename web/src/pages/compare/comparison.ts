@@ -70,11 +70,12 @@ export function labelsOf(run: Run): string[] {
   return Object.entries(run.labels).map(([key, value]) => `${key}=${value}`);
 }
 
-/** Of `others`, newest first: the one that shares most labels, and of those the last before `run`. */
+/** Of `others`, newest first: by shared labels, then a named baseline, then the last before `run`. */
 export function likelyBaseline(run: Run, others: readonly Run[]): Run | undefined {
   const labels = new Set(labelsOf(run));
   const score = (other: Run) =>
-    2 * labelsOf(other).filter((label) => labels.has(label)).length +
+    4 * labelsOf(other).filter((label) => labels.has(label)).length +
+    2 * Number(other.baselines.length > 0) +
     Number(BigInt(other.created_ns) < BigInt(run.created_ns));
   return [...others].sort((a, b) => score(b) - score(a))[0];
 }

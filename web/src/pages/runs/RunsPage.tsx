@@ -10,10 +10,11 @@ import { apiUrl } from "../../kit/api";
 import { formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
-import { hrefWith, useRoute } from "../../kit/router";
+import { hrefWith, useRoute, useRoute } from "../../kit/router";
 import { can } from "../../kit/session";
 import { useStore } from "../../kit/store";
 import type { Run, RunState } from "../../kit/types";
+import { CompareLink, TrendLink } from "../compare/Links";
 import { words } from "../shared/words";
 import { labelList } from "./labels";
 import { type Action, ActionDialog, RunActions } from "./RunActions";
@@ -103,7 +104,12 @@ function columns(onAction: (action: Action) => void): Column<Run>[] {
       term: [""],
       kind: "number",
       unsorted: true,
-      cell: (run) => <RunActions run={run} onAction={onAction} />,
+      cell: (run) => (
+        <span class="run-actions">
+          <CompareLink run={run} />
+          <RunActions run={run} onAction={onAction} />
+        </span>
+      ),
     },
   ];
 }
@@ -123,6 +129,7 @@ export function RunsPage() {
   const [shown, setShown] = useState<Run[]>([]);
   const anyBusy = shown.some(isBusy);
   const labelFilter = useLabelFilter(shown);
+  const label = useRoute().params.get("runs.label");
   const [action, setAction] = useState<Action>();
   useEffect(() => {
     const poll = () => document.hidden || noteRunChange();
@@ -144,6 +151,7 @@ export function RunsPage() {
           ...labelFilter,
           { key: "state", all: t.allStates, choices: Object.entries(t.states) },
         ]}
+        controls={shown.length > 1 && <TrendLink label={label} />}
         columns={columns(setAction)}
         link={(run) => pageHref(run.id, "overview")}
         version={version}

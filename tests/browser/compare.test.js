@@ -1,0 +1,56 @@
+// The Compare tab and the trend, on synthetic jobs.
+import assert from "node:assert/strict";
+import { before, describe, test } from "node:test";
+import { gpuJob } from "../api/gpu_job.js";
+import { settled, useBrowser } from "../support/browser.js";
+import { useServer } from "../support/server.js";
+
+const KERNEL = "<img src=x>gemm";
+
+describe("comparing runs in the viewer", () => {
+  const open = useBrowser();
+  const server = useServer();
+  let first;
+  let second;
+
+  before(async () => {
+    const upload = (name, label, time) =>
+      server.upload(gpuJob([time - 10, time, time + 10], { kernel: KERNEL }), { name, label });
+    first = await upload("<b>monday", "job=nightly", 9900);
+    await upload("unrelated", "job=other", 4900);
+    second = await upload("tuesday", "job=nightly", 10700);
+  });
+
+  const verdict = (page, name) => page.getByRole("status").getByRole("heading", { name }).waitFor();
+
+  test("the list leads to a verdict that names the kernel, and the URL holds it", async (t) => {
+    const page = await open(t, server.url);
+    await page.getByRole("row", { name: "tuesday" }).getByRole("link", { name: "Compare" }).click();
+    await verdict(page, "Regressed");
+    assert.match(await page.locator(".compare-verdict").innerText(), /<img src=x>gemm · \+800 µs/);
+    const row = page.getByRole("table", { name: "Differences" }).getByRole("row", { name: KERNEL });
+    assert.match(await row.innerText(), /\+8\.1%.*Slower/s);
+
+    await page.getByRole("combobox", { name: "Threshold" }).selectOption("0.1");
+    await page.reload();
+    await verdict(page, "Unchanged");
+    await page.goBack();
+    await verdict(page, "Regressed");
+    await page.getByRole("link", { name: "Swap" }).click();
+    await verdict(page, "Improved");
+    await page.getByRole("button", { name: "中文" }).click();
+    await verdict(page, "性能提升");
+  });
+
+  test("the trend shows one label, and a point leads to the comparison", async (t) => {
+    const page = await open(t, server.url);
+    await page.getByRole("link", { name: "Trend" }).click();
+    await page.getByRole("combobox", { name: "Label" }).selectOption("job=nightly");
+    await settled(page);
+    const names = await page.getByRole("table").getByRole("link").allInnerTexts();
+    assert.deepEqual(names, ["tuesday", "<b>monday"]);
+    await page.getByRole("img", { name: "Step time" }).click({ position: { x: 1000, y: 100 } });
+    await verdict(page, "Regressed");
+    assert.ok(page.url().endsWith(`#/runs/${second.id}/compare?baseline=${first.id}`));
+  });
+});
