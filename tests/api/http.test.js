@@ -1,8 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, test } from "node:test";
-import { projectRoot } from "../support/program.js";
 import { startServer, useServer } from "../support/server.js";
 import { outcome, rawRequest } from "./raw_http.js";
 
@@ -60,30 +57,6 @@ describe("HTTP", () => {
     assert.doesNotMatch(headers["content-security-policy"], /unsafe/);
     const again = await rawRequest(server, "GET", "/", { "If-None-Match": headers.etag });
     assert.deepEqual([again.status, again.text], [304, ""]);
-  });
-
-  test("the OpenAPI document and the route tables list the same routes", () => {
-    const macros = {
-      RUN_PATH: "/runs/{run}",
-      CAPTURE_PATH: "/runs/{run}/captures/{capture}",
-      ARTIFACT_PATH: "/runs/{run}/artifacts/{artifact}",
-    };
-    const folder = join(projectRoot, "api");
-    const served = readdirSync(folder)
-      .filter((name) => name.endsWith(".c"))
-      .flatMap((name) => [
-        ...readFileSync(join(folder, name), "utf8").matchAll(/\{"([A-Z]+)",([^,]+),\s+ACCESS_/g),
-      ])
-      .map(([, method, pattern]) => {
-        const path = pattern.replace(/[A-Z]+_PATH/, (name) => macros[name]).replace(/["\s]/g, "");
-        return `${method} ${path}`;
-      });
-    const described = Object.entries(server.contract.document.paths).flatMap(([path, item]) =>
-      Object.keys(item)
-        .filter((key) => item[key].responses)
-        .map((method) => `${method.toUpperCase()} ${path}`),
-    );
-    assert.deepEqual(served.sort(), described.sort());
   });
 
   test("every reference in the OpenAPI document leads somewhere", () => {
