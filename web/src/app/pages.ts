@@ -7,6 +7,7 @@ import { ClusterPage } from "../pages/cluster/ClusterPage";
 import { CommunicationPage } from "../pages/communication/CommunicationPage";
 import { ComparePage } from "../pages/compare/ComparePage";
 import { IdlePage } from "../pages/idle/IdlePage";
+import { KernelsPage } from "../pages/kernels/KernelsPage";
 import { MemoryPage } from "../pages/memory/MemoryPage";
 import { OperatorsPage } from "../pages/operators/OperatorsPage";
 import { OverviewPage } from "../pages/overview/OverviewPage";
@@ -53,6 +54,7 @@ export const PAGES: readonly RunPage[] = [
   },
   { id: "idle", tab: tab("Idle time", "空闲时间"), component: IdlePage, ...ofOneCapture },
   { id: "operators", tab: tab("Operators", "算子"), component: OperatorsPage, ...ofOneCapture },
+  { id: "kernels", tab: tab("Kernels", "Kernel"), component: KernelsPage, ...ofOneCapture },
   { id: "memory", tab: tab("Memory", "内存"), component: MemoryPage, ...ofOneCapture },
   {
     id: "artifacts",

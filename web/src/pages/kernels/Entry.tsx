@@ -61,10 +61,13 @@ export function Marks({ mc2, lccl }: { mc2: boolean | null; lccl: boolean | null
   );
 }
 
-export function ArtifactLinks({ run, entry }: { run: string; entry: EntryDetail }) {
+export function ArtifactLinks({
+  run,
+  artifacts,
+}: { run: string } & Pick<EntryDetail, "artifacts">) {
   return (
     <>
-      {entry.artifacts.map(({ id, kind, path }) => (
+      {artifacts.map(({ id, kind, path }) => (
         <a key={id} href={artifactHref(run, id)} title={path}>
           <Icon name="arrow" />
           {kindName(kind)}
@@ -111,7 +114,7 @@ export function EntryCard({ run, capture, entry }: CaptureScope & { entry: Entry
   const controls = (
     <>
       <span class="evidence">
-        <ArtifactLinks run={run} entry={entry} />
+        <ArtifactLinks run={run} artifacts={entry.artifacts} />
         {longest && (
           <a href={longest}>
             <Icon name="timeline" />

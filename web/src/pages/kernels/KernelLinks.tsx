@@ -3,6 +3,7 @@ import { Icon } from "../../components/Icon";
 import { capturePath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { pageHref } from "../../kit/links";
+import { groupBy } from "../shared/steps";
 import { ArtifactLinks, type EntryDetail } from "./Entry";
 import { t } from "./text";
 
@@ -19,13 +20,17 @@ export function KernelLinks({
     `${capturePath(run, capture)}/slices/${slice}/kernel`,
   );
   if (!entry || loading) return null;
+  // There is room for one line; the registry entry lists them all.
+  const firstOfEachKind = [...groupBy(entry.artifacts, ({ kind }) => kind).values()].flatMap(
+    (group) => group.slice(0, 1),
+  );
   return (
     <p class="evidence">
       <a href={pageHref(run, "kernels", { capture, device: entry.device, item: entry.id })}>
         <Icon name="arrow" />
         {t.inRegistry}
       </a>
-      <ArtifactLinks run={run} entry={entry} />
+      <ArtifactLinks run={run} artifacts={firstOfEachKind} />
     </p>
   );
 }

@@ -16,7 +16,7 @@ const BOUND_SHARE = 0.8;
 
 export interface Cores {
   cube: number;
-  vector: number;
+  vector: number | null;
   from: string;
 }
 
@@ -30,7 +30,7 @@ export interface Occupancy {
 }
 
 export interface Pipes {
-  shares: Record<string, number> | null;
+  shares: Record<string, number | null> | null;
   bound: string | null;
 }
 
@@ -73,7 +73,7 @@ export function CoresMetric({ cores }: { cores: Cores | null }) {
   return (
     <Metric
       term={t.cores}
-      value={cores ? t.coreCounts(cores.cube, cores.vector) : UNKNOWN}
+      value={cores ? t.coreCounts(cores.cube, cores.vector ?? 0) : UNKNOWN}
       note={cores && wordsFor(t.coreSources, cores.from)}
     />
   );
@@ -107,8 +107,8 @@ export function PipeShares({ side, pipes }: { side: string; pipes: Pipes }) {
       {Object.entries(pipes.shares).map(([pipe, share]) => (
         <div key={pipe}>
           <Explain text={t.pipes[pipe]}>{pipe}</Explain>
-          <span class={share >= BOUND_SHARE ? "share bound" : "share"}>
-            <span style={{ width: `${Math.min(1, share) * 100}%` }} />
+          <span class={(share ?? 0) >= BOUND_SHARE ? "share bound" : "share"}>
+            <span style={{ width: `${Math.min(1, share ?? 0) * 100}%` }} />
           </span>
           {formatPercent(share)}
         </div>

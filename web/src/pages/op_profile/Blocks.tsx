@@ -15,7 +15,7 @@ const MOST_WITHOUT_ZOOM = 128;
 const STARVED_PIXELS = 4;
 
 interface Block extends Record<`${(typeof PIPES)[number]}_us`, number | null> {
-  block_id: number;
+  block_id: number | null;
   sub_block_id: string | null;
   time_us: number;
   is_starved: boolean;
@@ -25,7 +25,7 @@ function Bars({ label, blocks }: { label: string; blocks: Block[] }) {
   const zoomed = blocks.length > MOST_WITHOUT_ZOOM;
   const hasSeveralRows = new Set(blocks.map((block) => block.block_id)).size < blocks.length;
   const name = ({ block_id, sub_block_id }: Block) =>
-    hasSeveralRows ? `${block_id}/${sub_block_id}` : `${block_id}`;
+    hasSeveralRows ? `${block_id ?? "?"}/${sub_block_id ?? ""}` : `${block_id ?? "?"}`;
   return (
     <Chart
       label={label}

@@ -2,6 +2,7 @@
 
 import { Badge, term } from "../../components/Layout";
 import { wordsFor } from "../../kit/i18n";
+import { KernelLinks } from "../../pages/kernels/KernelLinks";
 import type { Inspection, SliceDetail } from "../model/overlay";
 import { findTrack } from "../model/tracks";
 import { t } from "../text";
@@ -89,6 +90,9 @@ export function SliceDetails({ timeline, inspection, slice }: Props) {
         {slice.role !== "other" && <Badge tone="accent">{wordsFor(t.roles, slice.role)}</Badge>}
         {slice.unfinished && <Badge tone="danger">{t.unfinished}</Badge>}
         <span class="muted">{where.join(" › ")}</span>
+        {slice.kernel && (
+          <KernelLinks run={timeline.run} capture={capture.capture} slice={slice.id} />
+        )}
       </Heading>
       <div class="tl-columns">
         <div>
