@@ -8,6 +8,7 @@ import { formatHex } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
+import { type Occupancy, Verdict } from "../kernels/parts";
 import { t as kernels } from "../kernels/text";
 import { words } from "../shared/words";
 import { t } from "./text";
@@ -28,6 +29,8 @@ interface SavedLaunch {
   block_dim: number;
   unit: string;
   ffts: boolean;
+  /** Known only with the `soc` setting: a dump names no chip. */
+  occupancy: Occupancy | null;
   tiling_key: string | null;
   inputs: Argument[];
   roles: string[] | null;
@@ -57,6 +60,10 @@ function Content(launch: SavedLaunch) {
             [t.tilingKey, launch.tiling_key],
             [kernels.unit, wordsFor(kernels.units, launch.unit)],
             [kernels.blockDim, launch.block_dim],
+            [
+              kernels.occupancy,
+              launch.occupancy && <Verdict key="verdict" verdict={launch.occupancy.verdict} />,
+            ],
             [words.device, launch.device_id],
             [t.launchId, launch.launch_id],
             [t.ffts, launch.ffts ? t.yes : t.no],

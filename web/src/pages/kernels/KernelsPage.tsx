@@ -108,14 +108,7 @@ function MostSlack({ path, query }: { path: string; query: Query }) {
         label={t.mostSlack}
         rows={rows}
         name={(entry) => entry.name}
-        parts={[
-          { term: t.slack, color: "orange", value: (entry) => toNs(entry.slack_us) },
-          {
-            term: t.busy,
-            color: "blue",
-            value: (entry) => toNs(entry.total_us - (entry.slack_us ?? 0)),
-          },
-        ]}
+        parts={[{ term: t.slack, color: "orange", value: (entry) => toNs(entry.slack_us) }]}
         hint={t.clickEntry}
         onPick={(entry) => navigate(entryHref(entry))}
       />

@@ -21,7 +21,7 @@ interface Block extends Record<`${(typeof PIPES)[number]}_us`, number | null> {
   is_starved: boolean;
 }
 
-function Bars({ label, blocks }: { label: string; blocks: Block[] }) {
+function Bars({ label, blocks, topUs }: { label: string; blocks: Block[]; topUs?: number }) {
   const zoomed = blocks.length > MOST_WITHOUT_ZOOM;
   const hasSeveralRows = new Set(blocks.map((block) => block.block_id)).size < blocks.length;
   const name = ({ block_id, sub_block_id }: Block) =>
@@ -30,11 +30,11 @@ function Bars({ label, blocks }: { label: string; blocks: Block[] }) {
     <Chart
       label={label}
       height={200}
-      inputs={[blocks]}
+      inputs={[blocks, topUs]}
       option={(palette) => ({
         grid: { bottom: zoomed ? SLIDER_HEIGHT : 4 },
         xAxis: { type: "category", data: blocks.map(name) },
-        yAxis: valueAxis(formatMicros),
+        yAxis: { ...valueAxis(formatMicros), max: topUs },
         dataZoom: zoomed ? zoomSlider(palette) : [],
         tooltip: tooltip("axis", ({ dataIndex }) => {
           const block = blocks[dataIndex];
@@ -65,12 +65,20 @@ function Bars({ label, blocks }: { label: string; blocks: Block[] }) {
   );
 }
 
-export function Blocks({ path, name, side }: { path: string; name: SideName; side: Side }) {
+interface BlocksProps {
+  path: string;
+  name: SideName;
+  side: Side;
+  /** The end of the axis, which profiles side by side must share. */
+  topUs?: number;
+}
+
+export function Blocks({ path, name, side, topUs }: BlocksProps) {
   const blocks = useFetchAll<Block>(`${path}/blocks`, { side: name });
   const title = t.blocks(t.sides[name]);
   return (
     <Card title={title} note={t.blocksNote(side.rows, formatNumber(side.imbalance))}>
-      <Loaded from={blocks}>{(rows) => <Bars label={title} blocks={rows} />}</Loaded>
+      <Loaded from={blocks}>{(rows) => <Bars label={title} blocks={rows} topUs={topUs} />}</Loaded>
       {side.starved > 0 && (
         <Legend
           items={[

@@ -67,14 +67,26 @@ function Memory(profile: Profile) {
   );
 }
 
-function Charts({ path, profile }: { path: string; profile: Profile }) {
+function longestBlockUs(...profiles: Profile[]): number {
+  return Math.max(
+    ...profiles.flatMap((profile) => SIDES.map((side) => profile[side]?.max_us ?? 0)),
+  );
+}
+
+function Charts({ path, profile, beside }: { path: string; profile: Profile; beside?: Profile }) {
   const sides = SIDES.flatMap((name) => (profile[name] ? [{ name, side: profile[name] }] : []));
   return (
     <>
       {sides.length === 0 && <Empty title={t.noBlocks}>{t.noBlocksWhy}</Empty>}
       <div class="columns">
         {sides.map(({ name, side }) => (
-          <Blocks key={name} path={path} name={name} side={side} />
+          <Blocks
+            key={name}
+            path={path}
+            name={name}
+            side={side}
+            topUs={beside && longestBlockUs(profile, beside)}
+          />
         ))}
       </div>
       {sides.some(({ side }) => side.shares) && (
@@ -138,11 +150,11 @@ export default function OpProfilePage({ run, artifact, artifacts, path }: Artifa
       <div class="columns">
         <div class="rows">
           <h2>{`${t.thisOne}: ${artifact.path}`}</h2>
-          <Charts path={path} profile={profile} />
+          <Charts path={path} profile={profile} beside={otherProfile} />
         </div>
         <div class="rows">
           <h2>{`${t.other}: ${peer?.path}`}</h2>
-          <Charts path={otherPath} profile={otherProfile} />
+          <Charts path={otherPath} profile={otherProfile} beside={profile} />
         </div>
       </div>
     </>

@@ -27,7 +27,7 @@ interface Cost {
 }
 
 interface Line extends Cost {
-  path: string;
+  path: string | null;
   line: number;
 }
 
@@ -55,6 +55,15 @@ function Cores({ path, trace, instructions, lines }: Simulation & { path: string
   const core = cores.find((name) => name === wanted) ?? cores[0] ?? "";
   const pipes = Object.entries(trace?.[core] ?? {});
   const place = (row: Line) => `${row.path}:${row.line}`;
+  // Paths into the toolkit are long, and a cell is cut at its end.
+  const fileFirst = ({ path, line }: Line) => {
+    const cut = (path ?? "").lastIndexOf("/") + 1;
+    return (
+      <>
+        {`${path?.slice(cut)}:${line}`} <span class="muted">{path?.slice(0, cut)}</span>
+      </>
+    );
+  };
   const column = columnsOf<Instruction>();
   const picker = cores.length > 1 && (
     <Picker
@@ -91,7 +100,7 @@ function Cores({ path, trace, instructions, lines }: Simulation & { path: string
         sort="-cycles"
         pageSize={10}
         columns={[
-          { key: "path", term: t.line, kind: "name", cell: place, exact: place },
+          { key: "path", term: t.line, kind: "name", cell: fileFirst, exact: place },
           ...costColumns(),
         ]}
         empty={<Empty title={t.noLines}>{t.noLinesWhy}</Empty>}
