@@ -1,8 +1,8 @@
 // Builds the viewer into one flat folder, which the server embeds: node web/build.js OUTDIR
 // What is imported with import() becomes a chunk of its own, so the timeline never waits for the
 // chart library.
-import { cp, mkdir, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -19,7 +19,7 @@ for (const name of await readdir(outdir)) {
   if (/^chunk-[A-Z0-9]{8}\.(js|css)$/.test(name)) await rm(join(outdir, name));
 }
 
-await build({
+const { metafile } = await build({
   entryPoints: { app: join(web, "src/main.tsx") },
   outdir,
   chunkNames: "chunk-[hash]",
@@ -30,6 +30,16 @@ await build({
   charset: "utf8",
   minify: true,
   define: { "process.env.NODE_ENV": '"production"' },
+  metafile: true,
   logLevel: "warning",
 });
 await cp(join(web, "public"), outdir, { recursive: true });
+
+// The chunks that the first script imports are named in the page, so that they load beside it.
+const [, app] = Object.entries(metafile.outputs).find(([path]) => basename(path) === "app.js");
+const preloads = app.imports
+  .filter(({ kind }) => kind === "import-statement")
+  .map(({ path }) => `  <link rel="modulepreload" href="${basename(path)}" />\n  `);
+const index = join(outdir, "index.html");
+const page = await readFile(index, "utf8");
+await writeFile(index, page.replace("</head>", `${preloads.join("")}</head>`));

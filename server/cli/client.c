@@ -172,8 +172,9 @@ static bool fail_with_reply(const struct client *client, long status,
     const char *code = json_tree_string(json_tree_get(problem, "code"), NULL);
     const char *detail = json_tree_string(json_tree_get(problem, "detail"), NULL);
     if (code && detail) {
+        bool needs_hint = status == 401 && !strstr(detail, "NPUSCOPE_TOKEN");
         return FAIL(error, code, "%s%s", detail,
-                    status == 401 ? " (commands read their token from NPUSCOPE_TOKEN)" : "");
+                    needs_hint ? " (commands read their token from NPUSCOPE_TOKEN)" : "");
     }
     if (status >= 502 && status <= 504) {
         return FAIL(error, "unreachable", "a proxy cannot reach %s: HTTP status %ld",

@@ -1,6 +1,6 @@
 // Hooks that load from the API. A request is aborted when its answer is no longer wanted, and the
 // previous answer stays until the next arrives, so that a view never blinks.
-import { useCallback, useEffect, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useState } from "preact/hooks";
 import { apiUrl, getAll, getJson } from "./api";
 import type { Query } from "./query";
 
@@ -26,7 +26,8 @@ export function useLoad<T>(
   const [answer, setAnswer] = useState<Answer<T>>({ key: null });
   const [attempt, setAttempt] = useState(0);
 
-  useEffect(() => {
+  // Before the paint, or each of the requests that follow one another would wait for a frame.
+  useLayoutEffect(() => {
     if (key === null) return;
     const controller = new AbortController();
     const settle = (result: Answer<T>) => controller.signal.aborted || setAnswer(result);
