@@ -10,7 +10,7 @@ import { apiUrl } from "../../kit/api";
 import { formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
-import { hrefWith, useRoute, useRoute } from "../../kit/router";
+import { hrefWith, useRoute } from "../../kit/router";
 import { can } from "../../kit/session";
 import { useStore } from "../../kit/store";
 import type { Run, RunState } from "../../kit/types";
