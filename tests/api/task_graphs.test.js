@@ -74,6 +74,11 @@ describe("task graphs", () => {
     const larger = await analysis({ vector_cores: 60 });
     assert.deepEqual([pick(larger.scopes, "nodes").flat(), larger.is_what_if], [[[2, 3, 4]], true]);
     assert.equal((await analysis({ vector_cores: 29 })).error, "KERNEL_EXCEEDS_DEVICE");
+    assert.deepEqual((await analysis({ soc: "Ascend910B4" })).device_cores, {
+      cube: 20,
+      vector: 40,
+    });
+    await server.expect(400, "GET", url, { query: { soc: "Unheard" } });
     await server.expect(400, "GET", url, { query: { value_breaker_bypass: 4 } });
   });
 

@@ -60,6 +60,14 @@ describe("task graphs", needsReference, () => {
     });
   }
 
+  test("the scopes as recorded have the outcomes that are expected", async () => {
+    const run = await server.upload(referencePath("task-graph/sk-mixed/sk_meta"));
+    const [{ id }] = await server.list(`${run.url}/artifacts`);
+    const outcome = (scope) => pick(scope, ["names", "status", "break_reason"]);
+    const scopes = await server.list(`${run.url}/artifacts/${id}/task-graph/scopes`);
+    assert.deepEqual(scopes.map(outcome), expectedOf("sk-mixed").scopes.map(outcome));
+  });
+
   test("a what-if gives what the optimiser gave with that option", async () => {
     const analysis = await analyse("sk-memory-values", [], { value_breaker_bypass: 3 });
     assertSame(analysis, expectedOf("sk-memory-bypass"), "recorded", "updated");

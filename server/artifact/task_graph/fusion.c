@@ -164,20 +164,37 @@ static enum fusion_reason logged_reason_of(const struct task_dump *dump,
                                : REASON_NONE;
 }
 
+/* Only a scope that succeeds has its status logged. That of another shows in its kernels' reason.
+ */
+static enum scope_status recorded_status_of(const struct task_dump *dump,
+                                            const struct recorded_scope *scope)
+{
+    if (text_is(store_text(dump->store, scope->status), scope_status_names[STATUS_SUCCESS])) {
+        return STATUS_SUCCESS;
+    }
+    for (uint32_t i = scope->first; i < scope->first + scope->count; i++) {
+        const struct task_node *node = &dump->origin.nodes.items[dump->recorded_members.items[i]];
+        if (logged_reason_of(dump, node) == REASON_NO_RESOURCES) {
+            return STATUS_NO_RESOURCES;
+        }
+    }
+    return STATUS_NO_TARGET;
+}
+
 static void add_recorded_scope(struct fusion *fusion, const struct recorded_scope *recorded,
                                int64_t *balances)
 {
     const struct task_dump *dump = fusion->dump;
     uint32_t index = (uint32_t)fusion->scopes.count;
     uint32_t trigger = task_graph_find(&dump->origin, recorded->trigger);
-    struct text status = store_text(dump->store, recorded->status);
+
     uint8_t reason = index_of_name(store_text(dump->store, recorded->break_reason),
                                    break_reason_names, BREAK_COUNT);
     array_add(&fusion->scopes,
-              (struct fusion_scope){
-                  recorded->first, recorded->count, (uint32_t)fusion->triggers.count,
-                  trigger != NO_INDEX, NO_INDEX, reason == BREAK_COUNT ? BREAK_NONE : reason,
-                  index_of_name(status, scope_status_names, STATUS_NO_RESOURCES)});
+              (struct fusion_scope){recorded->first, recorded->count,
+                                    (uint32_t)fusion->triggers.count, trigger != NO_INDEX, NO_INDEX,
+                                    reason == BREAK_COUNT ? BREAK_NONE : reason,
+                                    recorded_status_of(dump, recorded)});
     array_add(&fusion->triggers, trigger);
     for (uint32_t i = recorded->first; i < recorded->first + recorded->count; i++) {
         fusion->scope_of[fusion->members.items[i]] = index;
@@ -291,7 +308,9 @@ static void compare_scopes(const struct fusion *fusion, difference_list *list)
         if (index != NO_INDEX) {
             const struct fusion_scope *scope = &fusion->scopes.items[index];
             compare_names(list, "status", node, scope_status_names[scope->status],
-                          store_string(dump->store, recorded->status));
+                          dump->facts.has_recorded_kernels
+                              ? scope_status_names[recorded_status_of(dump, recorded)]
+                              : "");
             compare_names(list, "break_reason", node, break_reason_names[scope->break_reason],
                           store_string(dump->store, recorded->break_reason));
         } else if (node != NO_INDEX) {

@@ -334,7 +334,8 @@ static void classify_acl_task(struct reader *reader)
     struct text name = store_text(reader->dump->store, node->name);
     struct text task_type = store_text(reader->dump->store, node->kind);
     const char *kind = "OTHER";
-    bool is_kernel = task_type.size ? text_contains(task_type, "KERNEL") : !text_is(name, "NOP");
+    bool is_kernel = task_type.size ? text_contains(task_type, "KERNEL")
+                                    : !text_is(name, "NOP") && !text_starts_with(name, "MEM");
     node->type = is_kernel ? NODE_KERNEL : NODE_DEFAULT;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct text rest = text_skip(name, strlen(kinds[i].kind));

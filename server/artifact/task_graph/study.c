@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "family.h"
+#include "npuscope/analysis/cores.h"
 #include "npuscope/base/sort.h"
 
 enum {
@@ -50,6 +51,21 @@ static bool take_cores_of_profile(const struct run *run, struct core_need *cores
     return true;
 }
 
+static bool take_cores_of_chip(const char *name, struct core_need *cores, struct error *error)
+{
+    const struct soc *soc = soc_find(name);
+    if (!soc || soc->vector_cores == NO_INDEX) {
+        return FAIL(
+            error, "bad_parameter",
+            "The cores of \"%.80s\" are not known. Name a chip of GET /api/v1/socs, or give "
+            "`cube_cores` and `vector_cores`.",
+            name);
+    }
+    *cores = (struct core_need){soc->cube_cores,
+                                soc->vector_cores ? soc->vector_cores : soc->cube_cores};
+    return true;
+}
+
 static bool read_options(struct task_study *study, const struct artifact_query *query,
                          struct fusion_options *options, struct error *error)
 {
@@ -58,7 +74,9 @@ static bool read_options(struct task_study *study, const struct artifact_query *
     bool are_cores_known = logged->cube || logged->vector ||
                            take_cores_of_profile(study->artifact->run, &options->cores);
     struct fusion_options own = *options;
-    if (!artifact_integer_option(query, "cube_cores", 0, UINT16_MAX, &options->cores.cube, error) ||
+    const char *soc = artifact_option(query, "soc");
+    if ((soc && !take_cores_of_chip(soc, &options->cores, error)) ||
+        !artifact_integer_option(query, "cube_cores", 0, UINT16_MAX, &options->cores.cube, error) ||
         !artifact_integer_option(query, "vector_cores", 0, UINT16_MAX, &options->cores.vector,
                                  error) ||
         !artifact_integer_option(query, "value_breaker_bypass", 0, 3, &options->value_bypass,
@@ -70,8 +88,9 @@ static bool read_options(struct task_study *study, const struct artifact_query *
     study->is_what_if =
         own.cores.cube != options->cores.cube || own.cores.vector != options->cores.vector ||
         own.value_bypass != options->value_bypass || own.task_bypass != options->task_bypass;
-    study->are_cores_guessed = !are_cores_known && !(artifact_option(query, "cube_cores") &&
-                                                     artifact_option(query, "vector_cores"));
+    study->are_cores_guessed =
+        !are_cores_known && !soc &&
+        !(artifact_option(query, "cube_cores") && artifact_option(query, "vector_cores"));
     return true;
 }
 

@@ -36,7 +36,7 @@ function Task({ run, drawing, isAcl, place }: GraphProps & { place: number }) {
   return (
     <>
       <strong>{nameOf(drawing, place) || t.shapes[shape]}</strong>
-      <Badge>{t.shapes[shape]}</Badge>
+      {nameOf(drawing, place) && <Badge>{t.shapes[shape]}</Badge>}
       <span>{t.task(itemOf(drawing, place, isAcl))}</span>
       {blocks > 0 && <span>{`${drawing.names[at(nodes.kind, place)]}, ${t.blocks(blocks)}`}</span>}
       {scope >= 0 && <span>{t.scope(scope)}</span>}

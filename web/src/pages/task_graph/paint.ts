@@ -112,17 +112,19 @@ function paintArrow(context: Context, scene: Scene, wait: number, waitLane: numb
     return pixelOf(scene, end) - Math.min(10, room / 2);
   };
   const [x0, y0] = [inset(notify), edge(notifyLane, down)];
-  const [x1, y1] = [inset(wait), edge(waitLane, -down)];
+  // Within one stream the arrow leaves and arrives on the same side.
+  const arrival = notifyLane === waitLane ? -down : down;
+  const [x1, y1] = [inset(wait), edge(waitLane, -arrival)];
   context.strokeStyle = context.fillStyle = isChosen ? palette.accent : palette.muted;
   context.lineWidth = isChosen ? 2 : 1;
   context.beginPath();
   context.moveTo(x0, y0);
-  context.bezierCurveTo(x0, y0 + down * 18, x1, y1 - down * 24, x1, y1 - down * 5);
+  context.bezierCurveTo(x0, y0 + down * 18, x1, y1 - arrival * 24, x1, y1 - arrival * 5);
   context.stroke();
   context.beginPath();
   context.moveTo(x1, y1);
-  context.lineTo(x1 - 4, y1 - down * 7);
-  context.lineTo(x1 + 4, y1 - down * 7);
+  context.lineTo(x1 - 4, y1 - arrival * 7);
+  context.lineTo(x1 + 4, y1 - arrival * 7);
   context.fill();
 }
 
