@@ -202,6 +202,29 @@ describe("across ranks", () => {
     assert.deepEqual(await run.findings("hung_job"), []);
   });
 
+  test("kernels lost from a cut trace make no other rank slow", async () => {
+    const work = (last) => [
+      ["allReduce", 0, 1, "a"],
+      ["matmul", 1, 11],
+      ["allReduce", 25, 26, "a"],
+      ["add", 11, last],
+    ];
+    async function slowRanks(last, cutAt) {
+      const files = jobOf([
+        { rank: 0, work: work(25) },
+        { rank: 1, work: work(last) },
+      ]);
+      const path = "c1/ASCEND_PROFILER_OUTPUT/trace_view.json";
+      files[path] = files[path].slice(0, files[path].lastIndexOf(cutAt));
+      return (await (await analyse(files)).findings("slow_rank")).map(({ subject }) => [
+        subject.rank,
+        subject.cause,
+      ]);
+    }
+    assert.deepEqual(await slowRanks(25, '"add"'), []);
+    assert.deepEqual((await slowRanks(12, "]"))[0], [0, "computing"]);
+  });
+
   test("a hang names the rank that nobody is waiting for in turn", async () => {
     const first = ["allReduce", 0, 1, "a"];
     const run = await analyse(

@@ -23,4 +23,10 @@ void warning_add(struct store *store, const char *code, int64_t count, const cha
 /* The sum over all files. */
 int64_t warning_count(const struct store *store, const char *code);
 
+/* Whether a file was cut or corrupt, so that what is absent may only have been lost. */
+static inline bool warning_says_damaged(const struct store *store)
+{
+    return warning_count(store, "truncated") > 0 || warning_count(store, "damaged_file") > 0;
+}
+
 #endif

@@ -7,6 +7,7 @@
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/step.h"
+#include "npuscope/model/warning.h"
 #include "work.h"
 
 enum {
@@ -127,9 +128,30 @@ static size_t keep_whole_steps(struct comparison *comparison, struct entry *entr
     return kept;
 }
 
+/* A damaged file that lost kernels makes its rank look quick and idle, and so its peers slow. One
+ * that lost none, as when only the closing bracket is missing, still counts. */
+static size_t keep_whole_captures(const struct cluster_work *work, struct entry *entries,
+                                  size_t count)
+{
+    size_t most_kernels = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t kernels = work->communications[entries[i].capture].capture->kernels.count;
+        most_kernels = kernels > most_kernels ? kernels : most_kernels;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct capture *capture = work->communications[entries[i].capture].capture;
+        if (capture->kernels.count == most_kernels || !warning_says_damaged(capture->store)) {
+            entries[kept++] = entries[i];
+        }
+    }
+    return kept;
+}
+
 static void compare_step(struct comparison *comparison, struct entry *entries, size_t count)
 {
     struct cluster *cluster = &comparison->work->cluster;
+    count = keep_whole_captures(comparison->work, entries, count);
     count = keep_whole_steps(comparison, entries, count);
     if (count < 2 || cluster_is_one_rank(cluster, entries[0].capture, entries[count - 1].capture)) {
         return;

@@ -1,6 +1,7 @@
 /* call_rules.c - ranks that do not make the same calls: a hang, a mismatch, a missing member. */
 #include "affected.h"
 #include "npuscope/analysis/communication.h"
+#include "npuscope/model/warning.h"
 #include "rules.h"
 
 typedef ARRAY(uint32_t) rank_list;
@@ -291,7 +292,15 @@ void rule_missing_collective(struct cluster_rules *rules)
                 "in full.",
                 "缺少已上传成员的通信算子共 {count} 个，其等待时间无法完整追溯。");
     if (missing_count > 0) {
-        say_last_collective(rules, finding, cluster_capture_of_rank(cluster, missing[0]));
+        uint32_t index = cluster_capture_of_rank(cluster, missing[0]);
+        const struct capture *capture = run_capture(cluster->run, index);
+        say_last_collective(rules, finding, index);
+        if (capture && warning_says_damaged(capture->store)) {
+            finding_say(finding, FINDING_ACTION,
+                        "A file of {worst} is cut or corrupt, which may be the whole reason: copy "
+                        "or export it again first.",
+                        "{worst} 有文件被截断或损坏，这可能就是全部原因：请先重新复制或导出。");
+        }
     }
     finding_say(finding, FINDING_ACTION,
                 "If the job hung, start with the log of {ranks}. Otherwise the profiles begin or "
