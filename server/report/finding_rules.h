@@ -16,7 +16,7 @@ void idle_rules_apply(struct findings *findings);
  * subject's `name` and `call_site`. It replaces the values {name}, {time} and {worst}. */
 void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause);
 
-/* AI CPU fallbacks, frequency drops and memory that grows. */
+/* AI CPU fallbacks, frequency drops, memory that grows and kernels that never ended. */
 void device_rules_apply(struct findings *findings);
 
 /* Transfers that are unaligned, small, crowded out or slow. */

@@ -311,6 +311,9 @@ describe("msprof result folders", needsReference, () => {
         chain.slice(-2).map((slice) => slice.name),
         ["Node@launch", "LpNormV2"],
       );
+      const { verdict, items } = await server.get(`${run.url}/findings`);
+      assert.equal(verdict, "The kernel LpNormV2 started and never ended.");
+      assert.deepEqual(items[0].evidence[0].slices, [hung.id]);
     }
   });
 
