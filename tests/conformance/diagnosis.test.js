@@ -42,6 +42,11 @@ describe("diagnosis of real captures", needsReference, () => {
   const firstUrl = async (set) => (await uploadSet(set)).captures[0].url;
   const findingsOf = async (run) => server.list(`${(await run).url}/findings`);
 
+  it("counts as missing the ranks that only transfers name", async () => {
+    const { ranks } = await server.get(`${(await uploadSet(LEVEL1)).url}/health`);
+    assert.deepEqual([ranks.expected, ranks.missing], [8, [2, 3, 4, 5, 6, 7]]);
+  });
+
   for (const set of SETS) {
     it(`gives all free time of ${set} a cause`, async () => {
       for (const { url } of (await uploadSet(set)).captures) {

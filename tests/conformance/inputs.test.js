@@ -53,6 +53,10 @@ describe("real databases", needsReference, () => {
       ["communication", "shapes", "hardware_counters"],
     );
     assert.ok(entries.every((entry) => entry.setting.includes("Level1")));
+    assert.deepEqual(
+      (await lacking("torch_npu_text_level0")).map((entry) => entry.analysis),
+      ["communication", "shapes"],
+    );
   });
 
   test("a killed run is not told to change a setting for its missing kernels", async () => {

@@ -146,6 +146,17 @@ static bool has_kernel_details(const struct capture *capture)
     return false;
 }
 
+/* Level0 text has no CANN calls, yet its operators are linked to their kernels. */
+static bool has_operator_links(const struct capture *capture)
+{
+    for (size_t i = 0; i < capture->links.count; i++) {
+        if (capture->links.items[i].kind == LINK_TORCH_NPU) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct supply supply_of(const struct capture *capture, bool has_ranks)
 {
     unsigned roles = 0;
@@ -156,7 +167,8 @@ static struct supply supply_of(const struct capture *capture, bool has_ranks)
         [NEED_TIMELINE] = capture->summary.source != SOURCE_SUMMARY,
         [NEED_DEVICE_WORK] = (roles & DEVICE_ROLES) || has_rows(capture, &step_table),
         [NEED_KERNEL_TIMES] = capture->kernels.count || has_rows(capture, &kernel_statistic_table),
-        [NEED_LAUNCH_CALLS] = roles & (ROLE_BIT(ROLE_CALL) | ROLE_BIT(ROLE_GPU_CALL)),
+        [NEED_LAUNCH_CALLS] = (roles & (ROLE_BIT(ROLE_CALL) | ROLE_BIT(ROLE_GPU_CALL))) ||
+                              has_operator_links(capture),
         [NEED_STEP_MARKS] = has_numbered_step(capture),
         [NEED_COLLECTIVES] = capture->collectives.count,
         [NEED_TRANSFERS] =

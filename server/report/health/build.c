@@ -1,4 +1,5 @@
 /* Sums up what was read, lost and repaired, over all captures of a run. */
+#include "npuscope/analysis/cluster.h"
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
@@ -244,6 +245,15 @@ static void add_capture(struct survey *survey, uint32_t index)
 static void add_missing_ranks(struct survey *survey)
 {
     struct health_totals *totals = &survey->totals;
+    /* With no metadata, the peers that transfers name still show how large the job is. */
+    size_t group_count;
+    const struct cluster_group *groups =
+        store_rows(survey->run->store, &cluster_group_table, &group_count);
+    for (size_t i = 0; survey->ranks.count > 0 && i < group_count; i++) {
+        if (groups[i].size != NO_INDEX) {
+            totals->ranks_expected = number_max(totals->ranks_expected, groups[i].size);
+        }
+    }
     totals->ranks_found = (int64_t)survey->ranks.count;
     totals->ranks_missing = number_max(totals->ranks_expected, 0) - totals->ranks_found;
     int64_t listed = 0;

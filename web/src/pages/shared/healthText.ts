@@ -9,7 +9,7 @@ export const t = defineText(
   {
     title: "Health",
     statuses: { ok: "Read cleanly", warning: "Read with warnings", error: "Partly unreadable" },
-    ranksFound: (found: number, expected: number) => `${found} of ${expected} ranks.`,
+    ranksFound: (found: number, expected: number) => `${found} of at least ${expected} ranks.`,
     issuesTitle: "Repairs and losses",
     noIssues: "Nothing was skipped or repaired.",
     inCaptures: (count: number) => `In ${count} captures.`,
@@ -69,7 +69,7 @@ export const t = defineText(
   {
     title: "健康报告",
     statuses: { ok: "读取正常", warning: "读取时有警告", error: "部分无法读取" },
-    ranksFound: (found, expected) => `共 ${expected} 个 Rank，已读取 ${found} 个。`,
+    ranksFound: (found, expected) => `至少有 ${expected} 个 Rank，已读取 ${found} 个。`,
     issuesTitle: "修复与丢失",
     noIssues: "没有跳过或修复任何内容。",
     inCaptures: (count) => `涉及 ${count} 个采集。`,
