@@ -157,6 +157,8 @@ static void write_hop(const struct cluster *cluster, const struct cluster_collec
     json_write_string(json, "role", role ? store_string(store, role) : NULL);
     json_write_index(json, "step", collective->step);
     json_write_index(json, "waiting_rank", cluster->ranks.items[waiting_capture].rank);
+    json_write_string(json, "waiting_capture",
+                      store_string(store, cluster->run->captures.items[waiting_capture].id));
     json_write_index(json, "late_rank", cluster->ranks.items[late].rank);
     json_write_string(json, "late_capture",
                       store_string(store, cluster->run->captures.items[late].id));

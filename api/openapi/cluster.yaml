@@ -439,13 +439,15 @@ components:
       description: One rank waiting for another. A chain runs from the victim to the cause.
       type: object
       required:
-        [collective, name, role, step, waiting_rank, late_rank, late_capture, wait_ns, cause]
+        [collective, name, role, step, waiting_rank, waiting_capture, late_rank, late_capture,
+         wait_ns, cause]
       properties:
         collective: { type: integer }
         name: { type: string }
         role: { type: [string, "null"] }
         step: { type: [integer, "null"] }
         waiting_rank: { type: [integer, "null"] }
+        waiting_capture: { type: string }
         late_rank: { type: [integer, "null"] }
         late_capture: { type: string }
         wait_ns: { type: integer }

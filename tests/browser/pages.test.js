@@ -196,6 +196,22 @@ describe("the pages of a run", () => {
     await page.getByText("1 capture · 6 steps").waitFor();
   });
 
+  test("tables with no rank are named by their folder, and ask for the timeline", async (t) => {
+    const tables = listFiles(folder).filter((path) => path.endsWith("kernel_details.csv"));
+    const bare = await server.upload(
+      Object.fromEntries(
+        tables.map((path, i) => [`card${i}/kernel_details.csv`, readFileSync(join(folder, path))]),
+      ),
+    );
+    const page = await open(t, `${server.url}#${bare.url}/cluster`);
+    await card(page, "All ranks").getByText("card0").waitFor();
+    await settled(page);
+    assert.doesNotMatch(await page.locator("main").innerText(), /Rank \?|\s0 of waiting/);
+
+    await tab(page, "Idle time").click();
+    await card(page, "Gaps").getByText("There are only tables").waitFor();
+  });
+
   test("a name like an HTML tag is text in every view", async (t) => {
     const tagged = await server.upload(withTags(folder), { name: TAG, label: `kind=${TAG}` });
     const page = await open(t, server.url);

@@ -10,6 +10,7 @@ import { NotesButton } from "../pages/notes/Notes";
 import { Pending } from "../pages/runs/Pending";
 import { EditButton } from "../pages/runs/RunActions";
 import { isBusy, useRun } from "../pages/runs/run";
+import { RunCaptures } from "../pages/shared/rankNames";
 import { Frame } from "./Frame";
 import { PAGES, type RunPage } from "./pages";
 import { t } from "./text";
@@ -123,7 +124,9 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
       }
     >
       {page ? (
-        <page.component {...props} />
+        <RunCaptures.Provider value={props.captures}>
+          <page.component {...props} />
+        </RunCaptures.Provider>
       ) : (
         <Empty title={t.noPage}>
           <a href={pageHref(id, "overview")}>{t.toOverview}</a>

@@ -9,6 +9,7 @@ import { wordsFor } from "../../kit/i18n";
 import { setParams, useRoute } from "../../kit/router";
 import type { List } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
+import { useRankName } from "../shared/rankNames";
 import { words } from "../shared/words";
 import { Chain, type Hop } from "./Chain";
 import { t } from "./text";
@@ -31,6 +32,7 @@ interface Cause {
 }
 
 function Item({ run, cause }: { run: string; cause: Cause }) {
+  const nameOf = useRankName();
   const kernels = (cause.kernels ?? []).slice(0, KERNELS_SHOWN);
   const culprits =
     kernels.length > 0
@@ -43,7 +45,7 @@ function Item({ run, cause }: { run: string; cause: Cause }) {
   return (
     <li class="finding">
       <header>
-        <h3>{`${words.rankName(cause.rank)} ${wordsFor(t.causes, cause.cause)}`}</h3>
+        <h3>{`${nameOf(cause.rank, cause.capture)} ${wordsFor(t.causes, cause.cause)}`}</h3>
         <span class="muted">{t.blameCost(formatDuration(cause.wait_ns), cause.collectives)}</span>
       </header>
       <Chain
@@ -69,6 +71,9 @@ function Item({ run, cause }: { run: string; cause: Cause }) {
   );
 }
 
+/** Waiting that computing hid costs nothing. Such causes come last. */
+const isCostly = (cause: Cause) => cause.wait_ns > 0;
+
 export function Blame({ run }: { run: string }) {
   const limit = Number.parseInt(useRoute().params.get("causes") ?? "", 10) || SHOWN_AT_ONCE;
   const causes = useFetch<List<Cause>>(`${runPath(run)}/cluster/blame`, { limit });
@@ -76,20 +81,18 @@ export function Blame({ run }: { run: string }) {
     <Card title={t.blame} note={t.blameNote}>
       <Loaded from={causes}>
         {({ items }) =>
-          items.length === 0 ? (
-            <Empty icon="check" title={t.noBlame}>
-              {t.noBlameWhy}
-            </Empty>
+          !items.some(isCostly) ? (
+            <Empty title={t.noBlame}>{t.noBlameWhy}</Empty>
           ) : (
             <ol class="findings">
-              {items.map((cause) => (
+              {items.filter(isCostly).map((cause) => (
                 <Item key={cause.id} run={run} cause={cause} />
               ))}
             </ol>
           )
         }
       </Loaded>
-      {causes.data?.next && (
+      {causes.data?.next && causes.data.items.every(isCostly) && (
         <button
           type="button"
           class="show-more"

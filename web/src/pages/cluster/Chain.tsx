@@ -1,7 +1,7 @@
 // Who waited for whom, from the victim to the cause.
 import { formatDuration } from "../../kit/format";
 import { pageHref } from "../../kit/links";
-import { words } from "../shared/words";
+import { useRankName } from "../shared/rankNames";
 import { t } from "./text";
 
 export interface Hop {
@@ -9,7 +9,9 @@ export interface Hop {
   name: string;
   role: string | null;
   waiting_rank: number | null;
+  waiting_capture: string;
   late_rank: number | null;
+  late_capture: string;
   wait_ns: number;
   /** Why the late rank was late. */
   cause: string;
@@ -23,11 +25,14 @@ interface ChainProps {
 }
 
 export function Chain({ run, hops, slowTransfer }: ChainProps) {
+  const nameOf = useRankName();
   return (
     <ol class="chain">
       {hops.map((hop, place) => (
         <li key={place}>
-          {place === 0 && <span class="chain-rank">{words.rankName(hop.waiting_rank)}</span>}
+          {place === 0 && (
+            <span class="chain-rank">{nameOf(hop.waiting_rank, hop.waiting_capture)}</span>
+          )}
           <a
             class="chain-hop"
             title={hop.name}
@@ -42,7 +47,7 @@ export function Chain({ run, hops, slowTransfer }: ChainProps) {
           <span
             class={place === hops.length - 1 && !slowTransfer ? "chain-rank cause" : "chain-rank"}
           >
-            {words.rankName(hop.late_rank)}
+            {nameOf(hop.late_rank, hop.late_capture)}
           </span>
         </li>
       ))}

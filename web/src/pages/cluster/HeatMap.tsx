@@ -4,7 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { Explain } from "../../components/Explain";
 import type { Term } from "../../components/Layout";
 import { timelineHref } from "../../kit/links";
-import { words } from "../shared/words";
+import { useRankName } from "../shared/rankNames";
 import { type Block, layOut, type Placed } from "./layout";
 import { t } from "./text";
 
@@ -64,6 +64,7 @@ interface HeatMapProps<Rank> {
 
 export function HeatMap<Rank extends Cell>({ run, ranks, measure }: HeatMapProps<Rank>) {
   const blocks = useMemo(() => layOut(ranks), [ranks]);
+  const nameOf = useRankName();
   const [focused, setFocused] = useState(blocks[0]?.cells[0]?.rank.capture);
   const values = ranks.flatMap((rank) => measure.value(rank) ?? []);
   // Zero stays on the scale, so that ranks which hardly differ look alike.
@@ -86,7 +87,7 @@ export function HeatMap<Rank extends Cell>({ run, ranks, measure }: HeatMapProps
     const value = measure.value(rank);
     const place = ((value ?? least) - least) / (most - least || 1);
     const state = rank.is_stuck ? ` (${t.stuck})` : rank.is_slow ? ` (${t.slow})` : "";
-    const label = `${words.rankName(rank.rank)}${state}: ${measure.format(value)}`;
+    const label = `${nameOf(rank.rank, rank.capture)}${state}: ${measure.format(value)}`;
     return (
       <a
         key={rank.capture}

@@ -10,6 +10,7 @@ import { useFetchAll } from "../../kit/fetch";
 import { formatBandwidth, formatCount, formatDuration, UNKNOWN } from "../../kit/format";
 import { pageHref, timelineHref } from "../../kit/links";
 import { setParams, useRoute } from "../../kit/router";
+import { type RankNamer, useRankName } from "../shared/rankNames";
 import { stepTerms } from "../shared/stepTerms";
 import { words } from "../shared/words";
 import { Blame } from "./Blame";
@@ -54,11 +55,11 @@ function measures(): Measure<Rank>[] {
   ];
 }
 
-function columns(ranks: readonly Rank[]): Column<Rank>[] {
+function columns(ranks: readonly Rank[], nameOf: RankNamer): Column<Rank>[] {
   const column = columnsOf<Rank>();
   const name = (rank: Rank) => (
     <>
-      {words.rankName(rank.rank)} {rank.is_slow && <Badge tone="danger">{t.slow}</Badge>}
+      {nameOf(rank.rank, rank.capture)} {rank.is_slow && <Badge tone="danger">{t.slow}</Badge>}
       {rank.is_stuck && <Badge tone="warning">{t.stuck}</Badge>}
     </>
   );
@@ -81,6 +82,7 @@ function columns(ranks: readonly Rank[]): Column<Rank>[] {
 
 export function Ranks({ run }: { run: string }) {
   const path = `${runPath(run)}/cluster/ranks`;
+  const nameOf = useRankName();
   const fetched = useFetchAll<Rank>(path);
   const ranks = fetched.data ?? [];
   const wanted = useRoute().params.get("color");
@@ -125,7 +127,7 @@ export function Ranks({ run }: { run: string }) {
         sort="-blamed_wait_ns"
         search={false}
         pageSize={16}
-        columns={columns(ranks)}
+        columns={columns(ranks, nameOf)}
         link={({ capture }) => timelineHref(run, { capture })}
         empty={null}
       />

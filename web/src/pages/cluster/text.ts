@@ -62,9 +62,9 @@ export const t = defineText(
     waitedFor: (time: string) => `waited ${time} for`,
     heldUpBy: "was held up in",
     slowTransfer: "a slow transfer",
-    noBlame: "No rank holds the others up",
+    noBlame: "No waiting leads back to a rank",
     noBlameWhy:
-      "No waiting could be followed back to a rank. That needs collectives with two uploaded members or more.",
+      "Either computing hid it all, or no collective could be matched on two uploaded ranks.",
 
     groups: "Communication groups",
     groupsNote: "A row lists the group's collectives.",
@@ -140,8 +140,8 @@ export const t = defineText(
     waitedFor: (time) => `等待 ${time}`,
     heldUpBy: "受阻于",
     slowTransfer: "缓慢的传输",
-    noBlame: "没有 Rank 拖慢其他 Rank",
-    noBlameWhy: "没有可追溯到某个 Rank 的等待。追溯需要集合通信至少有两个成员已上传。",
+    noBlame: "没有可追溯到某个 Rank 的等待",
+    noBlameWhy: "等待已全部被计算掩盖，或没有集合通信能在两个已上传的 Rank 之间匹配。",
 
     groups: "通信域",
     groupsNote: "点击一行可列出该通信域的集合通信。",

@@ -15,6 +15,7 @@ import type { List, PageProps } from "../../kit/types";
 import { Chain, type Hop } from "../cluster/Chain";
 import { rankRanges } from "../cluster/layout";
 import { sliceHref } from "../shared/captures";
+import { useRankName } from "../shared/rankNames";
 import { StepPicker } from "../shared/Scope";
 import { useStepNumbers } from "../shared/useSteps";
 import { words } from "../shared/words";
@@ -58,13 +59,14 @@ function Strip({ run, members, isHung }: { run: string; members: Member[]; isHun
   const waiting = (m: Member) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
   const sinceFirst = members.map((m) => elapsedNs(members[0]?.start_ns ?? "0", m.start_ns));
   const earliest = Math.min(...sinceFirst);
+  const nameOf = useRankName();
   const arrivals = sinceFirst.map((ns) => ns - earliest);
   const parts = [
     { term: t.waiting, color: "orange", value: waiting },
     { term: t.transfer, color: "blue", value: (m: Member) => m.duration_ns - waiting(m) },
   ] as const;
-  const name = ({ rank, is_late }: Member) =>
-    is_late ? `${words.rankName(rank)} · ${t.late}` : words.rankName(rank);
+  const name = ({ rank, capture, is_late }: Member) =>
+    is_late ? `${nameOf(rank, capture)} · ${t.late}` : nameOf(rank, capture);
   return (
     <>
       <Chart
@@ -127,12 +129,13 @@ function Chosen({ run, path }: { run: string; path: string }) {
   const chosen = useFetch<
     Collective & { participants: Member[]; missing_ranks: number[]; chain: Hop[] }
   >(path);
+  const nameOf = useRankName();
   const late = chosen.data?.participants.find((member) => member.is_late);
   const target = late && sliceHref(run, late.capture, late.slice);
   const controls = target && (
     <a class="button" href={target}>
       <Icon name="timeline" />
-      {t.openLate(words.rankName(late.rank))}
+      {t.openLate(nameOf(late.rank, late.capture))}
     </a>
   );
   return (

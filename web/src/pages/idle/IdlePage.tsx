@@ -121,6 +121,9 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
   const filters: Filter[] = [
     { key: "cause", all: t.allCauses, choices: CAUSES.map((cause) => [cause, t.causes[cause][0]]) },
   ];
+  // Tables give each step's idle time, but only a timeline has its gaps.
+  const empty =
+    capture.source === "summary" ? <Missing run={run} analysis="idle" /> : <Empty title={t.none} />;
   const culprit = columnsOf<Culprit>();
   const gap = columnsOf<Gap>();
   return (
@@ -161,7 +164,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
           culprit.duration("total_ns", words.total, { bar: true }),
         ]}
         link={(row) => gapHref(run, capture.id, row.start_ns, row.longest_ns)}
-        empty={<Empty title={t.none} />}
+        empty={empty}
       />
       <DataTable<Gap>
         id="gaps"
@@ -179,7 +182,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
           gap.duration("duration_ns", t.duration, { bar: true }),
         ]}
         link={(row) => gapHref(run, capture.id, row.start_ns, row.duration_ns)}
-        empty={<Empty title={t.none} />}
+        empty={empty}
       />
     </>
   );

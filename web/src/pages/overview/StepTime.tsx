@@ -16,6 +16,7 @@ import { follow, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
 import { captureNames } from "../shared/captures";
 import { Missing } from "../shared/health";
+import { useRankName } from "../shared/rankNames";
 import { StepPicker, setScope, useChoice } from "../shared/Scope";
 import { groupBy, meanTimes, type Step, type StepTimes, stepNamer } from "../shared/steps";
 import { stepParts, stepTerms } from "../shared/stepTerms";
@@ -132,6 +133,7 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
 
 export function StepTable({ run }: { run: string }) {
   const { params } = useRoute();
+  const nameOf = useRankName();
   const column = columnsOf<Step>();
   return (
     <DataTable<Step>
@@ -142,7 +144,7 @@ export function StepTable({ run }: { run: string }) {
       search={false}
       pageSize={10}
       columns={[
-        column.text("rank", words.rank, words.rankName),
+        { key: "rank", term: words.rank, cell: (row) => nameOf(row.rank, row.capture) },
         column.text("step", words.step),
         column.text("device", words.device),
         column.duration("preparing_ns", stepTerms.preparing),
