@@ -75,8 +75,11 @@ uint32_t builder_named_process(struct capture *capture, enum layer layer, const 
     if (index == known) {
         struct process *process = &capture->processes.items[index];
         process->name = store_intern_string(capture->store, name);
-        process->labels =
-            store_intern_format(capture->store, device == NO_INDEX ? "" : "NPU %" PRIu32, device);
+        if (device != NO_INDEX) {
+            /* Overlap is also computed for GPUs. */
+            process->labels = store_intern_format(
+                capture->store, "%s %" PRIu32, layer == LAYER_OVERLAP ? "Device" : "NPU", device);
+        }
         process->sort_index = layer;
     }
     return index;

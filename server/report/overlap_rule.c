@@ -66,7 +66,8 @@ static void report(struct findings *findings, struct affected *affected,
         finding_say(finding, FINDING_TITLE, "Communication is not hidden behind computing",
                     "通信未被计算掩盖");
     } else {
-        finding_say(finding, FINDING_TITLE, "Computing stops while collectives wait for other ranks",
+        finding_say(finding, FINDING_TITLE,
+                    "Computing stops while collectives wait for other ranks",
                     "集合通信在等待其他 Rank，计算因此停顿");
         finding_say(finding, FINDING_DETAIL,
                     "It waits for other ranks during {waiting} of its collectives' time.",

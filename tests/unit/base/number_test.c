@@ -78,8 +78,15 @@ Test(number, reals_agree_with_libc_both_ways)
 
 Test(number, reals_are_written_with_the_fewest_digits)
 {
-    static const char *const cases[] = {"0", "-3", "0.1", "0.125", "2.064384", "0.30000000000000004",
-                                        "0.006666319462527994", "1e-07", "1.5e+300"};
+    static const char *const cases[] = {"0",
+                                        "-3",
+                                        "0.1",
+                                        "0.125",
+                                        "2.064384",
+                                        "0.30000000000000004",
+                                        "0.006666319462527994",
+                                        "1e-07",
+                                        "1.5e+300"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct buffer out = {0};
         buffer_add_real(&out, strtod(cases[i], NULL));

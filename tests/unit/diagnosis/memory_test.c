@@ -20,8 +20,8 @@ Test(memory, lists_what_was_live_at_the_peak)
     uint32_t asker = scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::empty", 25, 10);
     uint32_t name = scene.capture->slices.items[asker].name;
     const struct allocation blocks[] = {
-        {NO_VALUE, 35 * US, 1, 0, 0},      {30 * US, NO_VALUE, 2, name, 0},
-        {10 * US, 30 * US, 4, name, 0},    {31 * US, NO_VALUE, 8, name, 0},
+        {NO_VALUE, 35 * US, 1, 0, 0},     {30 * US, NO_VALUE, 2, name, 0},
+        {10 * US, 30 * US, 4, name, 0},   {31 * US, NO_VALUE, 8, name, 0},
         {10 * US, NO_VALUE, 16, name, 1},
     };
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {

@@ -1,4 +1,5 @@
-/* scene.h - builds the timeline of one torch_npu process, slice by slice. Times are microseconds. */
+/* scene.h - builds the timeline of one torch_npu process, slice by slice. Times are microseconds.
+ */
 #ifndef NPUSCOPE_TESTS_SCENE_H
 #define NPUSCOPE_TESTS_SCENE_H
 

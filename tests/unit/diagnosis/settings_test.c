@@ -8,10 +8,9 @@
 Test(settings, refuses_what_is_out_of_bounds_and_keeps_the_old_value)
 {
     static const char *const cases[][2] = {
-        {"wait_ratio", "1.5"},       {"wait_ratio", "-0.1"},
-        {"wait_ratio", "nan"},       {"wait_ratio", ""},
-        {"small_rdma_bytes", "1.5"}, {"small_rdma_bytes", "1e30"},
-        {"soc", "\xff"},             {"no_such_setting", "1"},
+        {"wait_ratio", "1.5"}, {"wait_ratio", "-0.1"},      {"wait_ratio", "nan"},
+        {"wait_ratio", ""},    {"small_rdma_bytes", "1.5"}, {"small_rdma_bytes", "1e30"},
+        {"soc", "\xff"},       {"no_such_setting", "1"},
     };
     struct analysis_settings settings = analysis_settings_default();
     struct error error;
