@@ -11,35 +11,43 @@ void buffer_grow(struct buffer *buffer, size_t extra)
     buffer->data = array_grow(buffer->data, &buffer->capacity, buffer->size + extra + 64, 1);
 }
 
-/* Adds `value` / 10^`decimals`. */
-static void add_fixed(struct buffer *buffer, int64_t value, int decimals)
+static inline int count_digits(uint64_t value)
+{
+    int count = 1;
+    for (; value >= 10000; value /= 10000) {
+        count += 4;
+    }
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+}
+
+/* Adds `value` / 10^`decimals`, for up to 22 of them. A timeline reply is mostly this. */
+static inline void add_fixed(struct buffer *buffer, int64_t value, int decimals)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    enum {
-        ROOM = 32
-    };
-    char digits[2 * ROOM];
-    char *first = digits + ROOM;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    int digits = count_digits(rest);
+    int size = (value < 0) + (digits > decimals ? digits : decimals + 1) + (decimals > 0);
+    char *start = buffer_room(buffer, (size_t)size);
+    char *at = start + size;
+    buffer->size += (size_t)size;
+    *start = '-'; /* The first digit replaces it unless the value is negative. */
     if (decimals > 0) {
         for (int i = 0; i < decimals; i++, rest /= 10) {
-            *--first = (char)('0' + rest % 10);
+            *--at = (char)('0' + rest % 10);
         }
-        *--first = '.';
+        *--at = '.';
     }
     for (; rest >= 100; rest /= 100) {
-        memcpy(first -= 2, pairs + rest % 100 * 2, 2);
+        memcpy(at -= 2, pairs + rest % 100 * 2, 2);
     }
-    memcpy(first -= 2, pairs + rest * 2, 2);
-    first += rest < 10;
-    if (value < 0) {
-        *--first = '-';
+    if (rest >= 10) {
+        memcpy(at - 2, pairs + rest * 2, 2);
+    } else {
+        at[-1] = (char)('0' + rest);
     }
-    memcpy(buffer_room(buffer, ROOM), first, ROOM); /* A fixed size needs no call. */
-    buffer->size += (size_t)(digits + ROOM - first);
 }
 
 void buffer_add_integer(struct buffer *buffer, int64_t value)
@@ -81,6 +89,10 @@ static bool add_plain_real(struct buffer *buffer, double value)
 
 void buffer_add_real(struct buffer *buffer, double value)
 {
+    if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
+        add_fixed(buffer, (int64_t)value, 0);
+        return;
+    }
     if (add_plain_real(buffer, value)) {
         return;
     }

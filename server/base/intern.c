@@ -5,7 +5,7 @@ struct intern_slot {
     uint32_t id; /* 0 marks a free slot. */
 };
 
-struct text intern_text(const struct intern_pool *pool, uint32_t id)
+inline struct text intern_text(const struct intern_pool *pool, uint32_t id)
 {
     if (id == 0 || id > pool->ends.count) {
         return (struct text){"", 0};
@@ -14,7 +14,7 @@ struct text intern_text(const struct intern_pool *pool, uint32_t id)
     return (struct text){pool->bytes.items + start, pool->ends.items[id - 1] - start - 1};
 }
 
-static struct intern_slot *find(const struct intern_pool *pool, struct text text, uint32_t hash)
+static inline struct intern_slot *find(const struct intern_pool *pool, struct text text, uint32_t hash)
 {
     size_t mask = pool->slot_count - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {

@@ -92,7 +92,9 @@ bool number_parse_unsigned(struct text text, uint64_t *value)
     uint64_t sum = 0;
     for (size_t i = 0; i < text.size; i++) {
         unsigned digit = (unsigned)(text.data[i] - '0');
-        if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
+        if (digit <= 9 && i < SAFE_DIGITS) {
+            sum = sum * 10 + digit;
+        } else if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
             __builtin_add_overflow(sum, digit, &sum)) {
             return false;
         }
@@ -144,8 +146,26 @@ bool number_parse_real(struct text text, double *value)
     return isfinite(result);
 }
 
+/* The form of nearly every stamp: 16 digits of epoch microseconds, a point and 3 more. */
+static bool read_stamp(struct text text, int64_t *ns)
+{
+    uint64_t high;
+    uint64_t low;
+    uint64_t fraction;
+    if (text.size != 20 || text.data[16] != '.' || !read_eight_digits(text.data, &high) ||
+        !read_eight_digits(text.data + 8, &low) || high >= MAX_TIME_NS / powers_of_ten[11] ||
+        !number_parse_unsigned((struct text){text.data + 17, 3}, &fraction)) {
+        return false;
+    }
+    *ns = (int64_t)((high * powers_of_ten[8] + low) * 1000 + fraction);
+    return true;
+}
+
 bool number_parse_scaled(struct text text, int scale, int64_t *value)
 {
+    if (scale == 3 && read_stamp(text, value)) {
+        return true;
+    }
     struct decimal decimal;
     if (!parse_decimal(text, &decimal)) {
         return false;

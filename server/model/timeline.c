@@ -25,6 +25,17 @@ struct point {
     double values[3]; /* The last, the lowest and the highest. */
 };
 
+enum {
+    WRITTEN_BITS = 9
+};
+
+/* Where the digits of a counter value already stand in the reply. */
+struct written {
+    double value;
+    size_t offset;
+    size_t size;
+};
+
 struct painter {
     const struct capture *capture;
     const struct viewport *viewport;
@@ -33,6 +44,7 @@ struct painter {
     ARRAY(struct point) points;
     struct map name_places;
     ARRAY(uint32_t) names;
+    struct written written[1 << WRITTEN_BITS];
 };
 
 static struct painter painter_new(const struct capture *capture, const struct viewport *viewport)
@@ -183,6 +195,26 @@ static void gather_points(struct painter *painter, const struct track *track)
     }
 }
 
+/* A point's three values are mostly equal, and counters come back to few levels. Copying the digits
+ * from earlier in the reply is several times as fast as finding them again. */
+static void write_value(struct painter *painter, double value, struct json_writer *json)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    struct written *written = &painter->written[bits * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WRITTEN_BITS)];
+    struct buffer *out = json->out;
+    json_start_value(json, NULL);
+    if (written->size > 0 && written->value == value) {
+        char *room = buffer_room(out, written->size);
+        memcpy(room, out->data + written->offset, written->size);
+        out->size += written->size;
+    } else {
+        size_t offset = out->size;
+        buffer_add_real(out, value);
+        *written = (struct written){value, offset, out->size - offset};
+    }
+}
+
 static void write_points(struct painter *painter, const struct track *track,
                          struct json_writer *json)
 {
@@ -196,7 +228,7 @@ static void write_points(struct painter *painter, const struct track *track,
     for (size_t column = 0; column < COUNT_OF(keys); column++) {
         json_open_array(json, keys[column]);
         for (size_t i = 0; i < painter->points.count; i++) {
-            json_write_real(json, NULL, painter->points.items[i].values[column]);
+            write_value(painter, painter->points.items[i].values[column], json);
         }
         json_close_array(json);
     }

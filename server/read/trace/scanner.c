@@ -3,9 +3,9 @@
 #include "npuscope/base/progress.h"
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
+#include "prefetch.h"
 
 enum {
-    READ_BYTES = 256 << 10,
     CUT_BYTES = 16,         /* A fault this near the end may be a token that was cut in two. */
     TAIL_BYTES = 128 << 10, /* How much may follow the events and still be found after damage. */
 };
@@ -13,6 +13,8 @@ enum {
 struct scanner {
     const struct scanner_client *client;
     struct stream *stream;
+    struct prefetch *prefetch;
+    bool has_all; /* The window reaches the end of the file. */
     struct buffer window; /* Always padded for scanning. */
     int64_t window_offset;
     const char *at;
@@ -35,7 +37,7 @@ static void warn(const struct scanner *scanner, const char *code, int64_t offset
 
 static bool has_more(const struct scanner *scanner)
 {
-    return stream_end(scanner->stream) == STREAM_OPEN;
+    return !scanner->has_all;
 }
 
 /* Drops what lies before `at` and reads on. A long event doubles the window each time. */
@@ -43,17 +45,20 @@ static void read_more(struct scanner *scanner)
 {
     struct buffer *window = &scanner->window;
     size_t kept = (size_t)(scanner->end - scanner->at);
-    size_t wanted = kept > READ_BYTES ? kept : READ_BYTES;
     scanner->window_offset = offset_of(scanner);
     memmove(window->data, scanner->at, kept);
     window->size = kept;
-    window->size +=
-        stream_read(scanner->stream, buffer_room(window, wanted + JSON_SCAN_PADDING), wanted);
+    struct prefetch_part part;
+    do {
+        part = prefetch_take(scanner->prefetch);
+        buffer_add_text(window, part.bytes);
+    } while (!part.is_last && window->size < 2 * kept);
+    scanner->has_all = part.is_last;
     json_pad(window);
     scanner->at = window->data;
     scanner->end = window->data + window->size;
     progress_report(scanner->client->first_fraction +
-                    scanner->client->fraction_span * stream_progress(scanner->stream));
+                    scanner->client->fraction_span * part.progress);
 }
 
 /* Skips white space. False at the end of the file. */
@@ -303,11 +308,18 @@ bool scanner_scan(const char *path, const struct scanner_client *client, struct 
     if (!stream_open(path, &scanner.stream, error)) {
         return false;
     }
+    scanner.prefetch = prefetch_start(scanner.stream);
     json_pad(&scanner.window);
     scanner.at = scanner.end = scanner.window.data;
     read_more(&scanner);
     scanner.at += strncmp(scanner.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    report_end(&scanner, advance(&scanner) && scan_container(&scanner));
+    bool complete = advance(&scanner) && scan_container(&scanner);
+    while (has_more(&scanner)) {
+        scanner.at = scanner.end;
+        read_more(&scanner);
+    }
+    prefetch_free(scanner.prefetch);
+    report_end(&scanner, complete);
 
     bool read =
         stream_end(scanner.stream) != STREAM_IO_ERROR || stream_check(scanner.stream, error);
