@@ -14,7 +14,8 @@ inline struct text intern_text(const struct intern_pool *pool, uint32_t id)
     return (struct text){pool->bytes.items + start, pool->ends.items[id - 1] - start - 1};
 }
 
-static inline struct intern_slot *find(const struct intern_pool *pool, struct text text, uint32_t hash)
+static inline struct intern_slot *find(const struct intern_pool *pool, struct text text,
+                                       uint32_t hash)
 {
     size_t mask = pool->slot_count - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {

@@ -95,7 +95,7 @@ bool number_parse_unsigned(struct text text, uint64_t *value)
         if (digit <= 9 && i < SAFE_DIGITS) {
             sum = sum * 10 + digit;
         } else if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, digit, &sum)) {
+                   __builtin_add_overflow(sum, digit, &sum)) {
             return false;
         }
     }

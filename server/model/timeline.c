@@ -201,7 +201,8 @@ static void write_value(struct painter *painter, double value, struct json_write
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    struct written *written = &painter->written[bits * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WRITTEN_BITS)];
+    struct written *written =
+        &painter->written[bits * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WRITTEN_BITS)];
     struct buffer *out = json->out;
     json_start_value(json, NULL);
     if (written->size > 0 && written->value == value) {

@@ -42,6 +42,12 @@ static struct pace slowest_pace(const struct run *run)
     return slowest;
 }
 
+/* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
+static int64_t lead_ns(const struct finding *finding)
+{
+    return strcmp(finding->code, "unexplained_idle") == 0 ? -1 : finding->impact_ns;
+}
+
 /* A job that cannot finish comes before any that is slow, and a mere note never leads. */
 static struct finding *leading_finding(const struct findings *findings)
 {
@@ -53,7 +59,7 @@ static struct finding *leading_finding(const struct findings *findings)
         }
         bool matters = finding->severity >= SEVERITY_MEDIUM ||
                        findings_is_worthwhile(findings, finding->impact_ns);
-        if (matters && (!leading || finding->impact_ns > leading->impact_ns)) {
+        if (matters && (!leading || lead_ns(finding) > lead_ns(leading))) {
             leading = finding;
         }
     }

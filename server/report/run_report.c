@@ -36,15 +36,16 @@ struct section {
 
 static const struct section run_sections[] = {
     {NULL, "steps", &run_step_table, "Step time",
-     "rank,step,duration_ns,computing_ns,exposed_communication_ns=exposed comm,"
+     "rank,capture,step,duration_ns,computing_ns,exposed_communication_ns=exposed comm,"
      "overlapped_communication_ns=overlapped,free_ns,bubble_ns,preparing_ns",
      NULL, 16},
     {"cluster", "ranks", &cluster_rank_table},
-    {"cluster", "groups", &cluster_group_table, "Groups by waiting",
+    {"cluster", "groups", &cluster_group_table,
+     "Groups by waiting; waiting for a rank that was not uploaded counts as transfer",
      "role,size,collectives,transfer_ns,wait_ns,ranks", "wait_ns", 5},
     {"cluster", "collectives", &cluster_collective_table},
     {"cluster", "blame", &cluster_blame_table, "Who was waited for",
-     "rank,cause,wait_ns,collectives,name,call_site", NULL, 5},
+     "rank,capture,cause,wait_ns,collectives,name,call_site", NULL, 5},
     {"cluster", "links", &cluster_link_table, "Links by transit time",
      "src,dst,transport,size_bytes,bandwidth_gb_per_s=GB/s,relative_speed,is_slow=slow",
      "transit_ns", 5},
@@ -180,6 +181,7 @@ struct capture_line {
     int64_t kernels;
     int64_t kernel_total_ns;
     uint32_t rank;
+    uint32_t id;
     uint32_t path;
     uint8_t source;
 };
@@ -188,6 +190,7 @@ static void add_captures(const struct run *run, struct buffer *out)
 {
     static const struct column columns[] = {
         COLUMN(struct capture_line, rank, COLUMN_INDEX),
+        COLUMN(struct capture_line, id, COLUMN_STRING),
         COLUMN(struct capture_line, path, COLUMN_STRING),
         COLUMN_NAMED(struct capture_line, source, capture_source_names),
         COLUMN(struct capture_line, slices, COLUMN_INTEGER),
@@ -203,13 +206,13 @@ static void add_captures(const struct run *run, struct buffer *out)
             const struct capture_summary *summary = &capture->summary;
             array_add(&lines, (struct capture_line){summary->slices, (int64_t)capture->links.count,
                                                     summary->kernels, summary->kernel_total_ns,
-                                                    summary->rank, run->captures.items[i].path,
-                                                    summary->source});
+                                                    summary->rank, run->captures.items[i].id,
+                                                    run->captures.items[i].path, summary->source});
         }
     }
     terminal_add_table(out, "Captures",
                        &(struct table_view){&table, lines.items, lines.count, run->store},
-                       "rank,source,slices,links,kernels,kernel_total_ns=kernel time,path", NULL,
+                       "rank,id,source,slices,links,kernels,kernel_total_ns=kernel time,path", NULL,
                        MAX_CAPTURE_ROWS);
     array_free(&lines);
 }

@@ -14,7 +14,7 @@ struct scanner {
     const struct scanner_client *client;
     struct stream *stream;
     struct prefetch *prefetch;
-    bool has_all; /* The window reaches the end of the file. */
+    bool has_all;         /* The window reaches the end of the file. */
     struct buffer window; /* Always padded for scanning. */
     int64_t window_offset;
     const char *at;

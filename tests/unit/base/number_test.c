@@ -28,8 +28,8 @@ Test(number, microseconds_are_exact)
         {"15E-4", 2},
         {"0e999999", 0},
         {"68", 68000},
-{"0000000000000012.345", 12345},
-{"-736408883688177.930", -736408883688177930},
+        {"0000000000000012.345", 12345},
+        {"-736408883688177.930", -736408883688177930},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         int64_t ns;
@@ -40,8 +40,18 @@ Test(number, microseconds_are_exact)
 
 Test(number, refuses_what_is_no_time)
 {
-    static const char *const cases[] = {"",   "-",   ".",    "1x",   "1e",
-                                        " 1", "nan", "1e16", "1e99", "9736408883688177.930", "1736408883688177.9x0", "9999999999999999999999"};
+    static const char *const cases[] = {"",
+                                        "-",
+                                        ".",
+                                        "1x",
+                                        "1e",
+                                        " 1",
+                                        "nan",
+                                        "1e16",
+                                        "1e99",
+                                        "9736408883688177.930",
+                                        "1736408883688177.9x0",
+                                        "9999999999999999999999"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         int64_t ns;
         cr_expect_not(number_parse_microseconds(text_of(cases[i]), &ns), "%s", cases[i]);
