@@ -118,6 +118,7 @@ describe("restarts", () => {
       await server.stop();
       assert.deepEqual(storedFiles(server), [
         `runs/${run.id}/builds/2/captures/${run.captures[0].id}.store`,
+        `runs/${run.id}/builds/2/digest.store`,
         `runs/${run.id}/builds/2/run.store`,
         ...Object.keys(rankFiles(0))
           .map((path) => `runs/${run.id}/files/${path}`)
@@ -146,7 +147,7 @@ describe("restarts", () => {
       assert.deepEqual([captures[0].slices, captures[1].slices], [count, count]);
     }
     await server.stop();
-    assert.equal(storedFiles(server).length, rounds * 8, storedFiles(server).join("\n"));
+    assert.equal(storedFiles(server).length, rounds * 9, storedFiles(server).join("\n"));
   });
 
   test("stores that are damaged, outdated or lost are rebuilt", async (t) => {

@@ -65,6 +65,7 @@ describe("making runs", () => {
     assert.deepEqual([capture.slices, capture.warnings], [90_000, []]);
     assert.deepEqual(listFiles(runFolder(server, id)), [
       `builds/1/captures/${capture.id}.store`,
+      "builds/1/digest.store",
       "builds/1/run.store",
       "files/t.json",
       "notes.store",
