@@ -39,7 +39,10 @@ async function startRelay(t, server, meddle = () => {}) {
     else onward.end(body);
   });
   await new Promise((done) => relay.listen(0, "127.0.0.1", done));
-  t.after(() => relay.close().closeAllConnections());
+  t.after(() => {
+    relay.close();
+    relay.closeAllConnections();
+  });
   return { url: `http://127.0.0.1:${relay.address().port}`, puts };
 }
 

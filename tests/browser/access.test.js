@@ -21,7 +21,10 @@ async function startProxy(t, server) {
     incoming.pipe(passed.on("error", () => outgoing.destroy()));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  t.after(() => {
+    proxy.close();
+    proxy.closeAllConnections();
+  });
   return `http://127.0.0.1:${proxy.address().port}${prefix}/`;
 }
 
