@@ -30,9 +30,11 @@ bool job_record_claim(struct catalog *catalog, int64_t max_run_bytes, struct are
 {
     static const char sql[] =
         "SELECT job.id, job.run, kind, first_item, item_count, weight, starts + 1"
-        " FROM job CROSS JOIN run ON run.id = job.run WHERE NOT is_running AND size_bytes <= ?"
-        " ORDER BY (SELECT count(*) FROM job other WHERE other.run = job.run AND is_running = 1),"
-        " run.rowid, weight DESC, job.id LIMIT 1";
+        " FROM job WHERE NOT is_running AND run = ("
+        "  SELECT run.id FROM (SELECT run AS id, sum(is_running) AS running FROM job GROUP BY run"
+        "   HAVING NOT min(is_running)) waiting CROSS JOIN run USING (id)"
+        "  WHERE size_bytes <= ? ORDER BY running, size_bytes, run.rowid LIMIT 1)"
+        " ORDER BY weight DESC, id LIMIT 1";
     struct row row = {statement_start(catalog, sql, WITH(INTEGER(max_run_bytes))), arena};
     if (!statement_next(catalog, row.statement)) {
         return false;

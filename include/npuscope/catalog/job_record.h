@@ -33,8 +33,8 @@ void job_record_add(struct catalog *catalog, const struct job_record *job);
 /* Makes the weight of the jobs that the run has now its `total_weight`. */
 void job_record_fix_total(struct catalog *catalog, const char *run);
 
-/* Marks the next job as running: of the run with the fewest running, then of the oldest run, then
- * the heaviest. Only runs of at most `max_run_bytes` are considered. */
+/* Marks the next job as running: of the run with the fewest running, then of the smallest run,
+ * then the heaviest. Only runs of at most `max_run_bytes` are considered. */
 bool job_record_claim(struct catalog *catalog, int64_t max_run_bytes, struct arena *arena,
                       struct job_record *job);
 

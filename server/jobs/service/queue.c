@@ -1,6 +1,6 @@
-/* The threads that run jobs, one worker each. Beside those of --workers, one takes only the jobs of
- * small runs, so that they are never stuck behind a huge one, and one reads a trace while it is
- * being uploaded, so that a slow client holds none of the others. */
+/* The threads that run jobs, one worker each. Beside those of --workers, two let a run pass
+ * much larger ones, and one reads a trace while it is being uploaded, so that a slow client holds
+ * none of the others. */
 #include <errno.h>
 
 #include "attempt.h"
@@ -10,15 +10,16 @@
 
 enum {
     SMALL_RUN_BYTES = 16 << 20, /* On disk. */
+    PASSING_RATIO = 4,
     AHEAD_SLOT = 0,
     SMALL_RUN_SLOT = 1,
-    SPECIAL_SLOTS = 2
+    PASSING_SLOT = 2,
+    SPECIAL_SLOTS = 3
 };
 
 struct slot {
     struct service *service;
     pthread_t thread;
-    int64_t max_run_bytes;
     struct attempt *attempt; /* Changes only with both the service's and the queue's lock. */
 };
 
@@ -44,6 +45,21 @@ static void wait_a_second(struct service *service)
     }
 }
 
+/* The passing slot opens once every ordinary one is held by a much larger run. */
+static int64_t max_run_bytes(const struct slot *slot)
+{
+    const struct queue *queue = slot->service->queue;
+    if (slot != &queue->slots[PASSING_SLOT]) {
+        return slot == &queue->slots[SMALL_RUN_SLOT] ? SMALL_RUN_BYTES : INT64_MAX;
+    }
+    int64_t bytes = INT64_MAX;
+    for (size_t i = SPECIAL_SLOTS; i < queue->slot_count; i++) {
+        const struct attempt *held = queue->slots[i].attempt;
+        bytes = number_min(bytes, held ? held->run.summary.size_bytes / PASSING_RATIO : -1);
+    }
+    return bytes;
+}
+
 /* Returns with a job, or after waiting for something to change. */
 static bool claim(struct slot *slot, struct attempt *attempt)
 {
@@ -52,7 +68,7 @@ static bool claim(struct slot *slot, struct attempt *attempt)
     catalog_begin(service->writer);
     bool found =
         service->queue->halts == 0 &&
-        job_record_claim(service->writer, slot->max_run_bytes, &attempt->arena, &attempt->job) &&
+        job_record_claim(service->writer, max_run_bytes(slot), &attempt->arena, &attempt->job) &&
         run_record_find(service->writer, attempt->job.run, &attempt->arena, &attempt->run);
     if (!catalog_commit(service->writer, &error)) {
         log_line("cannot start a job: %s", error.message);
@@ -124,6 +140,7 @@ static void perform(struct slot *slot, struct attempt *attempt)
 {
     struct service *service = slot->service;
     set_attempt(slot, attempt);
+    pthread_cond_broadcast(&service->changed); /* The passing slot may have opened. */
     while (attempt->job.kind == JOB_READING && !attempt->is_cancelled &&
            is_working_on(&service->queue->slots[AHEAD_SLOT], attempt->job.run)) {
         pthread_cond_wait(&service->changed, &service->lock);
@@ -212,7 +229,6 @@ bool queue_start(struct service *service, struct error *error)
     while (status == 0 && queue->slot_count < count) {
         struct slot *slot = &queue->slots[queue->slot_count];
         slot->service = service;
-        slot->max_run_bytes = queue->slot_count == SMALL_RUN_SLOT ? SMALL_RUN_BYTES : INT64_MAX;
         status = pthread_create(&slot->thread, NULL,
                                 queue->slot_count == AHEAD_SLOT ? run_ahead_slot : run_slot, slot);
         queue->slot_count += status == 0;
