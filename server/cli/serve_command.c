@@ -1,4 +1,5 @@
 /* npuscope serve: the service and its HTTP server, until SIGTERM or SIGINT. */
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -12,7 +13,11 @@
 extern const struct command serve_command;
 
 enum {
-    MAX_SECONDS = 1000000000 /* So that it fits in nanoseconds. */
+    MAX_SECONDS = 1000000000, /* So that it fits in nanoseconds. */
+    RESERVED_FILES = 100,     /* The catalogue, SQL queries, and connections on their way out. */
+    FILES_PER_WORKER = 3,
+    FILES_PER_CONNECTION = 2, /* Its socket, and the file of an upload or a download. */
+    MIN_CONNECTIONS = 8
 };
 
 struct serve_options {
@@ -79,6 +84,8 @@ static void read_options(char **argv, struct serve_options *serve)
          .min = 1, .max = 100000},
         {"idle-seconds", "N", "How long a connection may be silent", .integer = &http->idle_seconds,
          .min = 1, .max = 86400},
+        {"min-bytes-per-second", "BYTES", "A slower upload or download gives way to other clients",
+         .integer = &http->min_bytes_per_second, .min = 1},
         {0},
     };
     command_parse(&serve_command, options, argv, &serve->paths);
@@ -101,13 +108,30 @@ static bool read_logged(struct serve_options *serve)
     return false;
 }
 
-static void prepare_process(sigset_t *stop_signals)
+/* Takes all the open files that it may, and no more connections than those are enough for, so that
+ * a crowd of clients cannot make the catalogue or a job fail. */
+static void budget_files(struct serve_options *options)
 {
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) {
+        return;
     }
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0) {
+        files.rlim_cur = files.rlim_max;
+    }
+    int64_t allowed = files.rlim_cur < INT32_MAX ? (int64_t)files.rlim_cur : INT32_MAX;
+    int64_t spare = allowed - RESERVED_FILES - FILES_PER_WORKER * options->limits.workers;
+    int64_t fitting = number_max(spare / FILES_PER_CONNECTION, MIN_CONNECTIONS);
+    if (fitting < options->http.max_connections) {
+        log_line("serving %" PRId64 " connections at a time, since only %" PRId64
+                 " files may be open (ulimit -Hn)",
+                 fitting, allowed);
+        options->http.max_connections = fitting;
+    }
+}
+
+static void prepare_signals(sigset_t *stop_signals)
+{
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* The write fails instead. */
     signal(SIGCHLD, SIG_DFL); /* Ignored, as some parents leave it, workers would have no status. */
@@ -134,7 +158,8 @@ static bool import_paths(struct service *service, const word_list *paths,
 static bool serve(struct serve_options *options, struct error *error)
 {
     sigset_t stop_signals;
-    prepare_process(&stop_signals);
+    prepare_signals(&stop_signals);
+    budget_files(options);
     struct service *service = NULL;
     struct http_server *server = NULL;
     bool started = service_start(options->data, &options->limits, &service, error);
@@ -163,6 +188,7 @@ static int run_serve(char **argv)
                  .max_body_bytes = 1 << 20,
                  .max_connections = 512,
                  .idle_seconds = 120,
+                 .min_bytes_per_second = 256,
                  .identify = api_identify,
                  .handle = api_handle,
                  .routes = api_routes,

@@ -1,5 +1,6 @@
 /* Who is asking: the address, the credentials as they were sent, and the cookie that keeps a
- * browser signed in. What they entitle to is for the `admit` of the server's options to decide. */
+ * browser signed in. What they entitle to is for the `identify` of the server's options to decide.
+ */
 #include "npuscope/http/caller.h"
 
 #include <inttypes.h>
@@ -21,8 +22,7 @@ bool request_needs_token(const struct request *request)
 const char *caller_address(struct request *request)
 {
     const struct sockaddr *address =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-            ->client_addr;
+        MHD_get_connection_info(request->handle, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     socklen_t size =
         address->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in);
     char name[NI_MAXHOST];
@@ -53,7 +53,7 @@ static const char *cookie_name(struct request *request)
 struct text request_session(struct request *request)
 {
     return text_of(
-        MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, cookie_name(request)));
+        MHD_lookup_connection_value(request->handle, MHD_COOKIE_KIND, cookie_name(request)));
 }
 
 /* With no Path, the cookie holds for the folder of the URL that the browser asked for. That is the

@@ -120,7 +120,7 @@ bool form_stream(struct request *request, struct form_reader reader)
     }
     struct form *form = arena_new(&request->arena, 1, sizeof *form);
     *form = (struct form){request, reader};
-    form->parser = MHD_create_post_processor(request->connection, PARSER_BYTES, on_part, form);
+    form->parser = MHD_create_post_processor(request->handle, PARSER_BYTES, on_part, form);
     if (!form->parser) {
         return false;
     }

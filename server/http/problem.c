@@ -1,3 +1,4 @@
+/* The status of each error code. */
 #include "npuscope/http/problem.h"
 
 #include "npuscope/base/log.h"

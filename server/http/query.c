@@ -40,7 +40,7 @@ static enum MHD_Result collect(void *context, enum MHD_ValueKind kind, const cha
 bool query_collect(struct request *request, struct error *error)
 {
     struct collector collector = {request, error, true};
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, collect, &collector);
+    MHD_get_connection_values_n(request->handle, MHD_GET_ARGUMENT_KIND, collect, &collector);
     /* The library reuses its memory before a streamed reply ends. */
     for (size_t i = 0; i < request->query.count; i++) {
         struct pair *pair = &request->query.items[i];

@@ -1,3 +1,4 @@
+/* Gathers a reply while the handler runs, and hands it to the library afterwards. */
 #include <ctype.h>
 
 #include "request_private.h"
@@ -98,39 +99,54 @@ void reply_clear(struct request *request)
     reply->pull = NULL;
 }
 
-static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
+static struct text body_of(const struct reply *reply)
+{
+    const struct static_file *file = reply->file;
+    return file ? (struct text){file->data, (size_t)(file->data_end - file->data)}
+                : buffer_text(&reply->body);
+}
+
+static void refill(struct reply *reply)
+{
+    reply->sent_bytes = reply->body.size = 0;
+    while (reply->pulled == PULL_MORE && reply->body.size < STREAM_BLOCK_BYTES) {
+        reply->pulled = reply->pull(reply->pull_context, &reply->body);
+    }
+}
+
+/* The library asks for a block once the last has gone, which is how we see the client reading. */
+static ssize_t read_block(void *context, uint64_t position, char *out, size_t room)
 {
     (void)position;
-    struct reply *reply = context;
-    if (reply->sent_bytes == reply->body.size) {
-        reply->sent_bytes = reply->body.size = 0;
-        while (reply->pulled == PULL_MORE && reply->body.size < STREAM_BLOCK_BYTES) {
-            reply->pulled = reply->pull(reply->pull_context, &reply->body);
-        }
+    struct request *request = context;
+    struct reply *reply = &request->reply;
+    if (!connection_serve(request->connection)) {
+        return MHD_CONTENT_READER_END_WITH_ERROR;
     }
-    size_t size = reply->body.size - reply->sent_bytes;
+    if (reply->pull && reply->sent_bytes == reply->body.size) {
+        refill(reply);
+    }
+    struct text rest = text_skip(body_of(reply), reply->sent_bytes);
+    size_t size = rest.size < room ? rest.size : room;
+    connection_wait(request->connection, WAIT_READING, size);
     if (size == 0) {
         return reply->pulled == PULL_DONE ? MHD_CONTENT_READER_END_OF_STREAM
                                           : MHD_CONTENT_READER_END_WITH_ERROR;
     }
-    size = size < room ? size : room;
-    memcpy(out, reply->body.data + reply->sent_bytes, size);
+    memcpy(out, rest.data, size);
     reply->sent_bytes += size;
     return (ssize_t)size;
 }
 
-static struct MHD_Response *create_response(struct reply *reply)
+static struct MHD_Response *create_response(struct request *request)
 {
-    if (reply->pull) {
-        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES, read_stream,
-                                                 reply, NULL);
+    struct text body = body_of(&request->reply);
+    if (!request->reply.pull && body.size <= STREAM_BLOCK_BYTES) {
+        return MHD_create_response_from_buffer(body.size, (void *)body.data,
+                                               MHD_RESPMEM_PERSISTENT);
     }
-    struct text body = buffer_text(&reply->body);
-    if (reply->file) {
-        body =
-            (struct text){reply->file->data, (size_t)(reply->file->data_end - reply->file->data)};
-    }
-    return MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT);
+    return MHD_create_response_from_callback(request->reply.pull ? MHD_SIZE_UNKNOWN : body.size,
+                                             STREAM_BLOCK_BYTES, read_block, request, NULL);
 }
 
 static void add_headers(struct MHD_Response *response, const struct pair *headers, size_t count)
@@ -143,7 +159,7 @@ static void add_headers(struct MHD_Response *response, const struct pair *header
 enum MHD_Result reply_send(struct request *request)
 {
     struct reply *reply = &request->reply;
-    struct MHD_Response *response = create_response(reply);
+    struct MHD_Response *response = create_response(request);
     if (!response) {
         return MHD_NO;
     }
@@ -151,12 +167,14 @@ enum MHD_Result reply_send(struct request *request)
         reply_header(request, "Content-Type", reply->content_type);
     }
     reply_header(request, "Cache-Control", reply->file ? "no-cache" : "no-store");
+    if (connection_should_yield(request->connection)) {
+        reply_header(request, "Connection", "close");
+    }
     add_headers(response, safety_headers, COUNT_OF(safety_headers));
     add_headers(response, reply->headers.items, reply->headers.count);
 
     request->sent_status = reply_current_status(request);
-    enum MHD_Result queued =
-        MHD_queue_response(request->connection, request->sent_status, response);
+    enum MHD_Result queued = MHD_queue_response(request->handle, request->sent_status, response);
     MHD_destroy_response(response);
     return queued;
 }

@@ -1,14 +1,16 @@
+/* A request's own memory, and what a handler reads of it apart from the query. */
 #include <poll.h>
 
 #include "npuscope/base/number.h"
 #include "request_private.h"
 
-struct request *request_new(struct http_server *server, struct MHD_Connection *connection,
-                            const char *method)
+struct request *request_new(struct http_server *server, struct MHD_Connection *handle,
+                            struct connection *connection, const char *method)
 {
     struct request *request = memory_new(1, sizeof *request);
     request->server = server;
     request->options = &server->options;
+    request->handle = handle;
     request->connection = connection;
     request->method = arena_copy(&request->arena, text_of(method));
     request->path = request->api_path = "";
@@ -64,7 +66,7 @@ const char *request_segment(const struct request *request, const char *name)
 
 const char *request_header(const struct request *request, const char *name)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    return MHD_lookup_connection_value(request->handle, MHD_HEADER_KIND, name);
 }
 
 void *request_context(const struct request *request)
@@ -85,7 +87,7 @@ void request_defer(struct request *request, void (*release)(void *resource), voi
 bool request_is_abandoned(const struct request *request)
 {
     const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+        MHD_get_connection_info(request->handle, MHD_CONNECTION_INFO_CONNECTION_FD);
     struct pollfd socket = {.fd = info->connect_fd, .events = POLLRDHUP};
     return poll(&socket, 1, 0) > 0;
 }

@@ -40,7 +40,8 @@ struct reply {
 struct request {
     struct http_server *server;
     const struct http_options *options;
-    struct MHD_Connection *connection;
+    struct MHD_Connection *handle;
+    struct connection *connection;
     const char *method;
     const char *path; /* Without the base path. */
     const char *api_path;
@@ -64,9 +65,16 @@ struct request {
     struct reply reply;
 };
 
-struct request *request_new(struct http_server *server, struct MHD_Connection *connection,
-                            const char *method);
+struct request *request_new(struct http_server *server, struct MHD_Connection *handle,
+                            struct connection *connection, const char *method);
 void request_free(struct request *request);
+
+/* What the library calls: `*state` is the request. */
+enum MHD_Result exchange_on_call(void *server, struct MHD_Connection *handle, const char *url,
+                                 const char *method, const char *version, const char *data,
+                                 size_t *size, void **state);
+void exchange_on_end(void *server, struct MHD_Connection *handle, void **state,
+                     enum MHD_RequestTerminationCode reason);
 
 MUST_CHECK bool query_collect(struct request *request, struct error *error);
 

@@ -1,118 +1,39 @@
-/* The life of a request under libmicrohttpd, which calls us once with the headers, once for each
- * piece of the body, and once at the end. A reply can only be given on the first or last call. */
+/* Starting and stopping: the listening socket, TLS, and libmicrohttpd with a thread for each
+ * connection that the roster admits. */
 #include "npuscope/http/server.h"
 
-#include <inttypes.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "npuscope/base/clock.h"
 #include "npuscope/base/number.h"
 #include "npuscope/base/stream.h"
-#include "npuscope/http/problem.h"
 #include "request_private.h"
 
 enum {
     CONNECTION_MEMORY_BYTES = 512 << 10, /* A body comes in pieces of half this. */
-    /* A client that sends all before it reads would miss a refusal, so we read on for a while. */
-    MAX_DRAIN_BYTES = 1 << 30,
-    MAX_DRAIN_SECONDS = 30,
+    /* Left to itself the kernel queues megabytes, which would hide whether a client is reading. */
+    MAX_UNSENT_BYTES = 128 << 10,
     MAX_PEM_BYTES = 1 << 20
 };
 
-static bool check_encoding(const struct request *request, struct error *error)
+/* While this blocks, further clients wait their turn in the kernel's queue. */
+static enum MHD_Result on_accept(void *roster, const struct sockaddr *address, socklen_t size)
 {
-    const char *transfer = request_header(request, "Transfer-Encoding");
-    return !transfer || text_is_any_case(text_of(transfer), "chunked") ||
-           FAIL(error, "unsupported_encoding", "the only Transfer-Encoding accepted is chunked");
+    (void)address, (void)size;
+    return roster_make_room(roster) ? MHD_YES : MHD_NO;
 }
 
-static bool check_body_size(const struct request *request, int64_t size_bytes, struct error *error)
+static void on_connection(void *roster, struct MHD_Connection *handle, void **connection,
+                          enum MHD_ConnectionNotificationCode event)
 {
-    return size_bytes <= request->options->max_body_bytes ||
-           FAIL(error, "too_large",
-                "the body is over the limit of %" PRId64 " bytes (--max-body-bytes)",
-                request->options->max_body_bytes);
-}
-
-static bool begin(struct request *request, const char *url, struct error *error)
-{
-    if (!check_encoding(request, error) || !guard_check(request, error) ||
-        !router_find(request, url, error) || !guard_admit(request, error) ||
-        !query_collect(request, error)) {
-        return false;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        roster_remove(*connection);
+        return;
     }
-    return request->route->begin ? request->route->begin(request, error)
-                                 : check_body_size(request, request_claimed_bytes(request), error);
-}
-
-static bool take_piece(struct request *request, struct text piece, struct error *error)
-{
-    if (request->take) {
-        return request->take(request->take_context, piece, error);
-    }
-    buffer_add_text(&request->body, piece);
-    return check_body_size(request, (int64_t)request->body.size, error);
-}
-
-static void note_failure(struct request *request)
-{
-    request->has_failed = true;
-    request->failed_at_ns = clock_steady_ns();
-}
-
-static bool should_refuse_at_once(const struct request *request)
-{
-    return text_is_any_case(text_of(request_header(request, "Expect")), "100-continue") ||
-           request_claimed_bytes(request) > MAX_DRAIN_BYTES ||
-           error_is(&request->error, "unsupported_encoding"); /* Such a body never ends. */
-}
-
-static enum MHD_Result finish(struct request *request)
-{
-    if (request->has_failed || !request->options->handle(request, &request->error)) {
-        request->has_failed = true;
-        problem_reply(request, &request->error);
-    }
-    return reply_send(request);
-}
-
-static enum MHD_Result on_call(void *context, struct MHD_Connection *connection, const char *url,
-                               const char *method, const char *version, const char *data,
-                               size_t *size, void **state)
-{
-    (void)version;
-    struct request *request = *state;
-    if (!request) {
-        *state = request = request_new(context, connection, method);
-        traffic_begin(request);
-        if (begin(request, url, &request->error)) {
-            return MHD_YES;
-        }
-        note_failure(request);
-        return should_refuse_at_once(request) ? finish(request) : MHD_YES;
-    }
-    if (*size == 0) {
-        return finish(request);
-    }
-    if (!request->has_failed && !take_piece(request, (struct text){data, *size}, &request->error)) {
-        note_failure(request);
-    }
-    *size = 0;
-    bool gives_up = request->has_failed &&
-                    clock_steady_ns() - request->failed_at_ns > MAX_DRAIN_SECONDS * NS_PER_SECOND;
-    return gives_up ? MHD_NO : MHD_YES;
-}
-
-static void on_end(void *context, struct MHD_Connection *connection, void **state,
-                   enum MHD_RequestTerminationCode reason)
-{
-    (void)context, (void)connection, (void)reason;
-    if (*state) {
-        traffic_end(*state);
-    }
-    request_free(*state);
-    *state = NULL;
+    int socket = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT_BYTES}, sizeof(int));
+    *connection = roster_add(roster, socket);
 }
 
 static bool resolve(const struct http_options *options, struct addrinfo **address,
@@ -191,8 +112,7 @@ static bool start_daemon(struct http_server *server, int descriptor, struct erro
     struct MHD_OptionItem items[] = {
         {MHD_OPTION_LISTEN_SOCKET, descriptor},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES},
-        {MHD_OPTION_CONNECTION_LIMIT, options->max_connections},
-        {MHD_OPTION_CONNECTION_TIMEOUT, options->idle_seconds},
+        {MHD_OPTION_CONNECTION_LIMIT, INT32_MAX}, /* The roster has the limit, and the clocks. */
         {has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0,
          buffer_string(&server->tls_certificate)},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, buffer_string(&server->tls_key)},
@@ -202,9 +122,10 @@ static bool start_daemon(struct http_server *server, int descriptor, struct erro
     };
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      (has_tls ? MHD_USE_TLS : 0);
-    server->daemon =
-        MHD_start_daemon(flags, 0, NULL, NULL, on_call, server, MHD_OPTION_NOTIFY_COMPLETED, on_end,
-                         NULL, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(flags, 0, on_accept, server->roster, exchange_on_call, server,
+                                      MHD_OPTION_NOTIFY_COMPLETED, exchange_on_end, NULL,
+                                      MHD_OPTION_NOTIFY_CONNECTION, on_connection, server->roster,
+                                      MHD_OPTION_ARRAY, items, MHD_OPTION_END);
     if (!server->daemon && has_tls) {
         return FAIL(error, "bad_setting",
                     "cannot start TLS: %s must be a PEM certificate, and %s its PEM key with no "
@@ -222,8 +143,9 @@ bool http_start(const struct http_options *options, struct http_server **server,
     pthread_mutex_init(&started->throttle.lock, NULL);
     pthread_mutex_init(&started->traffic.lock, NULL);
     int descriptor;
-    if (!check_options(started, error) || !open_socket(options, &descriptor, error) ||
-        !start_daemon(started, descriptor, error)) {
+    if (!check_options(started, error) ||
+        !roster_start(&started->options, &started->roster, error) ||
+        !open_socket(options, &descriptor, error) || !start_daemon(started, descriptor, error)) {
         http_stop(started);
         return false;
     }
@@ -245,9 +167,11 @@ void http_stop(struct http_server *server)
     if (!server) {
         return;
     }
+    roster_stop(server->roster);
     if (server->daemon) {
         MHD_stop_daemon(server->daemon);
     }
+    roster_free(server->roster);
     pthread_mutex_destroy(&server->throttle.lock);
     pthread_mutex_destroy(&server->traffic.lock);
     array_free(&server->traffic.series);

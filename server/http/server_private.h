@@ -7,6 +7,7 @@
 #include "npuscope/base/array.h"
 #include "npuscope/base/buffer.h"
 #include "npuscope/http/server.h"
+#include "roster.h"
 
 enum {
     THROTTLE_SLOTS = 4096,
@@ -36,6 +37,7 @@ struct traffic {
 struct http_server {
     struct http_options options;
     struct MHD_Daemon *daemon;
+    struct roster *roster;
     char *origin;
     struct buffer tls_certificate;
     struct buffer tls_key;

@@ -90,6 +90,7 @@ void metric_describe(struct buffer *out, const char *name, const char *type, con
 void metric_write_traffic(struct buffer *out, const struct request *request)
 {
     struct traffic *traffic = &request->server->traffic;
+    roster_write_metrics(request->server->roster, out);
     metric_describe(out, "npuscope_http_open_requests", "gauge", "Requests being served.");
     buffer_format(out, "npuscope_http_open_requests %d\n", (int)traffic->open_requests);
     metric_describe(out, DURATION, "histogram",

@@ -41,9 +41,11 @@ export function listFiles(folder, below = "") {
     .sort();
 }
 
-/** Starts the binary. `ended` gives {status, signal, stdout, stderr}. */
-export function startProgram(args, { env, cwd } = {}) {
-  const child = spawn(binary, args.map(String), {
+/** Starts the binary. `ended` gives {status, signal, stdout, stderr}. `maxOpenFiles` is hard. */
+export function startProgram(args, { env, cwd, maxOpenFiles } = {}) {
+  const limit = maxOpenFiles ? ["prlimit", `--nofile=${maxOpenFiles}`] : [];
+  const [program, ...words] = [...limit, binary, ...args.map(String)];
+  const child = spawn(program, words, {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],

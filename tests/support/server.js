@@ -39,10 +39,16 @@ function toUpload(source) {
 }
 
 class Server {
-  async start({ args = [], env, data = join(tempFolder(), "data"), basePath = "", token } = {}) {
+  async start({
+    args = [],
+    data = join(tempFolder(), "data"),
+    basePath = "",
+    token,
+    ...rest
+  } = {}) {
     const prefix = basePath ? ["--base-path", basePath] : [];
     const words = ["serve", "--listen", "127.0.0.1:0", "--data", data, ...prefix, ...args];
-    const { child, output, ended } = startProgram(words, { env });
+    const { child, output, ended } = startProgram(words, rest);
     Object.assign(this, { data, child, output, ended, token });
     this.origin = await eventually(() => {
       assert.equal(child.exitCode ?? child.signalCode, null, output.stderr);
@@ -144,7 +150,10 @@ class Server {
   }
 }
 
-/** A server that stops when test `t` ends. Options: args, env, data, basePath, token (sent by default). */
+/**
+ * A server that stops when test `t` ends. Options: args, data, basePath, token (sent by default), and
+ * those of startProgram().
+ */
 export function startServer(t, options) {
   const server = new Server();
   t.after(() => server.stop());

@@ -31,6 +31,7 @@ struct http_options {
     int64_t max_body_bytes; /* Of a body that is not streamed. */
     int64_t max_connections;
     int64_t idle_seconds;
+    int64_t min_bytes_per_second; /* Of an upload or a reply, for its client not to be behind. */
     const char *tls_certificate_file; /* PEM. Both or neither. */
     const char *tls_key_file;
     enum logged_requests logged;
