@@ -6,9 +6,10 @@
 void analysis_of_capture(struct capture *capture, const struct analysis_settings *settings)
 {
     linker_link(capture);
-    steps_analyse(capture, settings);
+    struct step_gaps gaps = steps_analyse(capture, settings);
     communication_analyse(capture);
-    idle_analyse(capture);
+    idle_analyse(capture, &gaps);
+    array_free(&gaps);
     operators_analyse(capture);
     memory_use_analyse(capture);
     registry_analyse(capture, settings);

@@ -4,15 +4,15 @@
 #define NPUSCOPE_ANALYSIS_ANALYSIS_H
 
 #include "npuscope/analysis/settings.h"
-#include "npuscope/model/run.h"
+#include "npuscope/analysis/steps.h"
 
 /* Links a capture that has been read, runs every analysis of one capture, and finishes it. */
 void analysis_of_capture(struct capture *capture, const struct analysis_settings *settings);
 
 /* Its parts. */
-void steps_analyse(struct capture *capture, const struct analysis_settings *settings);
+struct step_gaps steps_analyse(struct capture *capture, const struct analysis_settings *settings);
 void communication_analyse(struct capture *capture);
-void idle_analyse(struct capture *capture);
+void idle_analyse(struct capture *capture, const struct step_gaps *gaps);
 void operators_analyse(struct capture *capture);
 void memory_use_analyse(struct capture *capture);
 

@@ -27,18 +27,23 @@ const struct step *step_on_host(const struct step_finder *finder, int64_t time_n
 /* Whether a kernel of this name carries out a collective, and so does not count as computing. */
 bool steps_kernel_communicates(struct text name);
 
-/* A stretch of a step in which its device neither computes nor communicates. */
+/* A stretch in which a step's device neither computes nor communicates. */
 struct step_gap {
     int64_t start_ns;
     int64_t end_ns;
     uint32_t step_row;     /* In step_table. */
     uint32_t before_slice; /* The kernel or operator that ends at its start. */
     uint32_t after_slice;  /* The one that starts at its end. Either may be NO_INDEX. */
+    bool is_before_step;   /* It ends with the step's first work, so is no part of its free time. */
 };
 
-/* By step row, then time. Those of a STEP_FROM_TIMELINE row sum to exactly its `free_ns`; other
- * rows have none. Costs O(slices); release with bulk_free(). */
-struct step_gap *steps_free_gaps(const struct capture *capture, size_t *count);
+/* By step row, then time; then those before steps. The former sum to exactly the `free_ns` of a
+ * STEP_FROM_TIMELINE row; other rows have none. Release with array_free(). */
+struct step_gaps {
+    struct step_gap *items;
+    size_t count;
+    size_t capacity;
+};
 
 /* Fills run_step_table from the run's ordered captures. */
 void steps_collect(struct run *run);

@@ -44,28 +44,30 @@ static int64_t within(const struct step_gap *gap, int64_t time_ns)
     return number_max(gap->start_ns, number_min(time_ns, gap->end_ns));
 }
 
+static const struct slice *source_of(const struct gap_judge *judge, uint32_t task, unsigned kinds)
+{
+    return slice_or_null(judge->capture, launch_finder_source(judge->launches, task, kinds));
+}
+
 /* A call that launches a whole graph may return only when the graph is done. Once part of its work
  * has run, the rest is no longer waiting for the host. */
-static bool launched_earlier_work(const struct capture *capture, const struct step_gap *gap,
+static bool launched_earlier_work(const struct gap_judge *judge, const struct step_gap *gap,
                                   const struct slice *call)
 {
     return slice_has_role(call, CALL_ROLES) && call->start_ns < gap->start_ns &&
            slice_end_ns(call) > gap->start_ns &&
-           slice_or_null(capture,
-                         link_source_of(capture, gap->before_slice, HOST_TO_DEVICE_LINKS)) == call;
+           source_of(judge, gap->before_slice, HOST_TO_DEVICE_LINKS) == call;
 }
 
-static struct launch launch_of(const struct capture *capture, const struct step_gap *gap)
+static struct launch launch_of(const struct gap_judge *judge, const struct step_gap *gap)
 {
     struct launch launch = {.issued_ns = gap->end_ns, .launched_ns = gap->end_ns};
     if (gap->after_slice == NO_INDEX) {
         return launch;
     }
-    launch.call =
-        slice_or_null(capture, link_source_of(capture, gap->after_slice, HOST_TO_DEVICE_LINKS));
-    launch.op =
-        slice_or_null(capture, link_source_of(capture, gap->after_slice, LINK_BIT(LINK_TORCH_NPU)));
-    if (launch.call && launched_earlier_work(capture, gap, launch.call)) {
+    launch.call = source_of(judge, gap->after_slice, HOST_TO_DEVICE_LINKS);
+    launch.op = source_of(judge, gap->after_slice, LINK_BIT(LINK_TORCH_NPU));
+    if (launch.call && launched_earlier_work(judge, gap, launch.call)) {
         launch.launched_ns = gap->start_ns;
     } else if (launch.call || launch.op) {
         launch.launched_ns = within(gap, slice_end_ns(launch.call ? launch.call : launch.op));
@@ -291,7 +293,7 @@ struct gap_cause gap_cause_of(const struct gap_judge *judge, const struct step_g
     if (explains(copy.covered_ns, length_ns)) {
         return plain(judge, IDLE_COPY, copy.slice);
     }
-    struct launch launch = launch_of(judge->capture, gap);
+    struct launch launch = launch_of(judge, gap);
     bool is_linked = launch.call || launch.op;
     if (explains(launch.launched_ns - gap->start_ns, length_ns)) {
         struct gap_cause result = host_cause(judge, gap, &launch);

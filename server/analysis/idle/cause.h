@@ -2,6 +2,7 @@
 #ifndef NPUSCOPE_ANALYSIS_IDLE_CAUSE_H
 #define NPUSCOPE_ANALYSIS_IDLE_CAUSE_H
 
+#include "../launch_finder.h"
 #include "activity.h"
 #include "host_stack.h"
 #include "npuscope/analysis/idle.h"
@@ -9,6 +10,7 @@
 
 struct gap_judge {
     const struct capture *capture;
+    struct launch_finder *launches;
     struct activities *activities;
     struct host_stacks *stacks;
 };

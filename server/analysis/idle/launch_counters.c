@@ -1,11 +1,10 @@
 #include "launch_counters.h"
 
 #include "../computed_counter.h"
+#include "../launch_finder.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
-
-#define WORK_LINKS (LINK_BIT(LINK_NODE_TASK) | LINK_BIT(LINK_HCCL_OP) | LINK_BIT(LINK_GPU_KERNEL))
 
 struct queue {
     uint32_t latency_track;

@@ -13,7 +13,8 @@
     (LINK_BIT(LINK_GPU_KERNEL) | LINK_BIT(LINK_GPU_MEMCPY) | LINK_BIT(LINK_GPU_MEMSET))
 
 enum {
-    MAX_NESTING = 256 /* Deeper calls count, but as if they were not nested in each other. */
+    PREFETCH_SLICES = 32, /* In time order the slices lie far apart. */
+    MAX_NESTING = 256     /* Deeper calls count, but as if they were not nested in each other. */
 };
 
 static const struct column columns[] = {
@@ -52,7 +53,8 @@ struct row {
 struct walk {
     const struct capture *capture;
     struct step_sums *by_step;
-    struct map launchers; /* From a slice to its place in `launched_ns`. */
+    uint64_t *is_launcher; /* A bit for each slice: few are, and the map is slow to say so. */
+    struct map launchers;  /* From a slice to its place in `launched_ns`. */
     ARRAY(int64_t) launched_ns;
     uint32_t *row_of_name; /* One more than the row; NO_INDEX for a name that is left out. */
     ARRAY(struct row) rows;
@@ -77,6 +79,7 @@ static void sum_launched_work(struct walk *walk)
         if (!is_work(capture, link)) {
             continue;
         }
+        walk->is_launcher[link->source / 64] |= UINT64_C(1) << link->source % 64;
         uint32_t place =
             map_get_or_put(&walk->launchers, link->source, (uint32_t)walk->launched_ns.count);
         if (place >= walk->launched_ns.count) {
@@ -89,10 +92,10 @@ static void sum_launched_work(struct walk *walk)
 
 static void credit(const struct walk *walk, struct frame *frame, uint32_t launcher)
 {
-    uint32_t place = map_get(&walk->launchers, launcher);
-    if (place < walk->launched_ns.count) {
-        frame->device_self_ns = number_add(frame->device_self_ns, walk->launched_ns.items[place]);
-        frame->device_total_ns = number_add(frame->device_total_ns, walk->launched_ns.items[place]);
+    if (walk->is_launcher[launcher / 64] >> launcher % 64 & 1) {
+        int64_t launched_ns = walk->launched_ns.items[map_get(&walk->launchers, launcher)];
+        frame->device_self_ns = number_add(frame->device_self_ns, launched_ns);
+        frame->device_total_ns = number_add(frame->device_total_ns, launched_ns);
     }
 }
 
@@ -185,6 +188,9 @@ static void walk_slices(struct walk *walk, struct capture *capture)
     struct thread *threads = bulk_new(capture->tracks.count, sizeof *threads);
     const uint32_t *order = builder_order(capture);
     for (size_t i = 0; i < capture->slices.count; i++) {
+        if (i + PREFETCH_SLICES < capture->slices.count) {
+            __builtin_prefetch(&capture->slices.items[order[i + PREFETCH_SLICES]]);
+        }
         const struct slice *slice = &capture->slices.items[order[i]];
         if (slice_has_role(slice, OPERATOR_ROLES | ROLE_BIT(ROLE_GPU_CALL)) && !slice->is_instant) {
             visit(walk, &threads[slice->track], order[i]);
@@ -224,6 +230,7 @@ void operator_totals_build(struct capture *capture, struct step_sums *by_step)
 {
     struct walk walk = {.capture = capture, .by_step = by_step};
     walk.row_of_name = bulk_new(store_string_count(capture->store), sizeof *walk.row_of_name);
+    walk.is_launcher = bulk_new(capture->slices.count / 64 + 1, sizeof *walk.is_launcher);
     sum_launched_work(&walk);
     walk_slices(&walk, capture);
     if (walk.rows.count == 0) {
@@ -236,6 +243,7 @@ void operator_totals_build(struct capture *capture, struct step_sums *by_step)
     }
     sort_items(totals, walk.rows.count, sizeof *totals, order_by_time, NULL);
     store_take(capture->store, &operator_total_table, totals, walk.rows.count);
+    bulk_free(walk.is_launcher);
     map_free(&walk.launchers);
     array_free(&walk.launched_ns);
     array_free(&walk.rows);

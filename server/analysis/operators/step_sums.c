@@ -13,6 +13,8 @@ struct step_sums {
     const struct step *last_on_host;
     struct map places; /* From a step's number to its place among those with work. */
     size_t batch_count;
+    uint32_t last_step; /* Neighbours share a step, so its batch is kept. */
+    uint32_t last_batch;
     struct map rows; /* By kind and name. */
     ARRAY(struct step_total) totals;
     ARRAY(double) batches; /* `batch_count` for each total. */
@@ -30,6 +32,18 @@ double step_totals_standard_error(const double *values, size_t count)
     return count < 2 ? NAN : sqrt(squares / (double)(count - 1) / (double)count);
 }
 
+static size_t batch_of(const struct step_sums *sums, size_t place)
+{
+    return place * sums->batch_count / sums->places.count;
+}
+
+static void enter_step(struct step_sums *sums, uint32_t step)
+{
+    uint32_t place = map_get(&sums->places, step);
+    sums->last_step = step;
+    sums->last_batch = place == NO_INDEX ? NO_INDEX : (uint32_t)batch_of(sums, place);
+}
+
 struct step_sums *step_sums_new(struct capture *capture)
 {
     struct step_sums *sums = memory_new(1, sizeof *sums);
@@ -41,12 +55,8 @@ struct step_sums *step_sums_new(struct capture *capture)
         }
     }
     sums->batch_count = (size_t)number_min((int64_t)sums->places.count, STEP_TOTAL_BATCHES);
+    enter_step(sums, NO_INDEX);
     return sums;
-}
-
-static size_t batch_of(const struct step_sums *sums, size_t place)
-{
-    return place * sums->batch_count / sums->places.count;
 }
 
 static uint32_t row_of(struct step_sums *sums, enum total_kind kind, uint32_t name)
@@ -65,12 +75,14 @@ static uint32_t row_of(struct step_sums *sums, enum total_kind kind, uint32_t na
 static void add(struct step_sums *sums, enum total_kind kind, uint32_t name, uint32_t step,
                 int64_t ns)
 {
-    uint32_t place = map_get(&sums->places, step);
-    if (place != NO_INDEX && ns >= 0) {
+    if (step != sums->last_step) {
+        enter_step(sums, step);
+    }
+    if (sums->last_batch != NO_INDEX && ns >= 0) {
         uint32_t row = row_of(sums, kind, name);
         sums->totals.items[row].total_ns += (double)ns;
         sums->totals.items[row].count++;
-        sums->batches.items[row * sums->batch_count + batch_of(sums, place)] += (double)ns;
+        sums->batches.items[row * sums->batch_count + sums->last_batch] += (double)ns;
     }
 }
 
@@ -87,21 +99,23 @@ void step_sums_add_call(struct step_sums *sums, const struct slice *call, int64_
     }
 }
 
-/* Level0 records no types, but a name such as aclnnMm_MatMulCommon_MatMulV2 ends in one. */
-static uint32_t type_of(struct store *store, const struct kernel *kernel)
+/* Level0 records no types, but a name such as aclnnMm_MatMulCommon_MatMulV2 ends in one.
+ * NO_INDEX for a kernel that carries out a collective. */
+static uint32_t type_of_name(struct store *store, uint32_t name_id)
 {
-    if (kernel->op_type) {
-        return kernel->op_type;
+    struct text name = store_text(store, name_id);
+    if (steps_kernel_communicates(name)) {
+        return NO_INDEX;
     }
-    struct text name = store_text(store, kernel->name);
     const char *last = text_starts_with(name, "aclnn") ? strrchr(name.data, '_') : NULL;
-    return last && last[1] ? store_intern_string(store, last + 1) : kernel->name;
+    return last && last[1] ? store_intern_string(store, last + 1) : name_id;
 }
 
 /* A kernel that carries out a collective mostly waits, and would be blamed for any delay. */
 static void add_kernels(struct step_sums *sums)
 {
     const struct capture *capture = sums->capture;
+    uint32_t *types = bulk_new(store_string_count(capture->store), sizeof *types); /* By name. */
     struct map nccl_slices = {0};
     for (size_t i = 0; i < capture->collectives.count; i++) {
         if (capture->collectives.items[i].is_nccl) {
@@ -111,17 +125,20 @@ static void add_kernels(struct step_sums *sums)
     for (size_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
         bool has_slice = kernel->slice != NO_INDEX;
-        if (steps_kernel_communicates(capture_text(capture, kernel->name)) ||
+        uint32_t *type = &types[kernel->name];
+        *type = *type ? *type : type_of_name(capture->store, kernel->name);
+        if (*type == NO_INDEX ||
             (has_slice && (capture->slices.items[kernel->slice].is_unfinished ||
                            map_get(&nccl_slices, kernel->slice) != NO_INDEX))) {
             continue;
         }
         uint32_t device = has_slice ? capture_device_of(capture, kernel->slice) : kernel->device;
         const struct step *step = step_on_device(&sums->finder, device, kernel->start_ns);
-        add(sums, TOTAL_KERNEL, type_of(capture->store, kernel), step ? step->step : kernel->step,
-            kernel->duration_ns);
+        add(sums, TOTAL_KERNEL, kernel->op_type ? kernel->op_type : *type,
+            step ? step->step : kernel->step, kernel->duration_ns);
     }
     map_free(&nccl_slices);
+    bulk_free(types);
 }
 
 static void add_collectives(struct step_sums *sums)

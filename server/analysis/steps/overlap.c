@@ -1,5 +1,4 @@
-/* overlap.c - how computing and communication overlap: as times per step, and as the gaps between
- * them. Each is one pass over ordered work. */
+/* overlap.c - how computing and communication overlap, in one pass over ordered work. */
 #include "parts.h"
 
 void overlap_fill(struct overlap *overlap, const struct work *work, size_t count)
@@ -66,28 +65,4 @@ void overlap_measure_steps(struct step *steps, const struct work_list *work)
         }
     }
     overlap_free(&overlap);
-}
-
-struct step_gap *steps_free_gaps(const struct capture *capture, size_t *count)
-{
-    struct work_list work = work_of_timeline(capture);
-    work_assign_steps(&work, capture);
-    work_order_by_step(&work);
-
-    ARRAY(struct step_gap) gaps = {0};
-    const struct work *latest = NULL; /* Of the step so far, what ends last. */
-    for (size_t i = 0; i < work.count && work.items[i].row != NO_INDEX; i++) {
-        const struct work *item = &work.items[i];
-        bool continues = latest && latest->row == item->row;
-        if (continues && item->start_ns > latest->end_ns) {
-            array_add(&gaps, (struct step_gap){latest->end_ns, item->start_ns, item->row,
-                                               latest->slice, item->slice});
-        }
-        if (!continues || item->end_ns >= latest->end_ns) {
-            latest = item;
-        }
-    }
-    array_free(&work);
-    *count = gaps.count;
-    return gaps.items;
 }

@@ -79,9 +79,11 @@ static bool has_framework_operators(const struct capture *capture)
 
 /* For a capture by msprof alone we stand in for its exporter, whose `Free` reaches to the first and
  * last task of any kind. */
-static void stretch_to_tasks(struct device_list *list, const struct capture *capture)
+static void stretch_to_tasks(struct device_list *list, const struct capture *capture,
+                             const struct task_list *tasks)
 {
-    for (uint32_t id = 0; id < capture->slices.count; id++) {
+    for (size_t i = 0; i < tasks->count; i++) {
+        uint32_t id = tasks->items[i];
         const struct slice *slice = &capture->slices.items[id];
         if (slice->role == ROLE_TASK && !slice->is_unfinished &&
             !is_bookkeeping(capture_text(capture, slice->name))) {
@@ -106,7 +108,8 @@ static void add_device_tracks(struct capture *capture, struct device_work device
     overlap_free(&overlap);
 }
 
-void overlap_add_tracks(struct capture *capture, const struct work_list *work)
+void overlap_add_tracks(struct capture *capture, const struct task_list *tasks,
+                        const struct work_list *work)
 {
     for (size_t i = 0; i < capture->tracks.count; i++) {
         const struct process *process = &capture->processes.items[capture->tracks.items[i].process];
@@ -122,7 +125,7 @@ void overlap_add_tracks(struct capture *capture, const struct work_list *work)
         device->work = device->count++ ? device->work : item;
     }
     if (!has_framework_operators(capture)) {
-        stretch_to_tasks(&list, capture);
+        stretch_to_tasks(&list, capture, tasks);
     }
     for (size_t i = 0; i < list.devices.count; i++) {
         add_device_tracks(capture, list.devices.items[i]);

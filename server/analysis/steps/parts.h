@@ -12,6 +12,16 @@ enum work_kind {
     WORK_RECEIVE /* The kind of p2p that the vendor calls a bubble. */
 };
 
+/* The ids of the kernels, collectives and other stream tasks, ascending. They are few among the
+ * slices, so they are picked out once. */
+struct task_list {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct task_list work_find_tasks(const struct capture *capture);
+
 /* A kernel or a communication operator. Copies and event tasks are not work. */
 struct work {
     int64_t start_ns;
@@ -31,6 +41,7 @@ struct work_list {
 
 /* Each gives the work by device, then start. */
 struct work_list work_of_timeline(const struct capture *capture);
+struct work_list work_of_tasks(const struct capture *capture, const struct task_list *tasks);
 struct work_list work_of_tables(const struct capture *capture);
 
 /* Gives each item the step whose device range holds its start. */
@@ -55,10 +66,15 @@ void overlap_fill(struct overlap *overlap, const struct work *work, size_t count
 void overlap_free(struct overlap *overlap);
 
 /* Adds the tracks of `Overlap Analysis`, unless the input has them. */
-void overlap_add_tracks(struct capture *capture, const struct work_list *work);
+void overlap_add_tracks(struct capture *capture, const struct task_list *tasks,
+                        const struct work_list *work);
 
 /* Fills the times of `steps` from work that is ordered by step. */
 void overlap_measure_steps(struct step *steps, const struct work_list *work);
+
+/* From work that is ordered by step, once the steps are stored and measured. */
+struct step_gaps gaps_find(const struct capture *capture, const struct task_list *tasks,
+                           const struct work_list *work);
 
 struct step_list {
     struct step *items;

@@ -3,6 +3,7 @@
  *
  * The device runs behind the host, so a step's work is not what runs during its host range but what
  * starts in its device range: from the first to the last task that the host range launched. */
+#include "../launch_finder.h"
 #include "npuscope/analysis/analysis.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
@@ -17,7 +18,8 @@ enum {
 /* One row for each mark on each device. */
 struct grid {
     const struct capture *capture;
-    struct step_list marks;
+    struct launch_finder launches;
+    const struct step_list *marks;
     struct step_list rows;
     struct map first_rows; /* By device. */
 };
@@ -25,8 +27,8 @@ struct grid {
 static void add_device(struct grid *grid, uint32_t device)
 {
     map_put(&grid->first_rows, device, (uint32_t)grid->rows.count);
-    for (size_t i = 0; i < grid->marks.count && grid->rows.count < MAX_STEP_ROWS; i++) {
-        struct step row = grid->marks.items[i];
+    for (size_t i = 0; i < grid->marks->count && grid->rows.count < MAX_STEP_ROWS; i++) {
+        struct step row = grid->marks->items[i];
         row.device = device;
         row.exposed_p2p_ns = 0;
         row.preparing_ns = row.host_start_ns == NO_VALUE ? NO_VALUE : 0;
@@ -38,9 +40,9 @@ static void add_device(struct grid *grid, uint32_t device)
 static struct step *row_of_launch(const struct grid *grid, uint32_t launcher, uint32_t device)
 {
     const struct slice *call = &grid->capture->slices.items[launcher];
-    size_t begun = sort_count_below(grid->marks.items, grid->marks.count, sizeof(struct step),
+    size_t begun = sort_count_below(grid->marks->items, grid->marks->count, sizeof(struct step),
                                     call->start_ns + 1);
-    if (begun == 0 || slice_end_ns(call) > grid->marks.items[begun - 1].host_end_ns) {
+    if (begun == 0 || slice_end_ns(call) > grid->marks->items[begun - 1].host_end_ns) {
         return NULL;
     }
     size_t row = (size_t)map_get(&grid->first_rows, device) + begun - 1;
@@ -58,26 +60,25 @@ static void widen(struct step *step, int64_t start_ns, int64_t end_ns)
 
 /* A queued operator can be launched after its step has ended on the host. The vendor goes by the
  * launch in a database, and by the framework's operator in a trace; so do we, to equal it. */
-static uint32_t launcher_of(const struct capture *capture, uint32_t task)
+static uint32_t launcher_of(struct grid *grid, uint32_t task)
 {
     uint32_t source = NO_INDEX;
-    if (capture->summary.source != SOURCE_DB) {
-        source = link_source_of(capture, task, LINK_BIT(LINK_TORCH_NPU));
+    if (grid->capture->summary.source != SOURCE_DB) {
+        source = launch_finder_source(&grid->launches, task, LINK_BIT(LINK_TORCH_NPU));
     }
-    unsigned calls = LINK_BIT(LINK_NODE_TASK) | LINK_BIT(LINK_HCCL_OP) | LINK_BIT(LINK_GPU_KERNEL);
-    return source != NO_INDEX ? source : link_source_of(capture, task, calls);
+    return source != NO_INDEX ? source : launch_finder_source(&grid->launches, task, WORK_LINKS);
 }
 
-static struct step *row_of_task(const struct grid *grid, uint32_t task)
+static struct step *row_of_task(struct grid *grid, uint32_t task)
 {
-    uint32_t launcher = task == NO_INDEX ? NO_INDEX : launcher_of(grid->capture, task);
+    uint32_t launcher = task == NO_INDEX ? NO_INDEX : launcher_of(grid, task);
     return launcher == NO_INDEX
                ? NULL
                : row_of_launch(grid, launcher, capture_device_of(grid->capture, task));
 }
 
 /* An operator's tasks share its launch, and those of side planes can reach past it. */
-static void widen_by_plane_tasks(const struct grid *grid)
+static void widen_by_plane_tasks(struct grid *grid)
 {
     const struct capture *capture = grid->capture;
     struct step **rows = bulk_new(capture->collectives.count, sizeof *rows);
@@ -93,15 +94,12 @@ static void widen_by_plane_tasks(const struct grid *grid)
     bulk_free(rows);
 }
 
-static void find_device_ranges(const struct grid *grid)
+static void find_device_ranges(struct grid *grid, const struct task_list *tasks)
 {
-    const struct capture *capture = grid->capture;
-    unsigned roles = ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_TASK) | ROLE_BIT(ROLE_COLLECTIVE) |
-                     ROLE_BIT(ROLE_GPU_KERNEL);
-    for (uint32_t id = 0; id < capture->slices.count; id++) {
-        const struct slice *slice = &capture->slices.items[id];
-        if (slice_has_role(slice, roles) && !slice->is_unfinished) {
-            widen(row_of_task(grid, id), slice->start_ns, slice_end_ns(slice));
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct slice *slice = &grid->capture->slices.items[tasks->items[i]];
+        if (!slice->is_unfinished) {
+            widen(row_of_task(grid, tasks->items[i]), slice->start_ns, slice_end_ns(slice));
         }
     }
     widen_by_plane_tasks(grid);
@@ -112,11 +110,10 @@ static void find_device_ranges(const struct grid *grid)
     }
 }
 
-/* Takes `marks`. */
-static struct step_list rows_of_marks(struct capture *capture, struct step_list marks,
-                                      const struct work_list *work)
+static struct step_list rows_of_marks(struct capture *capture, const struct step_list *marks,
+                                      const struct task_list *tasks, const struct work_list *work)
 {
-    struct grid grid = {.capture = capture, .marks = marks};
+    struct grid grid = {.capture = capture, .launches = {capture}, .marks = marks};
     add_device(&grid, work->count ? work->items[0].device : capture->summary.device);
     for (size_t i = 1; i < work->count; i++) {
         if (work->items[i].device != work->items[i - 1].device) {
@@ -124,11 +121,10 @@ static struct step_list rows_of_marks(struct capture *capture, struct step_list 
         }
     }
     warning_add(capture->store, "too_many_steps",
-                (int64_t)(marks.count * grid.first_rows.count - grid.rows.count), NULL, NO_VALUE,
+                (int64_t)(marks->count * grid.first_rows.count - grid.rows.count), NULL, NO_VALUE,
                 "only the first %d steps are analysed; use a narrower step pattern", MAX_STEP_ROWS);
-    find_device_ranges(&grid);
+    find_device_ranges(&grid, tasks);
     map_free(&grid.first_rows);
-    array_free(&grid.marks);
     return grid.rows;
 }
 
@@ -172,15 +168,16 @@ static void keep_rows(struct capture *capture, struct step_list rows)
     step_finder_build(capture->store);
 }
 
-static void analyse_timeline(struct capture *capture, struct step_list marks,
-                             struct work_list *work)
+/* Leaves `work` ordered by step. */
+static void analyse_timeline(struct capture *capture, const struct step_list *marks,
+                             const struct task_list *tasks, struct work_list *work)
 {
-    overlap_add_tracks(capture, work);
-    if (marks.count == 0) {
+    overlap_add_tracks(capture, tasks, work);
+    if (marks->count == 0) {
         keep_rows(capture, rows_of_work(work, STEP_FROM_TIMELINE));
         return;
     }
-    keep_rows(capture, rows_of_marks(capture, marks, work));
+    keep_rows(capture, rows_of_marks(capture, marks, tasks, work));
     work_assign_steps(work, capture);
     work_order_by_step(work);
     size_t count;
@@ -221,24 +218,32 @@ static void complete_vendor_rows(struct capture *capture)
     step_finder_build(capture->store);
 }
 
-void steps_analyse(struct capture *capture, const struct analysis_settings *settings)
+static void analyse_kernel_table(struct capture *capture)
+{
+    struct work_list work = work_of_tables(capture);
+    keep_rows(capture, rows_of_work(&work, STEP_FROM_KERNEL_TABLE));
+    array_free(&work);
+}
+
+struct step_gaps steps_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
     struct step_list marks = marks_find(capture, settings->step_pattern);
-    struct work_list work = work_of_timeline(capture);
+    struct task_list tasks = work_find_tasks(capture);
+    struct work_list work = work_of_tasks(capture, &tasks);
+    struct step_gaps gaps = {0};
     bool has_vendor_rows = capture_view(capture, &step_table).count > 0;
     if (work.count > 0 || (!has_vendor_rows && capture->kernels.count == 0)) {
-        analyse_timeline(capture, marks, &work);
-        array_free(&work);
-        return;
-    }
-    array_free(&marks);
-    if (has_vendor_rows) {
+        analyse_timeline(capture, &marks, &tasks, &work);
+        gaps = gaps_find(capture, &tasks, &work);
+    } else if (has_vendor_rows) {
         complete_vendor_rows(capture);
     } else {
-        work = work_of_tables(capture);
-        keep_rows(capture, rows_of_work(&work, STEP_FROM_KERNEL_TABLE));
-        array_free(&work);
+        analyse_kernel_table(capture);
     }
+    array_free(&work);
+    array_free(&tasks);
+    array_free(&marks);
+    return gaps;
 }
 
 void steps_collect(struct run *run)

@@ -39,18 +39,34 @@ static void add_slice(struct work_list *work, const struct capture *capture, uin
     }
 }
 
-struct work_list work_of_timeline(const struct capture *capture)
+struct task_list work_find_tasks(const struct capture *capture)
+{
+    unsigned roles = ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_TASK) | ROLE_BIT(ROLE_COLLECTIVE) |
+                     ROLE_BIT(ROLE_GPU_KERNEL);
+    struct task_list tasks = {0};
+    for (uint32_t id = 0; id < capture->slices.count; id++) {
+        if (slice_has_role(&capture->slices.items[id], roles)) {
+            array_add(&tasks, id);
+        }
+    }
+    return tasks;
+}
+
+struct work_list work_of_tasks(const struct capture *capture, const struct task_list *tasks)
 {
     struct work_list work = {0};
     struct map operators = {0}; /* An NCCL operator is a kernel too. */
     for (size_t i = 0; i < capture->collectives.count; i++) {
         const struct collective *collective = &capture->collectives.items[i];
         if (collective->slice != NO_INDEX) {
-            map_put(&operators, collective->slice, 0);
+            if (capture->slices.items[collective->slice].role != ROLE_COLLECTIVE) {
+                map_put(&operators, collective->slice, 0);
+            }
             add_slice(&work, capture, collective->slice, kind_of(capture, collective));
         }
     }
-    for (uint32_t id = 0; id < capture->slices.count; id++) {
+    for (size_t i = 0; i < tasks->count; i++) {
+        uint32_t id = tasks->items[i];
         const struct slice *slice = &capture->slices.items[id];
         if (slice_has_role(slice, ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_GPU_KERNEL)) &&
             map_get(&operators, id) == NO_INDEX &&
@@ -60,6 +76,14 @@ struct work_list work_of_timeline(const struct capture *capture)
     }
     map_free(&operators);
     sort_items(work.items, work.count, sizeof *work.items, order_by_device, NULL);
+    return work;
+}
+
+struct work_list work_of_timeline(const struct capture *capture)
+{
+    struct task_list tasks = work_find_tasks(capture);
+    struct work_list work = work_of_tasks(capture, &tasks);
+    array_free(&tasks);
     return work;
 }
 

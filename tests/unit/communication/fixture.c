@@ -6,12 +6,14 @@
 #include "npuscope/model/builder.h"
 
 static struct capture *capture;
+static struct step_gaps gaps;
 static struct json_tree exported;
 
 void fixture_free(void)
 {
     capture_free(capture);
     capture = NULL;
+    array_free(&gaps);
     json_tree_free(&exported);
     exported = (struct json_tree){0};
 }
@@ -88,9 +90,15 @@ struct communication fixture_analyse(const char *step_pattern)
     struct analysis_settings settings = analysis_settings_default();
     snprintf(settings.step_pattern, sizeof settings.step_pattern, "%s", step_pattern);
     link_build_indexes(capture);
-    steps_analyse(capture, &settings);
+    array_free(&gaps);
+    gaps = steps_analyse(capture, &settings);
     communication_analyse(capture);
     return communication_of(capture);
+}
+
+const struct step_gaps *fixture_gaps(void)
+{
+    return &gaps;
 }
 
 static const struct json_node *parse(struct buffer *text)

@@ -51,6 +51,9 @@ void fixture_tasks(const struct fixture_task *tasks, size_t count, enum fixture_
 /* Runs both analyses. */
 struct communication fixture_analyse(const char *step_pattern);
 
+/* Of that analysis. */
+const struct step_gaps *fixture_gaps(void);
+
 /* The parsed export of device 0, valid until the next one. */
 const struct json_node *fixture_export(enum export_form form);
 const struct json_node *fixture_export_matrix(enum export_form form);

@@ -219,14 +219,12 @@ static bool gaps_are_free(const struct capture *capture, const struct step *step
 {
     int64_t sums_ns[STEPS] = {0};
     bool agree = true;
-    size_t count;
-    struct step_gap *gaps = steps_free_gaps(capture, &count);
-    for (size_t i = 0; i < count; i++) {
+    const struct step_gap *gaps = fixture_gaps()->items;
+    for (size_t i = 0; i < fixture_gaps()->count && !gaps[i].is_before_step; i++) {
         sums_ns[gaps[i].step_row] += gaps[i].end_ns - gaps[i].start_ns;
         agree &= slice_end_ns(&capture->slices.items[gaps[i].before_slice]) == gaps[i].start_ns &&
                  capture->slices.items[gaps[i].after_slice].start_ns == gaps[i].end_ns;
     }
-    bulk_free(gaps);
     for (size_t step = 0; step < STEPS; step++) {
         agree &= sums_ns[step] == steps[step].free_ns;
     }
