@@ -1,5 +1,6 @@
 #include "npuscope/analysis/analysis.h"
 
+#include "npuscope/analysis/kernel_index.h"
 #include "npuscope/analysis/registry.h"
 #include "npuscope/link/linker.h"
 
@@ -13,5 +14,6 @@ void analysis_of_capture(struct capture *capture, const struct analysis_settings
     operators_analyse(capture);
     memory_use_analyse(capture);
     registry_analyse(capture, settings);
+    kernel_index_build(capture);
     capture_finish(capture);
 }

@@ -1,5 +1,6 @@
 #include "npuscope/report/slice_detail.h"
 
+#include "npuscope/analysis/kernel_index.h"
 #include "npuscope/base/json_tree.h"
 #include "npuscope/model/args.h"
 #include "npuscope/model/chain.h"
@@ -70,13 +71,8 @@ static void write_stack(struct args_reader *reader, uint32_t slice, struct json_
 
 static void write_kernel(const struct capture *capture, uint32_t slice, struct json_writer *json)
 {
-    size_t index = 0;
-    bool is_kernel = slice_has_role(&capture->slices.items[slice], DEVICE_ROLES);
-    while (is_kernel && index < capture->kernels.count &&
-           capture->kernels.items[index].slice != slice) {
-        index++;
-    }
-    if (!is_kernel || index == capture->kernels.count) {
+    uint32_t index = kernel_index_find(capture, slice);
+    if (index == NO_INDEX) {
         json_write_null(json, "kernel");
         return;
     }
@@ -84,11 +80,9 @@ static void write_kernel(const struct capture *capture, uint32_t slice, struct j
     json_open_object(json, "kernel");
     table_write_members(&kernels, index, json);
     json_open_object(json, "metrics");
-    for (size_t i = 0; i < capture->kernel_metrics.count; i++) {
+    for (size_t end, i = kernel_index_metrics(capture, index, &end); i < end; i++) {
         const struct kernel_metric *metric = &capture->kernel_metrics.items[i];
-        if (metric->kernel == index) {
-            json_write_real(json, capture_string(capture, metric->name), metric->value);
-        }
+        json_write_real(json, capture_string(capture, metric->name), metric->value);
     }
     json_close_object(json);
     json_close_object(json);

@@ -89,7 +89,7 @@ struct registry_fit registry_fit(const struct registry *registry,
 /* The device that an entry belongs to. */
 const struct registry_device *registry_device_of(const struct registry *registry, size_t entry);
 
-/* The entry that counts a slice, or NO_INDEX. O(kernels + entries). */
+/* The entry that counts a slice, or NO_INDEX. O(entries). */
 uint32_t registry_find_slice(const struct registry *registry, uint32_t slice);
 
 /* The bound of the side whose cores worked longest; NULL if none is known. */

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "counters.h"
+#include "npuscope/analysis/kernel_index.h"
 
 struct registry_fit registry_fit(const struct registry *registry,
                                  const struct registry_entry *entry, struct cores cores)
@@ -39,10 +40,8 @@ const struct registry_device *registry_device_of(const struct registry *registry
 uint32_t registry_find_slice(const struct registry *registry, uint32_t slice)
 {
     const struct capture *capture = registry->capture;
-    const struct kernel *kernel = NULL;
-    for (size_t i = 0; !kernel && i < capture->kernels.count; i++) {
-        kernel = capture->kernels.items[i].slice == slice ? &capture->kernels.items[i] : NULL;
-    }
+    uint32_t row = kernel_index_find(capture, slice);
+    const struct kernel *kernel = row == NO_INDEX ? NULL : &capture->kernels.items[row];
     /* Only the counters tell a mislabelled unit, so the labelled one is merely preferred. */
     uint32_t found = NO_INDEX;
     for (uint32_t i = 0; i < registry->entry_count; i++) {
@@ -53,8 +52,7 @@ uint32_t registry_find_slice(const struct registry *registry, uint32_t slice)
         if (kernel && entry->name == kernel->name && entry->type == kernel->op_type &&
             entry->device == device_or_default(capture, kernel->device) &&
             (found == NO_INDEX ||
-             entry->unit == counters_unit_of(&(struct counters){capture},
-                                             (uint32_t)(kernel - capture->kernels.items)))) {
+             entry->unit == counters_unit_of(&(struct counters){capture}, row))) {
             found = i;
         }
     }
