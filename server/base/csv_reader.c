@@ -163,9 +163,21 @@ static void free_row(struct csv_row *row)
     array_free(&row->ends);
 }
 
+/* Fields lie end to end, so one could complete a character that the one before it began. */
+static bool is_utf8(const struct csv_row *row)
+{
+    for (size_t field = 0; field < row->ends.count; field++) {
+        size_t end = row->ends.items[field];
+        if (end < row->bytes.size && (row->bytes.data[end] & 0xC0) == 0x80) {
+            return false;
+        }
+    }
+    return text_is_utf8(buffer_text(&row->bytes));
+}
+
 static void decode_row(struct csv_row *row)
 {
-    if (text_is_utf8(buffer_text(&row->bytes))) {
+    if (is_utf8(row)) {
         return;
     }
     struct csv_row decoded = {0};

@@ -59,6 +59,15 @@ Test(csv, every_way_to_save_a_table_reads_the_same)
     assert_sample((struct text){(const char *)utf16, sizeof utf16 - sizeof *utf16});
 }
 
+Test(csv, a_character_split_between_two_cells_is_in_neither)
+{
+    struct csv_reader *csv = open_text(text_of("Name,Start(us)\nx\xC3,\xA9\n"));
+    cr_assert(csv_next_row(csv));
+    cr_assert(text_is(csv_text(csv, 0), "x" UTF8_REPLACEMENT));
+    cr_assert(text_is(csv_text(csv, 1), UTF8_REPLACEMENT));
+    csv_close(csv);
+}
+
 Test(csv, three_digits_after_a_mark_follow_the_other_columns)
 {
     static const struct {
