@@ -24,8 +24,11 @@ const META = Buffer.concat([
   record(4, Buffer.concat([argument(2, -1), argument(3, 64), argument(7, 16)])),
 ]);
 
-/** An ELF object with a kernel of 16 bytes for each name. */
-export function objectOf(names, { machine = 4137, meta = META, more = [] } = {}) {
+/** An ELF object with a kernel of 16 bytes for each name, and `meta` for those `described`. */
+export function objectOf(
+  names,
+  { machine = 4137, meta = META, described = names, more = [] } = {},
+) {
   let strings = "\0";
   const intern = (text) => {
     strings += `${text}\0`;
@@ -38,7 +41,7 @@ export function objectOf(names, { machine = 4137, meta = META, more = [] } = {})
     [".strtab", 3],
     [".text", 1, Buffer.alloc(16 * names.length)],
     [".symtab", 2, Buffer.concat([Buffer.alloc(24), ...symbols])],
-    ...names.map((name) => [`.ascend.meta.${name}`, 7, meta]),
+    ...described.map((name) => [`.ascend.meta.${name}`, 7, meta]),
     ...more.map((name) => [name, 1, Buffer.alloc(8)]),
   ].map(([name, type, content]) => ({ name: intern(name), type, content }));
   sections[0].content = Buffer.from(strings);

@@ -238,7 +238,7 @@ describe("kernels", () => {
       lists: /lists\/kernel_config\.bin: .*different lengths/,
       magic: /`magic`.*OTHER/,
       number: /`block_dim`.*0x10/,
-      simulator: /trace\.json: the trace ends early/,
+      simulator: /trace\.json: the file is cut short/,
       v: /visualize_data\.bin: /,
       table: /PipeUtilization\.csv: /,
     };
@@ -247,6 +247,30 @@ describe("kernels", () => {
     }
     const { analysis, warnings } = run.at["good.o"];
     assert.deepEqual([analysis.kernels[0].meta.kernel_type, warnings[0].count], ["aiv", 3]);
+  });
+
+  test("a simulator's trace with a byte order mark and a path in a local encoding is read", async () => {
+    const trace = JSON.stringify({ source: "/\xbc\xd3.cpp", ...simulatedTrace("core0.veccore0") });
+    const run = await upload({
+      "simulator/trace.json": Buffer.from(`\xef\xbb\xbf${trace}`, "latin1"),
+    });
+    assert.equal(run.at.simulator.analysis.trace["core0.veccore0"].VECTOR.events, 2);
+  });
+
+  test("a small dump cannot ask for a huge analysis by repeating one part", async () => {
+    const argument = "000500010000000000010002";
+    const meta = Buffer.from(`0400b004${argument.repeat(100)}`, "hex");
+    const rooflines = Array.from({ length: 300 }, (_, ratio) => ({ ratio }));
+    const chart = { title: "t".repeat(50_000), rooflines };
+    const run = await upload({
+      "one.o": objectOf(["k"], { meta }),
+      "shared.o": objectOf(Array(300).fill("k"), { meta, described: ["k"] }),
+      "v/visualize_data.bin": visualData([5, { name: "k" }], [13, { multiple_rooflines: [chart] }]),
+    });
+    assert.equal(run.at["one.o"].analysis.kernels[0].meta.args.length, 100);
+    assert.match(run.at["shared.o"].error.detail, /overlap/);
+    const { roofline, rooflines: points } = run.at.v.analysis;
+    assert.deepEqual([roofline.ratio, points.length, points[0].title.length], [299, 300, 200]);
   });
 
   test("no damage to a binary dump crashes a worker", async () => {

@@ -226,6 +226,11 @@ describe("operation graphs", () => {
         "unsupported_format",
         /early/,
       ],
+      [
+        programOf(functionOf(Array(200).fill({ from: Array(100).fill(1), to: [1] }))),
+        "too_large",
+        /4000000 edges/,
+      ],
       [timesOf([[7, 9, 8]]), "inconsistent_dump", /task 7 ends before/],
       [timesOf([[7, 8, 9]]).slice(0, -9), "truncated", /cut short/],
       [topologyOf([[1], [5]]), "inconsistent_dump", /successor 5/],

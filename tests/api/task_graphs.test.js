@@ -10,23 +10,11 @@ import {
   layeredTasks,
   logOf,
   nodeText,
+  profileOf,
   superKernelDump,
 } from "../support/task_graphs.js";
 
 const pick = (rows, ...keys) => rows.map((row) => keys.map((key) => row[key]));
-
-/** Each launch is [name, task id, microseconds], one after another on the first stream. */
-function profileOf(launches) {
-  const events = launches.map(([name, task, dur], index) => ({
-    ...{ ph: "X", name, pid: 1, tid: FIRST_STREAM_ID, ts: 1000 * (index + 1), dur },
-    args: {
-      ...{ "Model Id": 7, "Task Type": "AI_CORE", "Physic Stream Id": FIRST_STREAM_ID },
-      ...{ "Task Id": task, connection_id: index },
-    },
-  }));
-  const process = { ph: "M", name: "process_name", pid: 1, args: { name: "Ascend Hardware" } };
-  return JSON.stringify([process, ...events]);
-}
 
 function randomTasks({ between, fraction }) {
   const [tasks, resets] = [[], []];
@@ -136,6 +124,18 @@ describe("task graphs", () => {
     }
     assert.match(errors["cut.json"], /cut\.json.*cut short/);
     assert.equal(errors.whole, undefined);
+  });
+
+  test("a name in a local encoding is repaired and counted, in either kind of dump", async () => {
+    const name = "Add\xbc";
+    const { artifacts } = await open({
+      "acl.json": Buffer.from(aclDump({ 1: [name, "B"] }), "latin1"),
+      "graph.json": Buffer.from(graphJson([[0, name]]), "latin1"),
+    });
+    assert.deepEqual(
+      artifacts.map(({ error, warnings }) => [error, pick(warnings, "code", "count")]),
+      Array(2).fill([null, [["bad_text", 1]]]),
+    );
   });
 
   test("logs that disagree are shown as recorded, and reported", async () => {

@@ -90,6 +90,19 @@ export function aclDump(streams) {
   return JSON.stringify(events);
 }
 
+/** A trace. Each launch is [name, task id, microseconds], one after another on the first stream. */
+export function profileOf(launches) {
+  const events = launches.map(([name, task, dur], index) => ({
+    ...{ ph: "X", name, pid: 1, tid: FIRST_STREAM_ID, ts: 1000 * (index + 1), dur },
+    args: {
+      ...{ "Model Id": 7, "Task Type": "AI_CORE", "Physic Stream Id": FIRST_STREAM_ID },
+      ...{ "Task Id": task, connection_id: index },
+    },
+  }));
+  const process = { ph: "M", name: "process_name", pid: 1, args: { name: "Ascend Hardware" } };
+  return JSON.stringify([process, ...events]);
+}
+
 /** Layers of 12 tasks that fork to a side stream and join again; every third has a bad kernel. */
 export function layeredTasks(layers, name = "Cast") {
   const resets = [];

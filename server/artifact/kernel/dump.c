@@ -11,7 +11,6 @@ enum {
     HASH_DIGITS = 32
 };
 
-#define MAX_FILE_BYTES ((size_t)16 << 30)
 #define MAX_JSON_BYTES ((size_t)256 << 20)
 
 struct document_row {

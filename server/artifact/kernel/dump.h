@@ -7,6 +7,8 @@
 #include "npuscope/base/csv_reader.h"
 #include "npuscope/base/json_tree.h"
 
+#define MAX_FILE_BYTES ((size_t)16 << 30)
+
 /* Start it with document_open(), and end it with document_keep() whatever has happened. */
 struct document {
     struct buffer members;

@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 
+#include "bytes.h"
 #include "npuscope/base/map.h"
 #include "npuscope/model/warning.h"
 
@@ -95,20 +96,24 @@ static bool take_section(struct loader *loader, Elf_Scn *section, size_t names, 
     return true;
 }
 
-static void take_symbol(struct loader *loader, const GElf_Sym *symbol, const char *name)
+static bool take_symbol(struct loader *loader, const GElf_Sym *symbol, const char *name,
+                        struct error *error)
 {
     struct object *object = loader->object;
     int binding = GELF_ST_BIND(symbol->st_info);
     object->has_simt |= binding == STB_LOCAL && strncmp(name, "$t", 2) == 0;
-    if (binding == STB_GLOBAL && GELF_ST_TYPE(symbol->st_info) == STT_FUNC &&
-        GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN) {
-        const char *copy = arena_copy(&object->arena, text_of(name));
-        uint32_t place = map_get(&loader->meta_places, text_hash(text_of(name)));
-        array_add(&object->kernels,
-                  (struct object_kernel){
-                      copy, symbol_name_split(text_of(copy)), symbol->st_value, symbol->st_size,
-                      place < loader->metas.count ? loader->metas.items[place] : NULL});
+    if (binding != STB_GLOBAL || GELF_ST_TYPE(symbol->st_info) != STT_FUNC ||
+        GELF_ST_VISIBILITY(symbol->st_other) == STV_HIDDEN) {
+        return true;
     }
+    const char *copy = arena_copy(&object->arena, text_of(name));
+    uint32_t place = map_get(&loader->meta_places, text_hash(text_of(name)));
+    const struct kernel_meta *meta =
+        place < loader->metas.count ? loader->metas.items[place] : NULL;
+    array_add(&object->kernels, (struct object_kernel){copy, symbol_name_split(text_of(copy)),
+                                                       symbol->st_value, symbol->st_size, meta});
+    /* Symbols of one name share a meta section, and each is written with all its arguments. */
+    return spend(loader, meta ? meta->argument_count * sizeof *meta->arguments : 0, error);
 }
 
 static bool take_symbols(struct loader *loader, struct error *error)
@@ -127,10 +132,9 @@ static bool take_symbols(struct loader *loader, struct error *error)
         if (!name) {
             return fail_damaged(loader, "a symbol has no name", error);
         }
-        if (!spend(loader, strlen(name), error)) {
+        if (!spend(loader, strlen(name), error) || !take_symbol(loader, &symbol, name, error)) {
             return false;
         }
-        take_symbol(loader, &symbol, name);
     }
     return true;
 }

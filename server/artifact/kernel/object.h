@@ -67,7 +67,4 @@ void object_free(struct object *object);
 /* Writes members of an open object. */
 void object_write(const struct object *object, struct json_writer *json);
 
-/* An unsigned number of `size` bytes. */
-uint64_t bytes_little_endian(const char *data, size_t size);
-
 #endif

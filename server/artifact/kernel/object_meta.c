@@ -2,6 +2,7 @@
  * little endian but for the list of arguments. */
 #include <stdio.h>
 
+#include "bytes.h"
 #include "object.h"
 
 enum record_type {
@@ -39,34 +40,21 @@ bool kernel_argument_is_saved(const struct kernel_argument *argument)
     return !kernel_argument_name(argument) || argument_kinds[argument->kind].is_saved;
 }
 
-uint64_t bytes_little_endian(const char *data, size_t size)
-{
-    uint64_t value = 0;
-    while (size-- > 0) {
-        value = value << 8 | (unsigned char)data[size];
-    }
-    return value;
-}
-
-static uint64_t big_endian(const char *data, size_t size)
-{
-    return __builtin_bswap64(bytes_little_endian(data, size)) >> (64 - 8 * size);
-}
-
 static bool parse_arguments(struct text rest, struct arena *arena, struct kernel_meta *meta)
 {
     size_t most = rest.size / (HEADER_BYTES + WORD_BYTES);
     meta->arguments = arena_new(arena, most + 1, sizeof *meta->arguments);
     meta->argument_count = 0;
     while (rest.size >= HEADER_BYTES) {
-        size_t words = big_endian(rest.data + 2, 2);
+        size_t words = bytes_big_endian(rest.data + 2, 2);
         rest = text_skip(rest, HEADER_BYTES);
         if (words * WORD_BYTES > rest.size) {
             return false;
         }
         if (words > 0) {
-            uint64_t first = big_endian(rest.data, WORD_BYTES);
-            uint64_t size = words > 1 ? big_endian(rest.data + WORD_BYTES, WORD_BYTES) : UINT64_MAX;
+            uint64_t first = bytes_big_endian(rest.data, WORD_BYTES);
+            uint64_t size =
+                words > 1 ? bytes_big_endian(rest.data + WORD_BYTES, WORD_BYTES) : UINT64_MAX;
             meta->arguments[meta->argument_count++] =
                 (struct kernel_argument){(uint16_t)first, (uint16_t)(first >> 16),
                                          size > INT64_MAX ? NO_VALUE : (int64_t)size};

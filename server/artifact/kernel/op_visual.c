@@ -5,7 +5,8 @@
 #include "op_reader.h"
 
 enum {
-    MAX_ADVICE = 50
+    MAX_ADVICE = 50,
+    MAX_REPEATED_BYTES = 200 /* Of a text that is written again for each of many values. */
 };
 
 struct taker {
@@ -19,19 +20,13 @@ struct taker {
     double best_ratio;
 };
 
-static uint32_t block_id_of(const struct json_node *values)
-{
-    int64_t id = json_tree_integer(json_tree_first(values), -1);
-    return id >= 0 && id < NO_INDEX ? (uint32_t)id : NO_INDEX;
-}
-
 static void take_block_times(struct op_reader *reader, const struct json_node *root)
 {
     static const char *const parts[] = {"cube0", "vector0", "vector1"};
     JSON_TREE_EACH(row, json_tree_get(json_tree_get(root, "mix_block_detail"), "row")) {
         const struct json_node *values = json_tree_get(row, "value");
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
-            op_add_block(reader, block_id_of(values), text_of(parts[i]),
+            op_add_block(reader, json_tree_index(json_tree_first(values)), text_of(parts[i]),
                          i ? SIDE_VECTOR : SIDE_CUBE,
                          json_tree_real(json_tree_at(values, i + 1), NAN));
         }
@@ -40,7 +35,7 @@ static void take_block_times(struct op_reader *reader, const struct json_node *r
     JSON_TREE_EACH(row, json_tree_get(json_tree_get(root, "block_detail"), "row")) {
         const struct json_node *values = json_tree_get(row, "value");
         struct text part = json_tree_text(json_tree_at(values, 1));
-        op_add_block(reader, block_id_of(values), part,
+        op_add_block(reader, json_tree_index(json_tree_first(values)), part,
                      text_contains_any_case(part, "vec") ? SIDE_VECTOR : SIDE_CUBE,
                      has_mix_rows ? NAN : json_tree_real(json_tree_at(values, 2), NAN));
     }
@@ -88,8 +83,9 @@ static void take_table(struct op_reader *reader, const struct json_node *table)
         const char *row_name = json_tree_string(json_tree_get(row, "name"), "");
         JSON_TREE_EACH(value, json_tree_get(row, "value")) {
             header = json_tree_next(header);
-            uint32_t name = store_intern_format(reader->store, "%.200s: %.200s", row_name,
-                                                json_tree_string(header, ""));
+            uint32_t name =
+                store_intern_format(reader->store, "%.*s: %.*s", MAX_REPEATED_BYTES, row_name,
+                                    MAX_REPEATED_BYTES, json_tree_string(header, ""));
             op_add_metric(reader, file, name, json_tree_real(value, NAN));
         }
     }
@@ -108,52 +104,72 @@ static void take_memory(struct taker *taker, const struct json_node *root)
     }
 }
 
-static void take_point(struct taker *taker, const struct json_node *point, const char *title,
-                       const char *advice)
+static const char *side_of(const struct json_node *point)
 {
-    const char *bw_name = json_tree_string(json_tree_get(point, "bw_name"), NULL);
     double bw = json_tree_real(json_tree_get(point, "bw"), NAN);
     double peak = json_tree_real(json_tree_get(point, "computility"), NAN);
     double x = json_tree_real(json_tree_at(json_tree_get(point, "point"), 0), NAN);
-    double ratio = json_tree_real(json_tree_get(point, "ratio"), NAN);
-    const char *side = x * bw > peak ? "compute" : x * bw <= peak ? "memory" : NULL;
+    return x * bw > peak ? "compute" : x * bw <= peak ? "memory" : NULL;
+}
 
-    struct json_writer *json = &taker->points_json;
+static void write_title(const struct json_node *title, struct json_writer *json)
+{
+    struct text text = json_tree_text(title);
+    if (json_tree_kind(title) == JSON_KIND_STRING) {
+        text.size = (size_t)number_min((int64_t)text.size, MAX_REPEATED_BYTES);
+        json_write_text(json, "title", text);
+    } else {
+        json_write_null(json, "title");
+    }
+}
+
+/* Opens the point's object, with the members that the list and the best point share. */
+static void open_point(const struct json_node *point, const struct json_node *title,
+                       struct json_writer *json)
+{
     json_open_object(json, NULL);
-    json_write_string(json, "title", title);
-    json_write_string(json, "bw_name", bw_name);
-    json_write_real(json, "bw", bw);
+    write_title(title, json);
+    json_write_string(json, "bw_name", json_tree_string(json_tree_get(point, "bw_name"), NULL));
+    json_write_real(json, "ratio", json_tree_real(json_tree_get(point, "ratio"), NAN));
+    json_write_string(json, "side", side_of(point));
+}
+
+static void write_point(const struct json_node *point, const struct json_node *title,
+                        struct json_writer *json)
+{
+    const struct json_node *place = json_tree_get(point, "point");
+    open_point(point, title, json);
+    json_write_real(json, "bw", json_tree_real(json_tree_get(point, "bw"), NAN));
     json_write_string(json, "computility_name",
                       json_tree_string(json_tree_get(point, "computility_name"), NULL));
-    json_write_real(json, "computility", peak);
-    json_write_real(json, "x", x);
-    json_write_real(json, "y", json_tree_real(json_tree_at(json_tree_get(point, "point"), 1), NAN));
-    json_write_real(json, "ratio", ratio);
-    json_write_string(json, "side", side);
+    json_write_real(json, "computility", json_tree_real(json_tree_get(point, "computility"), NAN));
+    json_write_real(json, "x", json_tree_real(json_tree_at(place, 0), NAN));
+    json_write_real(json, "y", json_tree_real(json_tree_at(place, 1), NAN));
     json_close_object(json);
-
-    if (ratio > taker->best_ratio) {
-        taker->best_ratio = ratio;
-        taker->best.size = 0;
-        struct json_writer best = {.out = &taker->best};
-        json_open_object(&best, NULL);
-        json_write_string(&best, "title", title);
-        json_write_string(&best, "bw_name", bw_name);
-        json_write_real(&best, "ratio", ratio);
-        json_write_string(&best, "side", side);
-        json_write_string(&best, "advice", advice);
-        json_close_object(&best);
-    }
 }
 
 static void take_rooflines(struct taker *taker, const struct json_node *root)
 {
-    const char *advice = json_tree_string(json_tree_get(root, "advice"), NULL);
+    const struct json_node *best = NULL;
+    const struct json_node *best_title = NULL;
     JSON_TREE_EACH(chart, json_tree_get(root, "multiple_rooflines")) {
-        const char *title = json_tree_string(json_tree_get(chart, "title"), NULL);
+        const struct json_node *title = json_tree_get(chart, "title");
         JSON_TREE_EACH(point, json_tree_get(chart, "rooflines")) {
-            take_point(taker, point, title, advice);
+            double ratio = json_tree_real(json_tree_get(point, "ratio"), NAN);
+            write_point(point, title, &taker->points_json);
+            if (ratio > taker->best_ratio) {
+                taker->best_ratio = ratio;
+                best = point;
+                best_title = title;
+            }
         }
+    }
+    if (best) {
+        struct json_writer json = {.out = &taker->best};
+        taker->best.size = 0;
+        open_point(best, best_title, &json);
+        json_write_string(&json, "advice", json_tree_string(json_tree_get(root, "advice"), NULL));
+        json_close_object(&json);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "cursor.h"
+#include "npuscope/base/file.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
@@ -32,19 +34,14 @@ enum field {
     FIELD_COUNT
 };
 
-static double real_of(const struct json_token *token)
-{
-    double value;
-    return number_parse_real(token->text, &value) ? value : NAN;
-}
-
 static void take_event(struct pipe_trace *trace, const struct json_token *fields)
 {
     bool is_wait = text_is(fields[NAME].text, "WAIT_FLAG");
     bool is_work = text_is(fields[PHASE].text, "X");
     bool begins = is_wait && text_is(fields[PHASE].text, "B");
     bool ends = is_wait && text_is(fields[PHASE].text, "E");
-    struct stretch stretch = {real_of(&fields[START]), fmax(real_of(&fields[LENGTH]), 0)};
+    struct stretch stretch = {token_real(fields[START], NAN),
+                              fmax(token_real(fields[LENGTH], 0), 0)};
     if (isnan(stretch.start_us) || !(is_work || begins || ends)) {
         return;
     }
@@ -64,73 +61,46 @@ static void take_event(struct pipe_trace *trace, const struct json_token *fields
     }
 }
 
-static bool scan_event(struct pipe_trace *trace, const char **at)
+static void take_events(struct pipe_trace *trace, struct cursor *cursor)
 {
-    static const char *const keys[FIELD_COUNT] = {"ph", "name", "pid", "tid", "id", "ts", "dur"};
-    struct json_token fields[FIELD_COUNT] = {0};
-    struct json_token key;
-    struct json_token value;
-    if (**at != '{') {
-        return json_scan_value(at, 2, &value);
+    static const char *const keys[FIELD_COUNT + 1] = {"ph", "name", "pid", "tid",
+                                                      "id", "ts",   "dur"};
+    for (bool is_list = cursor_enter(cursor, '['); is_list && cursor_item(cursor);) {
+        struct json_token fields[FIELD_COUNT];
+        cursor_fields(cursor, keys, fields);
+        take_event(trace, fields);
     }
-    enum json_step step;
-    for (bool first = true; (step = json_scan_member(at, first, &key)) == JSON_STEP_MORE;
-         first = false) {
-        if (!json_scan_value(at, 3, &value)) {
-            return false;
-        }
-        for (size_t i = 0; i < FIELD_COUNT; i++) {
-            fields[i] = text_is(key.text, keys[i]) ? value : fields[i];
-        }
-    }
-    take_event(trace, fields);
-    return step == JSON_STEP_DONE;
 }
 
-static bool scan_events(struct pipe_trace *trace, const char **at)
+static void take_document(struct pipe_trace *trace, struct cursor *cursor)
 {
-    enum json_step step;
-    for (bool first = true; (step = json_scan_item(at, first)) == JSON_STEP_MORE; first = false) {
-        if (!scan_event(trace, at)) {
-            return false;
+    if (*cursor->at != '{') {
+        take_events(trace, cursor);
+        return;
+    }
+    cursor_enter(cursor, '{');
+    for (struct text key; cursor_member(cursor, &key);) {
+        if (text_is(key, "traceEvents")) {
+            take_events(trace, cursor);
+        } else {
+            cursor_value(cursor);
         }
     }
-    return step == JSON_STEP_DONE;
 }
 
-static bool scan_document(struct pipe_trace *trace, const char **at)
-{
-    if (**at != '{') {
-        return **at == '[' && scan_events(trace, at);
-    }
-    struct json_token key;
-    struct json_token value;
-    enum json_step step;
-    for (bool first = true; (step = json_scan_member(at, first, &key)) == JSON_STEP_MORE;
-         first = false) {
-        bool has_events = text_is(key.text, "traceEvents") && **at == '[';
-        if (has_events ? !scan_events(trace, at) : !json_scan_value(at, 1, &value)) {
-            return false;
-        }
-    }
-    return step == JSON_STEP_DONE;
-}
-
+/* What had to be mended is counted by the trace reader, which reads the same files. */
 static bool read_file(struct pipe_trace *trace, const struct read_input *input, const char *file,
                       struct error *error)
 {
-    struct buffer content = {0};
-    bool read = dump_read_file(input, file, &content, error);
-    json_pad(&content);
-    const char *at = json_skip_space(content.data);
-    if (read && !scan_document(trace, &at)) {
-        size_t offset = (size_t)(at - content.data);
-        bool is_cut = offset >= content.size;
-        read = FAIL(error, is_cut ? "truncated" : "damaged_json",
-                    "%s: the trace %s at byte %zu; copy it again", file,
-                    is_cut ? "ends early" : "is not valid JSON", offset);
+    struct cursor cursor;
+    char *path = path_join(input->root, file);
+    bool read = cursor_open(path, MAX_FILE_BYTES, &cursor, error);
+    if (read) {
+        take_document(trace, &cursor);
     }
-    buffer_free(&content);
+    read = (read && cursor_check(&cursor, error)) || FAIL_IN(error, "%s", file);
+    cursor_close(&cursor);
+    free(path);
     return read;
 }
 

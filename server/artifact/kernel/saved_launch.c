@@ -24,6 +24,7 @@ struct launch {
     struct intern_pool names; /* Of the files: id i + 1 is `input->files[i]`. */
     struct document document;
     struct launch_row row;
+    struct text kernel_name;
     struct symbol_name key;
     size_t input_count;
     int64_t bad_files;
@@ -164,7 +165,7 @@ static bool write_settings(struct launch *launch, struct error *error)
     launch->row.block_dim = (uint32_t)block_dim;
     json_write_integer(json, "device_id", (int64_t)device);
     json_write_integer(json, "launch_id", launch_id_of(launch->file));
-    json_write_text(json, "kernel_name", value_of(launch, "kernel_name"));
+    json_write_text(json, "kernel_name", launch->kernel_name);
     json_write_index(json, "block_dim", launch->row.block_dim);
     json_write_string(json, "unit", unit_names[launch->row.unit]);
     json_write_bool(json, "ffts", text_is(value_of(launch, "ffts"), "Y"));
@@ -176,7 +177,7 @@ static bool is_launched(const struct launch *launch, const struct object *object
                         bool by_name)
 {
     const struct object_kernel *kernel = &object->kernels.items[index];
-    struct text name = value_of(launch, "kernel_name");
+    struct text name = launch->kernel_name;
     if (by_name) {
         return text_is(name, kernel->name) || text_equals(name, kernel->split.base);
     }
@@ -260,10 +261,11 @@ bool saved_launch_read(const struct read_input *input, const struct analysis_set
     document_open(&launch.document);
     bool read = dump_read_json(input, launch.file, &tree, error);
     launch.config = tree.root;
+    launch.kernel_name = value_of(&launch, "kernel_name");
     read = read && write_settings(&launch, error) && write_arguments(&launch, error) &&
            write_object(&launch, capture->store, error);
     if (read) {
-        struct text name = value_of(&launch, "kernel_name");
+        struct text name = launch.kernel_name;
         buffer_format(&launch.document.summary, "%.*s with block dim %u and %zu arguments%s.",
                       TEXT_ARGS(name), launch.row.block_dim, launch.input_count,
                       launch.bad_files ? ", not all of them whole" : "");

@@ -1,8 +1,8 @@
 #include "visual.h"
 
+#include "bytes.h"
 #include "npuscope/base/file.h"
 #include "npuscope/model/warning.h"
-#include "object.h"
 
 enum {
     HEADER_BYTES = 12,

@@ -4,6 +4,9 @@
 
 #include "npuscope/artifact/op_graph.h"
 
+/* It keeps every count of a dump within 32 bits. */
+#define MAX_DUMP_BYTES ((size_t)2 << 30)
+
 struct dump_file {
     const char *location; /* Where to open it. NULL if there is no such file. */
     const char *path;     /* In the upload. */
@@ -45,7 +48,7 @@ struct op_attributes {
 void program_sign(struct store *store, const struct op_attributes *attributes, const char *path);
 
 /* Rebuilds the edges, and measures the functions. Fails with `too_large`. */
-MUST_CHECK bool program_link(struct store *store, struct error *error);
+MUST_CHECK bool program_link(struct store *store, size_t file_bytes, struct error *error);
 
 /* After that: groups the operations by colour. */
 void program_colour(struct store *store);
@@ -59,6 +62,13 @@ static inline void op_pipe_totals_add(struct op_pipe_totals *totals, const struc
 /* Writes how often each value of a stored string column occurs in some rows, as an object. */
 void write_string_counts(const struct table_view *view, const char *column, size_t first,
                          size_t count, struct json_writer *json, const char *key);
+
+/* The string id of an unsigned 64-bit decimal, or 0. Hashes are only compared and shown. */
+static inline uint32_t intern_hash(struct store *store, struct text text)
+{
+    uint64_t value;
+    return number_parse_unsigned(text, &value) ? store_intern(store, text) : 0;
+}
 
 /* Copies a string from one store to another. */
 static inline uint32_t copy_string(struct store *to, const struct store *from, uint32_t id)

@@ -5,7 +5,9 @@
 #include "program.h"
 
 enum {
-    /* A tensor gives producers times consumers of them, so a small file can ask for any number. */
+    /* A tensor gives producers times consumers of them, so a small file can ask for any number. An
+     * operation takes hundreds of bytes, so this still admits thousands of each on one tensor. */
+    MAX_EDGE_ENTRIES_PER_BYTE = 8,
     MAX_EDGE_ENTRIES = 50 * 1000 * 1000
 };
 
@@ -74,7 +76,7 @@ static void find_users(const struct linker *linker)
     bulk_free(order);
 }
 
-static bool find_edges(const struct linker *linker, struct error *error)
+static bool find_edges(const struct linker *linker, size_t file_bytes, struct error *error)
 {
     struct op_graph graph = op_graph_of(linker->store);
     size_t entries = 0;
@@ -83,9 +85,12 @@ static bool find_edges(const struct linker *linker, struct error *error)
             entries += adjacency_size(graph.producers, *tensor);
         }
     }
-    if (entries > MAX_EDGE_ENTRIES) {
-        return FAIL(error, "too_large", "its operands give %zu edges, and the limit is %d", entries,
-                    MAX_EDGE_ENTRIES);
+    size_t limit =
+        (size_t)number_min(MAX_EDGE_ENTRIES_PER_BYTE * (int64_t)file_bytes, MAX_EDGE_ENTRIES);
+    if (entries > limit) {
+        return FAIL(error, "too_large",
+                    "its operands give %zu edges, and the limit for a file of its size is %zu",
+                    entries, limit);
     }
     struct arcs arcs = {0};
     for (size_t row = 0; row < linker->operation_count; row++) {
@@ -157,11 +162,11 @@ static void find_callees(const struct linker *linker)
     map_free(&by_hash);
 }
 
-bool program_link(struct store *store, struct error *error)
+bool program_link(struct store *store, size_t file_bytes, struct error *error)
 {
     struct linker linker = linker_of(store);
     find_users(&linker);
-    if (!find_edges(&linker, error)) {
+    if (!find_edges(&linker, file_bytes, error)) {
         return false;
     }
     find_callees(&linker);

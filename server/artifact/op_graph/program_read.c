@@ -105,7 +105,7 @@ static void read_label(struct reader *reader, struct json_token token, struct op
         op->label = cursor_intern(file, reader->store, fields[0]);
         if (!op->file) {
             op->file = cursor_intern(file, reader->store, fields[1]);
-            op->line = (uint32_t)token_integer(fields[2], NO_INDEX);
+            op->line = token_index(fields[2]);
         }
     } else if (cursor_enter(&label, '[')) {
         while (!op->label && cursor_item(&label)) {
@@ -157,7 +157,7 @@ static void read_operation(struct reader *reader, struct op_function *function)
         .index = function->ops++,
         .opcode = cursor_intern(&reader->cursor, reader->store, fields[OPCODE]),
         .file = cursor_intern(&reader->cursor, reader->store, fields[PATH]),
-        .line = (uint32_t)token_integer(fields[LINE], NO_INDEX),
+        .line = token_index(fields[LINE]),
         .callee_hash = intern_hash(reader->store, fields[CALLEE].text),
     };
     read_label(reader, fields[LABEL], &op);
@@ -384,15 +384,18 @@ static void keep(struct reader *reader)
 bool program_read(struct dump_file file, struct store *store, struct error *error)
 {
     struct reader reader = {.store = store};
-    bool ok = cursor_open(file.location, &reader.cursor, error) && read_root(&reader, error);
+    bool ok = cursor_open(file.location, MAX_DUMP_BYTES, &reader.cursor, error) &&
+              read_root(&reader, error);
     keep(&reader);
     if (ok) {
         program_sign(store, reader.attributes.items, file.path);
     }
     array_free(&reader.attributes);
     buffer_free(&reader.shape);
+    size_t file_bytes = reader.cursor.source.size;
+    cursor_warn(&reader.cursor, store, file.path);
     cursor_close(&reader.cursor);
-    if (!ok || !program_link(store, error)) {
+    if (!ok || !program_link(store, file_bytes, error)) {
         return FAIL_IN(error, "%s", file.path);
     }
     program_colour(store);

@@ -1,6 +1,7 @@
 /* The pipe and the signature of each operation. Operations with one signature do the same work. */
 #include <inttypes.h>
 
+#include "bytes.h"
 #include "cursor.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
@@ -40,24 +41,15 @@ static uint64_t mix(uint64_t value)
     return value ^ value >> 47;
 }
 
-static uint64_t little_endian(const char *data, size_t size)
-{
-    uint64_t value = 0;
-    while (size-- > 0) {
-        value = value << 8 | (unsigned char)data[size];
-    }
-    return value;
-}
-
 uint64_t op_signature_hash(struct text text)
 {
     uint64_t hash = MURMUR_SEED ^ text.size * MURMUR_FACTOR;
     for (; text.size >= 8; text = text_skip(text, 8)) {
-        hash ^= mix(little_endian(text.data, 8) * MURMUR_FACTOR) * MURMUR_FACTOR;
+        hash ^= mix(bytes_little_endian(text.data, 8) * MURMUR_FACTOR) * MURMUR_FACTOR;
         hash *= MURMUR_FACTOR;
     }
     if (text.size > 0) {
-        hash = (hash ^ little_endian(text.data, text.size)) * MURMUR_FACTOR;
+        hash = (hash ^ bytes_little_endian(text.data, text.size)) * MURMUR_FACTOR;
     }
     return mix(mix(hash) * MURMUR_FACTOR);
 }

@@ -9,7 +9,7 @@ static bool read_list(struct tasks *tasks, const char *location, item_reader rea
                       struct error *error)
 {
     struct cursor cursor;
-    bool ok = cursor_open(location, &cursor, error);
+    bool ok = cursor_open(location, MAX_DUMP_BYTES, &cursor, error);
     for (bool is_list = ok && cursor_enter(&cursor, '['); ok && is_list && cursor_item(&cursor);) {
         ok = read(tasks, &cursor, error);
     }
@@ -17,6 +17,7 @@ static bool read_list(struct tasks *tasks, const char *location, item_reader rea
     if (ok || cursor.is_faulty) {
         ok = cursor_check(&cursor, error);
     }
+    cursor_warn(&cursor, tasks->store, tasks->path);
     cursor_close(&cursor);
     return ok;
 }

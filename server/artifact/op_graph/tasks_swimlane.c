@@ -256,11 +256,12 @@ static bool add_executions(struct swimlane *reader, struct error *error)
 bool tasks_read_swimlane(struct tasks *tasks, const char *location, struct error *error)
 {
     struct swimlane reader = {.tasks = tasks};
-    bool ok = cursor_open(location, &reader.cursor, error) && read_events(&reader, error) &&
-              add_executions(&reader, error);
+    bool ok = cursor_open(location, MAX_DUMP_BYTES, &reader.cursor, error) &&
+              read_events(&reader, error) && add_executions(&reader, error);
     if (ok) {
         bind_flows(&reader);
     }
+    cursor_warn(&reader.cursor, tasks->store, tasks->path);
     cursor_close(&reader.cursor);
     map_free(&reader.core_by_lane);
     array_free(&reader.boxes);

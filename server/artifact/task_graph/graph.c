@@ -66,20 +66,25 @@ bool parse_hexadecimal(struct text text, uint64_t *value)
     return text.size > 0 && text.size <= 16;
 }
 
-bool task_graph_note_stream(struct task_graph *graph, int64_t index, int64_t id,
-                            struct error *error)
+bool task_graph_add_node(struct task_graph *graph, struct task_node node, int64_t stream_index,
+                         int64_t stream_id, struct error *error)
 {
-    if (index < 0 || index >= MAX_STREAMS || graph->nodes.count >= MAX_TASK_NODES) {
-        return FAIL(error, "inconsistent_dump",
-                    "A node has no stream, or the graph has over %d streams or %d nodes.",
+    if (node.id < 0 || stream_index < 0) {
+        return FAIL(error, "inconsistent_dump", "Node number %zu in the file lacks its %s.",
+                    graph->nodes.count + 1, node.id < 0 ? "id" : "stream");
+    }
+    if (stream_index >= MAX_STREAMS || graph->nodes.count >= MAX_TASK_NODES) {
+        return FAIL(error, "inconsistent_dump", "The graph has over %d streams or %d nodes.",
                     MAX_STREAMS, MAX_TASK_NODES);
     }
-    while (graph->streams.count <= (size_t)index) {
+    while (graph->streams.count <= (size_t)stream_index) {
         array_add(&graph->streams, (struct task_stream){NO_VALUE});
     }
-    if (id != NO_VALUE) {
-        graph->streams.items[index].id = id;
+    if (stream_id != NO_VALUE) {
+        graph->streams.items[stream_index].id = stream_id;
     }
+    node.stream = (uint32_t)stream_index;
+    array_add(&graph->nodes, node);
     return true;
 }
 

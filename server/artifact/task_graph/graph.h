@@ -23,9 +23,10 @@ struct core_need core_need_of(struct text kernel_type, int64_t blocks);
 /* Reads hexadecimal digits, with or without 0x. */
 MUST_CHECK bool parse_hexadecimal(struct text text, uint64_t *value);
 
-/* Notes that the stream at `index` exists, and its id unless that is NO_VALUE. */
-MUST_CHECK bool task_graph_note_stream(struct task_graph *graph, int64_t index, int64_t id,
-                                       struct error *error);
+/* Adds a node to the stream at `stream_index`, and notes that stream's id unless it is NO_VALUE.
+ * Fails with `inconsistent_dump`. */
+MUST_CHECK bool task_graph_add_node(struct task_graph *graph, struct task_node node,
+                                    int64_t stream_index, int64_t stream_id, struct error *error);
 
 /* Orders the nodes and finds their streams. With `has_unique_ids` it also fills `by_id`. Fails with
  * `inconsistent_dump` on a gap or a repeat. */

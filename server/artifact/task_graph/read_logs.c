@@ -149,10 +149,9 @@ static bool add_logged_node(struct log *log, struct text message, uint32_t *row)
 {
     struct task_graph *graph = &log->dump->origin;
     struct task_node node = task_node_unknown();
-    int64_t stream = integer_field(message, "streamIdxInGraph:");
+    int64_t position = integer_field(message, "nodeIdxInStream:");
     node.id = integer_field(message, "[nodeId:");
-    node.stream = (uint32_t)stream;
-    node.position = (uint32_t)number_max(integer_field(message, "nodeIdxInStream:"), -1);
+    node.position = position >= 0 && position < NO_INDEX ? (uint32_t)position : NO_INDEX;
     node.type = node_type_of_name(field(message, ": type="));
     node.flags = store_intern(log->dump->store, field(message, "scopeFlags="));
     if (node.type == NODE_KERNEL) {
@@ -165,13 +164,9 @@ static bool add_logged_node(struct log *log, struct text message, uint32_t *row)
         node.is_external = (hexadecimal_field(message, "eventFlag:") & EXTERNAL_EVENT_FLAG) ||
                            hexadecimal_field(message, "eventTaskFlag:");
     }
-    if (!task_graph_note_stream(graph, node.id < 0 ? -1 : stream,
-                                integer_field(message, "streamId:"), log->error)) {
-        return false;
-    }
     *row = (uint32_t)graph->nodes.count;
-    array_add(&graph->nodes, node);
-    return true;
+    return task_graph_add_node(graph, node, integer_field(message, "streamIdxInGraph:"),
+                               integer_field(message, "streamId:"), log->error);
 }
 
 static bool read_node_detail(struct log *log, struct text message)

@@ -2,14 +2,12 @@
  * a tree of them would double the memory. It holds the file's text.
  *
  * A fault is sticky: every loop then ends, and cursor_check() reports it. */
-#ifndef NPUSCOPE_ARTIFACT_OP_GRAPH_CURSOR_H
-#define NPUSCOPE_ARTIFACT_OP_GRAPH_CURSOR_H
+#ifndef NPUSCOPE_ARTIFACT_CURSOR_H
+#define NPUSCOPE_ARTIFACT_CURSOR_H
 
 #include "npuscope/base/arena.h"
 #include "npuscope/base/json_scan.h"
 #include "npuscope/model/store.h"
-
-#define MAX_DUMP_BYTES ((size_t)2 << 30)
 
 struct cursor {
     const char *at;
@@ -18,14 +16,20 @@ struct cursor {
     struct buffer source;
     struct buffer scratch;
     struct arena repaired;
+    int64_t bad_texts; /* Values that were mended, as are the next. */
+    int64_t non_finites;
 };
 
 /* Close it after a failure too. Errors do not name the file. */
-MUST_CHECK bool cursor_open(const char *path, struct cursor *cursor, struct error *error);
+MUST_CHECK bool cursor_open(const char *path, size_t max_bytes, struct cursor *cursor,
+                            struct error *error);
 void cursor_close(struct cursor *cursor);
 
 /* After the outermost value. Fails with `truncated` or `damaged_json`. */
 MUST_CHECK bool cursor_check(const struct cursor *cursor, struct error *error);
+
+/* Counts what had to be mended. `file` may be NULL. */
+void cursor_warn(const struct cursor *cursor, struct store *warnings, const char *file);
 
 /* Starts on the array ('[') or object ('{') at the cursor. Any other value is skipped. */
 bool cursor_enter(struct cursor *cursor, char bracket);
@@ -48,7 +52,9 @@ uint32_t cursor_intern(struct cursor *cursor, struct store *store, struct json_t
 
 int64_t token_integer(struct json_token token, int64_t fallback);
 
-/* The string id of an unsigned 64-bit decimal, or 0. Hashes are only compared and shown. */
-uint32_t intern_hash(struct store *store, struct text text);
+/* NO_INDEX unless it is one. */
+uint32_t token_index(struct json_token token);
+
+double token_real(struct json_token token, double fallback);
 
 #endif

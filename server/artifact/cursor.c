@@ -2,15 +2,16 @@
 #include "cursor.h"
 
 #include "npuscope/base/stream.h"
+#include "npuscope/model/warning.h"
 
 enum {
     LONGEST_LITERAL = 5 /* A cut within "false" faults at its first letter. */
 };
 
-bool cursor_open(const char *path, struct cursor *cursor, struct error *error)
+bool cursor_open(const char *path, size_t max_bytes, struct cursor *cursor, struct error *error)
 {
     *cursor = (struct cursor){0};
-    if (!stream_read_file(path, MAX_DUMP_BYTES, &cursor->source, error)) {
+    if (!stream_read_file(path, max_bytes, &cursor->source, error)) {
         return false;
     }
     json_pad(&cursor->source);
@@ -34,10 +35,19 @@ bool cursor_check(const struct cursor *cursor, struct error *error)
                     cursor->source.size);
     }
     if (cursor->is_faulty || offset < cursor->source.size) {
-        return FAIL(error, "damaged_json", "the JSON is damaged at byte %zu; copy or dump it again",
-                    offset);
+        return FAIL(error, "damaged_json",
+                    "the file is not valid JSON at byte %zu; copy or dump it again", offset);
     }
     return true;
+}
+
+void cursor_warn(const struct cursor *cursor, struct store *warnings, const char *file)
+{
+    warning_add(warnings, "bad_text", cursor->bad_texts, file, NO_VALUE,
+                "The dump holds invalid UTF-8, raw control characters or stray backslashes. Its "
+                "text was repaired.");
+    warning_add(warnings, "non_finite", cursor->non_finites, file, NO_VALUE,
+                "The dump holds nan or infinity, which JSON does not have. It was taken as null.");
 }
 
 bool cursor_enter(struct cursor *cursor, char bracket)
@@ -82,6 +92,8 @@ static bool mend(struct cursor *cursor, const char *start, struct json_token *to
         char *copy = arena_new(&cursor->repaired, mended.size + JSON_SCAN_PADDING, 1);
         const char *at = memcpy(copy, mended.data, mended.size);
         ok = json_scan_value(&at, 0, token);
+        cursor->bad_texts += repairs.bad_text;
+        cursor->non_finites += repairs.non_finite;
     }
     buffer_free(&mended);
     return ok;
@@ -134,8 +146,14 @@ int64_t token_integer(struct json_token token, int64_t fallback)
     return number_parse_integer(token.text, &value) ? value : fallback;
 }
 
-uint32_t intern_hash(struct store *store, struct text text)
+uint32_t token_index(struct json_token token)
 {
-    uint64_t value;
-    return number_parse_unsigned(text, &value) ? store_intern(store, text) : 0;
+    int64_t value = token_integer(token, -1);
+    return value >= 0 && value < NO_INDEX ? (uint32_t)value : NO_INDEX;
+}
+
+double token_real(struct json_token token, double fallback)
+{
+    double value;
+    return number_parse_real(token.text, &value) ? value : fallback;
 }
