@@ -11,7 +11,8 @@ static char *folder;
 static void remove_folder(void)
 {
     struct error error;
-    if (!file_remove_tree(folder, &error)) {
+    /* This is how scripts/fuzz gets the inputs of the tests, as seeds. */
+    if (!getenv("NPUSCOPE_KEEP_SCRATCH") && !file_remove_tree(folder, &error)) {
         abort();
     }
     arena_free(&paths);

@@ -1,0 +1,54 @@
+/* Text that clients give: a path of an upload, and a setting as NAME=VALUE. */
+#include "npuscope/analysis/settings.h"
+#include "npuscope/jobs/unpack.h"
+#include "support/mutate.h"
+
+static void check_path(struct text name)
+{
+    char *path;
+    struct error error;
+    if (!unpack_clean_path(name, &path, &error)) {
+        FUZZ_CHECK(text_is_utf8(text_of(error.message)), name);
+        return;
+    }
+    struct text rest = text_of(path);
+    FUZZ_CHECK(rest.size > 0 && text_is_utf8(rest) && !text_ends_with(rest, "/"), rest);
+    for (struct text part; text_split(&rest, '/', &part);) {
+        FUZZ_CHECK(part.size > 0 && !text_is(part, ".") && !text_is(part, ".."), text_of(path));
+        FUZZ_CHECK(!text_contains(part, "\\") && !text_contains(part, "\n"), text_of(path));
+    }
+    free(path);
+}
+
+static void check_setting(struct text text)
+{
+    struct analysis_settings settings = analysis_settings_default();
+    struct buffer out = {0};
+    struct error error;
+    char *name = memory_format("%.*s", TEXT_ARGS(text));
+    char *value = strchr(name, '=');
+    if (value) {
+        *value++ = '\0';
+    }
+    if (value && analysis_settings_set(&settings, name, value, &error)) {
+        struct json_writer json = {.out = &out};
+        json_open_object(&json, NULL);
+        analysis_settings_write(&settings, &json);
+        json_close_object(&json);
+        fuzz_check_json(&out);
+    }
+    buffer_free(&out);
+    free(name);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    check_path(fuzz_text(data, size));
+    check_setting(fuzz_text(data, size));
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    return mutate_content(data, size, max_size, &(struct random){seed});
+}

@@ -1,0 +1,13 @@
+/* msprof's raw records, with the dictionaries and description files of their PROF folder. */
+#include "support/worker.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    worker_run(fuzz_text(data, size), NULL);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    return bundle_mutate(data, size, max_size, seed, "*");
+}

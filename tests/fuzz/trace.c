@@ -1,0 +1,13 @@
+/* Chrome traces from torch_npu, msprof and Kineto, through the linker and every analysis. */
+#include "support/worker.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    worker_run(fuzz_text(data, size), NULL);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    return bundle_mutate(data, size, max_size, seed, "*.json*");
+}
