@@ -17,7 +17,8 @@
 
 enum {
     /* Requests that are cut still hold files until their threads have cleared up. */
-    MAX_LEAVING = 16
+    MAX_LEAVING = 16,
+    SPARED_ONE_IN = 4
 };
 
 struct allowance {
@@ -152,15 +153,42 @@ static bool goes_before(const struct connection *a, const struct connection *b)
     return is_a_resting != is_b_resting ? is_a_resting : a->due_ns < b->due_ns;
 }
 
-/* NULL if every connection is being served or is keeping up. */
-static struct connection *pick_one_to_cut(const struct roster *roster)
+struct census {
+    int64_t now_ns;
+    int64_t staying;
+    int64_t leaving;
+    int64_t behind[WAIT_COUNT];
+};
+
+static struct census take_census(const struct roster *roster)
 {
-    int64_t now_ns = clock_steady_ns();
+    struct census census = {.now_ns = clock_steady_ns()};
+    for (size_t i = 0; i < roster->connections.count; i++) {
+        const struct connection *connection = roster->connections.items[i];
+        census.staying += !connection->is_cut;
+        census.leaving += connection->is_cut && connection->wait != WAIT_HEADERS;
+        census.behind[connection->wait] +=
+            is_waiting(connection) && connection->due_ns <= census.now_ns;
+    }
+    return census;
+}
+
+/* Honest transfers stall too, and have much to lose. While few do, they are not the cause. */
+static bool is_spared(const struct connection *connection, const struct census *census)
+{
+    return (connection->wait == WAIT_UPLOAD || connection->wait == WAIT_READING) &&
+           census->behind[connection->wait] <= census->staying / SPARED_ONE_IN;
+}
+
+/* NULL if every connection is being served, is keeping up or is spared. */
+static struct connection *pick_one_to_cut(const struct roster *roster, const struct census *census)
+{
     struct connection *first = NULL;
     for (size_t i = 0; i < roster->connections.count; i++) {
         struct connection *connection = roster->connections.items[i];
-        if (is_waiting(connection) && (!first || goes_before(connection, first)) &&
-            (connection->due_ns <= now_ns || has_ended(connection))) {
+        if (is_waiting(connection) && !is_spared(connection, census) &&
+            (!first || goes_before(connection, first)) &&
+            (connection->due_ns <= census->now_ns || has_ended(connection))) {
             first = connection;
         }
     }
@@ -169,18 +197,13 @@ static struct connection *pick_one_to_cut(const struct roster *roster)
 
 static bool try_to_make_room(struct roster *roster)
 {
-    int64_t staying = 0;
-    int64_t leaving = 0;
-    for (size_t i = 0; i < roster->connections.count; i++) {
-        const struct connection *connection = roster->connections.items[i];
-        staying += !connection->is_cut;
-        leaving += connection->is_cut && connection->wait != WAIT_HEADERS;
-    }
-    roster->is_crowded = staying >= roster->options->max_connections;
+    struct census census = take_census(roster);
+    roster->is_crowded = census.staying >= roster->options->max_connections;
     if (!roster->is_crowded) {
         return true;
     }
-    struct connection *slowest = leaving < MAX_LEAVING ? pick_one_to_cut(roster) : NULL;
+    struct connection *slowest =
+        census.leaving < MAX_LEAVING ? pick_one_to_cut(roster, &census) : NULL;
     if (slowest) {
         cut(slowest);
     }

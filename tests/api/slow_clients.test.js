@@ -106,7 +106,10 @@ describe("slow and idle clients", { concurrency: 4 }, () => {
       assert.equal(JSON.parse(captures).items[0].slices, 120);
       await rawRequest(server, "POST", `/api/v1/runs/${id}/cancel`);
       assert.equal(JSON.parse((await waiting).text).code, "cancelled");
-      assert.match(server.output.stderr, /status=0 .* code=too_slow path=\/api\/v1\/runs\n/);
+      await eventually(
+        () => /status=0 .* code=too_slow path=\/api\/v1\/runs\n/.test(server.output.stderr),
+        "a cut upload in the log",
+      );
     },
   );
 
@@ -147,7 +150,7 @@ describe("slow and idle clients", { concurrency: 4 }, () => {
     assert.equal(JSON.parse(reply.text).code, "time_limit");
   });
 
-  test("a client that reads a long reply slowly gets all of it", PATIENCE, async (t) => {
+  test("a download that stalls is spared while others are the crowd", PATIENCE, async (t) => {
     const server = await startServer(t, SMALL_SERVER);
     const { url } = await server.upload(traceOf(3));
     const sql =
@@ -155,12 +158,11 @@ describe("slow and idle clients", { concurrency: 4 }, () => {
     const init = { method: "POST", body: JSON.stringify({ sql }) };
     const reply = await fetch(`${server.url}api/v1${url}/sql`, init);
     await startCrowd(server, PLACES + 1, HABITS["drip a small body"], { returns: true });
-    const parts = [];
-    for await (const part of reply.body) {
-      parts.push(part);
-      await sleep(part.length / 2000); // 2 MB/s.
-    }
-    assert.equal(JSON.parse(Buffer.concat(parts)).rows.length, 4000);
+    await eventually(
+      async () => (await cutCount(server, "body")) > 2 * PLACES,
+      "two rounds of cuts",
+    );
+    assert.equal((await reply.json()).rows.length, 4000);
   });
 
   test("uploads that stall cannot use up the open files", PATIENCE, async (t) => {
