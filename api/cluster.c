@@ -1,5 +1,4 @@
-/* cluster.c - results across ranks: ranks, groups, collectives, links, clocks, blame and exports.
- */
+/* Results across ranks: ranks, groups, collectives, links, clocks, blame and exports. */
 #include "npuscope/analysis/cluster.h"
 #include "kit/kit.h"
 #include "npuscope/report/cluster_export.h"
@@ -12,6 +11,7 @@ enum {
 struct scope {
     struct cluster cluster;
     bool *is_asked; /* By capture; NULL for all. */
+    bool *is_clock_asked;
     const uint32_t *ranks;
     size_t rank_count;
 };
@@ -29,12 +29,18 @@ static bool read_scope(struct request *request, struct scope *scope, struct erro
     scope->cluster = cluster_of(run);
     if (scope->rank_count > 0) {
         scope->is_asked = arena_new(request_arena(request), run->captures.count + 1, sizeof(bool));
+        scope->is_clock_asked =
+            arena_new(request_arena(request), scope->cluster.clocks.count + 1, sizeof(bool));
     }
     for (size_t i = 0; i < scope->rank_count; i++) {
         for (size_t capture = cluster_capture_of_rank(&scope->cluster, scope->ranks[i]);
              capture < run->captures.count && run->captures.items[capture].rank == scope->ranks[i];
              capture++) {
+            uint32_t clock = scope->cluster.ranks.items[capture].clock;
             scope->is_asked[capture] = true;
+            if (clock != NO_INDEX) {
+                scope->is_clock_asked[clock] = true;
+            }
         }
     }
     return true;
@@ -123,12 +129,7 @@ static bool clock_has_rank(const struct table_view *view, size_t index, const vo
 {
     (void)view;
     const struct scope *scope = context;
-    for (size_t i = 0; i < scope->cluster.ranks.count; i++) {
-        if (scope->is_asked[i] && scope->cluster.ranks.items[i].clock == index) {
-            return true;
-        }
-    }
-    return false;
+    return scope->is_clock_asked[index];
 }
 
 static bool list_clocks(struct request *request, struct error *error)

@@ -150,6 +150,7 @@ describe("across ranks", () => {
       [[2], -3 * MS, true],
       [[4], null, false],
     ]);
+    assert.deepEqual(pick(await run.list("clocks", { rank: "2,3,9" }), "ranks"), [[[0, 3]], [[2]]]);
     const [first] = await run.list("collectives", { rank: 2 });
     assert.deepEqual([first.start_ns, first.end_ns], ["1000005000000", "1000006000000"]);
     assert.deepEqual(

@@ -53,6 +53,7 @@ void cluster_analyse(struct run *run, const struct analysis_settings *settings)
     cluster_assign_blame(&work);
     cluster_store(&work);
     map_free(&work.seats);
+    map_free(&work.places);
     bulk_free(work.communications);
 }
 

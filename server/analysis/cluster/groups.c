@@ -225,6 +225,24 @@ void cluster_find_groups(struct cluster_work *work)
     for (size_t i = 0; i < cluster->groups.count; i++) {
         finish_group(work, &cluster->groups.items[i]);
     }
+    for (uint32_t i = 0; i < cluster->seats.count; i++) {
+        const struct cluster_seat *seat = &cluster->seats.items[i];
+        if (seat->place != NO_INDEX) {
+            map_get_or_put(&work->places, map_pair(seat->group, seat->place), i);
+        }
+    }
+}
+
+uint32_t cluster_rank_at(const struct cluster_work *work, uint32_t group, uint32_t place)
+{
+    const struct cluster *cluster = &work->cluster;
+    const struct cluster_group *row = &cluster->groups.items[group];
+    if (row->rank_count > 0 || row->stride > 0) {
+        return cluster_global_rank(cluster, row, place);
+    }
+    uint32_t seat = map_get(&work->places, map_pair(group, place));
+    return seat == NO_INDEX ? NO_INDEX
+                            : cluster->ranks.items[cluster->seats.items[seat].capture].rank;
 }
 
 uint32_t cluster_global_rank(const struct cluster *cluster, const struct cluster_group *group,

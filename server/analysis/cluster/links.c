@@ -52,8 +52,7 @@ static uint32_t link_of(struct matrix *matrix, const struct cluster_seat *seat,
         return NO_INDEX;
     }
     uint32_t src = cluster->ranks.items[seat->capture].rank;
-    uint32_t dst =
-        cluster_global_rank(cluster, &cluster->groups.items[seat->group], link->dst_rank);
+    uint32_t dst = cluster_rank_at(matrix->work, seat->group, link->dst_rank);
     struct link_key key = {src == NO_INDEX ? seat->capture : cluster_capture_of_rank(cluster, src),
                            dst == NO_INDEX ? link->dst_rank : dst,
                            dst == NO_INDEX ? seat->group : NO_INDEX, link->transport};

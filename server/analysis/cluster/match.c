@@ -100,7 +100,7 @@ static struct key key_of(const struct cluster_work *work, const struct cluster_s
             return (struct key){.kind = KEY_UNMATCHED,
                                 .first = (uint32_t)work->cluster.members.count};
         }
-        row->peer_rank = cluster_global_rank(&work->cluster, group, peer);
+        row->peer_rank = cluster_rank_at(work, seat->group, peer);
         bool is_first = is_one_way(op->type) ? op->type == OPERATOR_SEND : own < peer;
         return (struct key){seat->group, op->step,
                             is_one_way(op->type) ? KEY_ONE_WAY : KEY_BOTH_WAYS,

@@ -13,6 +13,7 @@ struct cluster_work {
     const struct analysis_settings *settings;
     struct communication *communications; /* By capture. Zeroed for one that failed. */
     struct map seats;                     /* By capture and its own string id of a group's hash. */
+    struct map places;                    /* The first seat, by group and place. */
 };
 
 void cluster_find_groups(struct cluster_work *work);
@@ -29,6 +30,9 @@ void cluster_store(struct cluster_work *work);
 /* NULL if the capture has no operator in that group. */
 const struct cluster_seat *cluster_seat_of(const struct cluster_work *work, uint32_t capture,
                                            uint32_t own_hash);
+
+/* cluster_global_rank() in O(1), whatever is known of the group. */
+uint32_t cluster_rank_at(const struct cluster_work *work, uint32_t group, uint32_t place);
 
 static inline const struct communication_operator *
 cluster_operator_of(const struct cluster_work *work, const struct cluster_member *member)
