@@ -67,6 +67,15 @@ foreach(source ${benchmarks})
   endif()
 endforeach()
 
+# Compiled with the tests too, so that it is linted.
+if(NPUSCOPE_TESTS OR NPUSCOPE_SANITIZE MATCHES thread)
+  add_library(race_pause OBJECT tests/race/pause.c)
+  target_link_options(race_pause INTERFACE LINKER:--wrap=revision_acquire,--wrap=run_open_capture)
+endif()
+if(NPUSCOPE_SANITIZE MATCHES thread)
+  target_link_libraries(npuscope PRIVATE race_pause)
+endif()
+
 if(NPUSCOPE_TESTS OR NPUSCOPE_SANITIZE MATCHES fuzzer)
   add_subdirectory(tests/fuzz)
 endif()

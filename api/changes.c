@@ -64,8 +64,7 @@ bool api_handle(struct request *request, struct error *error)
         name_run(request, path_name(location), &change);
     }
 
-    /* The change stands even if this fails: a full disk must not stop the deletion that cures it.
-     */
+    /* The change stands if this fails: a full disk must not stop the deletion that cures it. */
     struct catalog *catalog = service_writer(request_context(request));
     struct error lost;
     catalog_begin(catalog);

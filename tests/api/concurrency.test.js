@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { everyRead, PAGES, statusOf, surveyRun } from "../support/browsing.js";
 import { seededRandom } from "../support/random.js";
-import { startServer } from "../support/server.js";
+import { eventually, startServer } from "../support/server.js";
+import { ARRIVALS, liveOneRun, makeUploads, USES } from "./churn.js";
 import { storedFiles, workersOf } from "./faults.js";
 import { traceOf } from "./small_job.js";
 
@@ -38,4 +40,44 @@ test("clients that do everything to the same runs at once get sound answers", as
     await server.expect(204, "DELETE", `/runs/${id}`);
   }
   assert.deepEqual([storedFiles(server), workersOf(server)], [[], []]);
+});
+
+// Under scripts/race this is what ThreadSanitizer watches. Readers go through the same requests
+// side by side, so that whatever a route does on first use is done by several threads at once.
+test("every route is read while runs are uploaded, changed, analysed again and deleted", async (t) => {
+  const [server, uploads] = await Promise.all([startServer(t), makeUploads()]);
+  const ids = await Promise.all(ARRIVALS.slice(0, 2).map((arrive) => arrive(server, uploads)));
+  const runs = await Promise.all(ids.map((id) => surveyRun(server, id)));
+
+  const readSideBySide = async (run, random) => {
+    const pages = Object.values(PAGES).flatMap((page) => page(run, run.captures[0], random));
+    for (const request of random.shuffle([...pages, ...everyRead(server, run, random)])) {
+      const statuses = await Promise.all([1, 2, 3].map(() => statusOf(server, request)));
+      const limit = pages.includes(request) ? 300 : 500;
+      assert.ok(Math.max(...statuses) < limit, `${request}: ${statuses}\n${server.output.stderr}`);
+    }
+  };
+  const useTwiceOver = async ({ id }) => {
+    for (const use of USES) {
+      for (const { status, text } of await Promise.all([use(server, id), use(server, id)])) {
+        assert.ok(status < 300, text);
+      }
+    }
+  };
+  await Promise.all([
+    ...runs.map((run, seed) => readSideBySide(run, seededRandom(seed))),
+    ...runs.map(useTwiceOver),
+    ...ARRIVALS.map((_, turn) => liveOneRun(server, uploads, turn, 10, seededRandom(turn))),
+  ]);
+
+  // Deleted under its readers, a run is either there or not.
+  for (const run of runs) {
+    const requests = PAGES.timeline(run, run.captures[0], seededRandom(0));
+    const reading = requests.map((request) => statusOf(server, request));
+    await server.expect(204, "DELETE", run.url);
+    for (const status of await Promise.all(reading)) {
+      assert.ok(status === 200 || status === 404, server.output.stderr);
+    }
+  }
+  await eventually(() => storedFiles(server).length === 0, "a clean folder");
 });
