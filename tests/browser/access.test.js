@@ -1,3 +1,4 @@
+// Signing in and roles, also behind a proxy, and the API reference.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer, request } from "node:http";

@@ -7,13 +7,12 @@ import { settled, useBrowser } from "../support/browser.js";
 import { demoFolder, listFiles } from "../support/program.js";
 import { useServer } from "../support/server.js";
 import { importSource } from "../support/typescript.js";
+import { card, paramsOf } from "./locators.js";
 
 const SMALL = ["--ranks", 4, "--steps", 3, "--layers", 1, "--micro-batches", 2];
 const TAG = "<img src=x>";
 
-const paramsOf = (page) => new URLSearchParams(page.url().split("?")[1]);
 const tab = (page, name) => page.getByRole("navigation").getByRole("link", { name });
-const card = (page, name) => page.getByRole("region", { name, exact: true });
 
 /** The demo's files, with a tag in the names of kernels, operators, collectives and groups. */
 function withTags(folder) {

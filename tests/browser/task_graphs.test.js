@@ -4,9 +4,9 @@ import { describe, test } from "node:test";
 import { settled, useBrowser } from "../support/browser.js";
 import { useServer } from "../support/server.js";
 import { aclDump, graphJson, layeredTasks, superKernelDump } from "../support/task_graphs.js";
+import { card } from "./locators.js";
 
 const TAG = "<img src=x>";
-const card = (page, name) => page.getByRole("region", { name, exact: true });
 const selection = (page, text) => card(page, "Task graph").getByRole("status").getByText(text);
 
 describe("task graph pages", () => {

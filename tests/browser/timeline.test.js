@@ -1,14 +1,14 @@
 // The timeline, with a real mouse and keyboard.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before, describe, test } from "node:test";
-import { launchBrowser, openPage } from "../support/browser.js";
+import { describe, test } from "node:test";
+import { useBrowser } from "../support/browser.js";
 import { staticRun } from "../support/op_graph.js";
 import { demoFolder } from "../support/program.js";
 import { eventually, useServer } from "../support/server.js";
+import { paramsOf } from "./locators.js";
 import { HTML_NAME, instant, jobFiles } from "./timeline_input.js";
 
-const paramsOf = (page) => new URLSearchParams(page.url().split("?")[1]);
 const panelOf = (page) => page.getByRole("region", { name: "Selection" });
 const sectionOf = (page, name) => panelOf(page).getByRole("region", { name });
 const selected = (page, name) =>
@@ -45,18 +45,13 @@ async function drag(page, from, to) {
 
 describe("the timeline", () => {
   const server = useServer();
-  let browser;
+  const openPage = useBrowser();
   let job;
-  before(async () => {
-    browser = await launchBrowser();
-  });
-  after(() => browser.close());
 
   const urlOf = (run, query = "") => `${server.url}#/runs/${run.id}/timeline${query}`;
   async function open(t, { run, query, url, ...options } = {}) {
     job ??= await server.upload(jobFiles(2));
     const page = await openPage(t, url ?? urlOf(run ?? job, query), {
-      browser,
       reducedMotion: "reduce",
       ...options,
     });

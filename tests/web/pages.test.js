@@ -8,7 +8,8 @@ const web = await importSource(
   "pages/overview/evidence.ts",
   "pages/runs/files.ts",
   "pages/shared/captures.ts",
-  "pages/shared/steps.ts",
+  "pages/shared/rankNames.ts",
+  "kit/lists.ts",
   "pages/shared/stepTerms.ts",
   "kit/i18n.ts",
 );

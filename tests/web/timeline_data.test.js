@@ -6,7 +6,8 @@ import { importSource } from "../support/typescript.js";
 
 const model = await importSource(
   ...["viewport", "tiles", "hit", "totals", "overlay"].map((name) => `timeline/model/${name}.ts`),
-  ...["strips", "labels", "colors"].map((name) => `timeline/draw/${name}.ts`),
+  ...["strips", "colors"].map((name) => `timeline/draw/${name}.ts`),
+  "kit/label_fitter.ts",
 );
 
 const EPOCH = 1736408883688177930n;

@@ -1,6 +1,8 @@
+// Where the viewer starts.
 import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/components.css";
+import "./styles/shared.css";
 import { render } from "preact";
 import { App } from "./app/App";
 import { startRouter } from "./kit/router";

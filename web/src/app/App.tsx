@@ -2,6 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { Empty } from "../components/Status";
+import { words } from "../components/words";
 import { language } from "../kit/i18n";
 import { href, useRoute } from "../kit/router";
 import { session } from "../kit/session";
@@ -38,14 +39,14 @@ export function App() {
     return (
       <Frame title={t.noPage}>
         <Empty title={t.noPage}>
-          <a href={href([])}>{t.toRuns}</a>
+          <a href={href([])}>{words.allRuns}</a>
         </Empty>
       </Frame>
     );
   }
   if (run) return <RunView key={run} id={run} pageId={page} />;
   return (
-    <Frame title={t.runs}>
+    <Frame title={words.runs}>
       <RunsPage />
     </Frame>
   );

@@ -4,6 +4,7 @@ import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { Dialog } from "../components/Dialog";
 import { IconButton } from "../components/Icon";
 import { Empty } from "../components/Status";
+import { words } from "../components/words";
 import { language, setLanguage } from "../kit/i18n";
 import { href } from "../kit/router";
 import { useStore } from "../kit/store";
@@ -94,7 +95,7 @@ export function Frame({
   return (
     <>
       <header class="top-bar">
-        <a class="brand" href={href([])} title={t.toRuns}>
+        <a class="brand" href={href([])} title={words.allRuns}>
           <img src="icon.svg" alt="" width={20} height={20} />
           <span>npuscope</span>
         </a>

@@ -1,6 +1,7 @@
 // One run: its tabs and the chosen page, or its progress while it has no results yet.
 import { useRef } from "preact/hooks";
 import { Empty, Failure, Loading } from "../components/Status";
+import { words } from "../components/words";
 import { ApiError, getAll, runPath } from "../kit/api";
 import { useLoad } from "../kit/fetch";
 import { pageHref } from "../kit/links";
@@ -72,7 +73,7 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
       <Frame title={t.noRun}>
         <Empty title={t.noRun}>
           {t.noRunWhy}
-          <a href={href([])}>{t.toRuns}</a>
+          <a href={href([])}>{words.allRuns}</a>
         </Empty>
       </Frame>
     );
@@ -85,7 +86,7 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
   if (error || !run || !published.data) {
     const retry = fetched.error ? fetched.reload : published.reload;
     return (
-      <Frame title={run?.name ?? t.runs} bar={name}>
+      <Frame title={run?.name ?? words.runs} bar={name}>
         {error ? (
           <Failure error={error} retry={retry} />
         ) : run && !revision ? (

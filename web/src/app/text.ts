@@ -2,7 +2,6 @@ import { defineText } from "../kit/i18n";
 
 export const t = defineText(
   {
-    runs: "Runs",
     pages: "Pages of this run",
     otherLanguage: "中文",
     toDark: "Use the dark theme",
@@ -19,7 +18,6 @@ export const t = defineText(
     noPage: "There is no such page",
     noRun: "There is no such run",
     noRunWhy: "It was deleted, or the link is from another server.",
-    toRuns: "All runs",
     toOverview: "Go to the overview",
     crashed: "This page could not be drawn",
     updating: "Analysing again. The previous results are shown until it is done.",
@@ -27,7 +25,6 @@ export const t = defineText(
       `The last analysis failed, so these are the previous results. ${reason}`,
   },
   {
-    runs: "运行记录",
     pages: "该运行记录的页面",
     otherLanguage: "English",
     toDark: "切换到深色主题",
@@ -44,7 +41,6 @@ export const t = defineText(
     noPage: "页面不存在",
     noRun: "运行记录不存在",
     noRunWhy: "它已被删除，或者该链接来自另一台服务器。",
-    toRuns: "全部运行记录",
     toOverview: "前往概览",
     crashed: "页面无法显示",
     updating: "正在重新分析，完成之前显示的是上一次的结果。",

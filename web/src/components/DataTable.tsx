@@ -3,31 +3,23 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { useFetch } from "../kit/fetch";
-import { formatCount } from "../kit/format";
 import { defineText } from "../kit/i18n";
 import type { Query } from "../kit/query";
 import { setParams, useRoute } from "../kit/router";
 import type { List } from "../kit/types";
 import { type Choice, Download, Search, Select } from "./Controls";
-import { IconButton } from "./Icon";
 import { Card } from "./Layout";
+import { Pager, usePage } from "./Pager";
 import { Empty, Loaded } from "./Status";
 import { Table, type TableProps } from "./Table";
+import { words } from "./words";
 
 const t = defineText(
   {
-    search: "Filter by name",
-    range: (from: string, to: string, total: string) => `${from}–${to} of ${total}`,
-    previous: "Previous page",
-    next: "Next page",
     noMatch: "No row matches",
     clear: "Clear the filters",
   },
   {
-    search: "按名称筛选",
-    range: (from, to, total) => `第 ${from}–${to} 行，共 ${total} 行`,
-    previous: "上一页",
-    next: "下一页",
     noMatch: "没有匹配的行",
     clear: "清除筛选条件",
   },
@@ -63,14 +55,8 @@ interface DataTableProps<Row> extends Pick<TableProps<Row>, "columns" | "link" |
   children?: ComponentChildren;
 }
 
-/** The parameters that put every table back on its first page, for when its subject changes. */
-export function firstPages(params: URLSearchParams): Query {
-  const keys = [...params.keys()].filter((key) => key.endsWith(".page"));
-  return Object.fromEntries(keys.map((key) => [key, null]));
-}
-
 export function DataTable<Row>(props: DataTableProps<Row>) {
-  const { id, title, path, filters = [], search = t.search, pageSize = 20 } = props;
+  const { id, title, path, filters = [], search = words.filterByName, pageSize = 20 } = props;
   const { params } = useRoute();
   const get = (key: string) => params.get(`${id}.${key}`) ?? "";
   const set = (patch: Query, replace = false) => {
@@ -82,7 +68,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   const chosen = filterKeys.filter(get).map((key) => [key, get(key)]);
   const sort = get("sort") || props.sort;
   const query: Query = { ...props.query, ...Object.fromEntries(chosen), sort };
-  const page = Math.max(1, Number.parseInt(get("page"), 10) || 1);
+  const page = usePage(`${id}.page`);
   const offset = (page - 1) * pageSize;
   const list = useFetch<List<Row>>(path, { ...query, limit: pageSize, cursor: offset || null });
   const total = list.data?.total ?? 0;
@@ -157,39 +143,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
           )
         }
       </Loaded>
-      {total > pageSize && (
-        <Pager page={page} size={pageSize} total={total} onChange={(to) => set({ page: to })} />
-      )}
+      <Pager page={page} size={pageSize} total={total} onChange={(to) => set({ page: to })} />
     </Card>
-  );
-}
-
-interface PagerProps {
-  page: number;
-  size: number;
-  total: number;
-  onChange: (page: number | null) => void;
-}
-
-export function Pager({ page, size, total, onChange }: PagerProps) {
-  const last = Math.min(page * size, total);
-  return (
-    <footer class="pager">
-      <span class="muted" aria-live="polite">
-        {t.range(formatCount((page - 1) * size + 1), formatCount(last), formatCount(total))}
-      </span>
-      <IconButton
-        icon="left"
-        label={t.previous}
-        disabled={page === 1}
-        onClick={() => onChange(page > 2 ? page - 1 : null)}
-      />
-      <IconButton
-        icon="right"
-        label={t.next}
-        disabled={last === total}
-        onClick={() => onChange(page + 1)}
-      />
-    </footer>
   );
 }

@@ -1,9 +1,8 @@
+// Modal dialogs, and one that holds a form.
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { defineText } from "../kit/i18n";
 import { IconButton } from "./Icon";
-
-const t = defineText({ close: "Close", cancel: "Cancel" }, { close: "关闭", cancel: "取消" });
+import { words } from "./words";
 
 interface DialogProps {
   title: string;
@@ -34,7 +33,7 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
     >
       <h2 id={id}>{title}</h2>
       {children}
-      <IconButton icon="close" label={t.close} onClick={onClose} />
+      <IconButton icon="close" label={words.close} onClick={onClose} />
     </dialog>
   );
 }
@@ -73,7 +72,7 @@ export function FormDialog({
         )}
         <footer>
           <button type="button" class="button" onClick={dialog.onClose}>
-            {t.cancel}
+            {words.cancel}
           </button>
           <button
             type="submit"

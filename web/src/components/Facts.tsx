@@ -5,11 +5,19 @@ import type { Term } from "./Layout";
 
 export type Fact = readonly [Term, ComponentChildren];
 
-export function Facts({ facts }: { facts: readonly Fact[] }) {
+interface FactsProps {
+  facts: readonly Fact[];
+  /** The class that lays them out; by default that of a card's body. */
+  layout?: string;
+}
+
+const isKnown = (value: ComponentChildren) => Boolean(value) || value === 0;
+
+export function Facts({ facts, layout = "card-body facts" }: FactsProps) {
   return (
-    <dl class="card-body facts">
+    <dl class={layout}>
       {facts
-        .filter(([, value]) => value || value === 0)
+        .filter(([, value]) => isKnown(value))
         .map(([[label, explanation], value]) => (
           <div key={label}>
             <dt>

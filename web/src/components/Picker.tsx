@@ -3,19 +3,18 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { defineText } from "../kit/i18n";
 import type { Choice } from "./Controls";
 import { IconButton } from "./Icon";
+import { words } from "./words";
 
 const t = defineText(
   {
     previous: (what: string) => `Previous ${what.toLowerCase()}`,
     next: (what: string) => `Next ${what.toLowerCase()}`,
     more: (count: number) => `${count} more: type to narrow`,
-    none: "No match",
   },
   {
     previous: (what) => `上一个${what}`,
     next: (what) => `下一个${what}`,
     more: (count) => `还有 ${count} 项，输入以筛选`,
-    none: "无匹配项",
   },
 );
 
@@ -129,7 +128,7 @@ export function Picker({ label, value, choices, onChange, wide }: PickerProps) {
             </button>
           ))}
           {found.length > LISTED && <p class="muted">{t.more(found.length - LISTED)}</p>}
-          {found.length === 0 && <p class="muted">{t.none}</p>}
+          {found.length === 0 && <p class="muted">{words.noMatch}</p>}
         </div>
       )}
     </div>

@@ -3,10 +3,11 @@ import type { ComponentChildren } from "preact";
 import type { Fetched } from "../kit/fetch";
 import { defineText } from "../kit/i18n";
 import { Icon, type IconName } from "./Icon";
+import { words } from "./words";
 
 const t = defineText(
-  { loading: "Loading…", failed: "This could not be loaded", retry: "Try again" },
-  { loading: "正在加载…", failed: "加载失败", retry: "重试" },
+  { loading: "Loading…", failed: "This could not be loaded" },
+  { loading: "正在加载…", failed: "加载失败" },
 );
 
 interface EmptyProps {
@@ -30,7 +31,7 @@ export function Failure({ error, retry }: { error: Error; retry: () => void }) {
     <Empty icon="alert" title={t.failed}>
       <p role="alert">{error.message}</p>
       <button type="button" class="button" onClick={retry}>
-        {t.retry}
+        {words.retry}
       </button>
     </Empty>
   );

@@ -53,7 +53,7 @@ export async function setSelection(timeline: Timeline, selection: Selection | nu
   return isWanted();
 }
 
-export function selectedRange(timeline: Timeline): TimeRange | undefined {
+function selectedRange(timeline: Timeline): TimeRange | undefined {
   const { selection } = timeline.state.value;
   if (selection?.kind === "area") return selection.range;
   const { capture, slice, gap } = timeline.inspection ?? {};

@@ -1,33 +1,11 @@
 // The timeline's words.
 
 import { type Term, term } from "../components/Layout";
-import { formatBytes, formatDuration } from "../kit/format";
-import { defineText } from "../kit/i18n";
+import { formatCount } from "../kit/format";
+import { defineText, plural } from "../kit/i18n";
 import { t as idle } from "../pages/idle/text";
-import { words } from "../pages/shared/words";
 
 const byCode = (names: Record<string, string>) => names;
-const valueFormat = new Intl.NumberFormat("en-US", {
-  maximumSignificantDigits: 4,
-  maximumFractionDigits: 0,
-  roundingPriority: "morePrecision",
-} as Intl.NumberFormatOptions);
-
-/** A counter's or a metric's value. */
-export const formatValue = (value: number) => valueFormat.format(value);
-
-const UNIT_FORMATS: Record<string, (value: number) => string> = {
-  bytes: formatBytes,
-  KB: (value) => formatBytes(value * 1024),
-  µs: (value) => formatDuration(value * 1000),
-};
-
-/** For the values of the counter called `name`, which ends in its unit, in brackets. */
-export function counterFormat(name: string): (value: number) => string {
-  const unit = Object.keys(UNIT_FORMATS).find((known) => name.endsWith(`(${known})`));
-  return UNIT_FORMATS[unit ?? ""] ?? formatValue;
-}
-
 export function causeOf(code: string): Term {
   return Object.hasOwn(idle.causes, code)
     ? idle.causes[code as keyof typeof idle.causes]
@@ -41,13 +19,11 @@ export const t = defineText(
     noTimelineWhy:
       "Its captures hold only tables. Upload trace_view.json, the profiler's database or the raw PROF_* folder as well.",
     canvas: "The timeline. Press / to search its slices, or ? for all the keys.",
-    retry: "Try again",
 
     search: "Search slices",
     previousMatch: "Previous match (Shift+Enter)",
     nextMatch: "Next match (Enter)",
-    noMatch: "No match",
-    matches: (count: number) => (count === 1 ? "1 match" : `${formatValue(count)} matches`),
+    matches: (count: number) => (count === 1 ? "1 match" : `${formatCount(count)} matches`),
     matchOf: (place: string, total: string) => `${place} of ${total}`,
     links: "Links",
     linksWhy: "Draw every link of these kinds in view.",
@@ -101,10 +77,9 @@ export const t = defineText(
     earlier: (by: string) => `← Recorded ${by} earlier`,
     later: (by: string) => `Recorded ${by} later →`,
     steps: "Steps",
-    step: (step: number) => words.stepName(step),
     clickToZoom: "click to zoom",
     merged: (count: number, length: string) =>
-      `the longest of ${formatValue(count)} slices in ${length}`,
+      `the longest of ${formatCount(count)} slices in ${length}`,
     activity: byCode({ busy: "Busy", computing: "Computing", communication: "Communication" }),
     idle: "Idle",
 
@@ -140,21 +115,17 @@ export const t = defineText(
       "Start",
       "Counted from the run's first event, with the ranks' clocks aligned. Point at the value for the capture's own timestamp.",
     ),
-    duration: term("Duration"),
     total: term("Total", "The time of these slices within the area, with what runs inside them."),
     self: term("Self", "The time not spent in slices nested inside."),
     category: term("Category"),
     parent: term("Inside"),
     args: "Arguments",
     kernel: "Kernel",
-    opType: term("Type"),
     core: term(
       "Core",
       "The kind of core that ran it, and the number of blocks that the work was split into.",
     ),
-    blocks: (count: number) => (count === 1 ? "1 block" : `${count} blocks`),
-    inputs: term("Inputs"),
-    outputs: term("Outputs"),
+    blocks: (count: number) => plural(count, "block"),
     metrics: "Hardware counters",
     stack: "Python stack",
     noStack: "None was recorded. Profile with with_stack=True.",
@@ -181,10 +152,8 @@ export const t = defineText(
     noGap: "The device was not idle here",
 
     area: (length: string) => `Area of ${length}`,
-    areaView: "View",
     byName: "By name",
     flame: "Flame graph",
-    filterNames: "Filter by name",
     everything: "All",
     overCaptures: (count: number) => `Summed over ${count} ranks`,
     firstCaptures: (shown: number, count: number) =>
@@ -192,7 +161,6 @@ export const t = defineText(
     areaSum: (slices: string, names: string, self: string) =>
       `Slices: ${slices} · Names: ${names} · Self time: ${self}`,
     firstNames: (count: string) => `Only the ${count} names with the largest totals on each rank`,
-    showMore: "Show more",
     emptyArea: "No slice lies in this area",
     emptyAreaWhy: "Counters and computed tracks, such as Overlap Analysis, are not counted.",
   },
@@ -202,13 +170,11 @@ export const t = defineText(
     noTimelineWhy:
       "其采集只包含表格。请一并上传 trace_view.json、Profiler 数据库或原始 PROF_* 目录。",
     canvas: "时间线。按 / 搜索事件，按 ? 查看全部快捷键。",
-    retry: "重试",
 
     search: "搜索事件",
     previousMatch: "上一个匹配 (Shift+Enter)",
     nextMatch: "下一个匹配 (Enter)",
-    noMatch: "无匹配项",
-    matches: (count) => `${formatValue(count)} 个匹配`,
+    matches: (count) => `${formatCount(count)} 个匹配`,
     matchOf: (place, total) => `第 ${place} 个，共 ${total} 个`,
     links: "连线",
     linksWhy: "绘制可见范围内这些类型的全部连线。",
@@ -262,9 +228,8 @@ export const t = defineText(
     earlier: (by) => `← 采集于 ${by} 之前`,
     later: (by) => `采集于 ${by} 之后 →`,
     steps: "迭代",
-    step: (step) => words.stepName(step),
     clickToZoom: "点击以放大",
-    merged: (count, length) => `${length} 内 ${formatValue(count)} 个事件中最长的一个`,
+    merged: (count, length) => `${length} 内 ${formatCount(count)} 个事件中最长的一个`,
     activity: { busy: "忙碌", computing: "计算", communication: "通信" },
     idle: "空闲",
 
@@ -300,18 +265,14 @@ export const t = defineText(
       "开始",
       "从任务的第一个事件起算，各 Rank 时钟已对齐。指向数值可查看该采集自身的时间戳。",
     ),
-    duration: term("时长"),
     total: term("总耗时", "这些事件在区域内的耗时，包含其内部嵌套的事件。"),
     self: term("自身耗时", "不含内部嵌套事件的耗时。"),
     category: term("类别"),
     parent: term("所属"),
     args: "参数",
     kernel: "Kernel",
-    opType: term("类型"),
     core: term("核", "执行它的核类型，以及任务被切分成的 Block 数。"),
     blocks: (count) => `${count} 个 Block`,
-    inputs: term("输入"),
-    outputs: term("输出"),
     metrics: "硬件计数器",
     stack: "Python 调用栈",
     noStack: "未记录调用栈。请在采集时设置 with_stack=True。",
@@ -338,16 +299,13 @@ export const t = defineText(
     noGap: "设备在此处并不空闲",
 
     area: (length) => `${length} 的区域`,
-    areaView: "视图",
     byName: "按名称",
     flame: "火焰图",
-    filterNames: "按名称筛选",
     everything: "全部",
     overCaptures: (count) => `${count} 个 Rank 之和`,
     firstCaptures: (shown, count) => `仅统计 ${count} 个 Rank 中的前 ${shown} 个`,
     areaSum: (slices, names, self) => `${slices} 个事件，${names} 个名称，自身耗时共 ${self}`,
     firstNames: (count) => `每个 Rank 仅统计总耗时最长的 ${count} 个名称`,
-    showMore: "显示更多",
     emptyArea: "该区域内没有事件",
     emptyAreaWhy: "计数器和汇总泳道（如 Overlap Analysis）不计入统计。",
   },

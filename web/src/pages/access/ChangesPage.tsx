@@ -1,3 +1,4 @@
+// The record of who changed or deleted what, for admins.
 import { DataTable } from "../../components/DataTable";
 import { Empty } from "../../components/Status";
 import type { Column } from "../../components/Table";

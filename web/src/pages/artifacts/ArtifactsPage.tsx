@@ -5,6 +5,7 @@ import { Icon } from "../../components/Icon";
 import { Badge, Page } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { artifactPath, runPath } from "../../kit/api";
 import { useLoad } from "../../kit/fetch";
 import { defineText } from "../../kit/i18n";
@@ -12,7 +13,6 @@ import { artifactHref, pageHref, timelineHref } from "../../kit/links";
 import { navigate, useRoute } from "../../kit/router";
 import type { Artifact, ArtifactProps, PageProps } from "../../kit/types";
 import { Warnings } from "../shared/Warnings";
-import { words } from "../shared/words";
 import { KINDS, kindName } from "./kinds";
 
 const t = defineText(
@@ -24,7 +24,6 @@ const t = defineText(
     allKinds: "All kinds",
     path: "Path",
     kind: "Kind",
-    state: "State",
     summary: "Summary",
     read: "Read",
     unreadable: "Unreadable",
@@ -38,7 +37,6 @@ const t = defineText(
     allKinds: "全部类型",
     path: "路径",
     kind: "类型",
-    state: "状态",
     summary: "摘要",
     read: "已读取",
     unreadable: "无法读取",
@@ -81,7 +79,7 @@ export function ArtifactTable({ run, artifacts }: PageProps) {
         },
         {
           key: "error",
-          term: [t.state],
+          term: words.state,
           unsorted: true,
           cell: ({ error }) => (
             <Badge tone={error ? "danger" : "good"}>{error ? t.unreadable : t.read}</Badge>

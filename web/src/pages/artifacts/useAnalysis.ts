@@ -1,3 +1,4 @@
+// For artifacts that are small enough to come as one document.
 import { type Fetched, useFetch } from "../../kit/fetch";
 import type { Query } from "../../kit/query";
 

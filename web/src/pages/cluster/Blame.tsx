@@ -1,6 +1,7 @@
 // The ends of the chains of waiting: the ranks to fix, and what each was doing.
 import { Icon } from "../../components/Icon";
 import { Card } from "../../components/Layout";
+import { ShowMore } from "../../components/Pager";
 import { Empty, Loaded } from "../../components/Status";
 import { runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
@@ -9,9 +10,9 @@ import { wordsFor } from "../../kit/i18n";
 import { setParams, useRoute } from "../../kit/router";
 import type { List } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
+import type { Hop } from "../shared/collective";
 import { useRankName } from "../shared/rankNames";
-import { words } from "../shared/words";
-import { Chain, type Hop } from "./Chain";
+import { Chain } from "./Chain";
 import { t } from "./text";
 
 const SHOWN_AT_ONCE = 3;
@@ -93,13 +94,7 @@ export function Blame({ run }: { run: string }) {
         }
       </Loaded>
       {causes.data?.next && causes.data.items.every(isCostly) && (
-        <button
-          type="button"
-          class="show-more"
-          onClick={() => setParams({ causes: limit + 10 }, { replace: true })}
-        >
-          {words.showMore}
-        </button>
+        <ShowMore onClick={() => setParams({ causes: limit + 10 }, { replace: true })} />
       )}
     </Card>
   );

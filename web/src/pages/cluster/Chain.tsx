@@ -1,21 +1,9 @@
 // Who waited for whom, from the victim to the cause.
 import { formatDuration } from "../../kit/format";
 import { pageHref } from "../../kit/links";
+import type { Hop } from "../shared/collective";
 import { useRankName } from "../shared/rankNames";
 import { t } from "./text";
-
-export interface Hop {
-  collective: number;
-  name: string;
-  role: string | null;
-  waiting_rank: number | null;
-  waiting_capture: string;
-  late_rank: number | null;
-  late_capture: string;
-  wait_ns: number;
-  /** Why the late rank was late. */
-  cause: string;
-}
 
 interface ChainProps {
   run: string;

@@ -5,12 +5,12 @@ import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Card } from "../../components/Layout";
 import { Empty } from "../../components/Status";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import { useFetchAll } from "../../kit/fetch";
 import { formatDuration, signed } from "../../kit/format";
 import { SERIES } from "../../kit/theme";
-import { words } from "../shared/words";
-import { rankRanges } from "./layout";
+import { rankRanges } from "../shared/rankNames";
 import { t } from "./text";
 
 interface Clock {
@@ -104,7 +104,7 @@ export function Clocks({ run }: { run: string }) {
           {
             key: "is_applied",
             term: t.applied,
-            cell: (clock) => (clock.is_applied ? t.yes : t.no),
+            cell: (clock) => (clock.is_applied ? words.yes : words.no),
           },
         ]}
         empty={<Empty title={t.noClocks}>{t.noClocksWhy}</Empty>}

@@ -1,6 +1,7 @@
 // The run across its ranks.
 import { Segmented } from "../../components/Controls";
 import { Page } from "../../components/Layout";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import { pageHref } from "../../kit/links";
 import { navigate } from "../../kit/router";
@@ -27,7 +28,7 @@ export function ClusterPage({ run }: PageProps) {
   const View = { ranks: Ranks, groups: Groups, clocks: Clocks }[show];
   const chooser = (
     <Segmented
-      label={t.view}
+      label={words.view}
       value={show}
       choices={VIEWS.map((view) => [view, t.views[view]])}
       onChange={(to) => navigate(pageHref(run.id, "cluster", { show: to }))}

@@ -9,9 +9,9 @@ import { runPath } from "../../kit/api";
 import { useFetchAll } from "../../kit/fetch";
 import { UNKNOWN } from "../../kit/format";
 import { pageHref } from "../../kit/links";
+import { groupBy, sum } from "../../kit/lists";
 import { t as communication } from "../communication/text";
-import { groupBy, sum } from "../shared/steps";
-import { rankRanges } from "./layout";
+import { rankRanges } from "../shared/rankNames";
 import { t } from "./text";
 
 interface Group {

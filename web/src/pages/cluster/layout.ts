@@ -1,6 +1,6 @@
 // Where each rank stands in the heat map: a block for each pipeline stage, in it a row for each
 // data-parallel place and a column for each tensor-parallel one.
-import { groupBy } from "../shared/steps";
+import { groupBy } from "../../kit/lists";
 
 /** Without tensor groups to give a row its length, it is a host's usual number of devices. */
 const PLAIN_ROW = 8;
@@ -52,17 +52,4 @@ export function layOut<Rank extends Placed>(ranks: readonly Rank[]): Block<Rank>
   return [...groupBy(ranks, (rank) => rank.pp_index ?? rank.stage)]
     .sort(([a], [b]) => (a ?? Number.MAX_VALUE) - (b ?? Number.MAX_VALUE))
     .map(([stage, members]) => blockOf(stage, members));
-}
-
-/** "0–3, 8, 9" for ascending ranks. */
-export function rankRanges(ranks: readonly number[]): string {
-  const runs: number[][] = [];
-  for (const rank of ranks) {
-    const run = runs.at(-1);
-    if (run?.at(-1) === rank - 1) run.push(rank);
-    else runs.push([rank]);
-  }
-  return runs
-    .map((run) => (run.length > 2 ? `${run[0]}–${run.at(-1)}` : run.join(", ")))
-    .join(", ");
 }

@@ -1,10 +1,9 @@
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+import { defineText, plural } from "../../kit/i18n";
 
 export const t = defineText(
   {
     title: "Cluster",
-    view: "View",
     views: { ranks: "Ranks", groups: "Groups", clocks: "Clocks" },
     leads: {
       ranks: "Which ranks hold the others up, and why.",
@@ -58,7 +57,7 @@ export const t = defineText(
       unknown: "came late for no cause that the capture shows",
     },
     blameCost: (time: string, count: number) =>
-      `${time} of waiting in ${count} ${count === 1 ? "collective" : "collectives"}`,
+      `${time} of waiting in ${plural(count, "collective")}`,
     waitedFor: (time: string) => `waited ${time} for`,
     heldUpBy: "was held up in",
     slowTransfer: "a slow transfer",
@@ -91,15 +90,12 @@ export const t = defineText(
     samples: term("Samples"),
     driftTerm: term("Drift", "How much the offset changed over the steps."),
     applied: term("Corrected", "An offset too small to tell from noise is not applied."),
-    yes: "Yes",
-    no: "No",
     noClocks: "The clocks could not be compared",
     noClocksWhy:
       "That needs an allReduce, allGather, reduceScatter or alltoall shared by two hosts.",
   },
   {
     title: "集群",
-    view: "视图",
     views: { ranks: "Rank", groups: "通信域", clocks: "时钟" },
     leads: {
       ranks: "哪些 Rank 拖慢了其他 Rank，原因是什么。",
@@ -165,8 +161,6 @@ export const t = defineText(
     samples: term("样本数"),
     driftTerm: term("漂移", "偏差在各迭代间的变化量。"),
     applied: term("已校正", "小到无法与噪声区分的偏差不做校正。"),
-    yes: "是",
-    no: "否",
     noClocks: "无法比较时钟",
     noClocksWhy: "需要两台主机共同参与的 allReduce、allGather、reduceScatter 或 alltoall。",
   },

@@ -1,6 +1,7 @@
 // Communication: of one rank, of each collective across ranks, and of each link.
 import { Segmented } from "../../components/Controls";
 import { Page } from "../../components/Layout";
+import { words } from "../../components/words";
 import { pageHref } from "../../kit/links";
 import { navigate, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
@@ -20,7 +21,7 @@ export function CommunicationPage(props: PageProps) {
     <>
       {show === "operators" && picker}
       <Segmented
-        label={t.view}
+        label={words.view}
         value={show}
         choices={VIEWS.map((view) => [view, t.views[view]])}
         onChange={(to) => navigate(pageHref(scope.run, "communication", { show: to, capture }))}

@@ -8,6 +8,7 @@ import { DataTable } from "../../components/DataTable";
 import { Explain } from "../../components/Explain";
 import { Badge, Card } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { getAll, getJson, runPath } from "../../kit/api";
 import { useLoad } from "../../kit/fetch";
 import {
@@ -21,7 +22,6 @@ import type { Query } from "../../kit/query";
 import { hrefWith, useRoute } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { setScope } from "../shared/Scope";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 /** Up to this many ranks a cell has room for its figure. */

@@ -6,6 +6,7 @@ import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics, type Term } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { useFetch, useFetchAll } from "../../kit/fetch";
 import {
   formatBandwidth,
@@ -22,7 +23,6 @@ import { Exports } from "../shared/Exports";
 import { Missing } from "../shared/health";
 import { type CaptureScope, StepPicker, setScope, useChoice } from "../shared/Scope";
 import type { Step } from "../shared/steps";
-import { words } from "../shared/words";
 import { SizeChart } from "./SizeChart";
 import { t } from "./text";
 
@@ -139,7 +139,7 @@ function Longest({
         ];
   const chooser = totals.types.length > 1 && (
     <Segmented
-      label={t.view}
+      label={words.view}
       value={chart}
       choices={CHARTS.map((choice) => [choice, t.charts[choice]])}
       onChange={(to) => setParams({ chart: to })}

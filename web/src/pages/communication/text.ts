@@ -4,7 +4,6 @@ import { defineText } from "../../kit/i18n";
 export const t = defineText(
   {
     title: "Communication",
-    view: "View",
     views: { operators: "One rank", collectives: "Across ranks", links: "Links" },
     leads: {
       operators: "How one rank's operators split into transfer and waiting.",
@@ -83,7 +82,6 @@ export const t = defineText(
     oneGroup: "One group",
     includesWaiting: "The transfer may include waiting for them.",
     missing: (ranks: string) => `Not seen in it: rank ${ranks}.`,
-    allStates: "All states",
     noCollectives: "No collective could be matched across ranks",
     noCollectivesWhy:
       "Matching needs communication operators that name their group, from two ranks or more.",
@@ -106,7 +104,6 @@ export const t = defineText(
   },
   {
     title: "通信",
-    view: "视图",
     views: { operators: "单个 Rank", collectives: "跨 Rank", links: "链路" },
     leads: {
       operators: "单个 Rank 的通信算子中，传输与等待各占多少。",
@@ -152,7 +149,7 @@ export const t = defineText(
     waiting: term("等待", "各成员同时结束，因此比最快者多用的时间就是在等它。"),
     transfer: term("传输", "各成员中的最短耗时，即全部到齐后这次通信所需的时间。"),
     lateRank: term("最晚到达", "最后到达的 Rank，即耗时最短的成员。"),
-    late: "最晚",
+    late: "迟到",
     openLate: (rank) => `在时间线中查看 ${rank}`,
     totalWait: term("总等待", "所有成员的等待时间之和。"),
     members: term("Rank 数", "已上传的成员数与通信域的成员总数。"),
@@ -169,7 +166,6 @@ export const t = defineText(
     oneGroup: "单个通信域",
     includesWaiting: "传输时间可能包含对它们的等待。",
     missing: (ranks) => `未见到的成员：Rank ${ranks}。`,
-    allStates: "全部状态",
     noCollectives: "没有可跨 Rank 匹配的集合通信",
     noCollectivesWhy: "匹配需要至少两个 Rank 的通信算子，且算子带有通信域信息。",
 

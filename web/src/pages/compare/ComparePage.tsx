@@ -1,6 +1,5 @@
 // A run against a baseline: the verdict, then the figures behind it.
 import { Select } from "../../components/Controls";
-import { firstPages } from "../../components/DataTable";
 import { Icon, type IconName } from "../../components/Icon";
 import { Metric, Metrics, Page, type Tone } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
@@ -12,17 +11,19 @@ import { pageHref } from "../../kit/links";
 import type { Query } from "../../kit/query";
 import { setParams, useRoute } from "../../kit/router";
 import type { PageProps, Run } from "../../kit/types";
+import { labelList } from "../runs/labels";
+import { setScope } from "../shared/Scope";
 import {
   type ComparedRun,
   type Comparison,
   commonLabels,
-  labelsOf,
   likelyBaseline,
   type TimeDifference,
   type Verdict,
 } from "./comparison";
+import { formatChange, formatNoise } from "./format";
 import { TrendLink } from "./Links";
-import { Differences, formatChange, formatNoise, Memory, Settings, Steps } from "./Tables";
+import { Differences, Memory, Settings, Steps } from "./Tables";
 import { t } from "./text";
 import "./compare.css";
 
@@ -110,19 +111,20 @@ export function ComparePage({ run }: PageProps) {
   const query: Query = { baseline, run: run.id, ...thresholds };
   const comparison = useFetch<Comparison>(baseline ? "/compare" : null, query);
   const result = comparison.data;
-  const label = commonLabels(runs.data ?? []).find(([one]) => labelsOf(run).includes(one))?.[0];
+  const label = commonLabels(runs.data ?? []).find(([one]) =>
+    labelList(run.labels).includes(one),
+  )?.[0];
 
   const controls = baseline && (
     <>
       <span class="muted">{t.baseline[0]}</span>
-      <span class="compare-baseline">
-        <Picker
-          label={t.baseline[0]}
-          value={result && !comparison.loading ? result.baseline.id : baseline}
-          choices={others.map((one) => [one.id, `${one.name} · ${formatInstant(one.created_ns)}`])}
-          onChange={(id) => setParams({ ...firstPages(params), baseline: id })}
-        />
-      </span>
+      <Picker
+        wide
+        label={t.baseline[0]}
+        value={result && !comparison.loading ? result.baseline.id : baseline}
+        choices={others.map((one) => [one.id, `${one.name} · ${formatInstant(one.created_ns)}`])}
+        onChange={(id) => setScope({ baseline: id })}
+      />
       {result && <Threshold ratio={result.threshold_ratio} />}
       {result && (
         <a

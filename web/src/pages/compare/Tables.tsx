@@ -1,24 +1,19 @@
 // The tables of a comparison.
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
-import { DataTable, firstPages } from "../../components/DataTable";
+import { DataTable } from "../../components/DataTable";
 import { Badge, Card, type Tone } from "../../components/Layout";
 import { Empty } from "../../components/Status";
 import { type Column, Table } from "../../components/Table";
-import {
-  formatBytes,
-  formatDuration,
-  formatNumber,
-  signed,
-  trimZeros,
-  UNKNOWN,
-} from "../../kit/format";
+import { words } from "../../components/words";
+import { formatBytes, formatDuration, formatNumber, signed, trimZeros } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import type { Query } from "../../kit/query";
-import { setParams, useRoute } from "../../kit/router";
+import { useRoute } from "../../kit/router";
+import { setScope } from "../shared/Scope";
 import { stepTerms } from "../shared/stepTerms";
-import { words } from "../shared/words";
 import type { Comparison, MemoryDifference, SettingDifference, TimeDifference } from "./comparison";
+import { formatChange, formatNoise } from "./format";
 import { t } from "./text";
 
 const TONES: Record<string, Tone> = {
@@ -30,16 +25,6 @@ const TONES: Record<string, Tone> = {
   gone: "accent",
   inconclusive: "warning",
 };
-
-/** Unlike a share, a change can be tiny, negative or many times the whole. */
-export function formatChange(ratio: number | null): string {
-  if (ratio === null) return UNKNOWN;
-  const percent = Number((ratio * 100).toFixed(Math.abs(ratio) < 1 ? 1 : 0));
-  return `${percent > 0 ? "+" : ""}${percent}%`;
-}
-
-export const formatNoise = (ns: number | null) =>
-  ns === null ? t.unknown : `±${formatDuration(ns)}`;
 
 function outcomeColumns<Row extends TimeDifference | MemoryDifference>(
   ...between: Column<Row>[]
@@ -132,7 +117,7 @@ export function Differences({ result, query }: { result: Comparison; query: Quer
           label={t.differences}
           value={kind}
           choices={kinds}
-          onChange={(to) => setParams({ ...firstPages(params), kind: to })}
+          onChange={(to) => setScope({ kind: to })}
         />
       }
       columns={[

@@ -3,18 +3,19 @@ import { Chart, Legend, type LegendItem } from "../../chart/Chart";
 import { binaryTicks, tooltip, valueAxis } from "../../chart/options";
 import { Select } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
-import { DataTable, firstPages } from "../../components/DataTable";
+import { DataTable } from "../../components/DataTable";
 import { Card, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { useFetchAll } from "../../kit/fetch";
 import { formatBytes, formatDuration, formatInstant } from "../../kit/format";
 import { pageHref } from "../../kit/links";
-import { follow, setParams, useRoute } from "../../kit/router";
+import { follow, useRoute } from "../../kit/router";
 import type { Run } from "../../kit/types";
+import { setScope } from "../shared/Scope";
 import { stepTerms } from "../shared/stepTerms";
-import { words } from "../shared/words";
 import { commonLabels, type TrendPoint } from "./comparison";
-import { formatNoise } from "./Tables";
+import { formatNoise } from "./format";
 import { t } from "./text";
 
 const MAX_SYMBOLS = 80;
@@ -140,7 +141,7 @@ function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
       )}
       <DataTable<TrendPoint>
         id="trend"
-        title={t.runs}
+        title={words.runs}
         path="/trend"
         query={{ label }}
         sort="-created_ns"
@@ -177,10 +178,10 @@ export function TrendPage() {
       label={t.label}
       value={label}
       choices={[
-        ["", t.allRuns],
+        ["", words.allRuns],
         ...[...labels].map(([one, count]) => [one, t.labelChoice(one, count)] as const),
       ]}
-      onChange={(to) => setParams({ ...firstPages(params), label: to })}
+      onChange={(to) => setScope({ label: to })}
     />
   );
   return (

@@ -1,5 +1,6 @@
 // The replies of /compare and /trend.
 import type { Run } from "../../kit/types";
+import { labelList } from "../runs/labels";
 
 export type Verdict = "regressed" | "improved" | "unchanged" | "inconclusive";
 
@@ -66,15 +67,11 @@ export interface TrendPoint {
   peak_allocated_bytes: number | null;
 }
 
-export function labelsOf(run: Run): string[] {
-  return Object.entries(run.labels).map(([key, value]) => `${key}=${value}`);
-}
-
 /** Of `others`, newest first: by shared labels, then a named baseline, then the last before `run`. */
 export function likelyBaseline(run: Run, others: readonly Run[]): Run | undefined {
-  const labels = new Set(labelsOf(run));
+  const labels = new Set(labelList(run.labels));
   const score = (other: Run) =>
-    4 * labelsOf(other).filter((label) => labels.has(label)).length +
+    4 * labelList(other.labels).filter((label) => labels.has(label)).length +
     2 * Number(other.baselines.length > 0) +
     Number(BigInt(other.created_ns) < BigInt(run.created_ns));
   return [...others].sort((a, b) => score(b) - score(a))[0];
@@ -83,6 +80,7 @@ export function likelyBaseline(run: Run, others: readonly Run[]): Run | undefine
 /** The labels in use, those on most runs first. */
 export function commonLabels(runs: readonly Run[]): [label: string, count: number][] {
   const counts = new Map<string, number>();
-  for (const label of runs.flatMap(labelsOf)) counts.set(label, (counts.get(label) ?? 0) + 1);
+  for (const label of runs.flatMap((run) => labelList(run.labels)))
+    counts.set(label, (counts.get(label) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]);
 }

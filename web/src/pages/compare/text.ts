@@ -1,7 +1,5 @@
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
-
-const plural = (count: number, word: string) => `${count} ${word}${count === 1 ? "" : "s"}`;
+import { defineText, plural } from "../../kit/i18n";
 
 export const t = defineText(
   {
@@ -93,11 +91,9 @@ export const t = defineText(
     trend: "Trend",
     trendLead: "How has this job changed from run to run?",
     label: "Label",
-    allRuns: "All runs",
     labelChoice: (label: string, count: number) => `${label} (${count})`,
     stepTime: term("Median step", "With the gap before each step. The whisker is its noise."),
     peak: term("Peak allocated"),
-    runs: "Runs",
     uploaded: term("Uploaded"),
     stepCount: term("Steps"),
     rankCount: term("Ranks"),
@@ -189,11 +185,9 @@ export const t = defineText(
     trend: "趋势",
     trendLead: "该任务在历次运行中有何变化？",
     label: "标签",
-    allRuns: "全部运行",
     labelChoice: (label, count) => `${label}（${count}）`,
     stepTime: term("迭代耗时中位数", "包含每个迭代开始前的空隙。竖线表示其噪声。"),
     peak: term("分配峰值"),
-    runs: "运行",
     uploaded: term("上传时间"),
     stepCount: term("迭代数"),
     rankCount: term("Rank 数"),

@@ -7,18 +7,19 @@ import { DataTable, type Filter } from "../../components/DataTable";
 import { Badge, Card, Metric, Metrics, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { useFetchAll } from "../../kit/fetch";
 import { addNs, formatDuration, formatPercent } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
+import { sum } from "../../kit/lists";
 import { useRoute } from "../../kit/router";
 import type { Token } from "../../kit/theme";
 import type { PageProps } from "../../kit/types";
 import { startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, StepPicker, setScope, useCaptureScope } from "../shared/Scope";
-import { stepNamer, sum } from "../shared/steps";
+import { stepNamer } from "../shared/steps";
 import { stepTerms } from "../shared/stepTerms";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 const COLORS = {
@@ -179,7 +180,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
           ...blameColumns(),
           gap.count("step", words.step),
           startColumn(capture),
-          gap.duration("duration_ns", t.duration, { bar: true }),
+          gap.duration("duration_ns", words.duration, { bar: true }),
         ]}
         link={(row) => gapHref(run, capture.id, row.start_ns, row.duration_ns)}
         empty={empty}

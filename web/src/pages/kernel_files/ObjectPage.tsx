@@ -2,13 +2,14 @@
 import { columnsOf } from "../../components/columns";
 import { Facts } from "../../components/Facts";
 import { Badge, Card } from "../../components/Layout";
+import { PagedTable } from "../../components/PagedTable";
 import { Empty, Loaded } from "../../components/Status";
-import { type Column, Table } from "../../components/Table";
+import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { formatBytes, formatHex, UNKNOWN } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 interface Kernel {
@@ -84,7 +85,7 @@ function Content(object: KernelObject) {
           facts={[
             [t.arch, object.arch ?? formatHex(object.e_flags)],
             [t.linkage, wordsFor(t.linkages, `${object.e_type}`)],
-            [t.debugLine, object.debug_line ? t.yes : t.no],
+            [t.debugLine, object.debug_line ? words.yes : words.no],
             [t.marks, marks.some(Boolean) && <span class="chips">{marks}</span>],
             [t.argBytes, sizes(object.arg_bytes)],
             [t.stackBytes, sizes(object.stack_bytes)],
@@ -93,7 +94,7 @@ function Content(object: KernelObject) {
       </Card>
       <Card title={t.kernels} note={object.kernels.length}>
         {object.kernels.length > 0 ? (
-          <Table label={t.kernels} rows={object.kernels} columns={columns()} />
+          <PagedTable id="kernels" label={t.kernels} rows={object.kernels} columns={columns()} />
         ) : (
           <Empty title={t.noKernels} />
         )}

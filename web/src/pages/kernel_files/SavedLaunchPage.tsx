@@ -4,13 +4,13 @@ import { Facts } from "../../components/Facts";
 import { Badge, Card, type Tone } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import { Table } from "../../components/Table";
+import { words } from "../../components/words";
 import { formatHex } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
 import { type Occupancy, Verdict } from "../kernels/parts";
 import { t as kernels } from "../kernels/text";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 const TONES: Record<string, Tone> = { ok: "good", missing: "danger", size_mismatch: "danger" };
@@ -66,7 +66,7 @@ function Content(launch: SavedLaunch) {
             ],
             [words.device, launch.device_id],
             [t.launchId, launch.launch_id],
-            [t.ffts, launch.ffts ? t.yes : t.no],
+            [t.ffts, launch.ffts ? words.yes : words.no],
           ]}
         />
       </Card>
@@ -79,7 +79,7 @@ function Content(launch: SavedLaunch) {
             column.text("role", t.role),
             {
               key: "status",
-              term: t.state,
+              term: words.state,
               cell: ({ status }) => (
                 <Badge tone={TONES[status]}>{wordsFor(t.states, status)}</Badge>
               ),

@@ -3,8 +3,6 @@ import { defineText } from "../../kit/i18n";
 
 export const t = defineText(
   {
-    yes: "Yes",
-    no: "No",
     object: "Object",
     arch: term("Target", "The kind of core that it was compiled for."),
     linkage: term("ELF type"),
@@ -50,7 +48,6 @@ export const t = defineText(
     arguments: "Arguments",
     file: term("File", "Raw device bytes from before the launch."),
     role: term("Role"),
-    state: term("State"),
     states: {
       ok: "Saved",
       null_arg: "Null argument",
@@ -59,8 +56,6 @@ export const t = defineText(
     },
   },
   {
-    yes: "是",
-    no: "否",
     object: "目标文件",
     arch: term("目标", "编译时针对的核类型。"),
     linkage: term("ELF 类型"),
@@ -100,7 +95,6 @@ export const t = defineText(
     arguments: "参数",
     file: term("文件", "启动前设备上的原始字节。"),
     role: term("角色"),
-    state: term("状态"),
     states: { ok: "已保存", null_arg: "空参数", missing: "缺失", size_mismatch: "大小不符" },
   },
 );

@@ -2,6 +2,7 @@
 import { Icon, IconButton } from "../../components/Icon";
 import { Badge, Card } from "../../components/Layout";
 import { type Column, Table } from "../../components/Table";
+import { words } from "../../components/words";
 import { formatCount, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { artifactHref } from "../../kit/links";
@@ -10,7 +11,6 @@ import type { Artifact } from "../../kit/types";
 import { kindName } from "../artifacts/kinds";
 import { sliceHref } from "../shared/captures";
 import type { CaptureScope } from "../shared/Scope";
-import { words } from "../shared/words";
 import {
   formatMicros,
   microsColumn,
@@ -122,7 +122,7 @@ export function EntryCard({ run, capture, entry }: CaptureScope & { entry: Entry
           </a>
         )}
       </span>
-      <IconButton icon="close" label={t.close} onClick={() => setParams({ item: null })} />
+      <IconButton icon="close" label={words.close} onClick={() => setParams({ item: null })} />
     </>
   );
   return (

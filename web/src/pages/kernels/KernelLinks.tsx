@@ -3,7 +3,7 @@ import { Icon } from "../../components/Icon";
 import { capturePath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { pageHref } from "../../kit/links";
-import { groupBy } from "../shared/steps";
+import { groupBy } from "../../kit/lists";
 import { ArtifactLinks, type EntryDetail } from "./Entry";
 import { t } from "./text";
 

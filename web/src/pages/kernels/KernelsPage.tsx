@@ -7,16 +7,16 @@ import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics, Page } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { useFetch } from "../../kit/fetch";
 import { formatCount, formatPercent, UNKNOWN } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
+import { sum } from "../../kit/lists";
 import type { Query } from "../../kit/query";
 import { hrefWith, navigate, useRoute } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope } from "../shared/Scope";
-import { sum } from "../shared/steps";
-import { words } from "../shared/words";
 import { type Entry, EntryCard, type EntryDetail, Marks } from "./Entry";
 import {
   boundName,

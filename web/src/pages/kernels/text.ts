@@ -57,7 +57,6 @@ export const t = defineText(
     efficiency: term("Efficiency", "Blocks over waves × cores."),
     waitsForRanks: "Its time includes waiting for other ranks.",
     longestLaunch: "Longest launch",
-    close: "Close",
     pipesOf: { cube: "Cube pipes", vector: "Vector pipes", core: "Core pipes" },
     noPipes: "No pipe times were recorded. They need aic_metrics=PipeUtilization.",
     pipes: {
@@ -109,7 +108,7 @@ export const t = defineText(
     allUnits: "全部单元",
     blockDim: term("Block Dim", "一次启动中逻辑 Block 的个数。"),
     variants: term("变体数", "Block Dim、输入 Shape 和输入类型的不同组合数。"),
-    bound: term("瓶颈", "忙碌时间不低于核耗时 80% 的流水线。若没有，则瓶颈在于时延。"),
+    bound: term("瓶颈", "忙碌时间不低于核耗时 80% 的流水。若没有，则瓶颈在于时延。"),
     latency: "时延",
     occupancy: term("占用", "未占满：Block 数少于核数。拖尾：最后一轮有核空闲。"),
     verdicts: { full: "占满", underfilled: "未占满", tail: "拖尾" },
@@ -118,9 +117,8 @@ export const t = defineText(
     efficiency: term("效率", "Block 数除以（轮数 × 核数）。"),
     waitsForRanks: "其耗时包含等待其他 Rank 的时间。",
     longestLaunch: "最长的一次启动",
-    close: "关闭",
-    pipesOf: { cube: "Cube 流水线", vector: "Vector 流水线", core: "核内流水线" },
-    noPipes: "未记录流水线耗时，需要 aic_metrics=PipeUtilization。",
+    pipesOf: { cube: "Cube 流水", vector: "Vector 流水线", core: "核内流水线" },
+    noPipes: "未记录流水耗时，需要 aic_metrics=PipeUtilization。",
     pipes: {
       cube: "矩阵乘法。",
       mac: "矩阵乘法。",

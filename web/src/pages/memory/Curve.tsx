@@ -1,11 +1,11 @@
 // Allocated and reserved memory over time, with the peak marked.
 import { Chart, Legend } from "../../chart/Chart";
 import { binaryTicks, SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
+import { words } from "../../components/words";
 import { addNs, elapsedNs, formatBytes, formatDuration } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import { navigate } from "../../kit/router";
 import type { CaptureScope } from "../shared/Scope";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 export interface Point {

@@ -4,6 +4,7 @@ import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { useFetch, useFetchAll } from "../../kit/fetch";
 import { formatBytes, signed } from "../../kit/format";
 import { useRoute } from "../../kit/router";
@@ -11,7 +12,6 @@ import type { List, PageProps } from "../../kit/types";
 import { sinceStart, sliceHref, startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope } from "../shared/Scope";
-import { words } from "../shared/words";
 import { Curve, type Point } from "./Curve";
 import { t } from "./text";
 

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { Dialog } from "../../components/Dialog";
 import { Icon, IconButton } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import { useFetchAll } from "../../kit/fetch";
 import { formatInstant } from "../../kit/format";
@@ -85,7 +86,7 @@ function Item({ note, link, change }: ItemProps) {
   const [mode, setMode] = useState<"editing" | "deleting">();
   const cancel = (
     <button type="button" class="button" onClick={() => setMode(undefined)}>
-      {t.cancel}
+      {words.cancel}
     </button>
   );
   const save = async (form: FormData) => {
@@ -109,14 +110,14 @@ function Item({ note, link, change }: ItemProps) {
           </>
         )}
         {!mode && can("editor") && (
-          <span class="run-actions">
+          <span class="inline">
             <IconButton icon="edit" label={t.edit} onClick={() => setMode("editing")} />
             <IconButton icon="trash" label={t.delete} onClick={() => setMode("deleting")} />
           </span>
         )}
       </header>
       {mode === "editing" ? (
-        <Editor label={t.text} text={note.text} action={t.save} onSave={save}>
+        <Editor label={t.text} text={note.text} action={words.save} onSave={save}>
           {cancel}
         </Editor>
       ) : (
@@ -175,7 +176,7 @@ function NotesDialog({ run, page, pageName, onClose }: NotesProps & { onClose: (
       )}
       {can("editor") && (
         <Editor label={t.newNote} action={t.add} onSave={add}>
-          <label class="run-state spacer">
+          <label class="inline spacer">
             <input type="checkbox" name="pin" defaultChecked />
             {t.pin}
           </label>

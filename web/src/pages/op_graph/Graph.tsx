@@ -4,11 +4,13 @@ import { useEffect } from "preact/hooks";
 import { Swatch } from "../../chart/Chart";
 import { Search, Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
-import { DataTable, firstPages } from "../../components/DataTable";
+import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics } from "../../components/Layout";
+import { firstPages } from "../../components/Pager";
 import { Picker } from "../../components/Picker";
 import { Empty, Loaded } from "../../components/Status";
 import { Table } from "../../components/Table";
+import { words } from "../../components/words";
 import { useFetch, useFetchAll } from "../../kit/fetch";
 import { formatCount } from "../../kit/format";
 import { hrefWith, route, setParams, useRoute } from "../../kit/router";
@@ -100,8 +102,8 @@ function OperationDetails({ path, shown, index }: Scope & { index: string }) {
         [t.colour, op.colour === NO_COLOUR ? null : op.colour],
         [t.label, op.label],
         [t.source, sourceOf(op)],
-        [t.inputs, tensorList(op.inputs)],
-        [t.outputs, tensorList(op.outputs)],
+        [words.inputs, tensorList(op.inputs)],
+        [words.outputs, tensorList(op.outputs)],
         [t.hash, op.signature && op.hash],
       ]}
     >

@@ -6,6 +6,7 @@ import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { useFetch, useFetchAll } from "../../kit/fetch";
 import { formatCount, formatDuration, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
@@ -137,7 +138,7 @@ function TaskDetails({ run, artifact, path, summary: { program }, id }: Scope & 
         [t.label, task.label],
         [t.source, sourceOf(task)],
         [t.core, coreOf(task)],
-        [t.duration, formatDuration(task.duration_ns)],
+        [words.duration, formatDuration(task.duration_ns)],
         [t.scheduleWait, formatDuration(task.wait_schedule_ns)],
         [t.predecessorWait, formatDuration(task.wait_predecessor_ns)],
       ]}
@@ -210,8 +211,8 @@ function Leaves({ path }: Scope) {
         column.name("leaf", t.leaf),
         sourceColumn(),
         column.count("tasks", t.tasks),
-        column.duration("max_ns", t.longest),
-        column.duration("total_ns", t.total),
+        column.duration("max_ns", words.longest),
+        column.duration("total_ns", words.total),
         column.duration("critical_ns", t.onCriticalPath, { bar: true }),
       ]}
       link={(leaf) => taskHref(leaf.longest_task)}
@@ -227,7 +228,7 @@ function Tasks({ path, summary }: Scope) {
   const times = [
     column.duration("wait_predecessor_ns", t.predecessorWait),
     column.duration("wait_schedule_ns", t.scheduleWait),
-    column.duration("duration_ns", t.duration, { bar: true }),
+    column.duration("duration_ns", words.duration, { bar: true }),
   ];
   return (
     <DataTable<Task>

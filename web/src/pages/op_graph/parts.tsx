@@ -1,8 +1,10 @@
 // What the pages of graphs, passes and runs share.
 import type { ComponentChildren } from "preact";
+import type { Fact } from "../../components/Facts";
+import { Facts } from "../../components/Facts";
 import { IconButton } from "../../components/Icon";
-import type { Term } from "../../components/Layout";
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { UNKNOWN } from "../../kit/format";
 import { t } from "./text";
 import type { Source } from "./types";
@@ -23,7 +25,7 @@ export function sourceColumn(): Column<Source> {
 interface DetailsProps {
   title: string;
   /** One with no value is left out. */
-  facts: [Term, ComponentChildren][];
+  facts: Fact[];
   onClose: () => void;
   children?: ComponentChildren;
 }
@@ -33,19 +35,10 @@ export function Details({ title, facts, onClose, children }: DetailsProps) {
     <aside class="diagram-details" aria-label={title}>
       <header>
         <h3 class="spacer">{title}</h3>
-        <IconButton icon="close" label={t.close} onClick={onClose} />
+        <IconButton icon="close" label={words.close} onClick={onClose} />
       </header>
       {children}
-      <dl>
-        {facts
-          .filter(([, value]) => value !== null && value !== UNKNOWN)
-          .map(([[label], value]) => (
-            <div key={label}>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-      </dl>
+      <Facts layout="diagram-facts" facts={facts.filter(([, value]) => value !== UNKNOWN)} />
     </aside>
   );
 }

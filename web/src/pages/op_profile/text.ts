@@ -72,8 +72,8 @@ export const t = defineText(
     noBlocks: "没有各 Block 的耗时",
     noBlocksWhy:
       "它们来自 PipeUtilization.csv 或 visualize_data.bin。请上传 msprof op 生成的整个文件夹。",
-    pipes: "流水线",
-    pipesNote: "占核耗时的比例。各流水线并行执行，因此总和可能超过 100%。",
+    pipes: "流水",
+    pipesNote: "占核耗时的比例。各流水并行执行，因此总和可能超过 100%。",
     noCounters: "未上传其任何 CSV 文件",
     roofline: "Roofline",
     intensity: "每字节运算次数",

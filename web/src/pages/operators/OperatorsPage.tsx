@@ -6,13 +6,13 @@ import { DataTable } from "../../components/DataTable";
 import { Badge, Card, Page } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { useFetch } from "../../kit/fetch";
 import { follow } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope, useChoice } from "../shared/Scope";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 const GROUPINGS = ["type", "name", "shape", "operator"] as const;

@@ -2,6 +2,7 @@
 import { Explain } from "../../components/Explain";
 import { Icon } from "../../components/Icon";
 import { Badge, type Tone } from "../../components/Layout";
+import { ShowMore } from "../../components/Pager";
 import { Empty } from "../../components/Status";
 import { formatDuration, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
@@ -63,13 +64,11 @@ export function FindingList({ run, findings }: { run: string; findings: Finding[
         ))}
       </ol>
       {findings.length > SHOWN_AT_FIRST && (
-        <button
-          type="button"
-          class="show-more"
+        <ShowMore
           onClick={() => setParams({ findings: showsAll ? null : "all" }, { replace: true })}
         >
           {showsAll ? t.showFewer : t.showAll(findings.length)}
-        </button>
+        </ShowMore>
       )}
     </>
   );

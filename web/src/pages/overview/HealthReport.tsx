@@ -1,14 +1,15 @@
 // How far the results can be trusted: what was read, lost and repaired, and what is lacking.
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { columnsOf } from "../../components/columns";
+import { Fold } from "../../components/Fold";
 import { Icon } from "../../components/Icon";
 import { Badge, Card } from "../../components/Layout";
+import { PagedTable } from "../../components/PagedTable";
 import { Loaded } from "../../components/Status";
-import { Table } from "../../components/Table";
+import { words } from "../../components/words";
 import type { Fetched } from "../../kit/fetch";
 import { UNKNOWN } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
+import { groupBy } from "../../kit/lists";
 import {
   type Analysis,
   type CaptureHealth,
@@ -17,9 +18,7 @@ import {
   type UnusedFile,
 } from "../shared/health";
 import { t } from "../shared/healthText";
-import { groupBy } from "../shared/steps";
 import { Warnings } from "../shared/Warnings";
-import { words } from "../shared/words";
 
 const TONES = { ok: "good", warning: "warning", error: "danger" } as const;
 const OPEN_UP_TO = 4;
@@ -74,25 +73,6 @@ function Analyses({ analyses }: { analyses: Analysis[] }) {
   );
 }
 
-/** Its content is made only when it is open: there may be a thousand rows. */
-function Fold({
-  title,
-  open,
-  children,
-}: {
-  title: string;
-  open: boolean;
-  children: ComponentChildren;
-}) {
-  const [isOpen, setOpen] = useState(open);
-  return (
-    <details class="fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{title}</summary>
-      {isOpen && children}
-    </details>
-  );
-}
-
 function Captures({ captures }: { captures: CaptureHealth[] }) {
   const column = columnsOf<CaptureHealth>();
   const title = t.capturesTitle(captures.length);
@@ -103,21 +83,24 @@ function Captures({ captures }: { captures: CaptureHealth[] }) {
       wordsFor(t.sources, source ?? UNKNOWN)
     );
   return (
-    <Fold title={title} open={captures.length <= OPEN_UP_TO}>
-      <Table
-        label={title}
-        rows={captures}
-        columns={[
-          column.name("path", t.path),
-          column.count("rank", words.rank),
-          { key: "source", term: t.source, cell: source },
-          column.text("profiler_level", t.level),
-          column.count("links", t.links),
-          column.count("unpaired_flows", t.unpaired),
-          column.count("negative_latencies", t.negative),
-          column.count("warnings", t.warnings),
-        ]}
-      />
+    <Fold class="fold" summary={title} isOpen={captures.length <= OPEN_UP_TO}>
+      {() => (
+        <PagedTable
+          id="captures"
+          label={title}
+          rows={captures}
+          columns={[
+            column.name("path", t.path),
+            column.text("rank", words.rank),
+            { key: "source", term: t.source, cell: source },
+            column.text("profiler_level", t.level),
+            column.count("links", t.links),
+            column.count("unpaired_flows", t.unpaired),
+            column.count("negative_latencies", t.negative),
+            column.count("warnings", t.warnings),
+          ]}
+        />
+      )}
     </Fold>
   );
 }
@@ -126,15 +109,18 @@ function UnusedFiles({ files }: { files: UnusedFile[] }) {
   const column = columnsOf<UnusedFile>();
   const title = t.unusedTitle(files.length);
   return (
-    <Fold title={title} open={false}>
-      <Table
-        label={title}
-        rows={files}
-        columns={[
-          column.name("path", t.path),
-          column.name("use", t.use, (use) => wordsFor(t.uses, use)),
-        ]}
-      />
+    <Fold class="fold" summary={title}>
+      {() => (
+        <PagedTable
+          id="unused"
+          label={title}
+          rows={files}
+          columns={[
+            column.name("path", t.path),
+            column.name("use", t.use, (use) => wordsFor(t.uses, use)),
+          ]}
+        />
+      )}
     </Fold>
   );
 }

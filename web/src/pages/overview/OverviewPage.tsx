@@ -12,6 +12,7 @@ import { pageHref } from "../../kit/links";
 import { can } from "../../kit/session";
 import type { PageProps } from "../../kit/types";
 import { ArtifactTable } from "../artifacts/ArtifactsPage";
+import { labelList } from "../runs/labels";
 import { useHealth } from "../shared/health";
 import { meanTimes } from "../shared/steps";
 import { stepTerms } from "../shared/stepTerms";
@@ -84,8 +85,8 @@ export function OverviewPage(props: PageProps) {
               </>
             )}
             {health.data && <HealthBadge health={health.data} />}
-            {Object.entries(run.labels).map(([key, value]) => (
-              <Badge key={key}>{`${key}=${value}`}</Badge>
+            {labelList(run.labels).map((label) => (
+              <Badge key={label}>{label}</Badge>
             ))}
           </p>
           <h1>{findings.data?.verdict}</h1>

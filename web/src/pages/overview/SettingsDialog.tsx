@@ -2,6 +2,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { FormDialog } from "../../components/Dialog";
 import { Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import { useFetchAll } from "../../kit/fetch";
 import { language } from "../../kit/i18n";
@@ -62,7 +63,13 @@ export function SettingsDialog({ run, onClose }: { run: Run; onClose: () => void
     });
   };
   return (
-    <FormDialog wide title={t.settings} action={t.analyseAgain} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      wide
+      title={t.settings}
+      action={words.analyseAgain}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <p class="muted">{t.settingsNote}</p>
       <Loaded from={settings}>
         {(all) => (

@@ -8,20 +8,21 @@ import { DataTable } from "../../components/DataTable";
 import { Card } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
 import { Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import type { Fetched } from "../../kit/fetch";
 import { language } from "../../kit/i18n";
 import { timelineHref } from "../../kit/links";
+import { groupBy } from "../../kit/lists";
 import { follow, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
 import { captureNames } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { useRankName } from "../shared/rankNames";
 import { StepPicker, setScope, useChoice } from "../shared/Scope";
-import { groupBy, meanTimes, type Step, type StepTimes, stepNamer } from "../shared/steps";
+import { meanTimes, type Step, type StepTimes, stepNamer } from "../shared/steps";
 import { stepParts, stepTerms } from "../shared/stepTerms";
 import { type Steps, useSteps } from "../shared/useSteps";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 interface Bar extends StepTimes {

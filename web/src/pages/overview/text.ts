@@ -1,21 +1,16 @@
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+import { defineText, plural } from "../../kit/i18n";
 
 export const t = defineText(
   {
     facts: (captures: number, steps: number) =>
-      [
-        `${captures} ${captures === 1 ? "capture" : "captures"}`,
-        steps > 0 && `${steps} ${steps === 1 ? "step" : "steps"}`,
-      ]
-        .filter(Boolean)
-        .join(" · "),
+      [plural(captures, "capture"), steps > 0 && plural(steps, "step")].filter(Boolean).join(" · "),
     meanStep: term(
       "Mean step time",
       "From a step's first task on the device to its last, averaged over steps and ranks. With no step marks, the whole capture is one step.",
     ),
 
-    artifacts: (count: number) => `${count} ${count === 1 ? "artifact" : "artifacts"}`,
+    artifacts: (count: number) => plural(count, "artifact"),
     findings: "Findings",
     findingsNote: "Ranked by the time that a fix could recover.",
     impact:
@@ -42,8 +37,6 @@ export const t = defineText(
 
     settings: "Analysis settings",
     settingsNote: "The uploaded files are analysed again. Leave a field empty for its default.",
-
-    analyseAgain: "Analyse again",
   },
   {
     facts: (captures, steps) => `${captures} 个采集${steps > 0 ? ` · ${steps} 个迭代` : ""}`,
@@ -77,7 +70,5 @@ export const t = defineText(
 
     settings: "分析设置",
     settingsNote: "将重新分析已上传的文件。留空则使用默认值。",
-
-    analyseAgain: "重新分析",
   },
 );

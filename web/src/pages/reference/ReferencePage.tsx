@@ -1,7 +1,6 @@
 // The API, as the server's own OpenAPI document describes it. The document is in English.
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { Download, Search } from "../../components/Controls";
+import { Fold } from "../../components/Fold";
 import { Badge, Card, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import { useFetch } from "../../kit/fetch";
@@ -24,30 +23,6 @@ import "./reference.css";
 /** Of Markdown, the document uses only code spans. */
 function Prose({ text = "" }: { text?: string | undefined }) {
   return <>{text.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}</>;
-}
-
-interface FoldProps {
-  summary: ComponentChildren;
-  isOpen?: boolean;
-  onToggle?: (isOpen: boolean) => void;
-  children: () => ComponentChildren;
-}
-
-/** Its content is made only when it opens, since a schema may contain itself. */
-function Fold({ summary, isOpen = false, onToggle, children }: FoldProps) {
-  const [open, setOpen] = useState(isOpen);
-  return (
-    <details
-      open={open}
-      onToggle={({ currentTarget }) => {
-        if (currentTarget.open !== open) onToggle?.(currentTarget.open);
-        setOpen(currentTarget.open);
-      }}
-    >
-      <summary>{summary}</summary>
-      {open && children()}
-    </details>
-  );
 }
 
 interface KeyProps {

@@ -1,8 +1,8 @@
 // A run's name, labels and baselines, and whether it is kept.
 import { FormDialog } from "../../components/Dialog";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import type { Run } from "../../kit/types";
-import { words } from "../shared/words";
 import { labelLines, labelsPatch } from "./labels";
 import { changeRun } from "./run";
 import { t } from "./text";
@@ -31,7 +31,7 @@ export function EditDialog({ run, onClose }: { run: Run; onClose: () => void }) 
   return (
     <FormDialog
       title={t.editTitle}
-      action={t.save}
+      action={words.save}
       onClose={onClose}
       onSubmit={(form) => save(run, form)}
     >
@@ -56,7 +56,7 @@ export function EditDialog({ run, onClose }: { run: Run; onClose: () => void }) 
           <small class="muted">{t.baselinesHow}</small>
         </label>
       )}
-      <label class="run-state">
+      <label class="inline">
         <input type="checkbox" name="kept" defaultChecked={run.kept} />
         {t.keep}
       </label>

@@ -1,6 +1,7 @@
 // A run that has no results: how far it is, or why it ended.
 import { useState } from "preact/hooks";
 import { Empty } from "../../components/Status";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import { formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
@@ -28,12 +29,12 @@ export function Pending({ run }: { run: Run }) {
     <Empty icon="alert" title={run.state === "cancelled" ? t.cancelled : t.failed}>
       <p role="alert">{error?.message ?? run.error?.detail}</p>
       <Warnings warnings={run.warnings} />
-      <p class="run-actions">
+      <p class="inline">
         <a class="button" href={href([])}>
-          {t.toRuns}
+          {words.allRuns}
         </a>
         <button type="button" class="button" onClick={again}>
-          {t.analyseAgain}
+          {words.analyseAgain}
         </button>
       </p>
     </Empty>

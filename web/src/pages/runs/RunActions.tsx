@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import { FormDialog } from "../../components/Dialog";
 import { Icon, IconButton } from "../../components/Icon";
+import { words } from "../../components/words";
 import { apiUrl, runPath } from "../../kit/api";
 import { can } from "../../kit/session";
 import type { Run } from "../../kit/types";
@@ -23,7 +24,7 @@ export function CancelButton({ run }: { run: Run }) {
   };
   return (
     <button type="button" class="button" disabled={asked} onClick={cancel}>
-      {t.cancel}
+      {words.cancel}
     </button>
   );
 }
@@ -52,7 +53,7 @@ export function EditButton({ run }: { run: Run }) {
 
 export function RunActions({ run, onAction }: { run: Run; onAction: (action: Action) => void }) {
   return (
-    <span class="run-actions">
+    <span class="inline">
       <CancelButton run={run} />
       <DownloadButton run={run} />
       {can("editor") && (

@@ -6,6 +6,7 @@ import { DataTable, type Filter } from "../../components/DataTable";
 import { Badge, type Tone } from "../../components/Layout";
 import { Empty } from "../../components/Status";
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { apiUrl } from "../../kit/api";
 import { formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
@@ -15,7 +16,6 @@ import { can } from "../../kit/session";
 import { useStore } from "../../kit/store";
 import type { Run, RunState } from "../../kit/types";
 import { CompareLink, TrendLink } from "../compare/Links";
-import { words } from "../shared/words";
 import { labelList } from "./labels";
 import { type Action, ActionDialog, RunActions } from "./RunActions";
 import { isBusy, noteRunChange, runChanges } from "./run";
@@ -38,7 +38,7 @@ const TONES: Record<RunState, Tone> = {
 
 function State({ run }: { run: Run }) {
   return (
-    <span class="run-state">
+    <span class="inline">
       <Badge tone={TONES[run.state]}>{wordsFor(t.states, run.state)}</Badge>
       {run.state === "running" && (
         <progress aria-label={t.states.running} value={run.progress ?? 0} />
@@ -54,7 +54,7 @@ const LABEL_FILTER = "runs.label";
 
 function Labels({ run }: { run: Run }) {
   return (
-    <span class="run-state run-labels">
+    <span class="inline run-labels">
       {run.baselines.map((name) => (
         <Badge key={name} tone="accent">
           {t.baseline(name)}
@@ -87,7 +87,7 @@ function columns(onAction: (action: Action) => void): Column<Run>[] {
     { key: "labels", term: t.labels, unsorted: true, cell: (run) => <Labels run={run} /> },
     {
       key: "state",
-      term: t.state,
+      term: words.state,
       cell: (run) => <State run={run} />,
       exact: (run) => run.error?.detail,
     },
@@ -105,7 +105,7 @@ function columns(onAction: (action: Action) => void): Column<Run>[] {
       kind: "number",
       unsorted: true,
       cell: (run) => (
-        <span class="run-actions">
+        <span class="inline">
           <CompareLink run={run} />
           <RunActions run={run} onAction={onAction} />
         </span>
@@ -129,7 +129,7 @@ export function RunsPage() {
   const [shown, setShown] = useState<Run[]>([]);
   const anyBusy = shown.some(isBusy);
   const labelFilter = useLabelFilter(shown);
-  const label = useRoute().params.get("runs.label");
+  const label = useRoute().params.get(LABEL_FILTER);
   const [action, setAction] = useState<Action>();
   useEffect(() => {
     const poll = () => document.hidden || noteRunChange();
@@ -139,17 +139,17 @@ export function RunsPage() {
 
   return (
     <div class="page runs">
-      <h1 class="visually-hidden">{t.title}</h1>
+      <h1 class="visually-hidden">{words.runs}</h1>
       {can("editor") && <Uploader />}
       <DataTable<Run>
         id="runs"
-        title={t.title}
+        title={words.runs}
         path="/runs"
         sort="-created_ns"
         search={t.search}
         filters={[
           ...labelFilter,
-          { key: "state", all: t.allStates, choices: Object.entries(t.states) },
+          { key: "state", all: words.allStates, choices: Object.entries(t.states) },
         ]}
         controls={shown.length > 1 && <TrendLink label={label} />}
         columns={columns(setAction)}

@@ -1,6 +1,7 @@
 // Where files come in, and their progress.
 import { useEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "../../components/Icon";
+import { words } from "../../components/words";
 import { formatBytes } from "../../kit/format";
 import { useStore } from "../../kit/store";
 import { isDragging } from "./drop";
@@ -62,11 +63,11 @@ function Progress({ job }: { job: UploadJob }) {
       )}
       {error && files.length > 0 && (
         <button type="button" class="button" onClick={retry}>
-          {t.retry}
+          {words.retry}
         </button>
       )}
       <button type="button" class="button" onClick={() => removeUpload(job)}>
-        {error ? t.dismiss : t.cancel}
+        {error ? t.dismiss : words.cancel}
       </button>
     </li>
   );

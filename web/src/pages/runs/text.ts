@@ -1,9 +1,8 @@
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+import { defineText, plural } from "../../kit/i18n";
 
 export const t = defineText(
   {
-    title: "Runs",
     drop: "Drop a profiling folder or an archive anywhere on this page",
     dropNow: "Drop to upload",
     accepts:
@@ -11,7 +10,6 @@ export const t = defineText(
     pickFolder: "Choose a folder",
     pickFiles: "Choose files",
     search: "Search runs",
-    allStates: "All states",
     states: {
       receiving: "Receiving",
       queued: "Queued",
@@ -25,16 +23,13 @@ export const t = defineText(
       reading: "Reading and linking",
       concluding: "Comparing ranks",
     },
-    state: term("State"),
     labels: term("Labels"),
     captures: term("Captures", "Profiled processes: usually one for each rank."),
     created: term("Uploaded"),
-    warnings: (count: number) => (count === 1 ? "1 warning" : `${count} warnings`),
+    warnings: (count: number) => plural(count, "warning"),
     none: "No runs yet",
     noneHow: "Drop a folder here, or send one from the machine that holds it:",
-    cancel: "Cancel",
     dismiss: "Dismiss",
-    retry: "Try again",
     edit: "Edit",
     editTitle: "Edit the run",
     download: "Download the original files",
@@ -47,10 +42,9 @@ export const t = defineText(
     baseline: (name: string) => `Baseline ${name}`,
     keep: "Keep it when old runs are deleted",
     kept: "Kept",
-    notes: (count: number) => (count === 1 ? "1 note" : `${count} notes`),
+    notes: (count: number) => plural(count, "note"),
     baselineGoes: (name: string) =>
       `The baseline ${name} goes with it, so checks against it will fail.`,
-    save: "Save",
     delete: "Delete",
     deleteTitle: "Delete the run",
     deleteWarning: (name: string) => `“${name}” and its uploaded files will be deleted for good.`,
@@ -60,11 +54,8 @@ export const t = defineText(
     nothingDropped: "There are no files in what was dropped.",
     failed: "The run could not be analysed",
     cancelled: "The analysis was cancelled",
-    analyseAgain: "Analyse again",
-    toRuns: "All runs",
   },
   {
-    title: "运行记录",
     drop: "将性能数据文件夹或压缩包拖到本页任意位置",
     dropNow: "松开即可上传",
     accepts:
@@ -72,7 +63,6 @@ export const t = defineText(
     pickFolder: "选择文件夹",
     pickFiles: "选择文件",
     search: "搜索运行记录",
-    allStates: "全部状态",
     states: {
       receiving: "接收中",
       queued: "排队中",
@@ -82,16 +72,13 @@ export const t = defineText(
       cancelled: "已取消",
     },
     stages: { unpacking: "正在解包", reading: "正在读取并关联", concluding: "正在比较各 Rank" },
-    state: term("状态"),
     labels: term("标签"),
     captures: term("采集数", "被采集的进程数，通常每个 Rank 一个。"),
     created: term("上传时间"),
     warnings: (count) => `${count} 条警告`,
     none: "还没有运行记录",
     noneHow: "将文件夹拖到这里，或在数据所在的机器上执行：",
-    cancel: "取消",
     dismiss: "关闭",
-    retry: "重试",
     edit: "编辑",
     editTitle: "编辑运行记录",
     download: "下载原始文件",
@@ -105,7 +92,6 @@ export const t = defineText(
     kept: "保留",
     notes: (count) => `${count} 条备注`,
     baselineGoes: (name) => `基线 ${name} 将一并删除，依赖它的检查会失败。`,
-    save: "保存",
     delete: "删除",
     deleteTitle: "删除运行记录",
     deleteWarning: (name) => `“${name}”及其上传的文件将被永久删除。`,
@@ -114,7 +100,5 @@ export const t = defineText(
     nothingDropped: "拖入的内容中没有文件。",
     failed: "该运行记录无法分析",
     cancelled: "分析已取消",
-    analyseAgain: "重新分析",
-    toRuns: "全部运行记录",
   },
 );

@@ -1,6 +1,6 @@
 // Results in the shapes that scripts written for the vendor's tools read.
 import { Download } from "../../components/Controls";
-import { words } from "./words";
+import { words } from "../../components/words";
 
 export function Exports({ path, files }: { path: string; files: readonly string[] }) {
   return (

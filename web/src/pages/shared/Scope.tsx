@@ -1,15 +1,15 @@
 // The rank and the step that a page is about: its `capture` and `step` parameters.
 import { useMemo } from "preact/hooks";
 import type { Choice } from "../../components/Controls";
-import { firstPages } from "../../components/DataTable";
+import { firstPages } from "../../components/Pager";
 import { Picker } from "../../components/Picker";
+import { words } from "../../components/words";
 import { capturePath } from "../../kit/api";
 import { language } from "../../kit/i18n";
 import type { Query } from "../../kit/query";
 import { route, setParams, useRoute } from "../../kit/router";
 import type { Capture, PageProps } from "../../kit/types";
 import { captureNames } from "./captures";
-import { words } from "./words";
 
 /** Changes what the page is about, which puts its tables back on their first page. */
 export function setScope(patch: Query): void {

@@ -1,9 +1,9 @@
 // How captures are named and placed.
 import type { Column } from "../../components/Table";
+import { words } from "../../components/words";
 import { elapsedNs, UNKNOWN } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import type { Capture } from "../../kit/types";
-import { words } from "./words";
 
 /** A short name for each capture id: its rank, numbered when one rank was profiled twice. */
 export function captureNames(captures: readonly Capture[]): Map<string, string> {

@@ -1,7 +1,7 @@
 // The health report's words. The server words its reasons and issues in English only, so the
 // English tables of those hold just the ones that need another wording here.
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+import { defineText, plural } from "../../kit/i18n";
 
 type Words = Record<string, string>;
 
@@ -32,7 +32,7 @@ export const t = defineText(
     },
     separator: ", ",
     reasons: {} as Words,
-    lacking: (count: number) => `Lacking in ${count} ${count === 1 ? "capture" : "captures"}.`,
+    lacking: (count: number) => `Lacking in ${plural(count, "capture")}.`,
     noData: (analysis: string) => `${analysis}: nothing to show`,
     nothingRecorded: "This capture recorded nothing of the kind.",
     profileWith: "To record it, profile with:",

@@ -1,5 +1,6 @@
 // Step time: its rows, and the arithmetic on them.
-import { words } from "./words";
+import { words } from "../../components/words";
+import { sum } from "../../kit/lists";
 
 export interface StepTimes {
   duration_ns: number;
@@ -23,10 +24,6 @@ export interface Step extends StepTimes {
   end_ns: string | null;
 }
 
-export function sum<Row>(rows: readonly Row[], value: (row: Row) => number | null): number {
-  return rows.reduce((total, row) => total + (value(row) ?? 0), 0);
-}
-
 /** Names the rows of one capture; the device is part of the name only if there are several. */
 export function stepNamer<Row extends Pick<Step, "step" | "device">>(rows: readonly Row[]) {
   const severalDevices = rows.some((row) => row.device !== rows[0]?.device);
@@ -48,22 +45,4 @@ const TIMES = [
 export function meanTimes(rows: readonly StepTimes[]): StepTimes {
   const means = TIMES.map((key) => [key, sum(rows, (row) => row[key]) / rows.length]);
   return Object.fromEntries(means);
-}
-
-/** The rows of each key, in the order in which the keys first occur. */
-export function groupBy<Row, Key>(rows: readonly Row[], key: (row: Row) => Key): Map<Key, Row[]> {
-  const groups = new Map<Key, Row[]>();
-  for (const row of rows) {
-    const group = groups.get(key(row));
-    if (group) group.push(row);
-    else groups.set(key(row), [row]);
-  }
-  return groups;
-}
-
-/** At most `count` items: the middle one of each of that many equal stretches. */
-export function evenSample<T>(items: readonly T[], count: number): T[] {
-  if (items.length <= count) return [...items];
-  const place = (index: number) => Math.floor(((index + 0.5) * items.length) / count);
-  return Array.from({ length: count }, (_, index) => items[place(index)] as T);
 }

@@ -2,8 +2,9 @@
 // so beyond a budget of rows the side that is averaged over is sampled evenly.
 import { capturePath, getAll, runPath } from "../../kit/api";
 import { type Fetched, useFetchAll, useLoad } from "../../kit/fetch";
+import { evenSample } from "../../kit/lists";
 import type { PageProps } from "../../kit/types";
-import { evenSample, type Step } from "./steps";
+import type { Step } from "./steps";
 
 const ROW_BUDGET = 5000;
 /** They travel in the query string. */

@@ -5,12 +5,12 @@ import { DataTable } from "../../components/DataTable";
 import { Card } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { useRoute } from "../../kit/router";
 import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
 import { microsColumn, toNs } from "../kernels/parts";
 import { setScope } from "../shared/Scope";
-import { words } from "../shared/words";
 import { t } from "./text";
 
 /** Each member is by core. */

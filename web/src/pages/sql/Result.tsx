@@ -1,9 +1,9 @@
 // The rows of a query. They are all here, so paging is the browser's work.
-import { Pager } from "../../components/DataTable";
+
+import { PagedTable } from "../../components/PagedTable";
 import { Empty } from "../../components/Status";
-import { type Column, Table } from "../../components/Table";
+import type { Column } from "../../components/Table";
 import { formatDuration } from "../../kit/format";
-import { setParams, useRoute } from "../../kit/router";
 import { sliceHref } from "../shared/captures";
 import { t } from "./text";
 
@@ -28,10 +28,7 @@ export function slicePlaces(columns: readonly string[]): [capture: number, slice
 }
 
 export function Result({ run, columns, rows, busy }: Rows & { run: string; busy: boolean }) {
-  const wanted = Number.parseInt(useRoute().params.get("page") ?? "", 10) || 1;
-  const page = Math.max(1, Math.min(wanted, Math.ceil(rows.length / PAGE_SIZE)));
-  const shown = rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-  if (shown.length === 0) return <Empty title={t.noRows} />;
+  if (rows.length === 0) return <Empty title={t.noRows} />;
 
   const places = slicePlaces(columns);
   const link = (row: Row) => {
@@ -42,7 +39,7 @@ export function Result({ run, columns, rows, busy }: Rows & { run: string; busy:
   const column = (name: string, place: number): Column<Row> => ({
     key: `${place}`,
     term: [name],
-    kind: shown.some((row) => typeof row[place] === "number") ? "number" : undefined,
+    kind: rows.some((row) => typeof row[place] === "number") ? "number" : undefined,
     cell: (row) => row[place] ?? <span class="muted">NULL</span>,
     exact: (row) => {
       const value = row[place];
@@ -52,16 +49,14 @@ export function Result({ run, columns, rows, busy }: Rows & { run: string; busy:
     },
   });
   return (
-    <>
-      <Table label={t.result} rows={shown} columns={columns.map(column)} link={link} busy={busy} />
-      {rows.length > PAGE_SIZE && (
-        <Pager
-          page={page}
-          size={PAGE_SIZE}
-          total={rows.length}
-          onChange={(to) => setParams({ page: to })}
-        />
-      )}
-    </>
+    <PagedTable
+      id="rows"
+      pageSize={PAGE_SIZE}
+      label={t.result}
+      rows={rows}
+      columns={columns.map(column)}
+      link={link}
+      busy={busy}
+    />
   );
 }

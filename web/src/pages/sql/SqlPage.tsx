@@ -5,10 +5,12 @@ import { Icon } from "../../components/Icon";
 import { Card, Page } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import { apiUrl, request, runPath, send } from "../../kit/api";
+import { saveFile } from "../../kit/download";
 import { useFetchAll, useLoad } from "../../kit/fetch";
 import { formatCount } from "../../kit/format";
-import { setParams, useRoute } from "../../kit/router";
+import { useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
+import { setScope } from "../shared/Scope";
 import { EXAMPLES } from "./examples";
 import { Result, type Rows, slicePlaces } from "./Result";
 import { t } from "./text";
@@ -27,9 +29,7 @@ async function downloadCsv(path: string, sql: string): Promise<void> {
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ sql }),
   });
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: "query.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile("query.csv", await response.blob());
 }
 
 function Tables({ insert }: { insert: (text: string) => void }) {
@@ -74,7 +74,7 @@ export function SqlPage({ run }: PageProps) {
   const submit = (text: string) => {
     setDraft(text);
     if (text === sql) setAttempt(attempt + 1);
-    else setParams({ sql: text, page: null });
+    else setScope({ sql: text });
   };
   const insert = (text: string) => {
     const area = editor.current;

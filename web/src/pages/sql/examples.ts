@@ -1,3 +1,4 @@
+// The queries that the console offers. A browser test runs each.
 export const EXAMPLES = {
   totals: `SELECT name, count(*) AS calls, sum(duration_ns) AS total_ns
 FROM slice

@@ -1,7 +1,9 @@
 // The streams of a task graph as lanes, with the mouse and keys of the timeline.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { LabelFitter } from "../../kit/label_fitter";
 import { setParams, useRoute } from "../../kit/router";
 import { usePalette } from "../../kit/theme";
+import { wheelMove } from "../../kit/wheel";
 import type { Graph, View } from "./graph";
 import {
   at,
@@ -93,12 +95,8 @@ export function Lanes({ graph, selected, onSelect }: LanesProps) {
     context.canvas.width = Math.round(width * devicePixelRatio);
     context.canvas.height = Math.round(height * devicePixelRatio);
     context.scale(devicePixelRatio, devicePixelRatio);
-    paint(context, {
-      ...{ graph, view, width, top, height, selected, palette },
-      laneName: ({ stream_id }) => t.stream(stream_id),
-      scopeName: t.scope,
-      shapeName: (shape) => t.shapes[shape],
-    });
+    const labels = new LabelFitter((text) => context.measureText(text).width);
+    paint(context, { graph, view, width, top, height, selected, palette, labels });
   });
 
   const under = ({ offsetX, offsetY }: MouseEvent) => {
@@ -108,11 +106,11 @@ export function Lanes({ graph, selected, onSelect }: LanesProps) {
   };
 
   const onWheel = (event: WheelEvent) => {
-    const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
-    if (event.ctrlKey || event.metaKey) zoom(Math.exp(-event.deltaY / 250), event.offsetX - GUTTER);
-    else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY)) pan(sideways);
-    else return;
+    const wanted = wheelMove(event);
+    if (!wanted) return;
     event.preventDefault();
+    if ("widen" in wanted) zoom(1 / wanted.widen, event.offsetX - GUTTER);
+    else pan(wanted.panPx);
   };
 
   const onKeyDown = (event: KeyboardEvent) => {

@@ -2,15 +2,13 @@
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Badge, Card } from "../../components/Layout";
+import { PagedTable } from "../../components/PagedTable";
 import { Empty } from "../../components/Status";
-import { Table } from "../../components/Table";
 import { wordsFor } from "../../kit/i18n";
 import type { Query } from "../../kit/query";
 import { hrefWith } from "../../kit/router";
 import type { Difference, Drawing } from "./graph";
 import { t } from "./text";
-
-const MAX_DIFFERENCES = 50;
 
 interface Unfused {
   node: number;
@@ -106,9 +104,10 @@ function Differences({ rows }: { rows: readonly Difference[] }) {
   const column = columnsOf<Difference>();
   return (
     <Card title={t.differences}>
-      <Table
+      <PagedTable
+        id="differences"
         label={t.differences}
-        rows={rows.slice(0, MAX_DIFFERENCES)}
+        rows={rows}
         columns={[
           { ...column.count("node", t.node), cell: ({ node }) => node },
           column.text("kind", t.differenceKind, (code) => wordsFor(t.differenceKinds, code)),

@@ -1,5 +1,6 @@
 // A SuperKernel dump or an ACL graph dump: its figures, its streams, and what was not fused.
 import { useEffect, useMemo } from "preact/hooks";
+import { Swatch } from "../../chart/Chart";
 import { Segmented } from "../../components/Controls";
 import { Badge, Card } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
@@ -69,7 +70,7 @@ function Legend({ drawing }: { drawing: Drawing }) {
     <div class="task-graph-row muted">
       {shown.map((shape) => (
         <span key={shape}>
-          <i class="swatch" style={{ background: `var(--${SHAPE_COLORS[shape]})` }} />
+          <Swatch color={SHAPE_COLORS[shape]} />
           {t.shapes[shape]}
         </span>
       ))}

@@ -1,5 +1,6 @@
 // A laid-out task graph, and the arithmetic of looking at part of it. Nodes are known by their place
 // in the columns; within a stream their starts ascend, so what is visible is found by bisection.
+import { firstIndex } from "../../kit/lists";
 
 export interface Stream {
   stream_id: number | null;
@@ -73,14 +74,8 @@ export function extentOf({ streams, nodes }: Graph): number {
 
 /** The first node of the stream that ends after `x`; one past its last if there is none. */
 export function firstEndingAfter(graph: Graph, stream: Stream, x: number): number {
-  let low = stream.first;
-  let high = stream.first + stream.count;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (at(graph.nodes.end, middle) > x) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  const { first, count } = stream;
+  return first + firstIndex(count, (index) => at(graph.nodes.end, first + index) > x);
 }
 
 export function nodeAt(graph: Graph, lane: number, x: number): number | null {

@@ -1,7 +1,10 @@
 // Paints the lanes. A frame costs pixels: nodes that share one are skipped by bisection.
+
+import type { LabelFitter } from "../../kit/label_fitter";
 import type { Palette, Token } from "../../kit/theme";
 import type { Stream, View } from "./graph";
 import { at, firstEndingAfter, type Graph, laneOf, nameOf, type Shape, shapeOf } from "./graph";
+import { t } from "./text";
 
 export const LANE_HEIGHT = 56;
 export const GUTTER = 96;
@@ -31,9 +34,7 @@ export interface Scene {
   height: number;
   selected: number | null;
   palette: Palette;
-  laneName: (stream: Stream) => string;
-  scopeName: (scope: number) => string;
-  shapeName: (shape: Shape) => string;
+  labels: LabelFitter;
 }
 
 type Context = CanvasRenderingContext2D;
@@ -41,11 +42,15 @@ type Context = CanvasRenderingContext2D;
 const pixelOf = ({ view }: Scene, x: number) => GUTTER + (x - view.left) * view.scale;
 const topOf = (scene: Scene, lane: number) => lane * LANE_HEIGHT - scene.top;
 
-function label(context: Context, text: string, left: number, right: number, y: number): void {
+function label(
+  context: Context,
+  scene: Scene,
+  text: string,
+  [left, right]: [number, number],
+  y: number,
+): void {
   const from = Math.max(left, GUTTER) + 4;
-  let shown = text.slice(0, Math.ceil((right - from) / 4));
-  while (shown && context.measureText(shown).width > right - from - 3) shown = shown.slice(0, -1);
-  context.fillText(shown.length < text.length ? `${shown.slice(0, -1)}…` : shown, from, y);
+  context.fillText(scene.labels.fit(text, right - from - 3), from, y);
 }
 
 function visibleNodes(scene: Scene, stream: Stream): number[] {
@@ -75,7 +80,7 @@ function paintBands(context: Context, scene: Scene, places: number[], top: numbe
     context.fillRect(left, top + 3, right - left - 1, LANE_HEIGHT - 8);
     context.globalAlpha = 1;
     context.fillStyle = scene.palette.muted;
-    if (right - left > 50) label(context, scene.scopeName(scope), left, right, top + 11);
+    if (right - left > 50) label(context, scene, t.scope(scope), [left, right], top + 11);
   }
 }
 
@@ -93,7 +98,7 @@ function paintNodes(context: Context, scene: Scene, places: number[], top: numbe
       const isDim = palette.theme === "dark" && "mo".includes(shape);
       context.fillStyle = isDark || isDim ? "#fff" : "#10151c";
       const name = "ms".includes(shape) ? "" : nameOf(graph, place);
-      label(context, name || scene.shapeName(shape), left, right - 2, top + NODE_TOP + 13);
+      label(context, scene, name || t.shapes[shape], [left, right - 2], top + NODE_TOP + 13);
     }
   }
 }
@@ -170,6 +175,6 @@ export function paint(context: Context, scene: Scene): void {
     context.fillStyle = palette.grid;
     context.fillRect(0, top + LANE_HEIGHT - 1, width, 1);
     context.fillStyle = palette.text;
-    context.fillText(scene.laneName(stream), 12, top + NODE_TOP + 13, GUTTER - 16);
+    context.fillText(t.stream(stream.stream_id), 12, top + NODE_TOP + 13, GUTTER - 16);
   }
 }

@@ -1,5 +1,5 @@
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+import { defineText, plural } from "../../kit/i18n";
 
 export const t = defineText(
   {
@@ -43,7 +43,7 @@ export const t = defineText(
     stream: (id: number | null) => `Stream ${id ?? "?"}`,
     scope: (id: number) => `Scope ${id}`,
     task: (id: string | number) => `Task ${id}`,
-    blocks: (count: number) => `${count} ${count === 1 ? "block" : "blocks"}`,
+    blocks: (count: number) => plural(count, "block"),
     shapes: {
       f: "Fused kernel",
       s: "Super kernel",

@@ -2,6 +2,7 @@
 
 import { ApiError, capturePath, getJson } from "../../kit/api";
 import type { List } from "../../kit/types";
+import type { CollectiveDetail } from "../../pages/shared/collective";
 import type { Gap, Inspection, Member, SliceDetail } from "../model/overlay";
 import { type CaptureTracks, findTrack, type Slice, spotOf, toOwn } from "../model/tracks";
 import type { GapSelection, SliceSelection } from "../model/view_state";
@@ -9,22 +10,6 @@ import { rangeAt } from "../model/viewport";
 
 /** How many slices of other rows are looked through for a neighbour: at first, and at most. */
 const NEIGHBOUR_LIMITS = [100, 10_000];
-
-interface Participant {
-  capture: string;
-  slice: number | null;
-  /** On the aligned axis. */
-  start_ns: string;
-  duration_ns: number;
-  wait_ns: number | null;
-  is_late: boolean;
-}
-
-interface Collective {
-  ranks: number | null;
-  participants: Participant[];
-  missing_ranks: number[];
-}
 
 /** The idle gap at `at` of the device that `track` belongs to, or of the capture's first. */
 export async function gapAt(
@@ -72,7 +57,7 @@ export async function withMembers(
   const isNccl = slice?.role === "gpu_kernel" && slice.name.startsWith("nccl");
   if (captures.length < 2 || !(isNccl || slice?.role === "collective")) return inspection;
   const path = `${capturePath(run, capture.capture)}/slices/${slice.id}/collective`;
-  const reply = await getJson<Collective>(path, {}, signal).catch((error) => {
+  const reply = await getJson<CollectiveDetail>(path, {}, signal).catch((error) => {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
   });
   if (!reply) return inspection;

@@ -1,9 +1,9 @@
 // Draws a counter as steps, scaled to what is in view, with the peaks of merged samples kept.
 
+import { counterFormat } from "../model/counters";
 import { pointAt } from "../model/hit";
 import type { Band } from "../model/lanes";
 import type { Piece } from "../model/tiles";
-import { counterFormat } from "../text";
 import { fill, type Scene } from "./scene";
 
 /** Calls `visit` for each point of the piece, with the stretch in ns for which it holds. */

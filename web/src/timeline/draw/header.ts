@@ -1,11 +1,11 @@
 // Draws the minimap and the step bands.
 
+import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { HEADER_PX, MINIMAP_PX, RULER_PX, STEPS_PX } from "../model/layout";
 import { stepsWithin } from "../model/steps";
 import type { Activity } from "../model/tiles";
 import { lengthNs, rangeOf, viewportOf } from "../model/viewport";
-import { t } from "../text";
 import { fill, type Scene, spanOf } from "./scene";
 
 const STEPS_TOP = MINIMAP_PX + RULER_PX;
@@ -28,7 +28,7 @@ export function drawSteps(scene: Scene): void {
     fill(scene, palette.accent, [left, STEPS_TOP, 1, scene.height], 0.3);
     const from = Math.max(0, left) + 5;
     const room = Math.min(scene.width, left + width) - from - 2;
-    const name = t.step(step.step);
+    const name = words.stepName(step.step);
     const forms = [`${name}  ·  ${formatDuration(lengthNs(step))}`, name, String(step.step)];
     context.fillStyle = palette.text;
     const label = forms.find((form) => scene.labels.fit(form, room) === form) ?? "";

@@ -2,6 +2,7 @@
 // what that frame lacked fetched. Nothing runs while the view is still.
 
 import { language } from "../../kit/i18n";
+import { LabelFitter } from "../../kit/label_fitter";
 import { palette, theme } from "../../kit/theme";
 import { loadMinimap } from "../data/surroundings";
 import { targetAt } from "../input/hover";
@@ -12,7 +13,6 @@ import type { Timeline } from "../timeline";
 import { Atlas } from "./atlas";
 import { NamePixels } from "./colors";
 import { drawMinimap, drawSteps, type MinimapShapes, minimapShapes } from "./header";
-import { LabelFitter } from "./labels";
 import { drawOverlay } from "./overlay";
 import { drawGrid, drawRuler } from "./ruler";
 import { fill, type Scene } from "./scene";

@@ -1,6 +1,7 @@
 // All that one frame is drawn from, and the few helpers that every part of it uses.
 // Coordinates are CSS pixels, with x counted from the right of the track names.
 
+import type { LabelFitter } from "../../kit/label_fitter";
 import type { Palette } from "../../kit/theme";
 import type { Layout, Placed } from "../model/layout";
 import type { Arrow, Overlay } from "../model/overlay";
@@ -10,7 +11,6 @@ import type { Extent, Spot } from "../model/tracks";
 import type { ViewState } from "../model/view_state";
 import { shareOf, type TimeRange, type Viewport } from "../model/viewport";
 import type { NamePixels } from "./colors";
-import type { LabelFitter } from "./labels";
 
 export interface Scene {
   readonly context: CanvasRenderingContext2D;

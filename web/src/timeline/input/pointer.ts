@@ -1,5 +1,6 @@
 // The mouse, the trackpad and touch on the canvas.
 
+import { wheelMove } from "../../kit/wheel";
 import { keysOver } from "../model/area";
 import { HEADER_PX, laneIndexAt } from "../model/layout";
 import { isOnDevice } from "../model/tracks";
@@ -29,10 +30,6 @@ type Drag = (to: Point) => void;
 
 const CLICK_PX = 4;
 const EDGE_PX = 4;
-const LINE_PX = 30;
-/** A pinch sends many small deltas and a wheel few large ones: the cap makes both feel right. */
-const ZOOM_PER_PX = 0.01;
-const MAX_ZOOM_PX = 30;
 
 const ordered = (a: bigint, b: bigint) => ({ start: earlier(a, b), end: later(a, b) });
 
@@ -143,16 +140,15 @@ function cursorAt(timeline: Timeline, point: Point): string {
 }
 
 function onWheel(timeline: Timeline, event: WheelEvent, x: number): void {
-  const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;
-  const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
-  const [view, { width }] = [timeline.view.value, timeline.size.value];
-  if (event.ctrlKey || event.metaKey) {
-    const factor = Math.exp(Math.max(-MAX_ZOOM_PX, Math.min(MAX_ZOOM_PX, dy)) * ZOOM_PER_PX);
-    timeline.setView(zoomed(view, factor, Math.max(0, x / width), timeline.extent.bounds));
-  } else if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) {
-    timeline.setView(panned(view, ((dx || dy) / width) * view.spanNs));
-  } else return;
+  const move = wheelMove(event);
+  if (!move) return;
   event.preventDefault();
+  const [view, { width }] = [timeline.view.value, timeline.size.value];
+  timeline.setView(
+    "widen" in move
+      ? zoomed(view, move.widen, Math.max(0, x / width), timeline.extent.bounds)
+      : panned(view, (move.panPx / width) * view.spanNs),
+  );
 }
 
 /** `scroller` holds the canvas and the track names; the browser scrolls it by itself. */

@@ -1,8 +1,8 @@
 // What lies under the pointer. Pure; it costs a binary search.
 
+import { firstIndex } from "../../kit/lists";
 import type { Band } from "./lanes";
 import type { Placed } from "./layout";
-import { firstIndex } from "./sorted";
 import type { BlockRow, CounterPoints, Piece, Tile } from "./tiles";
 import { rangeAt, type TimeRange } from "./viewport";
 

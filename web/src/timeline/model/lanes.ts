@@ -72,7 +72,7 @@ export function isCaptureOpen(
  * Commas part alternatives, and all the words of one must appear. A word and the number after it
  * count as one whole name, so "stream 2" finds neither stream 20 nor the other streams of rank 2.
  */
-export function filterMatcher(filter: string): (text: string) => boolean {
+function filterMatcher(filter: string): (text: string) => boolean {
   const wordsOf = (part: string) =>
     (part.match(/\S+ \d+(?!\S)|\S+/g) ?? []).map((word) =>
       word.includes(" ") ? `${word} ` : word,

@@ -3,6 +3,7 @@
 // From the top, the stage holds the minimap, the ruler, the steps, the pinned tracks and the part
 // that scrolls. Placing costs the lanes on screen, however many there are in all.
 
+import { firstIndex } from "../../kit/lists";
 import {
   type Band,
   captureOfKey,
@@ -13,7 +14,6 @@ import {
   trackKey,
   trackLane,
 } from "./lanes";
-import { firstIndex } from "./sorted";
 import { type CaptureTracks, findTrack, type Row } from "./tracks";
 
 export const MINIMAP_PX = 32;

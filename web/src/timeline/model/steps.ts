@@ -1,6 +1,6 @@
 // The training steps, as bands along the axis. Pure.
 
-import { firstIndex } from "./sorted";
+import { firstIndex } from "../../kit/lists";
 import { type CaptureTracks, toAligned } from "./tracks";
 import { earlier, later, type TimeRange } from "./viewport";
 

@@ -6,12 +6,14 @@ import { columnsOf } from "../../components/columns";
 import { Icon } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
 import { type Column, Table } from "../../components/Table";
+import { words } from "../../components/words";
 import { capturePath, getJson } from "../../kit/api";
+import { saveFile } from "../../kit/download";
 import { useLoad } from "../../kit/fetch";
 import { formatCount, formatDuration } from "../../kit/format";
+import { sum } from "../../kit/lists";
 import { useStore } from "../../kit/store";
 import type { List } from "../../kit/types";
-import { words } from "../../pages/shared/words";
 import { type AreaPart, partsOf } from "../model/area";
 import {
   type FlameItem,
@@ -90,11 +92,7 @@ function nameColumns(timeline: Timeline): Column<NameRow>[] {
 
 /** The sums over several ranks exist only here, so the server cannot write this file. */
 function downloadCsv(rows: readonly Totals[]): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([totalsCsv(rows)], { type: "text/csv" }));
-  link.download = "area.csv";
-  link.click();
-  URL.revokeObjectURL(link.href);
+  saveFile("area.csv", new Blob([totalsCsv(rows)], { type: "text/csv" }));
 }
 
 function Nothing() {
@@ -115,7 +113,7 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
   const table = ({ joined: all, cut }: { joined: NameRow[]; cut: boolean }) => {
     if (all.length === 0) return <Nothing />;
     const rows = all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()));
-    const sum = (key: "count" | "self_ns") => rows.reduce((total, row) => total + row[key], 0);
+
     return (
       <div class="tl-scroll">
         <Table
@@ -128,13 +126,13 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
         />
         <footer class="muted">
           {t.areaSum(
-            formatCount(sum("count")),
+            formatCount(sum(rows, (row) => row.count)),
             formatCount(rows.length),
-            formatDuration(sum("self_ns")),
+            formatDuration(sum(rows, (row) => row.self_ns)),
           )}
           {rows.length > listed && (
             <button type="button" class="accent" onClick={() => setListed(listed + PAGE_ROWS)}>
-              {t.showMore}
+              {words.showMore}
             </button>
           )}
           {cut && <span class="warning">{t.firstNames(formatCount(MAX_ITEMS))}</span>}
@@ -174,7 +172,7 @@ export function AreaDetails({ timeline, area }: Omit<Props, "parts">) {
     <>
       <Heading timeline={timeline} title={t.area(formatDuration(lengthNs(area.range)))}>
         <Segmented
-          label={t.areaView}
+          label={words.view}
           value={areaView}
           choices={[
             ["names", t.byName],
@@ -183,7 +181,7 @@ export function AreaDetails({ timeline, area }: Omit<Props, "parts">) {
           onChange={(value) => timeline.update({ areaView: value })}
         />
         <Search
-          label={t.filterNames}
+          label={words.filterByName}
           value={filter}
           onChange={(areaFilter) => timeline.update({ areaFilter })}
         />

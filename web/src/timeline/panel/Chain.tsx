@@ -7,7 +7,7 @@ import type { CaptureTracks } from "../model/tracks";
 import { fitRelated, selectSlice } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
-import { Stroke } from "../view/Toolbar";
+import { Stroke } from "../view/Stroke";
 import { Section, Swatch } from "./parts";
 
 const MAX_LISTED = 200;

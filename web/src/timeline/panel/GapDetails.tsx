@@ -1,16 +1,17 @@
 // Why the device was idle.
 
+import { Facts } from "../../components/Facts";
 import { Badge } from "../../components/Layout";
 import { Empty } from "../../components/Status";
+import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { t as idle } from "../../pages/idle/text";
-import { words } from "../../pages/shared/words";
 import type { Gap, Inspection } from "../model/overlay";
 import type { Slice } from "../model/tracks";
 import { causeOf, t } from "../text";
 import type { Timeline } from "../timeline";
 import { useCaptureName } from "../view/context";
-import { Duration, Facts, Heading, Instant, Section, SliceLink } from "./parts";
+import { Duration, Heading, Instant, Section, SliceLink } from "./parts";
 
 interface Props {
   timeline: Timeline;
@@ -28,6 +29,7 @@ export function GapSection({ timeline, inspection, gap }: Props & { gap: Gap }) 
         <strong>{cause}</strong> {explanation}
       </p>
       <Facts
+        layout="facts tl-facts"
         facts={[
           [idle.culprit, linkTo(waitedFor) ?? gap.name],
           [idle.callSite, gap.call_site],
@@ -59,12 +61,13 @@ export function GapDetails({ timeline, inspection }: Props) {
         <div>
           <Section title={t.timing}>
             <Facts
+              layout="facts tl-facts"
               facts={[
                 [
                   t.start,
                   <Instant key="start" timeline={timeline} capture={capture} own={gap.start_ns} />,
                 ],
-                [t.duration, <Duration key="duration" ns={gap.duration_ns} />],
+                [words.duration, <Duration key="duration" ns={gap.duration_ns} />],
                 [words.step, gap.step],
                 [words.device, gap.device],
               ]}

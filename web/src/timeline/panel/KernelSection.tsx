@@ -1,9 +1,13 @@
 // What the profiler's tables say of a kernel: its core, tensors and hardware counters.
 
+import type { Fact } from "../../components/Facts";
+import { Facts } from "../../components/Facts";
 import { term } from "../../components/Layout";
+import { words } from "../../components/words";
+import { formatValue } from "../model/counters";
 import type { Kernel } from "../model/overlay";
-import { formatValue, t } from "../text";
-import { type Fact, Facts, Section } from "./parts";
+import { t } from "../text";
+import { Section } from "./parts";
 
 /** One line a tensor, such as "32 × 3 × 224 × 224 FLOAT NCHW". */
 function tensors(kernel: Kernel, side: "input" | "output") {
@@ -25,15 +29,15 @@ function tensors(kernel: Kernel, side: "input" | "output") {
 export function KernelSection({ kernel }: { kernel: Kernel }) {
   const core = [kernel.core_type, kernel.block_count && t.blocks(kernel.block_count)];
   const facts: Fact[] = [
-    [t.opType, kernel.op_type],
+    [words.type, kernel.op_type],
     [t.core, core.filter(Boolean).join(", ")],
-    [t.inputs, tensors(kernel, "input")],
-    [t.outputs, tensors(kernel, "output")],
+    [words.inputs, tensors(kernel, "input")],
+    [words.outputs, tensors(kernel, "output")],
   ];
   if (!facts.some(([, value]) => value)) return null;
   return (
     <Section title={t.kernel}>
-      <Facts facts={facts} />
+      <Facts layout="facts tl-facts" facts={facts} />
     </Section>
   );
 }
@@ -45,7 +49,7 @@ export function MetricsSection({ kernel }: { kernel: Kernel }) {
   if (facts.length === 0) return null;
   return (
     <Section title={t.metrics}>
-      <Facts facts={facts} />
+      <Facts layout="facts tl-facts" facts={facts} />
     </Section>
   );
 }

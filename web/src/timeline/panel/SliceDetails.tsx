@@ -1,6 +1,9 @@
 // One slice: its times, its chain, the same collective elsewhere, its Python stack and its args.
 
+import type { Fact } from "../../components/Facts";
+import { Facts } from "../../components/Facts";
 import { Badge, term } from "../../components/Layout";
+import { words } from "../../components/words";
 import { wordsFor } from "../../kit/i18n";
 import { KernelLinks } from "../../pages/kernels/KernelLinks";
 import type { Inspection, SliceDetail } from "../model/overlay";
@@ -13,7 +16,7 @@ import { Chain, OtherLinks } from "./Chain";
 import { GapSection } from "./GapDetails";
 import { KernelSection, MetricsSection } from "./KernelSection";
 import { Members } from "./Members";
-import { Duration, type Fact, Facts, Heading, Instant, Section, SliceLink } from "./parts";
+import { Duration, Heading, Instant, Section, SliceLink } from "./parts";
 
 /** The stack is shown as frames. */
 const STACK_ARG = "Call stack";
@@ -71,7 +74,7 @@ export function SliceDetails({ timeline, inspection, slice }: Props) {
   const args = argFacts(slice);
   const facts: Fact[] = [
     [t.start, <Instant key="start" timeline={timeline} capture={capture} own={slice.start_ns} />],
-    [t.duration, slice.instant ? null : <Duration key="duration" ns={slice.duration_ns} />],
+    [words.duration, slice.instant ? null : <Duration key="duration" ns={slice.duration_ns} />],
     [
       t.self,
       slice.self_ns === slice.duration_ns ? null : <Duration key="self" ns={slice.self_ns} />,
@@ -97,7 +100,7 @@ export function SliceDetails({ timeline, inspection, slice }: Props) {
       <div class="tl-columns">
         <div>
           <Section title={t.timing}>
-            <Facts facts={facts} />
+            <Facts layout="facts tl-facts" facts={facts} />
           </Section>
           {slice.kernel && <KernelSection kernel={slice.kernel} />}
         </div>
@@ -119,7 +122,7 @@ export function SliceDetails({ timeline, inspection, slice }: Props) {
         <div>
           {args.length > 0 && (
             <Section title={t.args}>
-              <Facts facts={args} />
+              <Facts layout="facts tl-facts" facts={args} />
             </Section>
           )}
           {slice.kernel && <MetricsSection kernel={slice.kernel} />}

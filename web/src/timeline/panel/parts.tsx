@@ -2,9 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { Explain } from "../../components/Explain";
 import { IconButton } from "../../components/Icon";
-import type { Term } from "../../components/Layout";
 import { formatDuration, formatExactDuration } from "../../kit/format";
 import { theme } from "../../kit/theme";
 import { colorOf, cssColor } from "../draw/colors";
@@ -13,7 +11,6 @@ import { type CaptureTracks, type Slice, toAligned } from "../model/tracks";
 import { fitSelection, select, selectSlice, toggleMark } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
-import { GlyphButton } from "../view/Glyph";
 
 interface HeadingProps {
   timeline: Timeline;
@@ -28,8 +25,8 @@ export function Heading({ timeline, title, children }: HeadingProps) {
       <h2 title={title}>{title}</h2>
       {children}
       <span class="spacer" />
-      <GlyphButton glyph="fit" label={t.fit} onClick={() => fitSelection(timeline)} />
-      <GlyphButton glyph="mark" label={t.mark} onClick={() => toggleMark(timeline, true)} />
+      <IconButton icon="fit" label={t.fit} onClick={() => fitSelection(timeline)} />
+      <IconButton icon="mark" label={t.mark} onClick={() => toggleMark(timeline, true)} />
       <IconButton icon="close" label={t.deselect} onClick={() => select(timeline, null)} />
     </header>
   );
@@ -55,26 +52,6 @@ export function Section({ title, action, children }: SectionProps) {
       </header>
       {children}
     </section>
-  );
-}
-
-export type Fact = readonly [term: Term, value: ComponentChildren];
-
-/** Those with no value are left out. */
-export function Facts({ facts }: { facts: readonly Fact[] }) {
-  return (
-    <dl class="tl-facts">
-      {facts
-        .filter(([, value]) => value !== null && value !== undefined && value !== "")
-        .map(([[label, explanation], value]) => (
-          <div key={label}>
-            <dt>
-              <Explain text={explanation}>{label}</Explain>
-            </dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
   );
 }
 

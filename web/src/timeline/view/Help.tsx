@@ -1,3 +1,4 @@
+// The list of the timeline's keys and gestures.
 import { Dialog } from "../../components/Dialog";
 import { defineText } from "../../kit/i18n";
 

@@ -1,7 +1,7 @@
 // The column of track names, with the filter above it.
 
 import { Search } from "../../components/Controls";
-import { Icon } from "../../components/Icon";
+import { Icon, IconButton } from "../../components/Icon";
 import { formatCount, formatDuration, signed } from "../../kit/format";
 import { useStore } from "../../kit/store";
 import { isCaptureOpen, LANE_PX, type Lane } from "../model/lanes";
@@ -10,7 +10,6 @@ import type { Process } from "../model/tracks";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
 import { useCaptureName } from "./context";
-import { Glyph, GlyphButton } from "./Glyph";
 
 /** Opening more at once would load and lay out every track of a very large run. */
 const MAX_OPENED_AT_ONCE = 64;
@@ -90,7 +89,7 @@ function LaneName({ timeline, placed, top, clear }: LaneNameProps) {
           aria-pressed={pinned}
           onClick={() => timeline.togglePin(lane.key)}
         >
-          <Glyph name="pin" />
+          <Icon name="pin" />
         </button>
       )}
     </div>
@@ -116,8 +115,8 @@ function Corner({ timeline }: { timeline: Timeline }) {
     <div class="tl-corner" style={{ height: HEADER_PX }}>
       <div>
         <Search label={t.filter} value={state.filter} onChange={setFilter} />
-        <GlyphButton
-          glyph={closing ? "collapse" : "expand"}
+        <IconButton
+          icon={closing ? "collapse" : "expand"}
           label={closing ? t.collapseAll : t.expandAll}
           onClick={() => timeline.setOpen(ids, !closing)}
         />

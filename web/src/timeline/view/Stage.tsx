@@ -4,6 +4,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../../components/Icon";
 import { Empty } from "../../components/Status";
+import { words } from "../../components/words";
 import { useStore } from "../../kit/store";
 import { Painter } from "../draw/painter";
 import { bindPointer } from "../input/pointer";
@@ -55,7 +56,7 @@ function Notices({ timeline }: { timeline: Timeline }) {
           <Icon name="alert" />
           {failure.message}
           <button type="button" class="button" onClick={() => timeline.retry()}>
-            {t.retry}
+            {words.retry}
           </button>
         </div>
       )}

@@ -1,16 +1,12 @@
-// Search, the kinds of links to draw, zoom, export and help.
+// The bar above the timeline: search, links, zoom, export and help.
 
 import type { RefObject } from "preact";
-import { useEffect, useRef } from "preact/hooks";
 import { Icon, IconButton } from "../../components/Icon";
+import { words } from "../../components/words";
 import { apiUrl, capturePath } from "../../kit/api";
 import { formatCount, formatDuration } from "../../kit/format";
-import { wordsFor } from "../../kit/i18n";
 import { useStore } from "../../kit/store";
-import { MAX_LINKS } from "../data/surroundings";
-import { DASHES } from "../draw/arrows";
 import { lanesInView } from "../model/layout";
-import type { Arrow } from "../model/overlay";
 import { ownWindow } from "../model/tracks";
 import { rangeOf, zoomed } from "../model/viewport";
 import type { SliceSearch } from "../search";
@@ -18,7 +14,7 @@ import { fitSelection } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
 import { useCaptureName } from "./context";
-import { Glyph, GlyphButton } from "./Glyph";
+import { LinksMenu } from "./LinksMenu";
 
 interface ToolbarProps {
   timeline: Timeline;
@@ -40,7 +36,7 @@ function SearchBox({ timeline, search, searchBox }: Omit<ToolbarProps, "showHelp
   };
   const status = () => {
     if (!query || !found) return "";
-    if (found.total === 0) return t.noMatch;
+    if (found.total === 0) return words.noMatch;
     return found.place
       ? t.matchOf(formatCount(found.place), formatCount(found.total))
       : t.matches(found.total);
@@ -82,86 +78,18 @@ function SearchBox({ timeline, search, searchBox }: Omit<ToolbarProps, "showHelp
   );
 }
 
-export function Stroke({ style }: { style: Arrow["style"] }) {
-  return (
-    <svg class="tl-stroke" viewBox="0 0 26 8" aria-hidden="true">
-      <path d="M0 4h26" stroke-dasharray={DASHES[style].join(" ")} />
-    </svg>
-  );
-}
-
-function LinksMenu({ timeline }: { timeline: Timeline }) {
-  const { linkKinds } = useStore(timeline.state);
-  const { cut } = useStore(timeline.links);
-  const menu = useRef<HTMLDetailsElement>(null);
-  useEffect(() => {
-    const close = (event: Event) => {
-      const escapes = (event as KeyboardEvent).key === "Escape";
-      if (!menu.current?.open || (!escapes && menu.current.contains(event.target as Node))) return;
-      menu.current.open = false;
-      if (escapes) event.preventDefault();
-    };
-    for (const type of ["pointerdown", "keydown"])
-      document.addEventListener(type, close, { signal: timeline.signal });
-  }, [timeline]);
-
-  // The known kinds come first, in a fixed order.
-  const counts = new Map(Object.keys(t.linkKinds).map((kind) => [kind, 0]));
-  for (const [kind, count] of timeline.captures.flatMap((c) => Object.entries(c.links_by_kind))) {
-    counts.set(kind, (counts.get(kind) ?? 0) + count);
-  }
-  const present = [...counts].filter(([, count]) => count > 0);
-  const toggle = (kind: string) => {
-    const others = linkKinds.filter((other) => other !== kind);
-    timeline.update({ linkKinds: others.length < linkKinds.length ? others : [...others, kind] });
-  };
-  return (
-    <>
-      {cut && <span class="warning">{t.linksCut(formatCount(MAX_LINKS))}</span>}
-      <details ref={menu} class="tl-menu">
-        <summary class="button quiet">
-          <Glyph name="link" />
-          {t.links}
-          {linkKinds.length > 0 && <span class="badge accent">{linkKinds.length}</span>}
-        </summary>
-        <div>
-          <p class="muted">{present.length > 0 ? t.linksWhy : t.noLinks}</p>
-          {present.map(([kind, count]) => (
-            <label key={kind} title={kind}>
-              <input
-                type="checkbox"
-                checked={linkKinds.includes(kind)}
-                onChange={() => toggle(kind)}
-              />
-              <span class="spacer">{wordsFor(t.linkKinds, kind)}</span>
-              <span class="muted">{formatCount(count)}</span>
-            </label>
-          ))}
-          <footer class="muted">
-            {(["recorded", "derived", "nested"] as const).map((style) => (
-              <p key={style}>
-                <Stroke style={style} /> {t.origins[style][1]}
-              </p>
-            ))}
-          </footer>
-        </div>
-      </details>
-    </>
-  );
-}
-
 function Zoom({ timeline }: { timeline: Timeline }) {
   const view = useStore(timeline.view);
   const zoom = (factor: number) =>
     timeline.glideTo(zoomed(view, factor, 0.5, timeline.extent.bounds));
   return (
     <>
-      <GlyphButton glyph="minus" label={t.zoomOut} onClick={() => zoom(2.5)} />
+      <IconButton icon="minus" label={t.zoomOut} onClick={() => zoom(2.5)} />
       <span class="tl-span" title={t.inView}>
         {formatDuration(Math.round(view.spanNs))}
       </span>
-      <GlyphButton glyph="plus" label={t.zoomIn} onClick={() => zoom(0.4)} />
-      <GlyphButton glyph="fit" label={t.fit} onClick={() => fitSelection(timeline)} />
+      <IconButton icon="plus" label={t.zoomIn} onClick={() => zoom(0.4)} />
+      <IconButton icon="fit" label={t.fit} onClick={() => fitSelection(timeline)} />
     </>
   );
 }
@@ -196,7 +124,7 @@ export function Toolbar({ showHelp, ...props }: ToolbarProps) {
       <Zoom timeline={timeline} />
       <hr />
       <Export timeline={timeline} />
-      <GlyphButton glyph="keyboard" label={t.helpButton} onClick={showHelp} />
+      <IconButton icon="keyboard" label={t.helpButton} onClick={showHelp} />
     </div>
   );
 }

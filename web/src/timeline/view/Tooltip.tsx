@@ -1,11 +1,13 @@
 // Says what the pointer rests on.
 
 import type { ComponentChildren } from "preact";
+import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { useStore } from "../../kit/store";
 import { type Target, targetAt } from "../input/hover";
+import { counterFormat } from "../model/counters";
 import { lengthNs } from "../model/viewport";
-import { counterFormat, t } from "../text";
+import { t } from "../text";
 import type { Timeline } from "../timeline";
 
 const GAP_PX = 14;
@@ -34,7 +36,7 @@ function describe(target: Target): [ComponentChildren, string] | undefined {
     }
     case "step":
       return [
-        t.step(target.step.step),
+        words.stepName(target.step.step),
         `${formatDuration(lengthNs(target.step))} · ${t.clickToZoom}`,
       ];
   }

@@ -1,3 +1,4 @@
+// The names of captures, for the components of the timeline.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { CaptureTracks } from "../model/tracks";

@@ -1,4 +1,4 @@
-// Cuts text to a width from the widths of its characters, which are measured once each.
+// Cuts text for a canvas to a width, from the widths of its characters, measured once each.
 
 const ELLIPSIS = "…";
 

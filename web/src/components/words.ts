@@ -1,6 +1,7 @@
-// Words that several pages use.
-import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+// Words that several pages or components use.
+
+import { defineText } from "../kit/i18n";
+import { term } from "./Layout";
 
 export const words = defineText(
   {
@@ -16,6 +17,23 @@ export const words = defineText(
     mean: term("Mean"),
     shortest: term("Shortest"),
     longest: term("Longest"),
+    close: "Close",
+    cancel: "Cancel",
+    save: "Save",
+    retry: "Try again",
+    noMatch: "No match",
+    filterByName: "Filter by name",
+    view: "View",
+    yes: "Yes",
+    no: "No",
+    allStates: "All states",
+    allRuns: "All runs",
+    runs: "Runs",
+    analyseAgain: "Analyse again",
+    state: term("State"),
+    duration: term("Duration"),
+    inputs: term("Inputs"),
+    outputs: term("Outputs"),
     rankName: (rank: number | string | null) => `Rank ${rank ?? "?"}`,
     stepName: (step: number | string) => `Step ${step}`,
     deviceName: (device: number | string) => `Device ${device}`,
@@ -39,6 +57,23 @@ export const words = defineText(
     mean: term("平均"),
     shortest: term("最短"),
     longest: term("最长"),
+    close: "关闭",
+    cancel: "取消",
+    save: "保存",
+    retry: "重试",
+    noMatch: "无匹配项",
+    filterByName: "按名称筛选",
+    view: "视图",
+    yes: "是",
+    no: "否",
+    allStates: "全部状态",
+    allRuns: "全部运行记录",
+    runs: "运行记录",
+    analyseAgain: "重新分析",
+    state: term("状态"),
+    duration: term("时长"),
+    inputs: term("输入"),
+    outputs: term("输出"),
     rankName: (rank) => `Rank ${rank ?? "?"}`,
     stepName: (step) => `迭代 ${step}`,
     deviceName: (device) => `设备 ${device}`,

@@ -1,0 +1,93 @@
+// One collective on each of its ranks: when the rank arrived, how long it waited, and the transfer.
+
+import { Chart, Legend } from "../../chart/Chart";
+import { tooltip, valueAxis } from "../../chart/options";
+import { words } from "../../components/words";
+import { elapsedNs, formatDuration } from "../../kit/format";
+import { follow } from "../../kit/router";
+import { sliceHref } from "../shared/captures";
+import type { Participant } from "../shared/collective";
+import { useRankName } from "../shared/rankNames";
+import { t } from "./text";
+
+const ROW_HEIGHT = 22;
+const TALLEST = 380;
+
+export function Strip({
+  run,
+  members,
+  isHung,
+}: {
+  run: string;
+  members: Participant[];
+  isHung: boolean;
+}) {
+  // Nothing is transferred in a collective that a member never reached.
+  const waiting = (m: Participant) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
+  const sinceFirst = members.map((m) => elapsedNs(members[0]?.start_ns ?? "0", m.start_ns));
+  const earliest = Math.min(...sinceFirst);
+  const nameOf = useRankName();
+  const arrivals = sinceFirst.map((ns) => ns - earliest);
+  const parts = [
+    { term: t.waiting, color: "orange", value: waiting },
+    { term: t.transfer, color: "blue", value: (m: Participant) => m.duration_ns - waiting(m) },
+  ] as const;
+  const name = ({ rank, capture, is_late }: Participant) =>
+    is_late ? `${nameOf(rank, capture)} · ${t.late}` : nameOf(rank, capture);
+  return (
+    <>
+      <Chart
+        label={t.strip}
+        height={Math.min(members.length * ROW_HEIGHT, TALLEST) + 36}
+        inputs={[members]}
+        onPickAt={(_, row) => {
+          const member = members[row];
+          follow(member && sliceHref(run, member.capture, member.slice));
+        }}
+        option={(palette) => {
+          const bar = {
+            type: "bar",
+            stack: "all",
+            barMaxWidth: 16,
+            emphasis: { disabled: true },
+          } as const;
+          const late = { color: palette.danger, fontWeight: "bold" } as const;
+          return {
+            grid: { top: 2 },
+            xAxis: { ...valueAxis(formatDuration), splitNumber: 8 },
+            yAxis: {
+              type: "category",
+              inverse: true,
+              data: members.map((m) => ({ value: name(m), textStyle: m.is_late ? late : {} })),
+            },
+            tooltip: tooltip("axis", ({ dataIndex }) => {
+              const member = members[dataIndex];
+              return (
+                member && {
+                  title: name(member),
+                  rows: [
+                    [t.arrived, formatDuration(arrivals[dataIndex])],
+                    ...parts.map(
+                      ({ term, value, color }) =>
+                        [term[0], formatDuration(value(member)), palette[color]] as const,
+                    ),
+                  ],
+                  hint: member.slice === null ? undefined : words.clickForTimeline,
+                }
+              );
+            }),
+            series: [
+              { ...bar, color: "transparent", data: arrivals },
+              ...parts.map(({ value, color }) => ({
+                ...bar,
+                color: palette[color],
+                data: members.map(value),
+              })),
+            ],
+          };
+        }}
+      />
+      <Legend items={parts} />
+    </>
+  );
+}
