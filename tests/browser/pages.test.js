@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { settled, useBrowser } from "../support/browser.js";
 import { demoFolder, listFiles } from "../support/program.js";
-import { useServer } from "../support/server.js";
+import { eventually, useServer } from "../support/server.js";
 import { importSource } from "../support/typescript.js";
 import { card, paramsOf } from "./locators.js";
 
@@ -130,6 +130,29 @@ describe("the pages of a run", () => {
     await clickFirstBar();
     const [step] = await server.list(`${first.url}/steps`);
     assert.equal(paramsOf(page).get("start"), step.start_ns);
+  });
+
+  test("a chart's zoom is in the URL, and brings the detail of its stretch", async (t) => {
+    const page = await openAt(t, "memory");
+    const picture = (of) => of.locator("canvas").evaluate((canvas) => canvas.toDataURL());
+    const whole = await picture(page);
+    const detail = page.waitForResponse(/memory\/curves\?start_ns=/);
+    await page.locator("canvas").hover();
+    await page.keyboard.down("Control");
+    await page.mouse.wheel(0, -400);
+    await page.keyboard.up("Control");
+    await page.mouse.move(0, 0);
+    await detail;
+    const copy = await open(t, page.url());
+    await settled(copy);
+    assert.notEqual(await picture(copy), whole);
+    const plotOf = async (of) =>
+      await of
+        .locator("canvas")
+        .evaluate((canvas) =>
+          canvas.getContext("2d").getImageData(0, 0, canvas.width, 200).data.join(),
+        );
+    await eventually(async () => (await plotOf(copy)) === (await plotOf(page)), "the same curve");
   });
 
   test("language and theme follow the browser, can be changed, and are remembered", async (t) => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { gpuTrace } from "../api/gpu_job.js";
 import { useBrowser } from "../support/browser.js";
 import { staticRun } from "../support/op_graph.js";
 import { demoFolder } from "../support/program.js";
@@ -216,6 +217,27 @@ describe("the timeline", () => {
     await page.getByRole("button", { name: "Flame graph" }).click();
     await panelOf(page).getByRole("button", { name: "Enqueue@MatMulV2 · 40.0 µs" }).dblclick();
     await selected(page, "Enqueue@MatMulV2");
+  });
+
+  test("a flame graph's zoom is in the URL, and Back undoes it", async (t) => {
+    const page = await open(t, { query: `?area=${instant(90)}_${instant(350)}&show=flame` });
+    const box = (of, name) => of.locator(".tl-flame").getByRole("button", { name });
+    await rangeOf(page);
+    await box(page, "aten::op1").click();
+    await eventually(() => paramsOf(page).has("focus"), "the zoom in the URL");
+    const copy = await open(t, { url: page.url() });
+    await box(copy, "aten::op1").waitFor();
+    assert.equal(await box(copy, "Dequeue").count(), 0);
+    await page.goBack();
+    await box(page, "Dequeue").waitFor();
+  });
+
+  test("the first view frames work that a profiler's own span dwarfs", async (t) => {
+    const trace = JSON.parse(gpuTrace([[["aten::mm", "gemm", 900]]]));
+    trace.traceEvents.push({ ph: "X", name: "PyTorch Profiler", pid: 1, tid: 1, ts: 0, dur: 3e6 });
+    const page = await open(t, { run: await server.upload({ "a.json": JSON.stringify(trace) }) });
+    const { start, end, span } = await rangeOf(page);
+    assert.ok(start < 1_000_000_000n && end > 1_001_000_000n && span < 1_500_000);
   });
 
   test("a click on an idle gap gives its cause", async (t) => {

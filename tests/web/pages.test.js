@@ -3,6 +3,8 @@ import { test } from "node:test";
 import { importSource } from "../support/typescript.js";
 
 const web = await importSource(
+  "chart/bar_groups.ts",
+  "chart/zoom.ts",
   "components/Picker.tsx",
   "pages/cluster/layout.ts",
   "pages/overview/evidence.ts",
@@ -70,6 +72,8 @@ test("no rank hides another, whatever the metadata says", () => {
 test("ranks are written as ranges", () => {
   assert.equal(web.rankRanges([0, 1, 2, 3, 8, 9, 12]), "0–3, 8, 9, 12");
   assert.equal(web.rankRanges([]), "");
+  assert.equal(web.rankRanges(range(64).map((place) => 3 + 4 * place)), "3, 7, … 255");
+  assert.equal(web.rankRanges([0, 2, 4, 5, 6, 50, 306, 562, 818]), "0, 2, 4–6, 50, 306, 562, 818");
 });
 
 test("typing a number finds that rank first among 1,024", () => {
@@ -133,4 +137,28 @@ test("evidence opens the view of its kind", () => {
   );
   assert.equal(opened({ kind: "idle", capture: "c" }), "#/runs/r/idle?capture=c");
   assert.equal(opened({ kind: "from a newer server" }), null);
+});
+
+test("bars cover every row once, however many there are, and a spike is never hidden", () => {
+  for (const count of [0, 1, 128, 129, 1024, 4501]) {
+    const spike = Math.floor(count * 0.7);
+    const groups = web.barGroups(range(count), [0, count], 128, (row) => Number(row === spike));
+    assert.ok(groups.length <= 128);
+    assert.deepEqual(
+      groups.flatMap(({ stretch }) => range(count).slice(...stretch)),
+      range(count),
+    );
+    assert.equal(
+      groups.some(({ row }) => row === spike),
+      count > 0,
+    );
+  }
+});
+
+test("a chart's place in the URL is cut to its rows, and nonsense shows the whole", () => {
+  assert.deepEqual(web.parseStretch("190-300", 200), [190, 200]);
+  for (const text of [null, "9-3", "200-300", "-1-5", "x"])
+    assert.deepEqual(web.parseStretch(text, 200), [0, 200]);
+  assert.deepEqual(web.parseZoom("12.5_40"), { start: 12.5, end: 40 });
+  for (const text of [null, "9_3", "0_101", "x_y"]) assert.ok(web.isWhole(web.parseZoom(text)));
 });

@@ -135,6 +135,7 @@ test("a view comes back from its URL unchanged", () => {
       areaView: "flame",
       areaSort: "count",
       areaFilter: "aten::",
+      flameFocus: [0, 2, 2],
     };
     const url = model.queryString(model.viewParams(state, range, 120, captures));
     const view = model.parseView(new URLSearchParams(url), captures);

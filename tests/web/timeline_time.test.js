@@ -130,3 +130,15 @@ test("step bands join devices, do not overlap, and skip a capture without step m
   ]);
   assert.deepEqual(time.stepsWithin(steps, { start: 170n, end: 170n }), [steps[1]]);
 });
+
+test("work is framed only where it is a small part of its capture", () => {
+  const capture = { clock_offset_ns: 100, first_slice_ns: "100", last_slice_end_ns: "10100" };
+  const framed = (...ranges) =>
+    time.briefWork(
+      capture,
+      ranges.map(([work_start_ns, work_end_ns]) => ({ work_start_ns, work_end_ns })),
+    );
+  assert.deepEqual(framed(["1100", "1200"], ["2000", "2100"]), { start: 900n, end: 2100n });
+  assert.equal(framed(["1100", "9000"]), undefined);
+  assert.equal(framed([null, null]), undefined);
+});

@@ -10,6 +10,7 @@ import { useLoad } from "../kit/fetch";
 import { language } from "../kit/i18n";
 import { type Palette, type Token, usePalette } from "../kit/theme";
 import { chartTheme } from "./options";
+import { useZoomInUrl } from "./zoom";
 
 interface ChartProps {
   label: string;
@@ -17,6 +18,8 @@ interface ChartProps {
   option: (palette: Palette) => EChartsOption;
   /** What `option` reads. The chart is drawn again when one of them changes. */
   inputs: readonly unknown[];
+  /** For an `option` with a zoomSlider(): the parameter of the URL that holds its zoom. */
+  zoomKey?: string;
   onPick?: (event: ECElementEvent) => void;
   /** A click anywhere in the plot, in the units of its axes: a category's is its index. */
   onPickAt?: (x: number, y: number) => void;
@@ -48,10 +51,12 @@ export function Chart(props: ChartProps) {
     };
   }, [library.data, palette]);
 
+  const inputs = [language.value, ...props.inputs];
   useEffect(() => {
     if (!chart || chart.isDisposed()) return;
     chart.setOption({ animation: false, ...props.option(palette) }, { notMerge: true });
-  }, [chart, language.value, ...props.inputs]);
+  }, [chart, ...inputs]);
+  useZoomInUrl(chart, props.zoomKey, inputs);
 
   if (library.error) return <Failure error={library.error} retry={() => location.reload()} />;
   return (

@@ -9,7 +9,7 @@ import { setParams, useRoute } from "../kit/router";
 import type { List } from "../kit/types";
 import { type Choice, Download, Search, Select } from "./Controls";
 import { Card } from "./Layout";
-import { Pager, usePage } from "./Pager";
+import { Pager, pageQuery, usePage } from "./Pager";
 import { Empty, Loaded } from "./Status";
 import { Table, type TableProps } from "./Table";
 import { words } from "./words";
@@ -69,8 +69,8 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   const sort = get("sort") || props.sort;
   const query: Query = { ...props.query, ...Object.fromEntries(chosen), sort };
   const page = usePage(`${id}.page`);
-  const offset = (page - 1) * pageSize;
-  const list = useFetch<List<Row>>(path, { ...query, limit: pageSize, cursor: offset || null });
+
+  const list = useFetch<List<Row>>(path, { ...query, ...pageQuery(page, pageSize) });
   const total = list.data?.total ?? 0;
 
   const version = useRef(props.version);

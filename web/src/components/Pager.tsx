@@ -1,9 +1,10 @@
 // Pages of rows, and their place in the URL: a parameter whose name ends in ".page".
 
+import { LARGEST_PAGE } from "../kit/api";
 import { formatCount } from "../kit/format";
 import { defineText } from "../kit/i18n";
 import type { Query } from "../kit/query";
-import { useRoute } from "../kit/router";
+import { setParams, useRoute } from "../kit/router";
 import { IconButton } from "./Icon";
 import { words } from "./words";
 
@@ -20,9 +21,23 @@ const t = defineText(
   },
 );
 
+const MORE = 20;
+
 /** Counted from 1. */
 export function usePage(key: string): number {
   return Math.max(1, Number.parseInt(useRoute().params.get(key) ?? "", 10) || 1);
+}
+
+/** What asks a list of the API for that page. */
+export function pageQuery(page: number, size: number): Query {
+  return { limit: size, cursor: (page - 1) * size || null };
+}
+
+/** How many items a list that grows in place shows, and the way to more. */
+export function useShown(key: string, atFirst: number): [count: number, showMore: () => void] {
+  const wanted = Number.parseInt(useRoute().params.get(key) ?? "", 10);
+  const count = wanted > 0 ? Math.min(wanted, LARGEST_PAGE) : atFirst;
+  return [count, () => setParams({ [key]: count + MORE }, { replace: true })];
 }
 
 /** The parameters that put every table back on its first page, for when its subject changes. */

@@ -1,5 +1,6 @@
 // Words that several pages or components use.
 
+import { formatCount } from "../kit/format";
 import { defineText } from "../kit/i18n";
 import { term } from "./Layout";
 
@@ -37,6 +38,8 @@ export const words = defineText(
     rankName: (rank: number | string | null) => `Rank ${rank ?? "?"}`,
     stepName: (step: number | string) => `Step ${step}`,
     deviceName: (device: number | string) => `Device ${device}`,
+    firstOf: (shown: number, total: number) =>
+      `The first ${formatCount(shown)} of ${formatCount(total)}.`,
     wholeCapture: "Whole capture",
     showMore: "Show more",
     allSteps: "All steps",
@@ -77,6 +80,7 @@ export const words = defineText(
     rankName: (rank) => `Rank ${rank ?? "?"}`,
     stepName: (step) => `迭代 ${step}`,
     deviceName: (device) => `设备 ${device}`,
+    firstOf: (shown, total) => `共 ${formatCount(total)} 项，仅显示前 ${formatCount(shown)} 项。`,
     wholeCapture: "整个采集",
     showMore: "显示更多",
     allSteps: "全部迭代",

@@ -15,7 +15,7 @@ const t = defineText(
   },
 );
 
-const LARGEST_PAGE = 10_000;
+export const LARGEST_PAGE = 10_000;
 
 /** Counts the replies which say that this browser is not, or no longer, signed in. */
 export const refusals = new Store(0);
@@ -102,4 +102,19 @@ export async function send<T = void>(
   const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await request(apiUrl(path), { method, signal, ...(body ? json : {}) });
   return response.status === 204 ? (undefined as T) : response.json();
+}
+
+/** The results of `work` on each item, with at most `count` requests under way at a time. */
+export async function inTurns<T, Result>(
+  items: readonly T[],
+  count: number,
+  work: (item: T) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const waiting = items.entries();
+  const take = async () => {
+    for (const [place, item] of waiting) results[place] = await work(item);
+  };
+  await Promise.all(Array.from({ length: count }, take));
+  return results;
 }

@@ -90,7 +90,7 @@ export class Address {
       if (!range) timeline.setView(timeline.viewOfHidden(capture) ?? timeline.firstView);
     }
     const selecting = setSelection(timeline, state.selection);
-    await Promise.all([timeline.loadOpenCaptures(), pageSettled()]);
+    await Promise.all([timeline.loadOpenCaptures(scroll ?? 0), pageSettled()]);
     if (this.opening !== view) return;
     if (scroll !== null) return timeline.scrollTo(scroll);
 

@@ -5,13 +5,14 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Empty, Loaded } from "../components/Status";
 import { capturePath, getJson } from "../kit/api";
 import { useLoad } from "../kit/fetch";
-import { useRoute } from "../kit/router";
+import { route, useRoute } from "../kit/router";
 import type { Capture, PageProps } from "../kit/types";
 import { captureNames } from "../pages/shared/captures";
 import { Address } from "./address";
-import { followLinks, followSteps } from "./data/surroundings";
+import { followLinks, followSteps, loadOuterSteps } from "./data/surroundings";
 import { loadCaptures } from "./data/track_tree";
 import { bindKeys } from "./input/keys";
+import { briefWork } from "./model/steps";
 import { type CaptureTracks, type Extent, extentOf } from "./model/tracks";
 import { Panel } from "./panel/Panel";
 import { SliceSearch } from "./search";
@@ -62,14 +63,18 @@ function Workspace({ run, captures, artifact, tracks, extent }: WorkspaceProps) 
 
 function Source({ run, captures, artifact }: SourceProps) {
   const loaded = useLoad(run.id, async (signal) => {
-    const [tracks, own] = await Promise.all([
+    const wanted = route.value.params.get("capture");
+    const framed = artifact ? undefined : (captures.find(({ id }) => id === wanted) ?? captures[0]);
+    const [tracks, own, steps] = await Promise.all([
       loadCaptures(run.id, artifact ? 1 : captures.length, artifact, signal),
       artifact && getJson<Capture>(capturePath(run.id, artifact), {}, signal),
+      framed ? loadOuterSteps(run.id, framed.id, signal) : [],
     ]);
-    return { tracks, captures: own ? [own] : captures };
+    const ofFramed = tracks.find(({ capture }) => capture === framed?.id);
+    const extent = extentOf(tracks, ofFramed && briefWork(ofFramed, steps));
+    return { tracks, extent, captures: own ? [own] : captures };
   });
-  const show = (source: Pick<WorkspaceProps, "tracks" | "captures">) => {
-    const extent = extentOf(source.tracks);
+  const show = ({ extent, ...source }: NonNullable<typeof loaded.data>) => {
     if (extent) return <Workspace {...source} {...{ run, artifact, extent }} />;
     return (
       <Empty icon="timeline" title={artifact ? t.noArtifactTimeline : t.noTimeline}>

@@ -25,7 +25,7 @@ export async function setSelection(timeline: Timeline, selection: Selection | nu
   const load = new AbortController();
   timeline.selecting.load.abort();
   timeline.selecting.load = load;
-  timeline.update({ selection });
+  if (selection !== timeline.state.value.selection) timeline.update({ selection, flameFocus: [] });
   const capture = selection && selection.kind !== "area" && timeline.tree.find(selection.capture);
   if (!capture) {
     timeline.inspected.set(null);
@@ -36,7 +36,7 @@ export async function setSelection(timeline: Timeline, selection: Selection | nu
   try {
     const [inspection] = await Promise.all([
       inspect(run, capture, selection, load.signal),
-      tree.detail(new Set([capture.capture])),
+      timeline.loadCapture(capture.capture),
     ]);
     if (!isWanted()) return false;
     inspected.set({ selection, inspection });

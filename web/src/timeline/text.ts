@@ -77,6 +77,7 @@ export const t = defineText(
     earlier: (by: string) => `← Recorded ${by} earlier`,
     later: (by: string) => `Recorded ${by} later →`,
     steps: "Steps",
+    crowdedSteps: "Steps: zoom in to see them",
     clickToZoom: "click to zoom",
     merged: (count: number, length: string) =>
       `the longest of ${formatCount(count)} slices in ${length}`,
@@ -161,6 +162,7 @@ export const t = defineText(
     areaSum: (slices: string, names: string, self: string) =>
       `Slices: ${slices} · Names: ${names} · Self time: ${self}`,
     firstNames: (count: string) => `Only the ${count} names with the largest totals on each rank`,
+    firstPaths: (count: string) => `Only the ${count} largest boxes of each rank`,
     emptyArea: "No slice lies in this area",
     emptyAreaWhy: "Counters and computed tracks, such as Overlap Analysis, are not counted.",
   },
@@ -228,6 +230,7 @@ export const t = defineText(
     earlier: (by) => `← 采集于 ${by} 之前`,
     later: (by) => `采集于 ${by} 之后 →`,
     steps: "迭代",
+    crowdedSteps: "迭代：放大后显示",
     clickToZoom: "点击以放大",
     merged: (count, length) => `${length} 内 ${formatCount(count)} 个事件中最长的一个`,
     activity: { busy: "忙碌", computing: "计算", communication: "通信" },
@@ -306,6 +309,7 @@ export const t = defineText(
     firstCaptures: (shown, count) => `仅统计 ${count} 个 Rank 中的前 ${shown} 个`,
     areaSum: (slices, names, self) => `${slices} 个事件，${names} 个名称，自身耗时共 ${self}`,
     firstNames: (count) => `每个 Rank 仅统计总耗时最长的 ${count} 个名称`,
+    firstPaths: (count) => `每个 Rank 仅显示最大的 ${count} 个方块`,
     emptyArea: "该区域内没有事件",
     emptyAreaWhy: "计数器和汇总泳道（如 Overlap Analysis）不计入统计。",
   },

@@ -6,8 +6,8 @@ import { isAbort } from "../kit/api";
 import { Store } from "../kit/store";
 import type { Capture } from "../kit/types";
 import { TileLoader } from "./data/tile_loader";
-import { TrackTree } from "./data/track_tree";
-import { captureOfKey, isCaptureOpen, type Lane } from "./model/lanes";
+import { CAPTURES_PER_REQUEST, TrackTree } from "./data/track_tree";
+import { captureOfKey, isCaptureOpen, isFiltered, type Lane } from "./model/lanes";
 import { type Layout, layoutOf } from "./model/layout";
 import type { Arrow, Inspection } from "./model/overlay";
 import type { Step } from "./model/steps";
@@ -52,7 +52,8 @@ export class Timeline {
 
   /** It stays on the previous selection until the present one has loaded. */
   readonly inspected = new Store<Inspected | null>(null);
-  readonly steps = new Store<readonly Step[]>([]);
+  /** Null while too many are in view to tell apart. */
+  readonly steps = new Store<readonly Step[] | null>([]);
   readonly links = new Store<VisibleLinks>({ arrows: [], cut: false });
   /** While there is one, no more tiles are asked for. */
   readonly failure = new Store<Error | null>(null);
@@ -78,6 +79,10 @@ export class Timeline {
     this.view = new Store(this.firstView);
     this.layout = new Store(layoutOf(tracks, this.state.value, 0));
     this.follow([this.tree, this.size], () => this.arrange());
+    this.follow([this.scroll, this.size], () => {
+      if (isFiltered(this.state.value) && !this.failure.value)
+        this.loadOpenCaptures().catch(this.fail);
+    });
   }
 
   dispose(): void {
@@ -132,12 +137,36 @@ export class Timeline {
     this.loadOpenCaptures().catch(this.fail);
   }
 
-  /** Resolves once the layout has every lane that the state calls for. */
-  loadOpenCaptures(): Promise<void> {
+  /**
+   * Resolves once the layout has every lane that the state calls for. A filter opens all captures,
+   * so then they are loaded from the top, only as far as the view at `scroll` needs.
+   */
+  async loadOpenCaptures(scroll = this.scroll.value): Promise<void> {
     const [state, captures] = [this.state.value, this.tree.value];
-    const open = captures.filter((capture) => isCaptureOpen(captures, capture, state));
+    const open = isFiltered(state)
+      ? []
+      : captures.filter((capture) => isCaptureOpen(captures, capture, state));
     const ids = [...open.map(({ capture }) => capture), ...state.pinned.map(captureOfKey)];
-    return this.tree.detail(new Set(ids));
+    await this.tree.detail(new Set(ids));
+    const asked = new Set<string>();
+    while (isFiltered(this.state.value)) {
+      const next = this.tree.value
+        .filter(({ capture, processes }) => !processes && !asked.has(capture))
+        .slice(0, CAPTURES_PER_REQUEST)
+        .map(({ capture }) => capture);
+      const top = this.layout.value.homes.get(next[0] ?? "")?.y ?? Infinity;
+      if (top > scroll + 2 * this.size.value.height) return;
+      for (const id of next) asked.add(id);
+      await this.tree.detail(new Set(next));
+    }
+  }
+
+  /** Loads a capture's tracks, and under a filter those above it, which decide where it lies. */
+  loadCapture(id: string): Promise<void> {
+    const ids = this.tree.value.map(({ capture }) => capture);
+    return this.tree.detail(
+      new Set(isFiltered(this.state.value) ? ids.slice(0, ids.indexOf(id) + 1) : [id]),
+    );
   }
 
   setOpen(keys: readonly string[], open: boolean): void {

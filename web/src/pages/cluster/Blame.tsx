@@ -1,13 +1,12 @@
 // The ends of the chains of waiting: the ranks to fix, and what each was doing.
 import { Icon } from "../../components/Icon";
 import { Card } from "../../components/Layout";
-import { ShowMore } from "../../components/Pager";
+import { ShowMore, useShown } from "../../components/Pager";
 import { Empty, Loaded } from "../../components/Status";
 import { runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { formatDuration } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
-import { setParams, useRoute } from "../../kit/router";
 import type { List } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
 import type { Hop } from "../shared/collective";
@@ -76,7 +75,7 @@ function Item({ run, cause }: { run: string; cause: Cause }) {
 const isCostly = (cause: Cause) => cause.wait_ns > 0;
 
 export function Blame({ run }: { run: string }) {
-  const limit = Number.parseInt(useRoute().params.get("causes") ?? "", 10) || SHOWN_AT_ONCE;
+  const [limit, showMore] = useShown("causes", SHOWN_AT_ONCE);
   const causes = useFetch<List<Cause>>(`${runPath(run)}/cluster/blame`, { limit });
   return (
     <Card title={t.blame} note={t.blameNote}>
@@ -93,9 +92,7 @@ export function Blame({ run }: { run: string }) {
           )
         }
       </Loaded>
-      {causes.data?.next && causes.data.items.every(isCostly) && (
-        <ShowMore onClick={() => setParams({ causes: limit + 10 }, { replace: true })} />
-      )}
+      {causes.data?.next && causes.data.items.every(isCostly) && <ShowMore onClick={showMore} />}
     </Card>
   );
 }

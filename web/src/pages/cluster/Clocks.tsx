@@ -6,14 +6,16 @@ import { DataTable } from "../../components/DataTable";
 import { Card } from "../../components/Layout";
 import { Empty } from "../../components/Status";
 import { words } from "../../components/words";
-import { runPath } from "../../kit/api";
-import { useFetchAll } from "../../kit/fetch";
+import { getJson, runPath } from "../../kit/api";
+import { useLoad } from "../../kit/fetch";
 import { formatDuration, signed } from "../../kit/format";
 import { SERIES } from "../../kit/theme";
+import type { List } from "../../kit/types";
 import { rankRanges } from "../shared/rankNames";
 import { t } from "./text";
 
 interface Clock {
+  id: number;
   host: string | null;
   ranks: number[];
   offset_ns: number | null;
@@ -25,6 +27,18 @@ interface Clock {
 }
 
 const formatOffset = signed(formatDuration);
+
+/** The hosts that are furthest ahead and furthest behind. Each brings an offset for every step. */
+async function loadExtremes(path: string, signal: AbortSignal): Promise<Clock[]> {
+  const ends = await Promise.all(
+    ["offset_ns", "-offset_ns"].map((sort) =>
+      getJson<List<Clock>>(path, { sort, limit: SERIES.length }, signal),
+    ),
+  );
+  return [
+    ...new Map(ends.flatMap(({ items }) => items).map((clock) => [clock.id, clock])).values(),
+  ];
+}
 
 /** The hosts that are furthest off, as many as there are colours. */
 function Drift({ clocks }: { clocks: Clock[] }) {
@@ -73,7 +87,7 @@ function Drift({ clocks }: { clocks: Clock[] }) {
 
 export function Clocks({ run }: { run: string }) {
   const path = `${runPath(run)}/cluster/clocks`;
-  const clocks = useFetchAll<Clock>(path).data;
+  const clocks = useLoad(path, (signal) => loadExtremes(path, signal)).data;
   const column = columnsOf<Clock>();
   const members = (clock: Clock) => rankRanges(clock.ranks);
   return (

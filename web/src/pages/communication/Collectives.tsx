@@ -5,7 +5,7 @@ import { Icon } from "../../components/Icon";
 import { Badge, Card, type Tone } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
-import { runPath } from "../../kit/api";
+import { capturePath, runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { wordsFor } from "../../kit/i18n";
 import { hrefWith, useRoute } from "../../kit/router";
@@ -15,7 +15,7 @@ import { sliceHref } from "../shared/captures";
 import type { Collective, CollectiveDetail } from "../shared/collective";
 import { rankRanges, useRankName } from "../shared/rankNames";
 import { StepPicker } from "../shared/Scope";
-import { useStepNumbers } from "../shared/useSteps";
+import { useStepNumbers } from "../shared/stepNumbers";
 import { Strip } from "./Strip";
 import { t } from "./text";
 
@@ -72,7 +72,8 @@ export function Collectives(props: PageProps) {
     limit: 1,
   });
   const chosen = params.get("collective") ?? worst.data?.items[0]?.id.toString();
-  const steps = useStepNumbers(props);
+  const [first] = props.captures;
+  const steps = useStepNumbers(first ? capturePath(run, first.id) : null);
   const column = columnsOf<Collective>();
   return (
     <>
@@ -100,7 +101,7 @@ export function Collectives(props: PageProps) {
         columns={[
           column.name("name", words.name),
           column.text("role", t.group),
-          column.count("step", words.step),
+          column.text("step", words.step),
           {
             key: "state",
             term: t.members,

@@ -7,7 +7,7 @@ import { Card, Metric, Metrics, type Term } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
-import { useFetch, useFetchAll } from "../../kit/fetch";
+import { useFetch } from "../../kit/fetch";
 import {
   formatBandwidth,
   formatBytes,
@@ -22,7 +22,7 @@ import { sliceHref, startColumn } from "../shared/captures";
 import { Exports } from "../shared/Exports";
 import { Missing } from "../shared/health";
 import { type CaptureScope, StepPicker, setScope, useChoice } from "../shared/Scope";
-import type { Step } from "../shared/steps";
+import { useStepNumbers } from "../shared/stepNumbers";
 import { SizeChart } from "./SizeChart";
 import { t } from "./text";
 
@@ -179,7 +179,7 @@ function Operators({ totals, ...scope }: CaptureScope & { totals: Totals }) {
   const { run, capture, path } = scope;
   const wanted = useChoice("plane", PLANES);
   const step = useRoute().params.get("step");
-  const steps = useFetchAll<Step>(`${path}/steps`).data ?? [];
+  const steps = useStepNumbers(path);
   const hasPlanes = totals.critical_transit_ns !== null;
   const plane = hasPlanes ? wanted : "master";
   const column = columnsOf<Operator>();
@@ -210,14 +210,14 @@ function Operators({ totals, ...scope }: CaptureScope & { totals: Totals }) {
         path={`${path}/communication`}
         query={{ step }}
         sort="-elapse_ns"
-        controls={<StepPicker steps={steps.map((row) => row.step)} />}
+        controls={<StepPicker steps={steps} />}
         filters={[
           { key: "type", all: t.allTypes, choices: totals.types.map(({ type }) => [type, type]) },
         ]}
         columns={[
           column.name("name", words.name),
           column.text("type", words.type),
-          column.count("step", words.step),
+          column.text("step", words.step),
           startColumn(capture),
           column.bytes("size_bytes", t.payload),
           ...(totals.transit_ns === null ? [] : taskColumns(plane)),

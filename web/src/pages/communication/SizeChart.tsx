@@ -85,5 +85,14 @@ export function SizeChart({ path }: { path: string }) {
     sort: "-transit_ns",
     limit: MOST_DOTS,
   });
-  return <Loaded from={sizes}>{({ items }) => <Dots sizes={items} />}</Loaded>;
+  return (
+    <Loaded from={sizes}>
+      {({ items, next }) => (
+        <>
+          <Dots sizes={items} />
+          {next && <p class="legend">{t.mostSizes(formatCount(MOST_DOTS))}</p>}
+        </>
+      )}
+    </Loaded>
+  );
 }

@@ -26,6 +26,9 @@ export function Strip({
   const waiting = (m: Participant) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
   const sinceFirst = members.map((m) => elapsedNs(members[0]?.start_ns ?? "0", m.start_ns));
   const earliest = Math.min(...sinceFirst);
+  // Then not every name has room, so the late rank is flagged.
+  const isCrowded = members.length * ROW_HEIGHT > TALLEST;
+  const flagged = isCrowded ? members.filter((m) => m.is_late).slice(0, 1) : [];
   const nameOf = useRankName();
   const arrivals = sinceFirst.map((ns) => ns - earliest);
   const parts = [
@@ -53,7 +56,7 @@ export function Strip({
           } as const;
           const late = { color: palette.danger, fontWeight: "bold" } as const;
           return {
-            grid: { top: 2 },
+            grid: { top: isCrowded ? 16 : 2 },
             xAxis: { ...valueAxis(formatDuration), splitNumber: 8 },
             yAxis: {
               type: "category",
@@ -77,7 +80,24 @@ export function Strip({
               );
             }),
             series: [
-              { ...bar, color: "transparent", data: arrivals },
+              {
+                ...bar,
+                color: "transparent",
+                data: arrivals,
+                markLine: {
+                  silent: true,
+                  symbol: "none",
+                  lineStyle: { color: palette.danger },
+                  label: {
+                    ...late,
+                    position: "insideStartTop",
+                    textBorderColor: palette.surface,
+                    textBorderWidth: 3,
+                    formatter: ({ name }) => name,
+                  },
+                  data: flagged.map((m) => ({ name: name(m), yAxis: members.indexOf(m) })),
+                },
+              },
               ...parts.map(({ value, color }) => ({
                 ...bar,
                 color: palette[color],

@@ -40,6 +40,7 @@ export const t = defineText(
     clickType: "Click to list these operators",
     bySize: "Bandwidth against message size",
     bySizeNote: "A larger dot took more time.",
+    mostSizes: (count: string) => `Only the ${count} sizes that took most time.`,
     packets: "Messages",
     noTasks: "The capture has no communication tasks",
     noTasksWhy:
@@ -133,6 +134,7 @@ export const t = defineText(
     clickType: "点击以列出这些算子",
     bySize: "带宽与消息大小",
     bySizeNote: "点越大，耗时越多。",
+    mostSizes: (count) => `仅显示耗时最多的 ${count} 种大小。`,
     packets: "消息数",
     noTasks: "该采集没有通信任务",
     noTasksWhy:

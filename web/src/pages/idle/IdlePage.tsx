@@ -1,24 +1,31 @@
 // Every gap in the device's work, by cause.
-import { useMemo } from "preact/hooks";
 import { Swatch } from "../../chart/Chart";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable, type Filter } from "../../components/DataTable";
 import { Badge, Card, Metric, Metrics, Page } from "../../components/Layout";
+import { pageQuery } from "../../components/Pager";
 import { Empty, Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
-import { useFetchAll } from "../../kit/fetch";
+import { useFetch } from "../../kit/fetch";
 import { addNs, formatDuration, formatPercent } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
-import { sum } from "../../kit/lists";
 import { useRoute } from "../../kit/router";
 import type { Token } from "../../kit/theme";
-import type { PageProps } from "../../kit/types";
+import type { List, PageProps } from "../../kit/types";
 import { startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
-import { type CaptureScope, StepPicker, setScope, useCaptureScope } from "../shared/Scope";
-import { stepNamer } from "../shared/steps";
+import {
+  type CaptureScope,
+  StepPicker,
+  StepsPager,
+  setScope,
+  useCaptureScope,
+  useStepsPage,
+} from "../shared/Scope";
+import { useStepNumbers } from "../shared/stepNumbers";
+import { ROW_BUDGET, stepNamer } from "../shared/steps";
 import { stepTerms } from "../shared/stepTerms";
 import { t } from "./text";
 
@@ -37,14 +44,17 @@ const COLORS = {
 type Cause = keyof typeof COLORS;
 const CAUSES = Object.keys(COLORS) as Cause[];
 
-type IdleStep = {
+type IdleTimes = Record<`${Cause | "free" | "before_step"}_ns`, number>;
+
+interface IdleStep extends IdleTimes {
   step: number | null;
   device: number | null;
-  free_ns: number;
-  before_step_ns: number;
-} & {
-  [cause in Cause as `${cause}_ns`]: number;
-};
+}
+
+interface IdleSteps extends List<IdleStep> {
+  /** Over all steps. */
+  totals: IdleTimes;
+}
 
 interface Blamed {
   cause: Cause;
@@ -86,15 +96,15 @@ function blameColumns(): Column<Blamed>[] {
   ];
 }
 
-function Causes({ steps, found }: { steps: IdleStep[]; found: Cause[] }) {
-  const free = sum(steps, (step) => step.free_ns);
-  const totals = found
-    .map((cause) => ({ cause, ns: sum(steps, (step) => step[`${cause}_ns`]) }))
+function Causes({ totals, found }: { totals: IdleTimes; found: Cause[] }) {
+  const free = totals.free_ns;
+  const largest = found
+    .map((cause) => ({ cause, ns: totals[`${cause}_ns`] }))
     .sort((a, b) => b.ns - a.ns);
   return (
     <Metrics>
       <Metric term={t.idle} value={formatDuration(free)} />
-      {totals.slice(0, 4).map(({ cause, ns }) => (
+      {largest.slice(0, 4).map(({ cause, ns }) => (
         <Metric
           key={cause}
           term={t.causes[cause]}
@@ -102,21 +112,16 @@ function Causes({ steps, found }: { steps: IdleStep[]; found: Cause[] }) {
           note={formatPercent(ns / free)}
         />
       ))}
-      <Metric
-        term={stepTerms.beforeStep}
-        value={formatDuration(sum(steps, (step) => step.before_step_ns))}
-      />
+      <Metric term={stepTerms.beforeStep} value={formatDuration(totals.before_step_ns)} />
     </Metrics>
   );
 }
 
-function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] }) {
+function Idle({ run, capture, path, items: steps, totals, total }: CaptureScope & IdleSteps) {
   const step = useRoute().params.get("step");
-  const found = useMemo(
-    () => CAUSES.filter((cause) => steps.some((row) => row[`${cause}_ns`] > 0)),
-    [steps],
-  );
-  if (found.length === 0 && !steps.some((row) => row.before_step_ns > 0))
+  const numbers = useStepNumbers(path);
+  const found = CAUSES.filter((cause) => totals[`${cause}_ns`] > 0);
+  if (found.length === 0 && totals.before_step_ns === 0)
     return <Empty title={t.none}>{t.neverIdle}</Empty>;
 
   const filters: Filter[] = [
@@ -129,7 +134,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
   const gap = columnsOf<Gap>();
   return (
     <>
-      <Causes steps={steps} found={found} />
+      <Causes totals={totals} found={found} />
       <Card title={t.byStep}>
         <StackedBars
           label={t.byStep}
@@ -149,6 +154,7 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
             document.getElementById("gaps")?.scrollIntoView({ behavior: "smooth" });
           }}
         />
+        <StepsPager total={total} />
       </Card>
       <DataTable<Culprit>
         id="culprits"
@@ -175,10 +181,10 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
         sort="-duration_ns"
         pageSize={10}
         filters={filters}
-        controls={<StepPicker steps={steps.map((row) => row.step)} />}
+        controls={<StepPicker steps={numbers} />}
         columns={[
           ...blameColumns(),
-          gap.count("step", words.step),
+          gap.text("step", words.step),
           startColumn(capture),
           gap.duration("duration_ns", words.duration, { bar: true }),
         ]}
@@ -190,15 +196,11 @@ function Idle({ run, capture, path, steps }: CaptureScope & { steps: IdleStep[] 
 }
 
 function IdleOfCapture(scope: CaptureScope) {
-  const steps = useFetchAll<IdleStep>(`${scope.path}/idle`);
+  const steps = useFetch<IdleSteps>(`${scope.path}/idle`, pageQuery(useStepsPage(), ROW_BUDGET));
   return (
     <Loaded from={steps}>
-      {(rows) =>
-        rows.length > 0 ? (
-          <Idle {...scope} steps={rows} />
-        ) : (
-          <Missing run={scope.run} analysis="idle" />
-        )
+      {(loaded) =>
+        loaded.total ? <Idle {...scope} {...loaded} /> : <Missing run={scope.run} analysis="idle" />
       }
     </Loaded>
   );

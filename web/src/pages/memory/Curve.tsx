@@ -1,29 +1,80 @@
-// Allocated and reserved memory over time, with the peak marked.
+// Allocated and reserved memory over time, with the peak marked. Zooming in loads more detail.
+
+import { useMemo } from "preact/hooks";
 import { Chart, Legend } from "../../chart/Chart";
 import { binaryTicks, SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
+import { isWhole, parseZoom } from "../../chart/zoom";
+import { Loaded } from "../../components/Status";
 import { words } from "../../components/words";
-import { addNs, elapsedNs, formatBytes, formatDuration } from "../../kit/format";
+import type { Fetched } from "../../kit/fetch";
+import { useFetch } from "../../kit/fetch";
+import { addNs, elapsedNs, formatBytes, formatDuration, trimZeros } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
-import { navigate } from "../../kit/router";
+import type { Query } from "../../kit/query";
+import { navigate, useRoute } from "../../kit/router";
+import type { List } from "../../kit/types";
+import { formatElapsed } from "../shared/captures";
 import type { CaptureScope } from "../shared/Scope";
 import { t } from "./text";
 
-export interface Point {
+/** One allocator on one device. */
+export interface Pool {
+  component: string;
+  device: number | null;
+}
+
+interface Point {
   time_ns: string;
   allocated_bytes: number | null;
   reserved_bytes: number | null;
 }
 
 interface CurveProps extends CaptureScope {
-  points: Point[];
+  pool: Pool;
   peakNs: string | null;
 }
 
-/** A click opens this share of the curve's length on either side. */
+const ZOOM_KEY = "zoom";
+/** The columns that the server reduces the records to. */
+const WIDTH = 1600;
+/** A click opens this share of what is in view on either side. */
 const OPENED_SHARE = 0.01;
 
-export function Curve({ run, capture, points, peakNs }: CurveProps) {
-  const origin = capture.first_ns ?? points[0]?.time_ns ?? "0";
+/** A null `window` loads nothing. */
+function usePoints({ path, pool }: CurveProps, window: Query | null): Fetched<Point[]> {
+  const query = {
+    ...window,
+    component: pool.component,
+    device: pool.device ?? "null",
+    width: WIDTH,
+  };
+  const curves = useFetch<List<{ points: Point[] }>>(window && `${path}/memory/curves`, query);
+  const data = useMemo(() => curves.data && (curves.data.items[0]?.points ?? []), [curves.data]);
+  return { ...curves, data };
+}
+
+/** The whole curve, with `detail` in place of the stretch that it covers. */
+function spliced(whole: Point[], detail: Point[] = []): Point[] {
+  const [first, last] = [detail[0], detail.at(-1)];
+  if (!first || !last) return whole;
+  return [
+    ...whole.filter(({ time_ns }) => elapsedNs(first.time_ns, time_ns) < 0),
+    ...detail,
+    ...whole.filter(({ time_ns }) => elapsedNs(last.time_ns, time_ns) > 0),
+  ];
+}
+
+function Lines({ whole, ...props }: CurveProps & { whole: Point[] }) {
+  const { run, capture, peakNs } = props;
+  const origin = capture.first_ns ?? whole[0]?.time_ns ?? "0";
+  const [min = 0, max = 0] = [whole[0], whole.at(-1)].map(
+    (point) => point && elapsedNs(origin, point.time_ns),
+  );
+  const zoom = parseZoom(useRoute().params.get(ZOOM_KEY));
+  const [from = 0, to = 0] = [zoom.start, zoom.end].map((at) => min + ((max - min) * at) / 100);
+  const inView = { start_ns: addNs(origin, from), end_ns: addNs(origin, to + 1) };
+  const detail = usePoints(props, isWhole(zoom) ? null : inView).data;
+  const points = useMemo(() => spliced(whole, detail), [whole, detail]);
   const times = points.map((point) => elapsedNs(origin, point.time_ns));
   const lines = (
     [
@@ -35,7 +86,7 @@ export function Curve({ run, capture, points, peakNs }: CurveProps) {
   const hasTimeline = capture.slices > 0;
 
   const open = (x: number) => {
-    const margin = Math.max(1000, (times.at(-1) ?? 0) * OPENED_SHARE);
+    const margin = Math.max(1000, (to - from) * OPENED_SHARE);
     const [start, end] = [addNs(origin, x - margin), addNs(origin, x + margin)];
     navigate(timelineHref(run, { capture: capture.id, start, end }));
   };
@@ -46,12 +97,19 @@ export function Curve({ run, capture, points, peakNs }: CurveProps) {
         label={t.curve}
         height={300}
         inputs={[points, peakNs]}
+        zoomKey={ZOOM_KEY}
         onPickAt={hasTimeline ? open : undefined}
         option={(palette) => ({
           grid: { top: 22, bottom: SLIDER_HEIGHT },
           xAxis: {
-            ...valueAxis(formatDuration),
-            scale: true,
+            type: "value",
+            // Fixed ends, so that a zoom means the same stretch whatever detail has come.
+            ...(min < max ? { min, max } : { scale: true }),
+            axisLabel: {
+              formatter: (ns: number) => trimZeros((detail ? formatElapsed : formatDuration)(ns)),
+              showMinLabel: false,
+              showMaxLabel: false,
+            },
             splitNumber: 8,
             splitLine: { show: false },
           },
@@ -60,7 +118,7 @@ export function Curve({ run, capture, points, peakNs }: CurveProps) {
           tooltip: tooltip(
             "axis",
             ({ dataIndex }) => ({
-              title: formatDuration(times[dataIndex]),
+              title: formatElapsed(times[dataIndex] ?? 0),
               rows: lines.map(({ key, term, color }) => [
                 term[0],
                 formatBytes(points[dataIndex]?.[key]),
@@ -91,5 +149,11 @@ export function Curve({ run, capture, points, peakNs }: CurveProps) {
       />
       <Legend items={lines} />
     </>
+  );
+}
+
+export function Curve(props: CurveProps) {
+  return (
+    <Loaded from={usePoints(props, {})}>{(whole) => <Lines {...props} whole={whole} />}</Loaded>
   );
 }

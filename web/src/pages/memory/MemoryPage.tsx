@@ -5,23 +5,16 @@ import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
-import { useFetch, useFetchAll } from "../../kit/fetch";
+import { useFetchAll } from "../../kit/fetch";
 import { formatBytes, signed } from "../../kit/format";
 import { useRoute } from "../../kit/router";
-import type { List, PageProps } from "../../kit/types";
+import type { PageProps } from "../../kit/types";
 import { sinceStart, sliceHref, startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope } from "../shared/Scope";
-import { Curve, type Point } from "./Curve";
+import type { Pool } from "./Curve";
+import { Curve } from "./Curve";
 import { t } from "./text";
-
-const CURVE_WIDTH = 1600;
-
-/** One allocator on one device. */
-interface Pool {
-  component: string;
-  device: number | null;
-}
 
 interface PoolUse extends Pool {
   peak_allocated_bytes: number | null;
@@ -126,9 +119,6 @@ function Modules({ path }: { path: string }) {
 function Pools({ pools, ...scope }: CaptureScope & { pools: PoolUse[] }) {
   const { run, capture, path } = scope;
   const wanted = useRoute().params.get("pool");
-  const curves = useFetch<List<Pool & { points: Point[] }>>(`${path}/memory/curves`, {
-    width: CURVE_WIDTH,
-  });
   const pool = pools.find((candidate) => poolKey(candidate) === wanted) ?? pools[0];
   if (!pool) return <Missing run={run} analysis="memory" />;
 
@@ -152,15 +142,12 @@ function Pools({ pools, ...scope }: CaptureScope & { pools: PoolUse[] }) {
         <Metric term={t.growth} value={signed(formatBytes)(pool.growth_per_step_bytes)} />
       </Metrics>
       <Card title={t.curve} controls={chooser}>
-        <Loaded from={curves}>
-          {({ items }) => (
-            <Curve
-              {...scope}
-              points={items.find((curve) => poolKey(curve) === poolKey(pool))?.points ?? []}
-              peakNs={pool.peak_ns}
-            />
-          )}
-        </Loaded>
+        <Curve
+          key={`${capture.id} ${poolKey(pool)}`}
+          {...scope}
+          pool={pool}
+          peakNs={pool.peak_ns}
+        />
       </Card>
       <LiveBlocks {...scope} pool={pools.find(({ device }) => device === pool.device) ?? pool} />
       <div class="columns">

@@ -21,7 +21,14 @@ interface Block extends Record<`${(typeof PIPES)[number]}_us`, number | null> {
   is_starved: boolean;
 }
 
-function Bars({ label, blocks, topUs }: { label: string; blocks: Block[]; topUs?: number }) {
+interface BarsProps {
+  label: string;
+  blocks: Block[];
+  zoomKey: string;
+  topUs?: number;
+}
+
+function Bars({ label, blocks, zoomKey, topUs }: BarsProps) {
   const zoomed = blocks.length > MOST_WITHOUT_ZOOM;
   const hasSeveralRows = new Set(blocks.map((block) => block.block_id)).size < blocks.length;
   const name = ({ block_id, sub_block_id }: Block) =>
@@ -31,6 +38,7 @@ function Bars({ label, blocks, topUs }: { label: string; blocks: Block[]; topUs?
       label={label}
       height={200}
       inputs={[blocks, topUs]}
+      zoomKey={zoomed ? zoomKey : undefined}
       option={(palette) => ({
         grid: { bottom: zoomed ? SLIDER_HEIGHT : 4 },
         xAxis: { type: "category", data: blocks.map(name) },
@@ -78,7 +86,9 @@ export function Blocks({ path, name, side, topUs }: BlocksProps) {
   const title = t.blocks(t.sides[name]);
   return (
     <Card title={title} note={t.blocksNote(side.rows, formatNumber(side.imbalance))}>
-      <Loaded from={blocks}>{(rows) => <Bars label={title} blocks={rows} topUs={topUs} />}</Loaded>
+      <Loaded from={blocks}>
+        {(rows) => <Bars label={title} blocks={rows} zoomKey={`${name}.zoom`} topUs={topUs} />}
+      </Loaded>
       {side.starved > 0 && (
         <Legend
           items={[

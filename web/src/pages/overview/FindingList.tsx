@@ -2,15 +2,20 @@
 import { Explain } from "../../components/Explain";
 import { Icon } from "../../components/Icon";
 import { Badge, type Tone } from "../../components/Layout";
-import { ShowMore } from "../../components/Pager";
+import { ShowMore, useShown } from "../../components/Pager";
 import { Empty } from "../../components/Status";
-import { formatDuration, formatPercent } from "../../kit/format";
-import { wordsFor } from "../../kit/i18n";
-import { setParams, useRoute } from "../../kit/router";
+import { runPath } from "../../kit/api";
+import type { Fetched } from "../../kit/fetch";
+import { useFetch } from "../../kit/fetch";
+import { formatCount, formatDuration, formatPercent } from "../../kit/format";
+import { language, wordsFor } from "../../kit/i18n";
+import type { Findings } from "./evidence";
 import { evidenceHref, type Finding } from "./evidence";
 import { t } from "./text";
 
 const SHOWN_AT_FIRST = 5;
+/** More than are shown, because the step-time chart marks the slow ranks among them. */
+const LEAST_LOADED = 100;
 
 const TONES: Record<string, Tone> = { critical: "danger", high: "danger", medium: "warning" };
 
@@ -51,24 +56,30 @@ function Item({ run, finding }: { run: string; finding: Finding }) {
   );
 }
 
-export function FindingList({ run, findings }: { run: string; findings: Finding[] }) {
-  const showsAll = useRoute().params.get("findings") === "all";
-  if (findings.length === 0) {
-    return <Empty title={t.noFindings}>{t.noFindingsWhy}</Empty>;
-  }
+export function useFindings(run: string): Fetched<Findings> {
+  const [shown] = useShown("findings", SHOWN_AT_FIRST);
+  const limit = Math.max(shown, LEAST_LOADED);
+  return useFetch<Findings>(`${runPath(run)}/findings`, { lang: language.value, limit });
+}
+
+export function FindingList({
+  run,
+  findings: { items, total = 0 },
+}: {
+  run: string;
+  findings: Findings;
+}) {
+  const [shown, showMore] = useShown("findings", SHOWN_AT_FIRST);
+  if (items.length === 0) return <Empty title={t.noFindings}>{t.noFindingsWhy}</Empty>;
   return (
     <>
       <ol class="findings">
-        {(showsAll ? findings : findings.slice(0, SHOWN_AT_FIRST)).map((finding) => (
+        {items.slice(0, shown).map((finding) => (
           <Item key={finding.id} run={run} finding={finding} />
         ))}
       </ol>
-      {findings.length > SHOWN_AT_FIRST && (
-        <ShowMore
-          onClick={() => setParams({ findings: showsAll ? null : "all" }, { replace: true })}
-        >
-          {showsAll ? t.showFewer : t.showAll(findings.length)}
-        </ShowMore>
+      {total > shown && (
+        <ShowMore onClick={showMore}>{t.showMore(formatCount(total - shown))}</ShowMore>
       )}
     </>
   );

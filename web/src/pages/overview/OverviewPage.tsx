@@ -4,10 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { Icon } from "../../components/Icon";
 import { Badge, Card, Metric, Metrics } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
-import { runPath } from "../../kit/api";
-import { useFetch } from "../../kit/fetch";
 import { formatDuration, formatPercent } from "../../kit/format";
-import { language } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
 import { can } from "../../kit/session";
 import type { PageProps } from "../../kit/types";
@@ -17,8 +14,7 @@ import { useHealth } from "../shared/health";
 import { meanTimes } from "../shared/steps";
 import { stepTerms } from "../shared/stepTerms";
 import { type Steps, useSteps } from "../shared/useSteps";
-import type { Findings } from "./evidence";
-import { FindingList } from "./FindingList";
+import { FindingList, useFindings } from "./FindingList";
 import { HealthAlerts, HealthBadge, HealthReport } from "./HealthReport";
 import { SettingsDialog } from "./SettingsDialog";
 import { StepChart, StepTable } from "./StepTime";
@@ -59,7 +55,7 @@ function Headline({ rows, isSample }: Steps) {
 export function OverviewPage(props: PageProps) {
   const { run, captures, artifacts } = props;
   const [isSetting, setSetting] = useState(false);
-  const findings = useFetch<Findings>(`${runPath(run.id)}/findings`, { lang: language.value });
+  const findings = useFindings(run.id);
   const whole = useSteps(props, { by: "rank" });
   const steps = whole.data;
   const health = useHealth(run.id);
@@ -103,7 +99,7 @@ export function OverviewPage(props: PageProps) {
       <div class={captures.length > 0 ? "columns overview" : "rows"}>
         <Card title={t.findings} note={t.findingsNote}>
           <Loaded from={findings}>
-            {({ items }) => <FindingList run={run.id} findings={items} />}
+            {(loaded) => <FindingList run={run.id} findings={loaded} />}
           </Loaded>
         </Card>
         {captures.length > 0 ? (

@@ -14,12 +14,13 @@ import type { Fetched } from "../../kit/fetch";
 import { language } from "../../kit/i18n";
 import { timelineHref } from "../../kit/links";
 import { groupBy } from "../../kit/lists";
+import type { Query } from "../../kit/query";
 import { follow, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
 import { captureNames } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { useRankName } from "../shared/rankNames";
-import { StepPicker, setScope, useChoice } from "../shared/Scope";
+import { StepPicker, StepsPager, setScope, useChoice, useStepsPage } from "../shared/Scope";
 import { meanTimes, type Step, type StepTimes, stepNamer } from "../shared/steps";
 import { stepParts, stepTerms } from "../shared/stepTerms";
 import { type Steps, useSteps } from "../shared/useSteps";
@@ -45,8 +46,8 @@ function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
     return [...names].flatMap(([id, name]) => bar(name, groups.get(id) ?? []));
   }
   const ofOneCapture = rows.every((row) => row.capture === rows[0]?.capture);
-  const inOrder = rows.toSorted((a, b) => (a.step ?? -1) - (b.step ?? -1));
-  const groups = groupBy(inOrder, stepNamer(ofOneCapture ? rows : []));
+
+  const groups = groupBy(rows, stepNamer(ofOneCapture ? rows : []));
   return [...groups].flatMap(([name, members]) => bar(name, members));
 }
 
@@ -63,7 +64,8 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
   const by = useChoice<"rank" | "step">("by", several ? ["rank", "step"] : ["step"]);
   const only = params.get(by === "rank" ? "step" : "capture");
   const isWhole = by === "rank" && !only;
-  const narrowed = useSteps(props, isWhole ? null : { by, only });
+  const page = useStepsPage();
+  const narrowed = useSteps(props, isWhole ? null : { by, only, page });
   const steps = isWhole
     ? whole
     : { ...narrowed, data: narrowed.data ?? (several ? whole.data : undefined) };
@@ -76,15 +78,17 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
   const isMean = bars.some((bar) => bar.isMean);
   const meanNote = by === "rank" ? t.meanOfSteps : t.meanOfRanks;
   const meanHint = by === "rank" ? t.clickRank : t.clickStep;
+  const regroup = (to: "rank" | "step", narrowing?: Query) =>
+    setScope({ by: to, step: null, capture: null, bars: null, ...narrowing });
   const pick = ({ first, isMean }: Bar) => {
-    if (isMean && by === "rank") setScope({ by: "step", capture: first.capture, step: null });
-    else if (isMean) setScope({ by: "rank", step: first.step, capture: null });
+    if (isMean && by === "rank") regroup("step", { capture: first.capture });
+    else if (isMean) regroup("rank", { step: first.step });
     else follow(stepHref(run.id, first));
   };
   const controls = several && (
     <>
       {by === "rank" ? (
-        <StepPicker steps={steps.data?.numbers ?? []} />
+        <StepPicker steps={steps.data?.numbers} />
       ) : (
         <Picker
           label={words.rank[0]}
@@ -100,7 +104,7 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
           ["rank", t.byRank],
           ["step", t.byStep],
         ]}
-        onChange={(to) => setScope({ by: to, step: null, capture: null })}
+        onChange={regroup}
       />
     </>
   );
@@ -128,6 +132,7 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
           )
         }
       </Loaded>
+      {steps.data?.by === "step" && <StepsPager total={steps.data.total} />}
     </Card>
   );
 }

@@ -17,8 +17,7 @@ export const t = defineText(
       "The wall-clock time that a fix could take off the profiled part of the job, and its share of it.",
     severities: { critical: "Critical", high: "High", medium: "Medium", low: "Low", info: "Note" },
     action: "What to do",
-    showAll: (count: number) => `Show all ${count}`,
-    showFewer: "Show fewer",
+    showMore: (left: string) => `Show more (${left} left)`,
     noFindings: "No findings",
     noFindingsWhy:
       "No rule found anything worth fixing. The health report below tells which analyses had the data they need.",
@@ -51,8 +50,7 @@ export const t = defineText(
     impact: "修复后，被采集的这段任务可缩短的实际时间及其占比。",
     severities: { critical: "严重", high: "高", medium: "中", low: "低", info: "提示" },
     action: "建议",
-    showAll: (count) => `显示全部 ${count} 条`,
-    showFewer: "收起",
+    showMore: (left) => `显示更多（还有 ${left} 项）`,
     noFindings: "没有诊断结果",
     noFindingsWhy: "各项规则均未发现值得修复的问题。下方的健康报告列出了哪些分析具备所需的数据。",
 

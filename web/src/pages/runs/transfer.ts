@@ -1,6 +1,6 @@
 // Sends files to the server. One file goes to POST /runs, which unpacks archives. Several go through
 // /uploads in pieces, and a piece that the network lost is sent again from where the server has it.
-import { ApiError, apiUrl, getJson, send } from "../../kit/api";
+import { ApiError, apiUrl, getJson, inTurns, send } from "../../kit/api";
 import type { Run } from "../../kit/types";
 import type { Picked } from "./files";
 
@@ -85,12 +85,9 @@ async function sendMany(transfer: Transfer): Promise<Run> {
   transfer.signal.addEventListener("abort", () => failed.abort());
   try {
     transfer.signal.throwIfAborted();
-    const waiting = transfer.files.values();
-    const work = async () => {
-      for (const file of waiting)
-        await sendFile(upload, file, { ...transfer, signal: failed.signal });
-    };
-    await Promise.all(Array.from({ length: PARALLEL_FILES }, work));
+    await inTurns(transfer.files, PARALLEL_FILES, (file) =>
+      sendFile(upload, file, { ...transfer, signal: failed.signal }),
+    );
     return await send<Run>("POST", `${upload}/complete`);
   } catch (error) {
     failed.abort();

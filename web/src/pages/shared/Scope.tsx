@@ -1,7 +1,7 @@
 // The rank and the step that a page is about: its `capture` and `step` parameters.
 import { useMemo } from "preact/hooks";
 import type { Choice } from "../../components/Controls";
-import { firstPages } from "../../components/Pager";
+import { firstPages, Pager, usePage } from "../../components/Pager";
 import { Picker } from "../../components/Picker";
 import { words } from "../../components/words";
 import { capturePath } from "../../kit/api";
@@ -10,6 +10,7 @@ import type { Query } from "../../kit/query";
 import { route, setParams, useRoute } from "../../kit/router";
 import type { Capture, PageProps } from "../../kit/types";
 import { captureNames } from "./captures";
+import { ROW_BUDGET } from "./steps";
 
 /** Changes what the page is about, which puts its tables back on their first page. */
 export function setScope(patch: Query): void {
@@ -22,16 +23,39 @@ export function useChoice<T extends string>(key: string, allowed: readonly [T, .
   return allowed.find((choice) => choice === value) ?? allowed[0];
 }
 
-export function StepPicker({ steps }: { steps: readonly (number | null)[] }) {
+export function StepPicker({ steps = [] }: { steps: readonly number[] | undefined }) {
   const value = useRoute().params.get("step") ?? "";
-  const numbers = [...new Set(steps)].filter((step) => step !== null).sort((a, b) => a - b);
-  if (numbers.length < 2 && value === "") return null;
+  const choices = useMemo(
+    (): Choice[] => [
+      ["", words.allSteps],
+      ...steps.map((n): Choice => [`${n}`, words.stepName(n)]),
+    ],
+    [steps, language.value],
+  );
+  if (steps.length < 2 && value === "") return null;
   return (
     <Picker
       label={words.step[0]}
       value={value}
-      choices={[["", words.allSteps], ...numbers.map((n): Choice => [`${n}`, words.stepName(n)])]}
+      choices={choices}
       onChange={(step) => setScope({ step })}
+    />
+  );
+}
+
+const STEPS_PAGE = "chart.page";
+
+export const useStepsPage = () => usePage(STEPS_PAGE);
+
+/** Under a chart of steps that has `total` rows, if that is more than it reads at a time. */
+export function StepsPager({ total = 0 }: { total?: number }) {
+  const page = useStepsPage();
+  return (
+    <Pager
+      page={page}
+      size={ROW_BUDGET}
+      total={total}
+      onChange={(to) => setParams({ [STEPS_PAGE]: to, bars: null })}
     />
   );
 }

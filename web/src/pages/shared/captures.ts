@@ -23,11 +23,15 @@ export function captureNames(captures: readonly Capture[]): Map<string, string> 
   );
 }
 
+/** Three digits, as durations have, would not tell neighbours apart. */
+export function formatElapsed(ns: number): string {
+  return Math.abs(ns) < 1e9 ? `${(ns / 1e6).toFixed(3)} ms` : `${(ns / 1e9).toFixed(6)} s`;
+}
+
 export function sinceStart(capture: Capture, instant: string | null): string {
-  if (!instant || !capture.first_ns) return UNKNOWN;
-  // Three digits, as durations have, would not tell neighbours apart.
-  const ms = elapsedNs(capture.first_ns, instant) / 1e6;
-  return Math.abs(ms) < 1000 ? `${ms.toFixed(3)} ms` : `${(ms / 1000).toFixed(6)} s`;
+  return instant && capture.first_ns
+    ? formatElapsed(elapsedNs(capture.first_ns, instant))
+    : UNKNOWN;
 }
 
 export function startColumn<Row extends { start_ns: string | null }>(

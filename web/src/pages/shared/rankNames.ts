@@ -19,15 +19,25 @@ export function useRankName(): RankNamer {
   return (rank, capture) => names.get(capture) ?? words.rankName(rank);
 }
 
-/** "0–3, 8, 9" for ascending ranks. */
+/** Fewer ranks at an even stride are shorter in full. */
+const LEAST_STRIDED = 5;
+
+/** "0–3, 8, 9" or "1, 5, … 253" for ascending ranks. */
 export function rankRanges(ranks: readonly number[]): string {
-  const runs: number[][] = [];
-  for (const rank of ranks) {
-    const run = runs.at(-1);
-    if (run?.at(-1) === rank - 1) run.push(rank);
-    else runs.push([rank]);
+  const at = (place: number) => ranks[place] ?? Number.NaN;
+  const parts: string[] = [];
+  for (let first = 0; first < ranks.length; first++) {
+    const stride = at(first + 1) - at(first);
+    let last = first;
+    while (at(last + 1) - at(last) === stride) last++;
+    const count = last - first + 1;
+    if (stride === 1 && count > 2) parts.push(`${at(first)}–${at(last)}`);
+    else if (count >= LEAST_STRIDED) parts.push(`${at(first)}, ${at(first + 1)}, … ${at(last)}`);
+    else {
+      parts.push(`${at(first)}`);
+      continue;
+    }
+    first = last;
   }
-  return runs
-    .map((run) => (run.length > 2 ? `${run[0]}–${run.at(-1)}` : run.join(", ")))
-    .join(", ");
+  return parts.join(", ");
 }

@@ -2,6 +2,9 @@
 import { words } from "../../components/words";
 import { sum } from "../../kit/lists";
 
+/** The most rows that a chart of steps reads at a time. */
+export const ROW_BUDGET = 5000;
+
 export interface StepTimes {
   duration_ns: number;
   computing_ns: number;

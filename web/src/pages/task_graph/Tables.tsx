@@ -4,6 +4,7 @@ import { DataTable } from "../../components/DataTable";
 import { Badge, Card } from "../../components/Layout";
 import { PagedTable } from "../../components/PagedTable";
 import { Empty } from "../../components/Status";
+import { words } from "../../components/words";
 import { wordsFor } from "../../kit/i18n";
 import type { Query } from "../../kit/query";
 import { hrefWith } from "../../kit/router";
@@ -100,10 +101,10 @@ function Scopes({ drawing, path, query }: TablesProps) {
   );
 }
 
-function Differences({ rows }: { rows: readonly Difference[] }) {
+function Differences({ rows, total = 0 }: { rows: readonly Difference[]; total?: number }) {
   const column = columnsOf<Difference>();
   return (
-    <Card title={t.differences}>
+    <Card title={t.differences} note={total > rows.length && words.firstOf(rows.length, total)}>
       <PagedTable
         id="differences"
         label={t.differences}
@@ -121,11 +122,11 @@ function Differences({ rows }: { rows: readonly Difference[] }) {
 }
 
 export function Tables(props: TablesProps) {
-  const { differences = [], error, recorded } = props.drawing;
+  const { differences = [], difference_count, error, recorded } = props.drawing;
   if (error && !recorded) return null;
   return (
     <>
-      {differences.length > 0 && <Differences rows={differences} />}
+      {differences.length > 0 && <Differences rows={differences} total={difference_count} />}
       <UnfusedKernels {...props} />
       <Scopes {...props} />
     </>

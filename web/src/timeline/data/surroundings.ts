@@ -1,19 +1,23 @@
-// Loads what is drawn around the tracks: the minimap, the step bands and the links in view.
+// Loads what is drawn around the tracks: the minimap, the steps and the links in view.
 
-import { capturePath, getAll, getJson } from "../../kit/api";
+import { capturePath, getJson } from "../../kit/api";
+import type { Query } from "../../kit/query";
 import type { List } from "../../kit/types";
 import { place } from "../model/layout";
 import { arrowOf, type Link } from "../model/overlay";
 import { type StepRow, stepsOf } from "../model/steps";
 import type { Activity } from "../model/tiles";
-import { type CaptureTracks, ownWindow } from "../model/tracks";
-import { lengthNs, rangeOf } from "../model/viewport";
+import { type CaptureTracks, ownWindow, rangeOfCapture } from "../model/tracks";
+import type { TimeRange, Viewport } from "../model/viewport";
+import { lengthNs, rangeOf, timeAt } from "../model/viewport";
 import type { Timeline } from "../timeline";
 import { fetchTiles } from "./tile_loader";
 
 const MINIMAP_CAPTURES = 8;
 const MINIMAP_WIDTH = 600;
 export const MAX_LINKS = 1500;
+const MAX_STEP_ROWS = 600;
+const STEPS_AROUND = 8;
 const REST_MS = 100;
 
 /** The activity over the whole run of a few captures, spread evenly over the ranks. */
@@ -24,6 +28,17 @@ export async function loadMinimap({ run, tree, extent, signal }: Timeline): Prom
   const window = { ...bounds, width: Math.min(MINIMAP_WIDTH, lengthNs(bounds)) };
   const tiles = await fetchTiles(run, window, { tracks: [], activity }, signal);
   return [...tiles.values()].flatMap((tile) => tile.activity ?? []);
+}
+
+/** The steps of a capture whose work begins first and ends last. One with no marks has one step. */
+export async function loadOuterSteps(run: string, capture: string, signal: AbortSignal) {
+  const path = `${capturePath(run, capture)}/steps`;
+  const ends = await Promise.all(
+    ["work_start_ns", "-work_end_ns"].map((sort) =>
+      getJson<List<StepRow>>(path, { sort, limit: 1 }, signal),
+    ),
+  );
+  return ends.flatMap(({ items }) => items);
 }
 
 /** Runs `load` when the view has rested with another key than last time, and aborts the one before. */
@@ -49,20 +64,49 @@ function whenRested(
   check();
 }
 
-/** The bands are those of the capture at the top of the stage: ranks need not be in step. */
+/** The view with as much again around it, or with a few steps; null if that holds too many. */
+function stepsWindow(capture: CaptureTracks, rowCount: number, view: Viewport): TimeRange | null {
+  const whole = rangeOfCapture(capture);
+  const stepNs = whole ? lengthNs(whole) / rowCount : 0;
+  if (2 * view.spanNs > MAX_STEP_ROWS * stepNs) return null;
+  // The server goes by a step's time on the device, and its band may begin on the host.
+  const margin = Math.max(0.5, (STEPS_AROUND * stepNs) / view.spanNs);
+  return { start: timeAt(view, -margin), end: timeAt(view, 1 + margin) };
+}
+
+/**
+ * The bands are those of the capture at the top of the stage: ranks need not be in step. Of a
+ * capture with very many, only those around the view are loaded.
+ */
 export function followSteps(timeline: Timeline): void {
+  /** By the id of such a capture. */
+  const rowCounts = new Map<string, number>();
   const topmost = () =>
     place(timeline.layout.value, timeline.scroll.value)[0]?.lane.capture ?? timeline.tree.value[0];
-  whenRested(
-    timeline,
-    () => topmost()?.capture ?? "",
-    async (signal) => {
-      const capture = topmost();
-      if (!capture) return;
-      const path = `${capturePath(timeline.run, capture.capture)}/steps`;
-      timeline.steps.set(stepsOf(capture, await getAll<StepRow>(path, {}, signal)));
-    },
-  );
+  const keyOf = () => {
+    const id = topmost()?.capture ?? "";
+    const { start, end } = rangeOf(timeline.view.value);
+    return rowCounts.has(id) ? [id, start, end].join() : id;
+  };
+  whenRested(timeline, keyOf, async (signal) => {
+    const capture = topmost();
+    if (!capture) return;
+    const id = capture.capture;
+    const load = (window?: Query) =>
+      getJson<List<StepRow>>(
+        `${capturePath(timeline.run, id)}/steps`,
+        { ...window, limit: MAX_STEP_ROWS },
+        signal,
+      );
+    let list = rowCounts.has(id) ? null : await load();
+    if (list?.next) rowCounts.set(id, list.total ?? 0);
+    const rowCount = rowCounts.get(id);
+    if (rowCount) {
+      const window = stepsWindow(capture, rowCount, timeline.view.value);
+      list = window && (await load(ownWindow(capture, window)));
+    }
+    timeline.steps.set(list && !list.next ? stepsOf(capture, list.items) : null);
+  });
 }
 
 export function followLinks(timeline: Timeline): void {

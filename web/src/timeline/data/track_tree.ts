@@ -6,7 +6,7 @@ import type { CaptureTracks } from "../model/tracks";
 
 /** Up to this many, all come with their tracks in the first request. */
 const FEW_CAPTURES = 16;
-const CAPTURES_PER_REQUEST = 64;
+export const CAPTURES_PER_REQUEST = 64;
 
 export function loadCaptures(
   run: string,

@@ -85,7 +85,7 @@ export class Painter {
       scroll,
       placed: place(layout, scroll),
       tiles: timeline.tiles.cache,
-      steps: timeline.steps.value,
+      steps: timeline.steps.value ?? [],
       overlay: this.overlay,
       links: timeline.links.value.arrows,
       hovered: target?.kind === "block" ? target.spot : null,

@@ -25,7 +25,7 @@ export function targetAt(timeline: Timeline, { x, y }: { x: number; y: number })
   if (y < MINIMAP_PX) return { kind: "minimap" };
   if (y < HEADER_PX) {
     const at = timeAt(view, x / width);
-    const [step] = stepsWithin(timeline.steps.value, { start: at, end: at });
+    const [step] = stepsWithin(timeline.steps.value ?? [], { start: at, end: at });
     return step && y >= MINIMAP_PX + RULER_PX ? { kind: "step", step } : { kind: "ruler" };
   }
   const hit = rowAt(place(timeline.layout.value, timeline.scroll.value), y);

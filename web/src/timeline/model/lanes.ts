@@ -59,13 +59,15 @@ const sideOf = (track: Track) => (isOnDevice(track) ? "device" : "host");
 const isCounter = (track: Track) => track.kind === "counter";
 const isPlane = (track: Track | undefined) => track?.role === "plane_task";
 
+export const isFiltered = ({ filter }: LaneOptions) => filter.trim() !== "";
+
 export function isCaptureOpen(
   captures: readonly CaptureTracks[],
   capture: CaptureTracks,
   options: LaneOptions,
 ): boolean {
   const first = capture === captures[0] && captures.length <= MAX_CAPTURES_WITH_ONE_OPEN;
-  return options.toggled.get(capture.capture) ?? (first || options.filter.trim() !== "");
+  return options.toggled.get(capture.capture) ?? (first || isFiltered(options));
 }
 
 /**
@@ -135,7 +137,7 @@ class CaptureLanes {
     private readonly options: LaneOptions,
     matches: (text: string) => boolean,
   ) {
-    this.filtered = options.filter.trim() !== "";
+    this.filtered = isFiltered(options);
     const counters: [Process, Track[]][] = [];
     // What only restates other tracks goes last, out of the way of the arrows from host to device.
     const restates = ({ tracks }: Process) => Number(tracks.every(({ summary }) => summary));
@@ -205,7 +207,7 @@ class CaptureLanes {
 
 export function lanesOf(captures: readonly CaptureTracks[], options: LaneOptions): Lane[] {
   const matches = filterMatcher(options.filter);
-  const filtered = options.filter.trim() !== "";
+  const filtered = isFiltered(options);
   return captures.flatMap((capture) => {
     const open = isCaptureOpen(captures, capture, options);
     const inside = open || filtered ? new CaptureLanes(capture, options, matches).lanes : [];

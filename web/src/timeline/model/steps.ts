@@ -1,8 +1,8 @@
 // The training steps, as bands along the axis. Pure.
 
 import { firstIndex } from "../../kit/lists";
-import { type CaptureTracks, toAligned } from "./tracks";
-import { earlier, later, type TimeRange } from "./viewport";
+import { type CaptureTracks, rangeOfCapture, toAligned } from "./tracks";
+import { earlier, later, lengthNs, rangeOf, type TimeRange, viewportOf } from "./viewport";
 
 export interface StepRow {
   step: number | null;
@@ -16,6 +16,29 @@ export interface Step extends TimeRange {
   readonly step: number;
 }
 
+function timesOf(capture: CaptureTracks, row: StepRow): bigint[] {
+  const instants = [row.host_start_ns, row.host_end_ns, row.work_start_ns, row.work_end_ns];
+  return instants.flatMap((instant) => (instant ? [toAligned(capture, instant)] : []));
+}
+
+/** Of the work's length: what is shown on each side of it, where its launches lie. */
+const WORK_MARGIN = 0.1;
+/** Work that fills this share of its capture is seen well enough in the whole. */
+const ENOUGH_SHARE = 0.5;
+
+/**
+ * The stretch that holds these steps, if it is a small part of the capture: a profiler's own span,
+ * a first compilation or a device reset can last many times as long as the work.
+ */
+export function briefWork(capture: CaptureTracks, rows: readonly StepRow[]): TimeRange | undefined {
+  const times = rows.flatMap((row) => timesOf(capture, row));
+  const whole = rangeOfCapture(capture);
+  if (times.length === 0 || !whole) return undefined;
+  const work = { start: times.reduce(earlier), end: times.reduce(later) };
+  const isBrief = work.end > work.start && lengthNs(work) < ENOUGH_SHARE * lengthNs(whole);
+  return isBrief ? rangeOf(viewportOf(work, WORK_MARGIN)) : undefined;
+}
+
 /**
  * In time order and without overlap. A step lasts until its last work ends, on the host or on any
  * device; the host runs ahead, so the next one is shown from there.
@@ -23,8 +46,7 @@ export interface Step extends TimeRange {
 export function stepsOf(capture: CaptureTracks, rows: readonly StepRow[]): Step[] {
   const byNumber = new Map<number, Step>();
   for (const row of rows) {
-    const instants = [row.host_start_ns, row.host_end_ns, row.work_start_ns, row.work_end_ns];
-    const times = instants.flatMap((instant) => (instant ? [toAligned(capture, instant)] : []));
+    const times = timesOf(capture, row);
     if (row.step === null || times.length === 0) continue;
     const known = byNumber.get(row.step);
     if (known) times.push(known.start, known.end);

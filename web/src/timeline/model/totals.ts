@@ -98,11 +98,32 @@ export function mergeFlames(parts: readonly Part<FlameItem>[]): FlameNode {
   return root;
 }
 
+const childrenOf = (node: FlameNode) =>
+  [...node.children.values()].sort((a, b) => b.total_ns - a.total_ns);
+
+/** The place of each box on the way down from the root, among its siblings. Names would be long. */
+export function flamePath(node: FlameNode): number[] {
+  const path = [];
+  for (let at = node; at.parent; at = at.parent) path.unshift(childrenOf(at.parent).indexOf(at));
+  return path;
+}
+
+/** As far along `path` as the graph goes. */
+export function flameNodeAt(root: FlameNode, path: readonly number[]): FlameNode {
+  let node = root;
+  for (const place of path) {
+    const child = childrenOf(node)[place];
+    if (!child) break;
+    node = child;
+  }
+  return node;
+}
+
 /** The boxes under `focus`, which takes the whole width: widest first, none under `leastWidth`. */
 export function flameBoxes(focus: FlameNode, leastWidth: number): FlameBox[] {
   const boxes: FlameBox[] = [{ node: focus, left: 0, width: 1 }];
   for (const box of boxes) {
-    const children = [...box.node.children.values()].sort((a, b) => b.total_ns - a.total_ns);
+    const children = childrenOf(box.node);
     // Tasks that run side by side can add up to more than the slice around them.
     const childrenNs = children.reduce((sum, child) => sum + child.total_ns, 0);
     const scale = box.width / Math.max(1, box.node.total_ns, childrenNs);

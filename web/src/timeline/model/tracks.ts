@@ -114,7 +114,7 @@ export interface Extent {
   /** Everything, with counters that begin long before the first slice. The ruler starts here. */
   readonly bounds: TimeRange;
   readonly slices: TimeRange;
-  /** The slices of the first capture and of those recorded at about the same time. */
+  /** The first view: brief work, or the slices of the first capture and of those recorded with it. */
   readonly opening: TimeRange;
 }
 
@@ -122,7 +122,7 @@ export interface Extent {
 const MAX_WIDENING = 10;
 
 /** Null if no capture has anything to draw. */
-export function extentOf(captures: readonly CaptureTracks[]): Extent | null {
+export function extentOf(captures: readonly CaptureTracks[], work?: TimeRange): Extent | null {
   const slices = captures.flatMap((capture) => rangeOfCapture(capture) ?? []);
   const [first] = slices;
   if (!first) return null;
@@ -131,6 +131,6 @@ export function extentOf(captures: readonly CaptureTracks[]): Extent | null {
   return {
     bounds: hull([...slices, ...captures.flatMap((capture) => wholeRange(capture) ?? [])]),
     slices: hull(slices),
-    opening: hull(slices.filter(isNear)),
+    opening: work ?? hull(slices.filter(isNear)),
   };
 }

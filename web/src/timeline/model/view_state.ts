@@ -43,6 +43,8 @@ export interface ViewState {
   readonly areaView: "names" | "flame";
   readonly areaSort: string;
   readonly areaFilter: string;
+  /** The box of the flame graph that takes its whole width: see flamePath(). */
+  readonly flameFocus: readonly number[];
 }
 
 export interface View {
@@ -96,6 +98,7 @@ export function parseView(params: URLSearchParams, captures: readonly CaptureTra
       areaView: params.get("show") === "flame" ? "flame" : "names",
       areaSort: params.get("sort") ?? USUAL_SORT,
       areaFilter: params.get("names") ?? "",
+      flameFocus: (params.get("focus") ?? "").split(".").flatMap((place) => index(place) ?? []),
     },
     range:
       own && capture
@@ -147,5 +150,6 @@ export function viewParams(
     show: state.areaView === "flame" ? "flame" : "",
     sort: state.areaSort === USUAL_SORT ? "" : state.areaSort,
     names: state.areaFilter,
+    focus: state.flameFocus.join("."),
   };
 }

@@ -1,13 +1,12 @@
 // What lies in a dragged area: a table by name, and a flame graph.
 
-import { useState } from "preact/hooks";
 import { Search, Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { Icon } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
 import { type Column, Table } from "../../components/Table";
 import { words } from "../../components/words";
-import { capturePath, getJson } from "../../kit/api";
+import { capturePath, getJson, inTurns } from "../../kit/api";
 import { saveFile } from "../../kit/download";
 import { useLoad } from "../../kit/fetch";
 import { formatCount, formatDuration } from "../../kit/format";
@@ -30,10 +29,12 @@ import { lengthNs } from "../model/viewport";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
 import { Flame } from "./Flame";
-import { Heading, SliceLink, Swatch } from "./parts";
+import { Heading, SliceLink, Swatch, useListed } from "./parts";
 
 /** Each costs a request. */
 const MAX_CAPTURES = 64;
+/** A browser has six connections, and the tracks need some. */
+const PARALLEL_REQUESTS = 3;
 /** Of each capture: those with the largest totals. */
 const MAX_ITEMS = 10_000;
 const PAGE_ROWS = 200;
@@ -51,7 +52,7 @@ function useArea<Item, Joined>(
   join: (parts: Part<Item>[]) => Joined,
 ) {
   return useLoad([area.range.start, area.range.end, ...area.keys].join(), async (signal) => {
-    const requests = parts.map(async ({ capture, tracks }) => {
+    const lists = await inTurns(parts, PARALLEL_REQUESTS, async ({ capture, tracks }) => {
       const path = `${capturePath(timeline.run, capture.capture)}/${route}`;
       const query = {
         ...ownWindow(capture, area.range),
@@ -60,7 +61,7 @@ function useArea<Item, Joined>(
       };
       return { capture: capture.capture, ...(await getJson<List<Item>>(path, query, signal)) };
     });
-    const lists = await Promise.all(requests);
+
     return { joined: join(lists), cut: lists.some(({ next }) => next !== null) };
   });
 }
@@ -103,48 +104,64 @@ function Nothing() {
   );
 }
 
-function ByName({ filter, ...props }: Props & { filter: string }) {
-  const { timeline } = props;
+interface NameTableProps {
+  timeline: Timeline;
+  rows: NameRow[];
+  cut: boolean;
+  busy: boolean;
+}
+
+function NameTable({ timeline, rows, cut, busy }: NameTableProps) {
   const sort = timeline.state.value.areaSort;
-  const [listed, setListed] = useState(PAGE_ROWS);
+  const [listed, more] = useListed(sorted(rows, sort), PAGE_ROWS);
+  return (
+    <div class="tl-scroll">
+      <Table
+        label={t.byName}
+        rows={listed}
+        columns={nameColumns(timeline)}
+        busy={busy}
+        sort={sort}
+        onSort={(areaSort) => timeline.update({ areaSort })}
+      />
+      <footer class="muted">
+        {t.areaSum(
+          formatCount(sum(rows, (row) => row.count)),
+          formatCount(rows.length),
+          formatDuration(sum(rows, (row) => row.self_ns)),
+        )}
+        {more}
+        {cut && <span class="warning">{t.firstNames(formatCount(MAX_ITEMS))}</span>}
+        <span class="spacer" />
+        <button type="button" class="accent" onClick={() => downloadCsv(sorted(rows, sort))}>
+          <Icon name="download" /> CSV
+        </button>
+      </footer>
+    </div>
+  );
+}
+
+function ByName({ filter, ...props }: Props & { filter: string }) {
   const loaded = useArea(props, "selection", (parts: Part<Totals>[]) =>
     sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
   );
-  const table = ({ joined: all, cut }: { joined: NameRow[]; cut: boolean }) => {
-    if (all.length === 0) return <Nothing />;
-    const rows = all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()));
-
-    return (
-      <div class="tl-scroll">
-        <Table
-          label={t.byName}
-          rows={sorted(rows, sort).slice(0, listed)}
-          columns={nameColumns(timeline)}
-          busy={loaded.loading}
-          sort={sort}
-          onSort={(areaSort) => timeline.update({ areaSort })}
-        />
-        <footer class="muted">
-          {t.areaSum(
-            formatCount(sum(rows, (row) => row.count)),
-            formatCount(rows.length),
-            formatDuration(sum(rows, (row) => row.self_ns)),
-          )}
-          {rows.length > listed && (
-            <button type="button" class="accent" onClick={() => setListed(listed + PAGE_ROWS)}>
-              {words.showMore}
-            </button>
-          )}
-          {cut && <span class="warning">{t.firstNames(formatCount(MAX_ITEMS))}</span>}
-          <span class="spacer" />
-          <button type="button" class="accent" onClick={() => downloadCsv(sorted(rows, sort))}>
-            <Icon name="download" /> CSV
-          </button>
-        </footer>
-      </div>
-    );
-  };
-  return <Loaded from={loaded}>{table}</Loaded>;
+  const matches = ({ name }: NameRow) => name.toLowerCase().includes(filter.toLowerCase());
+  return (
+    <Loaded from={loaded}>
+      {({ joined, cut }) =>
+        joined.length > 0 ? (
+          <NameTable
+            timeline={props.timeline}
+            rows={joined.filter(matches)}
+            cut={cut}
+            busy={loaded.loading}
+          />
+        ) : (
+          <Nothing />
+        )
+      }
+    </Loaded>
+  );
 }
 
 function ByStack({ filter, ...props }: Props & { filter: string }) {
@@ -153,9 +170,12 @@ function ByStack({ filter, ...props }: Props & { filter: string }) {
   );
   return (
     <Loaded from={loaded}>
-      {({ joined: root }) =>
+      {({ joined: root, cut }) =>
         root.children.size > 0 ? (
-          <Flame timeline={props.timeline} root={root} filter={filter} />
+          <div class="tl-scroll">
+            <Flame timeline={props.timeline} root={root} filter={filter} />
+            {cut && <footer class="warning">{t.firstPaths(formatCount(MAX_ITEMS))}</footer>}
+          </div>
         ) : (
           <Nothing />
         )

@@ -8,9 +8,9 @@ import { fitRelated, selectSlice } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
 import { Stroke } from "../view/Stroke";
-import { Section, Swatch } from "./parts";
+import { Section, Swatch, useListed } from "./parts";
 
-const MAX_LISTED = 200;
+const LISTED = 200;
 
 interface Props {
   timeline: Timeline;
@@ -105,11 +105,12 @@ export function OtherLinks(props: Props) {
       ? [{ link, to, latencyNs: out ? link.latency_ns : -link.latency_ns }]
       : [];
   });
+  const [listed, more] = useListed(others, LISTED);
   if (others.length === 0) return null;
   return (
     <Section title={t.otherLinks(others.length)}>
       <ol class="tl-chain">
-        {others.slice(0, MAX_LISTED).map(({ link, ...hop }, index) => (
+        {listed.map(({ link, ...hop }, index) => (
           <Hop
             key={index}
             {...props}
@@ -119,6 +120,7 @@ export function OtherLinks(props: Props) {
           />
         ))}
       </ol>
+      {more}
     </Section>
   );
 }

@@ -2,16 +2,18 @@
 
 import { Badge } from "../../components/Layout";
 import { formatDuration } from "../../kit/format";
+import { rankRanges } from "../../pages/shared/rankNames";
 import type { Inspection, Member } from "../model/overlay";
 import { hull, lengthNs } from "../model/viewport";
 import { fitRelated, selectSlice } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
 import { useCaptureName } from "../view/context";
-import { Section } from "./parts";
+import { Section, useListed } from "./parts";
 
 /** With more ranks than fit, the late one is listed first. */
 const RANKS_IN_SIGHT = 8;
+const LISTED = 128;
 
 interface Props {
   timeline: Timeline;
@@ -26,10 +28,11 @@ export function Members({ timeline, inspection, members }: Props) {
   const percent = (ns: number) => `${(100 * ns) / Math.max(1, lengthNs(whole))}%`;
   const late = members.find((member) => member.late);
   const longestWaitNs = members.reduce((longest, { waitNs }) => Math.max(longest, waitNs), 0);
-  const listed =
+  const ordered =
     late && members.length > RANKS_IN_SIGHT
       ? [late, ...members.filter((it) => it !== late)]
       : members;
+  const [listed, more] = useListed(ordered, LISTED);
   return (
     <Section
       title={
@@ -43,7 +46,7 @@ export function Members({ timeline, inspection, members }: Props) {
         {late ? t.lateBy(nameOf(late.capture), formatDuration(longestWaitNs)) : t.together}
       </p>
       {missingRanks.length > 0 && (
-        <p class="tl-verdict danger">{t.missing(missingRanks.join(", "))}</p>
+        <p class="tl-verdict danger">{t.missing(rankRanges(missingRanks))}</p>
       )}
       <ol class="tl-members">
         {listed.map((member) => {
@@ -78,6 +81,7 @@ export function Members({ timeline, inspection, members }: Props) {
           );
         })}
       </ol>
+      {more}
       <ul class="legend">
         {(["waiting", "running"] as const).map((part) => (
           <li key={part}>

@@ -1,8 +1,9 @@
 // The pieces that the panel's views are made of.
 
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import { IconButton } from "../../components/Icon";
+import { words } from "../../components/words";
 import { formatDuration, formatExactDuration } from "../../kit/format";
 import { theme } from "../../kit/theme";
 import { colorOf, cssColor } from "../draw/colors";
@@ -53,6 +54,17 @@ export function Section({ title, action, children }: SectionProps) {
       {children}
     </section>
   );
+}
+
+/** The first `count` of a list that may have thousands, and the button for as many again. */
+export function useListed<T>(items: readonly T[], count: number): [T[], ComponentChildren] {
+  const [listed, setListed] = useState(count);
+  const more = items.length > listed && (
+    <button type="button" class="accent" onClick={() => setListed(listed + count)}>
+      {words.showMore}
+    </button>
+  );
+  return [items.slice(0, listed), more];
 }
 
 export function Duration({ ns }: { ns: number }) {

@@ -121,7 +121,9 @@ function Corner({ timeline }: { timeline: Timeline }) {
           onClick={() => timeline.setOpen(ids, !closing)}
         />
       </div>
-      <small style={{ height: STEPS_PX }}>{steps.length > 0 ? t.steps : ""}</small>
+      <small style={{ height: STEPS_PX }}>
+        {steps ? steps.length > 0 && t.steps : t.crowdedSteps}
+      </small>
     </div>
   );
 }
