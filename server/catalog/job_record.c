@@ -25,31 +25,57 @@ void job_record_fix_total(struct catalog *catalog, const char *run)
                   WITH(TEXT(run)));
 }
 
-bool job_record_claim(struct catalog *catalog, int64_t max_run_bytes, struct arena *arena,
-                      struct job_record *job)
+static const char *choose_run(struct catalog *catalog, const struct job_choice *choice,
+                              struct arena *arena, enum job_kind *kind)
 {
-    static const char sql[] =
-        "SELECT job.id, job.run, kind, first_item, item_count, weight, starts + 1"
-        " FROM job WHERE NOT is_running AND run = ("
-        "  SELECT run.id FROM (SELECT run AS id, sum(is_running) AS running FROM job GROUP BY run"
-        "   HAVING NOT min(is_running)) waiting CROSS JOIN run USING (id)"
-        "  WHERE size_bytes <= ? ORDER BY running, size_bytes, run.rowid LIMIT 1)"
-        " ORDER BY weight DESC, id LIMIT 1";
-    struct row row = {statement_start(catalog, sql, WITH(INTEGER(max_run_bytes))), arena};
-    if (!statement_next(catalog, row.statement)) {
+    static const char sql[] = "SELECT id, (SELECT kind FROM job WHERE job.run = run.id) FROM"
+                              " (SELECT run AS id, sum(is_running) AS running FROM job GROUP BY run"
+                              "  HAVING NOT min(is_running)) CROSS JOIN run USING (id)"
+                              " WHERE size_bytes <= ? AND NOT instr(?, id) AND NOT (? AND running)"
+                              " ORDER BY running, size_bytes, run.rowid";
+    sqlite3_stmt *statement =
+        statement_start(catalog, sql,
+                        WITH(INTEGER(choice->max_run_bytes), TEXT(choice->barred_runs),
+                             INTEGER(choice->needs_idle_run)));
+    while (statement_next(catalog, statement)) {
+        struct row row = {statement, arena};
+        const char *run = row_text(&row);
+        *kind = (enum job_kind)number_max(row_choice(&row, job_kind_names, JOB_KIND_COUNT), 0);
+        if (choice->kinds & 1U << *kind) {
+            return run;
+        }
+    }
+    return NULL;
+}
+
+bool job_record_claim(struct catalog *catalog, const struct job_choice *choice, struct arena *arena,
+                      job_record_list *jobs)
+{
+    struct job_record job = {0};
+    job.run = choose_run(catalog, choice, arena, &job.kind);
+    if (!job.run) {
         return false;
     }
-    job->id = row_integer(&row);
-    job->run = row_text(&row);
-    job->kind = (enum job_kind)number_max(row_choice(&row, job_kind_names, JOB_KIND_COUNT), 0);
-    job->first_item = row_integer(&row);
-    job->item_count = row_integer(&row);
-    job->weight = row_integer(&row);
-    job->starts = row_integer(&row);
-    statement_run(catalog, "UPDATE job SET is_running = 1, starts = starts + 1 WHERE id = ?",
-                  WITH(INTEGER(job->id)));
-    statement_run(catalog, "UPDATE run SET state = 'running' WHERE id = ?", WITH(TEXT(job->run)));
-    return true;
+    sqlite3_stmt *statement =
+        statement_start(catalog,
+                        "SELECT id, first_item, item_count, weight, starts + 1 FROM job"
+                        " WHERE run = ? AND is_running = 0 ORDER BY weight DESC, id LIMIT ?",
+                        WITH(TEXT(job.run), INTEGER(choice->max_count)));
+    while (statement_next(catalog, statement)) {
+        struct row row = {statement, arena};
+        job.id = row_integer(&row);
+        job.first_item = row_integer(&row);
+        job.item_count = row_integer(&row);
+        job.weight = row_integer(&row);
+        job.starts = row_integer(&row);
+        array_add(jobs, job);
+    }
+    for (size_t i = 0; i < jobs->count; i++) {
+        statement_run(catalog, "UPDATE job SET is_running = 1, starts = starts + 1 WHERE id = ?",
+                      WITH(INTEGER(jobs->items[i].id)));
+    }
+    statement_run(catalog, "UPDATE run SET state = 'running' WHERE id = ?", WITH(TEXT(job.run)));
+    return jobs->count > 0;
 }
 
 void job_record_release(struct catalog *catalog, int64_t id, bool is_forgiven)

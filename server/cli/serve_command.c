@@ -23,10 +23,12 @@ enum {
 struct serve_options {
     const char *data;
     const char *logged;
+    const char *launcher;
     struct limits limits;
     struct http_options http;
     word_list allowed_hosts;
     word_list import_roots;
+    word_list sbatch_words;
     word_list paths;
 };
 
@@ -55,6 +57,16 @@ static void read_options(char **argv, struct serve_options *serve)
          .integer = &limits->worker_memory_bytes, .min = 1 << 20},
         {"worker-seconds", "N", "The time of one job", .integer = &limits->worker_seconds, .min = 1,
          .max = MAX_SECONDS},
+        {"launcher", "WHICH", "Where captures are read: local or slurm",
+         .string = &serve->launcher},
+        {"shared-dir", "DIR", "Keep the runs' files here, where Slurm's nodes see them",
+         .string = &limits->shared_folder},
+        {"slurm-option", "OPTION", "For sbatch, such as --partition=cpu; can be repeated",
+         .list = &serve->sbatch_words},
+        {"slurm-program", "FILE", "This program on the nodes, if not at the same path as here",
+         .string = &limits->slurm.program},
+        {"slurm-max-tasks", "N", "Tasks of one run in Slurm's queue at a time",
+         .integer = &limits->slurm.max_tasks, .min = 1, .max = 100000},
         {"sql-seconds", "N", "The time of one SQL query", .integer = &limits->sql_seconds, .min = 1,
          .max = MAX_SECONDS},
         {"sql-max-rows", "N", "Rows in the JSON result of one", .integer = &limits->sql_max_rows,
@@ -91,6 +103,9 @@ static void read_options(char **argv, struct serve_options *serve)
     command_parse(&serve_command, options, argv, &serve->paths);
     limits->import_roots = serve->import_roots.items;
     limits->import_root_count = serve->import_roots.count;
+    limits->slurm.is_used = strcmp(serve->launcher, "slurm") == 0;
+    limits->slurm.sbatch_words = serve->sbatch_words.items;
+    limits->slurm.sbatch_word_count = serve->sbatch_words.count;
     http->allowed_hosts = serve->allowed_hosts.items;
     http->allowed_host_count = serve->allowed_hosts.count;
 }
@@ -106,6 +121,24 @@ static bool read_logged(struct serve_options *serve)
         }
     }
     return false;
+}
+
+/* NULL if there is none. */
+static const char *find_launcher_mistake(const struct serve_options *serve)
+{
+    const struct slurm_options *slurm = &serve->limits.slurm;
+    if (!slurm->is_used && strcmp(serve->launcher, "local") != 0) {
+        return "--launcher takes local or slurm";
+    }
+    if (slurm->program && slurm->program[0] != '/') {
+        return "--slurm-program takes an absolute path";
+    }
+    for (size_t i = 0; i < slurm->sbatch_word_count; i++) {
+        if (slurm->sbatch_words[i][0] != '-') { /* sbatch would take it for its script. */
+            return "--slurm-option takes an option with its value, such as --partition=cpu";
+        }
+    }
+    return NULL;
 }
 
 /* Takes all the open files that it may, and no more connections than those are enough for, so that
@@ -183,6 +216,7 @@ static int run_serve(char **argv)
     struct serve_options options = {
         .data = DEFAULT_DATA_FOLDER,
         .logged = "notable",
+        .launcher = "local",
         .limits = limits_default(),
         .http = {.listen = "127.0.0.1:8710",
                  .max_body_bytes = 1 << 20,
@@ -195,14 +229,17 @@ static int run_serve(char **argv)
                  .files = api_viewer_files},
     };
     read_options(argv, &options);
-    if (!read_logged(&options)) {
-        log_line("--log-requests takes none, notable or all; see `npuscope serve --help`");
+    const char *mistake = read_logged(&options) ? find_launcher_mistake(&options)
+                                                : "--log-requests takes none, notable or all";
+    if (mistake) {
+        log_line("%s; see `npuscope serve --help`", mistake);
         _exit(EXIT_USAGE);
     }
     struct error error;
     bool served = serve(&options, &error);
     array_free(&options.allowed_hosts);
     array_free(&options.import_roots);
+    array_free(&options.sbatch_words);
     array_free(&options.paths);
     return served ? EXIT_SUCCESS : command_fail(&error);
 }

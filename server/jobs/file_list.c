@@ -34,9 +34,9 @@ static bool add_file(struct file_list *list, const char *root, const FTSENT *ent
 
 bool file_list_read(struct file_list *list, const char *root, struct error *error)
 {
-    struct stat excluded = {0};
-    if (list->excluded) {
-        stat(list->excluded, &excluded);
+    struct stat excluded[COUNT_OF(list->excluded)] = {0};
+    for (size_t i = 0; i < COUNT_OF(excluded) && list->excluded[i]; i++) {
+        stat(list->excluded[i], &excluded[i]);
     }
     FTS *walk =
         fts_open((char *[]){(char *)root, NULL},
@@ -46,7 +46,8 @@ bool file_list_read(struct file_list *list, const char *root, struct error *erro
     }
     bool listed = true;
     for (FTSENT *entry; listed && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_D && is_same_file(entry->fts_statp, &excluded)) {
+        if (entry->fts_info == FTS_D && (is_same_file(entry->fts_statp, &excluded[0]) ||
+                                         is_same_file(entry->fts_statp, &excluded[1]))) {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_F) {
             listed = add_file(list, root, entry, error);

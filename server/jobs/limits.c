@@ -24,6 +24,7 @@ struct limits limits_default(void)
         .max_event_bytes = DEFAULT_MAX_EVENT_BYTES,
         .min_free_bytes = 64 << 20,
         .upload_expiry_seconds = 24 * 3600,
+        .slurm = {.max_tasks = 1000},
         .workers = number_min(count_cores(), MAX_DEFAULT_WORKERS),
         .worker_memory_bytes = INT64_C(4) << 30,
         .worker_seconds = 3600,

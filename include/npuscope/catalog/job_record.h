@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "npuscope/base/arena.h"
+#include "npuscope/base/array.h"
 #include "npuscope/catalog/catalog.h"
 
 /* The steps of the pipeline. Stored by name. */
@@ -33,10 +34,21 @@ void job_record_add(struct catalog *catalog, const struct job_record *job);
 /* Makes the weight of the jobs that the run has now its `total_weight`. */
 void job_record_fix_total(struct catalog *catalog, const char *run);
 
-/* Marks the next job as running: of the run with the fewest running, then of the smallest run,
- * then the heaviest. Only runs of at most `max_run_bytes` are considered. */
-bool job_record_claim(struct catalog *catalog, int64_t max_run_bytes, struct arena *arena,
-                      struct job_record *job);
+/* Which jobs a claim may take. */
+struct job_choice {
+    unsigned kinds; /* A bit for each enum job_kind. */
+    int64_t max_run_bytes;
+    const char *barred_runs; /* Ids, with a space after each. */
+    bool needs_idle_run;     /* Only from a run of which no job is running. */
+    int64_t max_count;
+};
+
+typedef ARRAY(struct job_record) job_record_list;
+
+/* Marks the next jobs as running, the heaviest first. All are of one run: that with the fewest
+ * running, and of those the smallest. Returns whether there were any. */
+bool job_record_claim(struct catalog *catalog, const struct job_choice *choice, struct arena *arena,
+                      job_record_list *jobs);
 
 /* Back to the queue. With `is_forgiven` this start does not count. */
 void job_record_release(struct catalog *catalog, int64_t id, bool is_forgiven);

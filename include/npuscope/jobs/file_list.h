@@ -16,8 +16,8 @@ struct file_entry {
 /* Set the options, and zero the rest. */
 struct file_list {
     bool follows_links;
-    int64_t max_files;    /* 0 for no limit. */
-    const char *excluded; /* A folder to leave out. May be NULL. */
+    int64_t max_files;       /* 0 for no limit. */
+    const char *excluded[2]; /* Folders to leave out. Each may be NULL. */
 
     ARRAY(struct file_entry) files; /* In the same order every time. */
     size_t skipped_count;           /* What is no readable file or folder; each is logged. */

@@ -3,8 +3,18 @@
 #ifndef NPUSCOPE_JOBS_LIMITS_H
 #define NPUSCOPE_JOBS_LIMITS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* Whether and how captures are read on a cluster. The strings are borrowed. */
+struct slurm_options {
+    bool is_used;
+    const char *program; /* This program's path on the nodes; NULL for the same as here. */
+    const char *const *sbatch_words;
+    size_t sbatch_word_count;
+    int64_t max_tasks; /* In one array. */
+};
 
 struct limits {
     int64_t max_upload_bytes;
@@ -17,6 +27,8 @@ struct limits {
     int64_t retain_bytes;
     const char *const *import_roots; /* Borrowed. */
     size_t import_root_count;
+    const char *shared_folder; /* For the runs, in place of the data folder. May be NULL. */
+    struct slurm_options slurm;
     int64_t workers;
     int64_t worker_memory_bytes;
     int64_t worker_seconds;

@@ -28,4 +28,8 @@ void worker_confine(int64_t parent, int64_t memory_bytes);
 /* Returns the exit status: 0 also after an error that it has reported. */
 int worker_run(const struct worker_order *order);
 
+/* On a node of a cluster: runs the worker that the file at `path` orders, and reports in that file.
+ * Returns the exit status. */
+int worker_run_task(const char *path);
+
 #endif

@@ -7,10 +7,12 @@
 #include "npuscope/base/log.h"
 #include "npuscope/jobs/pipeline.h"
 #include "service_private.h"
+#include "shift.h"
 
 enum {
     /* A start counts even if the server dies meanwhile, so no job can loop across restarts. */
     MAX_STARTS = 8,
+    MAX_UNREACHABLE_STARTS = 3, /* One node may be at fault, or the whole set-up. */
     /* Small captures share a worker, since starting one costs more than reading them. */
     MAX_BATCH_CAPTURES = 64,
     MAX_BATCH_BYTES = 16 << 20,
@@ -41,7 +43,7 @@ static void take_message(struct attempt *attempt, const struct json_node *messag
             json_tree_integer(json_tree_get(message, "capture_count"), 0),
             json_tree_integer(json_tree_get(message, "failed_capture_count"), 0),
             json_tree_integer(json_tree_get(message, "rank_count"), 0),
-            copy_json(&attempt->arena, json_tree_get(message, "warnings")),
+            copy_json(&attempt->shift->arena, json_tree_get(message, "warnings")),
         };
     }
 }
@@ -58,30 +60,36 @@ static void take_line(void *context, struct text line)
     json_tree_free(&tree);
 }
 
-static struct launch_end launch_worker(struct service *service, struct attempt *attempt)
+struct launch attempt_launch(struct service *service, struct attempt *attempt)
 {
-    struct arena *arena = &attempt->arena;
+    struct shift *shift = attempt->shift;
+    struct arena *arena = &shift->arena;
     const struct limits *limits = &service->limits;
     const struct job_record *job = &attempt->job;
-    const char *body_name = attempt->run.body_name;
+    const char *body_name = shift->run.body_name;
     const char *words[] = {
         "worker",
         job_kind_names[job->kind],
-        (attempt->is_ahead ? folder_in_staging : folder_of_run)(service, job->run, arena),
-        attempt->is_ahead ? "--ahead=true" : "--ahead=false",
-        arena_format(arena, "--build=%" PRId64, attempt->run.build),
+        (shift->is_ahead ? folder_in_staging : folder_of_run)(service, job->run, arena),
+        shift->is_ahead ? "--ahead=true" : "--ahead=false",
+        arena_format(arena, "--build=%" PRId64, shift->run.build),
         arena_format(arena, "--first-item=%" PRId64, job->first_item),
         arena_format(arena, "--item-count=%" PRId64, job->item_count),
-        arena_format(arena, "--settings=%s", attempt->run.draft.settings),
+        arena_format(arena, "--settings=%s", shift->run.draft.settings),
         arena_format(arena, "--max-unpacked-bytes=%" PRId64, limits->max_unpacked_bytes),
         arena_format(arena, "--max-files=%" PRId64, limits->max_files),
         arena_format(arena, "--max-event-bytes=%" PRId64, limits->max_event_bytes),
         arena_format(arena, "--worker-memory-bytes=%" PRId64, limits->worker_memory_bytes),
         body_name ? arena_format(arena, "--body-name=%s", body_name) : NULL,
     };
-    return service->launch(&(struct launch){words, COUNT_OF(words) - !body_name,
-                                            limits->worker_seconds, &attempt->is_cancelled,
-                                            take_line, attempt});
+    return (struct launch){
+        .words = memcpy(arena_new(arena, 1, sizeof words), words, sizeof words),
+        .word_count = COUNT_OF(words) - !body_name,
+        .max_seconds = limits->worker_seconds,
+        .is_cancelled = &shift->is_cancelled,
+        .take_line = take_line,
+        .context = attempt,
+    };
 }
 
 /* Says why a worker did not finish, and returns whether another might. */
@@ -127,7 +135,8 @@ static enum attempt_outcome give_up(struct service *service, struct attempt *att
         return ATTEMPT_SPLIT;
     }
     struct error error;
-    const char *output = folder_of_build(service, job->run, attempt->run.build, &attempt->arena);
+    struct shift *shift = attempt->shift;
+    const char *output = folder_of_build(service, job->run, shift->run.build, &shift->arena);
     if (pipeline_record_failure(output, (size_t)job->first_item, &attempt->failure, &error)) {
         return ATTEMPT_DONE;
     }
@@ -135,37 +144,66 @@ static enum attempt_outcome give_up(struct service *service, struct attempt *att
     return ATTEMPT_FAILED;
 }
 
-static enum attempt_outcome try_job(struct service *service, struct attempt *attempt)
+static enum attempt_outcome judge_on_cluster(struct service *service, struct attempt *attempt,
+                                             struct launch_end end)
 {
-    if (attempt->job.starts > MAX_STARTS) {
-        error_set(&attempt->failure, "worker_lost",
-                  "the work was started %d times, and each time the worker or the server died, "
-                  "perhaps for lack of memory on the machine; analyse again once that is mended",
-                  MAX_STARTS);
-        return give_up(service, attempt);
+    int64_t starts = attempt->job.starts;
+    attempt->failure = *end.cause;
+    if (end.how == LAUNCH_REJECTED || end.how == LAUNCH_UNREACHABLE) {
+        return end.how == LAUNCH_UNREACHABLE && starts < MAX_UNREACHABLE_STARTS ? ATTEMPT_RETRY
+                                                                                : ATTEMPT_FAILED;
     }
-    struct launch_end end = launch_worker(service, attempt);
+    if (end.how == LAUNCH_LOST) {
+        if (starts < MAX_STARTS) {
+            return ATTEMPT_RETRY;
+        }
+        error_add_context(&attempt->failure, "given up after %d starts", MAX_STARTS);
+    }
+    return give_up(service, attempt);
+}
+
+static enum attempt_outcome judge(struct service *service, struct attempt *attempt,
+                                  struct launch_end end)
+{
     if (end.how == LAUNCH_CANCELLED) {
         return ATTEMPT_CANCELLED;
     }
     if (end.how == LAUNCH_EXITED && end.number == 0) {
         return attempt->failure.code[0] ? ATTEMPT_FAILED : ATTEMPT_DONE;
     }
+    if (end.cause) {
+        return judge_on_cluster(service, attempt, end);
+    }
     return explain_loss(end, &service->limits, &attempt->failure) ? ATTEMPT_RETRY
                                                                   : give_up(service, attempt);
 }
 
-void attempt_run(struct service *service, struct attempt *attempt)
+static void settle(struct attempt *attempt, enum attempt_outcome outcome)
 {
-    if (attempt->is_ahead) {
-        launch_worker(service, attempt); /* Whatever went wrong, the real job will meet it too. */
-        return;
-    }
-    attempt->outcome = attempt->is_cancelled ? ATTEMPT_CANCELLED : try_job(service, attempt);
+    attempt->outcome = outcome;
     if (attempt->failure.code[0]) {
         log_line("run %s, %s: %s", attempt->job.run, job_kind_names[attempt->job.kind],
                  attempt->failure.message);
     }
+}
+
+bool attempt_may_start(struct service *service, struct attempt *attempt)
+{
+    if (attempt->shift->is_cancelled) {
+        settle(attempt, ATTEMPT_CANCELLED);
+    } else if (attempt->job.starts > MAX_STARTS) {
+        error_set(&attempt->failure, "worker_lost",
+                  "the work was started %d times, and each time the worker or the server died, "
+                  "perhaps for lack of memory on the machine; analyse again once that is mended",
+                  MAX_STARTS);
+        settle(attempt, give_up(service, attempt));
+    }
+    return attempt->outcome == ATTEMPT_OPEN;
+}
+
+void attempt_end(struct service *service, struct attempt *attempt, struct launch_end end)
+{
+    settle(attempt, judge(service, attempt, end));
 }
 
 static void queue_captures(struct catalog *catalog, const struct attempt *attempt)
@@ -214,6 +252,9 @@ static void advance(struct catalog *catalog, const struct attempt *attempt)
 void attempt_record(struct catalog *catalog, const struct attempt *attempt)
 {
     switch (attempt->outcome) {
+    case ATTEMPT_OPEN:
+    case ATTEMPT_RECORDED:
+        break;
     case ATTEMPT_DONE:
         advance(catalog, attempt);
         break;
@@ -233,5 +274,4 @@ void attempt_record(struct catalog *catalog, const struct attempt *attempt)
 void attempt_free(struct attempt *attempt)
 {
     array_free(&attempt->capture_bytes);
-    arena_free(&attempt->arena);
 }

@@ -1,28 +1,25 @@
-/* attempt.h - one start of one job: running its worker, and recording what follows from that. */
+/* attempt.h - one start of one job: its worker's command, what the worker reports, and what follows
+ * from how it ends. */
 #ifndef NPUSCOPE_JOBS_ATTEMPT_H
 #define NPUSCOPE_JOBS_ATTEMPT_H
 
-#include <stdatomic.h>
-
+#include "launcher.h"
 #include "npuscope/catalog/job_record.h"
 #include "npuscope/jobs/service.h"
 
 enum attempt_outcome {
+    ATTEMPT_OPEN,
     ATTEMPT_DONE,
     ATTEMPT_CANCELLED,
     ATTEMPT_RETRY,
-    ATTEMPT_SPLIT,  /* One of several captures ended the worker: read each on its own. */
-    ATTEMPT_FAILED, /* The build cannot go on. */
+    ATTEMPT_SPLIT,    /* One of several captures ended the worker: read each on its own. */
+    ATTEMPT_FAILED,   /* The build cannot go on. */
+    ATTEMPT_RECORDED, /* It had one of the above, which the catalogue has now. */
 };
 
 struct attempt {
-    struct arena arena;
+    struct shift *shift;
     struct job_record job;
-    struct run_record run; /* As it was at the start. */
-    /* It reads a body that is still arriving. It has no row in the catalogue, and only saves the
-     * real job its work. */
-    bool is_ahead;
-    atomic_bool is_cancelled;
     _Atomic double progress;
 
     enum attempt_outcome outcome;
@@ -31,8 +28,14 @@ struct attempt {
     struct run_summary summary;
 };
 
-/* Sets the outcome. Takes as long as the job: hold no lock. */
-void attempt_run(struct service *service, struct attempt *attempt);
+/* Sets the outcome if the job is cancelled, or has been started too often. */
+bool attempt_may_start(struct service *service, struct attempt *attempt);
+
+/* Valid for as long as the shift. */
+struct launch attempt_launch(struct service *service, struct attempt *attempt);
+
+/* Sets the outcome. */
+void attempt_end(struct service *service, struct attempt *attempt, struct launch_end end);
 
 /* Inside a transaction: moves the queue and the run on. */
 void attempt_record(struct catalog *catalog, const struct attempt *attempt);

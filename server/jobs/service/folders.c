@@ -15,7 +15,7 @@
 
 const char *folder_of_run(const struct service *service, const char *id, struct arena *arena)
 {
-    return arena_format(arena, "%s/" DATA_RUNS "/%s", service->folder, id);
+    return arena_format(arena, "%s/" DATA_RUNS "/%s", service->runs_home, id);
 }
 
 const char *folder_of_build(const struct service *service, const char *id, int64_t build,
@@ -27,7 +27,7 @@ const char *folder_of_build(const struct service *service, const char *id, int64
 
 const char *folder_in_staging(const struct service *service, const char *id, struct arena *arena)
 {
-    return arena_format(arena, "%s/" DATA_STAGING "/%s", service->folder, id);
+    return arena_format(arena, "%s/" DATA_STAGING "/%s", service->runs_home, id);
 }
 
 bool folder_stage(const struct service *service, char id[RUN_ID_SIZE], struct error *error)
@@ -82,7 +82,7 @@ bool folder_admit(struct service *service, const char *id, struct error *error)
 bool folder_check_room(const struct service *service, int64_t bytes, struct error *error)
 {
     struct statvfs disk;
-    if (statvfs(service->folder, &disk) != 0) {
+    if (statvfs(service->runs_home, &disk) != 0) {
         return true; /* Then the write itself will tell. */
     }
     int64_t free_bytes = (int64_t)(disk.f_bavail * disk.f_frsize);

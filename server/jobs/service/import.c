@@ -116,7 +116,7 @@ static bool run_import(struct import *import, char id[RUN_ID_SIZE], struct error
     struct file_list *list = &import->list;
     *list = (struct file_list){.follows_links = import->is_at_start,
                                .max_files = import->service->limits.max_files,
-                               .excluded = import->service->folder};
+                               .excluded = {import->service->folder, import->service->runs_home}};
     char *name = NULL;
     bool imported = unpack_clean_path(text_of(path_name(import->root)), &name, error) &&
                     file_list_read(list, import->root, error) &&
@@ -160,7 +160,8 @@ static bool check_allowed(const struct service *service, const char *root, struc
 {
     const struct limits *limits = &service->limits;
     for (size_t i = 0; root && i < limits->import_root_count; i++) {
-        if (is_within(root, limits->import_roots[i]) && !is_within(root, service->folder)) {
+        if (is_within(root, limits->import_roots[i]) && !is_within(root, service->folder) &&
+            !is_within(root, service->runs_home)) {
             return true;
         }
     }

@@ -1,3 +1,4 @@
+/* A child process, followed line by line until it ends, is cancelled or passes its time. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -24,14 +25,17 @@ static int spawn(const struct launch *launch, int input, int output, pid_t *chil
     char parent[32];
     snprintf(parent, sizeof parent, "--parent=%d", getpid());
     const char **argv = memory_new(launch->word_count + 3, sizeof *argv);
-    argv[0] = "npuscope";
+    argv[0] = launch->program ? launch->program : "npuscope";
     memcpy(argv + 1, launch->words, launch->word_count * sizeof *argv);
-    argv[launch->word_count + 1] = parent;
+    argv[launch->word_count + 1] = launch->program ? NULL : parent;
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (launch->program) {
+        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    }
 
     /* In a session of its own, Ctrl-C reaches only the server, which then ends it in good order. */
     sigset_t none;
@@ -42,8 +46,9 @@ static int spawn(const struct launch *launch, int input, int output, pid_t *chil
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
 
     /* This path is the running binary even after an upgrade has replaced its file. */
-    int status =
-        posix_spawn(child, "/proc/self/exe", &actions, &attributes, (char *const *)argv, environ);
+    const char *path = launch->program ? launch->program : "/proc/self/exe";
+    int status = posix_spawnp(child, path, &actions, &attributes, (char *const *)argv,
+                              launch->program ? launch->environment : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     free(argv);

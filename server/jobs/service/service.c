@@ -8,6 +8,7 @@
 #include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
 #include "service_private.h"
+#include "slurm.h"
 
 enum {
     JANITOR_SECONDS = 60
@@ -115,7 +116,6 @@ bool service_start(const char *folder, const struct limits *limits, struct servi
     struct service *started = memory_new(1, sizeof *started);
     started->lock_file = -1;
     started->limits = *limits;
-    started->launch = launch_locally;
     started->revisions = revision_cache_new();
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
@@ -125,6 +125,8 @@ bool service_start(const char *folder, const struct limits *limits, struct servi
     pthread_mutex_init(&started->lock, NULL);
 
     if (!lock_folder(started, folder, error) || !open_catalog(started, error) ||
+        !shared_folder_open(started, error) ||
+        !slurm_start(started->runs_home, &started->limits, &started->slurm, error) ||
         !folder_recover(started, error) || !queue_start(started, error) ||
         !start_janitor(started, error)) {
         service_free(started);
@@ -156,6 +158,7 @@ void service_free(struct service *service)
     }
     service_stop(service);
     queue_free(service->queue);
+    slurm_free(service->slurm);
     revision_cache_free(service->revisions);
     catalog_close(service->reader);
     catalog_close(service->writer);
@@ -165,6 +168,7 @@ void service_free(struct service *service)
     pthread_cond_destroy(&service->changed);
     pthread_mutex_destroy(&service->lock);
     array_free(&service->pieces);
+    free(service->runs_home);
     free(service->folder);
     free(service);
 }

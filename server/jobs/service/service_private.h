@@ -7,17 +7,17 @@
 
 #include <pthread.h>
 
-#include "launcher.h"
 #include "layout.h"
 #include "npuscope/jobs/service.h"
 
 struct piece;
 
 struct service {
-    char *folder; /* Absolute. */
+    char *folder;    /* Absolute. */
+    char *runs_home; /* Absolute: where runs/ and staging/ are. `folder`, unless they are shared. */
     int lock_file;
     struct limits limits;
-    launcher launch;
+    struct slurm *slurm; /* NULL unless captures are read on a cluster. */
     struct catalog *writer;
     struct catalog *reader;
 
@@ -62,6 +62,9 @@ MUST_CHECK bool folder_check_room(const struct service *service, int64_t bytes,
 void folder_sweep(const struct service *service, const struct run_record *record);
 
 MUST_CHECK bool folder_recover(struct service *service, struct error *error);
+
+/* shared_folder.c. Sets `runs_home`. */
+MUST_CHECK bool shared_folder_open(struct service *service, struct error *error);
 
 /* queue.c */
 MUST_CHECK bool queue_start(struct service *service, struct error *error);

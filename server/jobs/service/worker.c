@@ -1,5 +1,6 @@
 #include "npuscope/jobs/worker.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -133,9 +134,21 @@ static void send_summary(struct worker *worker, const struct run *run)
     send_line(worker);
 }
 
+/* An NFS client remembers for up to a minute that a name was missing, unless its folder is opened.
+ */
+static void refresh_folder(struct worker *worker, const char *name)
+{
+    DIR *folder = opendir(arena_format(&worker->arena, "%s/%s", worker->pipeline.output, name));
+    if (folder) {
+        closedir(folder);
+    }
+}
+
 static bool conclude(struct worker *worker, struct error *error)
 {
     struct run *run;
+    refresh_folder(worker, "captures"); /* Other machines may have filled these. */
+    refresh_folder(worker, PIPELINE_WORK);
     if (!pipeline_open_discovery(&worker->pipeline, &worker->discovery, error) ||
         !pipeline_conclude(&worker->pipeline, worker->discovery, &run, error)) {
         return false;
