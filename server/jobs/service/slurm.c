@@ -10,37 +10,55 @@
 #include "slurm_private.h"
 #include "task_file.h"
 
-void slurm_withdraw(const char *array_folder)
+static void revoke_orders(const char *array_folder)
 {
-    const char *name = path_name(array_folder);
     char *tasks = path_join(array_folder, ARRAY_TASKS);
     struct error error;
     if (!file_remove_tree(tasks, &error)) {
         durable_discard(tasks); /* A task may have been starting its log. */
     }
     free(tasks);
-    if (slurm_client_cancel(name, &error)) {
-        durable_discard(array_folder);
-    } else {
-        log_line("cannot cancel the job array %s, so it is left to end by itself: %s", name,
-                 error.message);
-        poll(NULL, 0, 2 * TASK_LEASE_MS);
-    }
 }
 
+static bool cancel(const char *array_folder)
+{
+    const char *name = path_name(array_folder);
+    struct error error;
+    if (slurm_client_cancel(name, &error)) {
+        durable_discard(array_folder);
+        return true;
+    }
+    log_line("cannot cancel the job array %s, so it is left to end by itself: %s", name,
+             error.message);
+    poll(NULL, 0, 2 * TASK_LEASE_MS);
+    return false;
+}
+
+void slurm_withdraw(const char *array_folder)
+{
+    revoke_orders(array_folder);
+    cancel(array_folder);
+}
+
+/* All lose their orders first, so that a controller that is down is waited for only once. */
 static void withdraw_all(const char *folder)
 {
+    ARRAY(const char *) arrays = {0};
+    struct arena arena = {0};
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         if (text_starts_with(text_of(entry->d_name), ARRAY_PREFIX)) {
-            char *array_folder = path_join(folder, entry->d_name);
-            slurm_withdraw(array_folder);
-            free(array_folder);
+            array_add(&arrays, arena_format(&arena, "%s/%s", folder, entry->d_name));
+            revoke_orders(*array_last(&arrays));
         }
     }
     if (listing) {
         closedir(listing);
     }
+    for (size_t i = 0; i < arrays.count && cancel(arrays.items[i]); i++) {
+    }
+    array_free(&arrays);
+    arena_free(&arena);
 }
 
 /* A refusal does not stop the server: it may be passing, and stored runs need no cluster. */

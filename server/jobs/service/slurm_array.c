@@ -49,7 +49,7 @@ struct slurm_array {
     bool may_be_queued; /* False if Slurm surely never took it. */
     int64_t submitted_ns;
     int64_t next_ask_ns;
-    char last_news[256]; /* What the log last said, so that it is said once. */
+    uint64_t last_news; /* A hash of what the log last said, so that it is said once. */
 };
 
 static void end_task(struct slurm_array *array, struct array_task *task, struct launch_end end)
@@ -68,8 +68,9 @@ static void reject(struct slurm_array *array, struct array_task *task, const str
 
 static void log_news(struct slurm_array *array, const char *what, const char *detail)
 {
-    if (strncmp(detail, array->last_news, sizeof array->last_news - 1) != 0) {
-        strncpy(array->last_news, detail, sizeof array->last_news - 1);
+    uint64_t news = text_hash(text_of(detail));
+    if (news != array->last_news) {
+        array->last_news = news;
         log_line("run %s: the job array %s %s: %s", array->run, array->name, what, detail);
     }
 }
