@@ -48,29 +48,20 @@ static bool list_links(struct request *request, struct error *error)
     return reply_capture_list(request, &link_total_table, NULL, error);
 }
 
-/* The one asked for, else the first that communicates, else the first that has steps. */
 static bool choose_device(struct request *request, const struct capture *capture, uint32_t *device,
                           struct error *error)
 {
-    uint32_t wanted = NO_INDEX;
-    if (!query_index(request, "device", &wanted, error)) {
+    *device = NO_INDEX;
+    if (!query_index(request, "device", device, error)) {
         return false;
     }
-    struct communication communication = communication_of(capture);
-    size_t step_count;
-    const struct step *steps = store_rows(capture->store, &step_table, &step_count);
-    *device = communication.operator_count == 0 && step_count > 0 ? steps[0].device : NO_INDEX;
-    bool is_known = wanted == NO_INDEX;
-    for (size_t i = 0; i < communication.operator_count; i++) {
-        *device = (uint32_t)number_min(*device, communication.operators[i].device);
-        is_known |= communication.operators[i].device == wanted;
+    if (*device == NO_INDEX) {
+        *device = export_default_device(capture);
+        return true;
     }
-    for (size_t i = 0; i < step_count; i++) {
-        is_known |= steps[i].device == wanted;
-    }
-    *device = wanted == NO_INDEX ? *device : wanted;
-    return is_known || FAIL(error, "not_found",
-                            "the capture has no work on device %u; see its `devices`", wanted);
+    return export_has_device(capture, *device) ||
+           FAIL(error, "not_found", "the capture has no work on device %u; see its `devices`",
+                *device);
 }
 
 typedef void (*exporter)(const struct capture *capture, uint32_t device, enum export_form form,

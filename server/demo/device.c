@@ -1,5 +1,4 @@
-/* device.c - the NPU of a rank: one compute stream, a stream for each group, memory and counters.
- */
+/* device.c - the NPU of a rank: a compute stream, one for each group, memory and counters. */
 #include <stdio.h>
 
 #include "npuscope/model/collective.h"

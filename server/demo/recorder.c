@@ -1,6 +1,4 @@
-/* recorder.c - the text export of torch_npu at Level1: its events, columns and quirks. */
-#include "recorder.h"
-
+/* recorder.c - the text export of torch_npu at Level1: its files, and the events of its trace. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,18 +6,11 @@
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/number.h"
+#include "recorder_private.h"
 
 enum {
     FLUSH_BYTES = 256 * 1024,
     FIRST_OS_PID = 41200
-};
-
-enum output {
-    OUTPUT_TRACE,
-    OUTPUT_KERNELS,
-    OUTPUT_MEMORY,
-    OUTPUT_BLOCKS,
-    OUTPUT_COUNT
 };
 
 static const struct {
@@ -55,24 +46,6 @@ static const struct {
     [LAYER_MEMORY] = {"NPU MEM", "NPU", 19},
 };
 
-struct output_file {
-    char *path;
-    int descriptor;
-    struct buffer pending;
-};
-
-struct recorder {
-    struct output_file files[OUTPUT_COUNT];
-    struct json_writer trace;
-    int64_t os_pid;
-    uint32_t device;
-    int64_t clock_offset_ns;
-    int64_t last_kernel_end_ns;
-    bool is_layer_named[LAYER_COUNT];
-    bool has_failed;
-    struct error failure;
-};
-
 static void flush(struct recorder *recorder, struct output_file *file)
 {
     recorder->has_failed =
@@ -81,7 +54,7 @@ static void flush(struct recorder *recorder, struct output_file *file)
     file->pending.size = 0;
 }
 
-static struct buffer *output(struct recorder *recorder, enum output which)
+struct buffer *recorder_output(struct recorder *recorder, enum output which)
 {
     struct output_file *file = &recorder->files[which];
     if (file->pending.size >= FLUSH_BYTES) {
@@ -106,7 +79,7 @@ static struct json_writer *open_event(struct recorder *recorder, const char *pha
                                       const char *name, enum layer layer, int64_t tid)
 {
     struct json_writer *json = &recorder->trace;
-    output(recorder, OUTPUT_TRACE);
+    recorder_output(recorder, OUTPUT_TRACE);
     json_open_object(json, NULL);
     json_write_string(json, "ph", phase);
     json_write_string(json, "name", name);
@@ -312,93 +285,4 @@ void record_counter(struct recorder *recorder, enum layer layer, int64_t time_ns
         json_write_integer(json, unit, value);
         record_slice_end(recorder);
     }
-}
-
-/* The exporter ends a timestamp with a tab, so that spreadsheets keep its digits. */
-static void add_instant_cell(const struct recorder *recorder, struct buffer *out, int64_t time_ns)
-{
-    buffer_add_microseconds(out, time_ns + recorder->clock_offset_ns);
-    buffer_add_string(out, "\t,");
-}
-
-static void add_duration_cell(struct buffer *out, int64_t duration_ns)
-{
-    buffer_add_microseconds(out, duration_ns);
-    buffer_add_char(out, ',');
-}
-
-static void add_size_cell(struct buffer *out, int64_t size_bytes, int64_t unit_bytes)
-{
-    buffer_add_real(out, (double)size_bytes / (double)unit_bytes);
-    buffer_add_char(out, ',');
-}
-
-void record_kernel_row(struct recorder *recorder, uint32_t step, uint32_t task_id,
-                       const struct kernel_call *kernel, int64_t start_ns, int64_t end_ns)
-{
-    if (!recorder) {
-        return;
-    }
-    struct buffer *out = output(recorder, OUTPUT_KERNELS);
-    buffer_format(out, "%u,%u,4294967295,", FIRST_STEP_NUMBER + step, recorder->device);
-    if (task_id == NO_INDEX) {
-        buffer_format(out, "N/A,N/A,%s,%s,N/A,COMMUNICATION,", kernel->name, kernel->type);
-    } else {
-        buffer_format(out, "%u,%d,%s,%s,dynamic,%s,", task_id & UINT16_MAX, COMPUTE_STREAM,
-                      kernel->name, kernel->type, kernel->core);
-    }
-    add_instant_cell(recorder, out, start_ns);
-    add_duration_cell(out, end_ns - start_ns);
-    int64_t last_end_ns = recorder->last_kernel_end_ns;
-    add_duration_cell(out, last_end_ns ? number_max(start_ns - last_end_ns, 0) : 0);
-    recorder->last_kernel_end_ns = end_ns;
-    if (task_id == NO_INDEX) {
-        buffer_add_string(out, "0,N/A,N/A,N/A,N/A,N/A,N/A,N/A,N/A,N/A\n");
-        return;
-    }
-    const char *blocks = !strcmp(kernel->core, "AI_VECTOR_CORE") ? "48,0"
-                         : !strcmp(kernel->core, "MIX_AIC")      ? "24,48"
-                         : !strcmp(kernel->core, "AI_CORE")      ? "24,0"
-                                                                 : "0,0";
-    buffer_format(out, "%s,NO,\"\"\"%s\"\"\",%s,%s,\"\"\"%s\"\"\",DT_BF16,ND,N/A\n", blocks,
-                  kernel->input_shapes, kernel->input_types, kernel->input_formats,
-                  kernel->output_shape);
-}
-
-void record_memory_level(struct recorder *recorder, int64_t time_ns, int64_t total_bytes,
-                         int64_t reserved_bytes)
-{
-    if (!recorder) {
-        return;
-    }
-    struct buffer *out = output(recorder, OUTPUT_MEMORY);
-    buffer_add_string(out, "PTA,");
-    add_instant_cell(recorder, out, time_ns);
-    add_size_cell(out, total_bytes, 1 << 20);
-    add_size_cell(out, reserved_bytes, 1 << 20);
-    add_size_cell(out, total_bytes, 1 << 20);
-    buffer_format(out, "1,NPU:%u\n", recorder->device);
-}
-
-void record_block(struct recorder *recorder, const struct block *block, int64_t released_ns,
-                  int64_t total_bytes, int64_t reserved_bytes)
-{
-    if (!recorder) {
-        return;
-    }
-    struct buffer *out = output(recorder, OUTPUT_BLOCKS);
-    buffer_format(out, "%s,", block->owner);
-    add_size_cell(out, block->size_bytes, 1 << 10);
-    add_instant_cell(recorder, out, block->allocated_ns);
-    add_size_cell(out, block->total_bytes, 1 << 20);
-    add_size_cell(out, block->reserved_bytes, 1 << 20);
-    if (released_ns == NO_VALUE) {
-        buffer_add_string(out, ",,,,");
-    } else {
-        add_instant_cell(recorder, out, released_ns);
-        add_duration_cell(out, released_ns - block->allocated_ns);
-        add_size_cell(out, total_bytes, 1 << 20);
-        add_size_cell(out, reserved_bytes, 1 << 20);
-    }
-    buffer_format(out, "NPU:%u\n", recorder->device);
 }

@@ -12,8 +12,7 @@ enum {
     MAX_COLUMNS = 16
 };
 
-/* In characters: close enough to columns for the names that profilers write. */
-static size_t width_of(struct text text)
+size_t terminal_width(struct text text)
 {
     size_t width = 0;
     for (size_t i = 0; i < text.size; i++) {
@@ -26,14 +25,14 @@ void terminal_add_paragraph(struct buffer *out, struct text text, size_t indent)
 {
     size_t used = 0;
     for (struct text word; text_split(&text, ' ', &word);) {
-        if (used > 0 && used + 1 + width_of(word) > LINE_WIDTH) {
+        if (used > 0 && used + 1 + terminal_width(word) > LINE_WIDTH) {
             buffer_add_char(out, '\n');
             used = 0;
         }
         size_t gap = used ? 1 : indent;
         buffer_format(out, "%*s", (int)gap, "");
         buffer_add_printable(out, word);
-        used += gap + width_of(word);
+        used += gap + terminal_width(word);
     }
     buffer_add_char(out, '\n');
 }
@@ -43,8 +42,8 @@ static void add_cell(struct buffer *out, const struct column *column, struct cel
     struct text name = text_of(column->name);
     if (table_column_is_text(column)) {
         buffer_add_printable(out, cell.text);
-        if (width_of(buffer_text(out)) > MAX_CELL_WIDTH) {
-            while (width_of(buffer_text(out)) >= MAX_CELL_WIDTH) {
+        if (terminal_width(buffer_text(out)) > MAX_CELL_WIDTH) {
+            while (terminal_width(buffer_text(out)) >= MAX_CELL_WIDTH) {
                 out->size--;
             }
             buffer_add_string(out, "…");
@@ -101,7 +100,7 @@ static bool fill_column(struct arena *arena, const struct table_view *view, stru
         shown->cells[i + 1] = cell.is_null ? "-" : arena_copy(arena, buffer_text(&text));
     }
     for (size_t i = 0; i <= count; i++) {
-        size_t width = width_of(text_of(shown->cells[i]));
+        size_t width = terminal_width(text_of(shown->cells[i]));
         shown->width = width > shown->width ? width : shown->width;
     }
     buffer_free(&text);
@@ -131,7 +130,7 @@ void terminal_add_table(struct buffer *out, const char *title, const struct tabl
     for (size_t line = 0; line <= count; line++) {
         for (size_t i = 0; i < shown_count; i++) {
             const char *cell = shown[i].cells[line];
-            int room = (int)(shown[i].width - width_of(text_of(cell)));
+            int room = (int)(shown[i].width - terminal_width(text_of(cell)));
             buffer_format(out, "  %*s%s%*s", shown[i].is_text ? 0 : room, "", cell,
                           shown[i].is_text && i + 1 < shown_count ? room : 0, "");
         }

@@ -4,6 +4,9 @@
 
 #include "npuscope/model/table.h"
 
+/* In characters: close enough to columns for the names that profilers write. */
+size_t terminal_width(struct text text);
+
 /* Wraps at spaces, and ends with a line break. */
 void terminal_add_paragraph(struct buffer *out, struct text text, size_t indent);
 

@@ -6,6 +6,10 @@
 #include "npuscope/model/capture.h"
 #include "npuscope/model/communication.h"
 
+enum {
+    COPY_ALIGNMENT_BYTES = 512 /* A larger remote copy is slow unless it is a multiple of this. */
+};
+
 /* The tables of one capture, borrowed. */
 struct communication {
     const struct capture *capture;

@@ -1,5 +1,4 @@
-/* kernel_index.h - from a slice to its kernel and that kernel's hardware counters, in O(log count).
- */
+/* kernel_index.h - from a slice to its kernel and its hardware counters, in O(log count). */
 #ifndef NPUSCOPE_ANALYSIS_KERNEL_INDEX_H
 #define NPUSCOPE_ANALYSIS_KERNEL_INDEX_H
 

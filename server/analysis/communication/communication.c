@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "capture_queries.h"
 #include "npuscope/analysis/analysis.h"
 #include "npuscope/analysis/steps.h"
 #include "tasks.h"
@@ -67,9 +68,8 @@ static void describe(struct capture *capture, struct communication_operator *op)
     op->duration_ns =
         has_times ? collective->duration_ns : communication_millionths(op->times.elapse_ms);
     op->size_bytes = collective_size_bytes(capture->store, collective);
-    op->device = collective->slice != NO_INDEX    ? capture_device_of(capture, collective->slice)
-                 : collective->device != NO_INDEX ? collective->device
-                                                  : capture->summary.device;
+    op->device = collective->slice != NO_INDEX ? capture_device_of(capture, collective->slice)
+                                               : device_or_default(capture, collective->device);
     op->name = collective->name;
     op->group_hash = group_key_of(capture->store, collective);
     op->family = family_of(capture->store, op->name);
@@ -105,7 +105,7 @@ static void assign_step(const struct capture *capture, const struct step_finder 
 
 void communication_analyse(struct capture *capture)
 {
-    operators_measure(capture);
+    measure_operators(capture);
     add_unmeasured_operators(capture);
 
     struct step_finder finder = step_finder_of(capture);

@@ -7,10 +7,6 @@
 #include "npuscope/model/warning.h"
 #include "tasks.h"
 
-enum {
-    COPY_ALIGNMENT_BYTES = 512
-};
-
 struct measurer {
     struct capture *capture;
     struct task_rules rules;
@@ -361,7 +357,7 @@ static void keep_results(struct measurer *measurer)
                 "counted as RDMA");
 }
 
-void operators_measure(struct capture *capture)
+void measure_operators(struct capture *capture)
 {
     const struct collective_task *tasks = capture->collective_tasks.items;
     struct measurer measurer = {.capture = capture, .rules = task_rules_of(capture->store)};

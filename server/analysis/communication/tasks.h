@@ -63,7 +63,7 @@ bool plane_walk_next(struct plane_walk *walk, struct plane_event *event);
 
 /* Appends a row to the operator table for each operator that has usable tasks, with its channels,
  * sizes and links. Costs O(tasks). */
-void operators_measure(struct capture *capture);
+void measure_operators(struct capture *capture);
 
 /* Fills the tables of totals. */
 void totals_store(struct capture *capture);

@@ -1,6 +1,7 @@
 /* The activities of each kind and place are merged into disjoint stretches with running totals. */
 #include "activity.h"
 
+#include "capture_queries.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 
@@ -150,21 +151,11 @@ static void merge(struct series *series, const struct slice *slices)
     series->stretches.count = (size_t)(last - items) + 1;
 }
 
-static bool has_calls(const struct capture *capture)
-{
-    for (size_t id = 0; id < capture->slices.count; id++) {
-        if (slice_has_role(&capture->slices.items[id], CALL_ROLES)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 struct activities *activities_new(const struct capture *capture)
 {
     struct activities *activities = memory_new(1, sizeof *activities);
     uint32_t *shown = bulk_new(store_string_count(capture->store), sizeof *shown);
-    bool calls_tell = has_calls(capture);
+    bool calls_tell = has_slice_with_role(capture, CALL_ROLES);
     for (uint32_t id = 0; id < capture->slices.count; id++) {
         const struct slice *slice = &capture->slices.items[id];
         if (slice->duration_ns == 0 ||

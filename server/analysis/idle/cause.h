@@ -2,9 +2,9 @@
 #ifndef NPUSCOPE_ANALYSIS_IDLE_CAUSE_H
 #define NPUSCOPE_ANALYSIS_IDLE_CAUSE_H
 
-#include "../launch_finder.h"
 #include "activity.h"
 #include "host_stack.h"
+#include "launch_finder.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/analysis/steps.h"
 

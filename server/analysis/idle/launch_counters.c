@@ -1,7 +1,7 @@
 #include "launch_counters.h"
 
-#include "../computed_counter.h"
-#include "../launch_finder.h"
+#include "computed_counter.h"
+#include "launch_finder.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"

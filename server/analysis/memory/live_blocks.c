@@ -1,5 +1,6 @@
 #include "live_blocks.h"
 
+#include "capture_queries.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 
@@ -53,7 +54,7 @@ void live_blocks_build(struct capture *capture, struct memory_series *series, si
     ARRAY(struct live_block) blocks = {0};
     for (size_t i = 0; i < capture->allocations.count; i++) {
         struct allocation block = capture->allocations.items[i];
-        block.device = block.device == NO_INDEX ? capture->summary.device : block.device;
+        block.device = device_or_default(capture, block.device);
         uint32_t row = map_get(&first_of_device, block.device);
         struct memory_series *own = row == NO_INDEX ? NULL : &series[row];
         if (own && block.size_bytes > 0 && block.start_ns <= own->peak_ns &&

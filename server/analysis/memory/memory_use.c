@@ -1,7 +1,8 @@
 /* Orders the memory records into series, and sums each up. O(records log records). */
 #include <stdio.h>
 
-#include "../computed_counter.h"
+#include "capture_queries.h"
+#include "computed_counter.h"
 #include "live_blocks.h"
 #include "npuscope/analysis/analysis.h"
 #include "npuscope/base/map.h"
@@ -27,7 +28,7 @@ static void tidy_records(struct capture *capture)
     size_t kept = 0;
     for (size_t i = 0; i < capture->memory_records.count; i++) {
         struct memory_record record = capture->memory_records.items[i];
-        record.device = record.device == NO_INDEX ? capture->summary.device : record.device;
+        record.device = device_or_default(capture, record.device);
         if (record.time_ns != NO_VALUE && memory_record_use(&record) >= 0) {
             capture->memory_records.items[kept++] = record;
         }

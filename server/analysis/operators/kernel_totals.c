@@ -2,11 +2,11 @@
  * looks at, so that shapes are parsed once for each kind of launch. O(kernels). */
 #include <math.h>
 
-#include "npuscope/analysis/analysis.h"
+#include "capture_queries.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/statistics.h"
-#include "operator_totals.h"
+#include "totals.h"
 
 struct sum {
     struct kernel_total total;
@@ -82,8 +82,7 @@ static void sum_launches(const struct capture *capture, struct sums *kinds)
 {
     for (uint32_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
-        if (kernel->duration_ns < 0 ||
-            (kernel->slice != NO_INDEX && capture->slices.items[kernel->slice].is_unfinished)) {
+        if (kernel->duration_ns < 0 || kernel_is_unfinished(capture, kernel)) {
             continue;
         }
         uint32_t key[] = {kernel->name,          kernel->op_type,       kernel->core_type,
@@ -176,7 +175,7 @@ static void store_grouping(struct store *store, const struct sums *kinds,
     sums_free(&groups);
 }
 
-void operators_analyse(struct capture *capture)
+void kernel_totals_build(struct capture *capture)
 {
     struct sums kinds = {0};
     sum_launches(capture, &kinds);
@@ -188,7 +187,4 @@ void operators_analyse(struct capture *capture)
         store_grouping(capture->store, &kinds, KERNELS_BY_TYPE);
     }
     sums_free(&kinds);
-    struct step_sums *by_step = step_sums_new(capture);
-    operator_totals_build(capture, by_step);
-    step_sums_finish(by_step);
 }

@@ -2,12 +2,11 @@
  * goes to the operator that its link names, or on a GPU to the innermost one around its launch
  * call, and from there up the stack. A call inside one of the same name adds nothing to the
  * totals, which would otherwise count that time twice. */
-#include "operator_totals.h"
-
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
 #include "npuscope/model/statistics.h"
+#include "totals.h"
 
 #define GPU_LINKS                                                                                  \
     (LINK_BIT(LINK_GPU_KERNEL) | LINK_BIT(LINK_GPU_MEMCPY) | LINK_BIT(LINK_GPU_MEMSET))

@@ -1,6 +1,7 @@
 /* Each name has a sum for each batch of steps. O(calls + kernels) time, O(names) memory. */
 #include "step_sums.h"
 
+#include "capture_queries.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/analysis/operators.h"
 #include "npuscope/analysis/steps.h"
@@ -127,9 +128,8 @@ static void add_kernels(struct step_sums *sums)
         bool has_slice = kernel->slice != NO_INDEX;
         uint32_t *type = &types[kernel->name];
         *type = *type ? *type : type_of_name(capture->store, kernel->name);
-        if (*type == NO_INDEX ||
-            (has_slice && (capture->slices.items[kernel->slice].is_unfinished ||
-                           map_get(&nccl_slices, kernel->slice) != NO_INDEX))) {
+        if (*type == NO_INDEX || kernel_is_unfinished(capture, kernel) ||
+            (has_slice && map_get(&nccl_slices, kernel->slice) != NO_INDEX)) {
             continue;
         }
         uint32_t device = has_slice ? capture_device_of(capture, kernel->slice) : kernel->device;

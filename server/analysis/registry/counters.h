@@ -2,6 +2,7 @@
 #ifndef NPUSCOPE_ANALYSIS_REGISTRY_COUNTERS_H
 #define NPUSCOPE_ANALYSIS_REGISTRY_COUNTERS_H
 
+#include "capture_queries.h"
 #include "npuscope/analysis/registry.h"
 
 /* Of one kernel; 0 where it has none. */
@@ -35,11 +36,7 @@ void counters_sum_pipes(const struct counters *counters, const uint32_t *groups,
 /* The profiler divides by the number of cube cores for its utilisation; this undoes that. */
 struct cores counters_infer_cores(const struct counters *counters, uint32_t device);
 
-static inline uint32_t device_or_default(const struct capture *capture, uint32_t device)
-{
-    return device != NO_INDEX ? device : capture->summary.device;
-}
-
+/* `exact_ns` has the fraction, or is NAN. */
 int64_t picoseconds_of(int64_t ns, double exact_ns);
 
 #endif

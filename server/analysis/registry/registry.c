@@ -112,9 +112,7 @@ static uint32_t *count_kernels(struct tally *tally, const struct counters *count
             .slice = kernel->slice,
             .duration_ps = counters_duration_ps(kernel),
         };
-        bool is_unfinished =
-            kernel->slice != NO_INDEX && capture->slices.items[kernel->slice].is_unfinished;
-        groups[i] = is_unfinished ? NO_INDEX : count_launch(tally, &launch);
+        groups[i] = kernel_is_unfinished(capture, kernel) ? NO_INDEX : count_launch(tally, &launch);
     }
     return groups;
 }

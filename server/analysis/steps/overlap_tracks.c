@@ -1,4 +1,5 @@
 /* overlap_tracks.c - computes the four tracks of `Overlap Analysis` for inputs that lack them. */
+#include "capture_queries.h"
 #include "npuscope/base/map.h"
 #include "npuscope/model/builder.h"
 #include "parts.h"
@@ -67,16 +68,6 @@ static struct device_work *stretch(struct device_list *list, uint32_t device, st
     return found;
 }
 
-static bool has_framework_operators(const struct capture *capture)
-{
-    for (size_t i = 0; i < capture->slices.count; i++) {
-        if (slice_has_role(&capture->slices.items[i], OPERATOR_ROLES)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* For a capture by msprof alone we stand in for its exporter, whose `Free` reaches to the first and
  * last task of any kind. */
 static void stretch_to_tasks(struct device_list *list, const struct capture *capture,
@@ -124,7 +115,7 @@ void overlap_add_tracks(struct capture *capture, const struct task_list *tasks,
             stretch(&list, item->device, (struct span){item->start_ns, item->end_ns});
         device->work = device->count++ ? device->work : item;
     }
-    if (!has_framework_operators(capture)) {
+    if (!has_slice_with_role(capture, OPERATOR_ROLES)) {
         stretch_to_tasks(&list, capture, tasks);
     }
     for (size_t i = 0; i < list.devices.count; i++) {

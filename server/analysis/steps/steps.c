@@ -3,7 +3,7 @@
  *
  * The device runs behind the host, so a step's work is not what runs during its host range but what
  * starts in its device range: from the first to the last task that the host range launched. */
-#include "../launch_finder.h"
+#include "launch_finder.h"
 #include "npuscope/analysis/analysis.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"

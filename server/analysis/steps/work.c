@@ -1,4 +1,5 @@
 /* work.c - lists the device work that step time is made of, in O(slices). */
+#include "capture_queries.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
@@ -92,7 +93,7 @@ static void add_row(struct work_list *work, const struct capture *capture, int64
 {
     if (builder_times_fit(item.start_ns, duration_ns)) {
         item.end_ns = item.start_ns + duration_ns;
-        item.device = item.device == NO_INDEX ? capture->summary.device : item.device;
+        item.device = device_or_default(capture, item.device);
         item.slice = item.row = NO_INDEX;
         array_add(work, item);
     }

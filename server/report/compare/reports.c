@@ -4,8 +4,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "../amount.h"
+#include "amount.h"
 #include "npuscope/report/compare.h"
+#include "terminal.h"
 
 enum {
     MAX_TABLE_ROWS = 10,
@@ -110,10 +111,7 @@ static void add_amount(struct buffer *out, const struct json_node *row, const ch
 /* Ends a cell that began at `*start`: in a terminal, by padding it to `width` characters. */
 static void end_cell(struct buffer *out, const struct style *style, size_t *start, size_t width)
 {
-    size_t used = 0;
-    for (size_t i = *start; i < out->size; i++) {
-        used += (out->data[i] & 0xC0) != 0x80;
-    }
+    size_t used = terminal_width(text_skip(buffer_text(out), *start));
     if (!style->is_markdown && used > width && width == NAME_WIDTH) {
         buffer_add_char(out, '\n'); /* The figures of a long name go under it, in their columns. */
         used = 0;

@@ -1,7 +1,7 @@
 /* A comparison as tables and as JSON, with the sentences that explain it. */
 #include <math.h>
 
-#include "../amount.h"
+#include "amount.h"
 #include "comparison.h"
 
 enum {

@@ -57,7 +57,6 @@ struct health_analysis {
     bool available; /* For at least one capture. */
 };
 
-extern const char *const health_level_names[HEALTH_LEVEL_COUNT];
 extern const struct table health_totals_table;
 extern const struct table health_capture_table;
 extern const struct table health_issue_table;

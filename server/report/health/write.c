@@ -9,7 +9,7 @@ enum {
     MAX_TEXT_RANKS = 16
 };
 
-const char *const health_level_names[HEALTH_LEVEL_COUNT] = {"info", "warning", "error"};
+static const char *const health_level_names[HEALTH_LEVEL_COUNT] = {"info", "warning", "error"};
 
 static const struct column capture_columns[] = {
     COLUMN(struct health_capture, capture, COLUMN_STRING),

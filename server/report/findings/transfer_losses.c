@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-#include "npuscope/analysis/operators.h"
+#include "kernel_spans.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/base/span.h"
 #include "npuscope/model/step.h"
 
 /* Healthy HCCS links of real 910B captures reach 17.5 of their nominal 28 GB/s. Judged against the
@@ -18,7 +17,6 @@
 #define MAX_START_UP_MS 0.1
 
 enum {
-    ALIGNMENT_BYTES = 512,
     USUAL_LINKS = 7 /* A full mesh of one server. */
 };
 
@@ -105,9 +103,9 @@ static struct copies copies_of(const struct meter *meter, const struct communica
         for (size_t k = 0; used->channel != CHANNEL_RDMA && k < used->size_count; k++) {
             const struct communication_size *size =
                 &meter->communication.sizes[used->first_size + k];
-            if (size->size_bytes > ALIGNMENT_BYTES && size->time_ms > 0) {
+            if (size->size_bytes > COPY_ALIGNMENT_BYTES && size->time_ms > 0) {
                 copies.all_ms += size->time_ms;
-                copies.unaligned_ms += size->size_bytes % ALIGNMENT_BYTES ? size->time_ms : 0;
+                copies.unaligned_ms += size->size_bytes % COPY_ALIGNMENT_BYTES ? size->time_ms : 0;
             }
         }
     }
@@ -121,35 +119,16 @@ static bool is_unaligned(const struct meter *meter, const struct communication_o
            copies.unaligned_ms >= copies.all_ms * meter->settings->unaligned_low_ratio;
 }
 
-static void list_matmuls(struct meter *meter)
+static bool is_matmul(const struct capture *capture, const struct kernel *kernel)
 {
-    const struct capture *capture = meter->communication.capture;
-    uint8_t *is_matmul = bulk_new(store_string_count(capture->store), 1); /* 1 no, 2 yes. */
-    ARRAY(struct span) spans = {0};
-    for (size_t i = 0; i < capture->kernels.count; i++) {
-        const struct kernel *kernel = &capture->kernels.items[i];
-        if (!is_matmul[kernel->name]) {
-            is_matmul[kernel->name] =
-                1 + text_contains_any_case(capture_text(capture, kernel->name), "matmul");
-        }
-        if (is_matmul[kernel->name] == 2) {
-            array_add(&spans,
-                      (struct span){kernel->start_ns, kernel->start_ns + kernel->duration_ns});
-        }
-    }
-    sort_items(spans.items, spans.count, sizeof *spans.items, sort_by_leading_int64, NULL);
-    for (size_t i = 0; i < spans.count; i++) {
-        span_union_add(&meter->matmuls, spans.items[i]);
-    }
-    array_free(&spans);
-    bulk_free(is_matmul);
-    meter->has_matmuls_listed = true;
+    return text_contains_any_case(capture_text(capture, kernel->name), "matmul");
 }
 
 static bool overlaps_matmul(struct meter *meter, const struct communication_operator *op)
 {
     if (!meter->has_matmuls_listed) {
-        list_matmuls(meter);
+        meter->matmuls = kernel_spans_of(meter->communication.capture, is_matmul);
+        meter->has_matmuls_listed = true;
     }
     size_t started = sort_count_below(meter->matmuls.items, meter->matmuls.count,
                                       sizeof(struct span), op->start_ns + op->duration_ns);

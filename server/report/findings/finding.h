@@ -3,8 +3,8 @@
  *     struct finding *finding = finding_add(findings, "slow_rank", impact_ns);
  *     json_write_index(&finding->subject, "rank", rank);
  *     finding_set_integer(finding, "rank", rank);
- *     finding_say(finding, FINDING_TITLE, "Rank {rank} costs {impact}", "Rank {rank} 拖慢
- * {impact}");
+ *     finding_say(finding, FINDING_TITLE, "Rank {rank} costs {impact}",
+ *                 "Rank {rank} 拖慢 {impact}");
  *
  * The impact is the wall-clock time that a fix could take off the profiled part of the job. It is
  * never a sum over ranks that run side by side, so that the impacts of all rules compare. */
@@ -85,6 +85,24 @@ void finding_set_real(struct finding *finding, const char *name, double value); 
 void finding_set_duration(struct finding *finding, const char *name, int64_t ns);  /* 4.2 ms */
 void finding_set_bytes(struct finding *finding, const char *name, int64_t bytes);  /* 1.5 MiB */
 void finding_set_percent(struct finding *finding, const char *name, double ratio); /* 12% */
+
+struct rank_list {
+    uint32_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Leaves out NO_INDEX and a repeat: captures come in order, so a rank's windows are adjacent. */
+static inline void rank_list_add(struct rank_list *list, uint32_t rank)
+{
+    if (rank != NO_INDEX && (list->count == 0 || *array_last(list) != rank)) {
+        array_add(list, rank);
+    }
+}
+
+/* Writes ranks to the subject, as the array `key`. */
+void finding_write_ranks(struct finding *finding, const char *key, const uint32_t *ranks,
+                         size_t count);
 
 /* "rank 3" or "ranks 0-7, 12", cut short when long. `ranks` ascend. */
 void finding_set_ranks(struct finding *finding, const char *name, const uint32_t *ranks,

@@ -82,6 +82,16 @@ struct finding *finding_add(struct findings *findings, const char *code, int64_t
     return finding;
 }
 
+void finding_write_ranks(struct finding *finding, const char *key, const uint32_t *ranks,
+                         size_t count)
+{
+    json_open_array(&finding->subject, key);
+    for (size_t i = 0; i < count; i++) {
+        json_write_index(&finding->subject, NULL, ranks[i]);
+    }
+    json_close_array(&finding->subject);
+}
+
 struct evidence evidence_of(enum evidence_kind kind, uint32_t capture)
 {
     return (struct evidence){.kind = kind,

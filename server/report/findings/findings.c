@@ -1,7 +1,6 @@
 /* Runs every set of rules over a run, and sums up what they found in one sentence. */
 #include "finding_rules.h"
 #include "finding_text.h"
-#include "npuscope/analysis/idle.h"
 #include "npuscope/model/step.h"
 #include "npuscope/report/report.h"
 
@@ -21,23 +20,21 @@ struct pace {
 /* That of the device whose steps take longest: the job is no faster than it. */
 static struct pace slowest_pace(const struct run *run)
 {
+    size_t count;
+    const struct run_step *rows = store_rows(run->store, &run_step_table, &count);
     struct pace slowest = {0};
-    for (size_t index = 0; index < run->captures.count; index++) {
-        const struct capture *capture = run_capture(run, index);
-        size_t count = 0;
-        size_t idle_count = 0;
-        const struct step *steps = capture ? store_rows(capture->store, &step_table, &count) : NULL;
-        const struct idle_step *idle =
-            capture ? store_rows(capture->store, &idle_step_table, &idle_count) : NULL;
-        struct pace pace = {0};
-        for (size_t i = 0; i < count; i++) {
-            pace = i > 0 && steps[i].device != steps[i - 1].device ? (struct pace){0} : pace;
-            pace.wall_ns = number_add(pace.wall_ns, number_max(steps[i].duration_ns, 0));
-            pace.wall_ns = number_add(pace.wall_ns, i < idle_count ? idle[i].before_step_ns : 0);
-            pace.computing_ns = number_add(pace.computing_ns, number_max(steps[i].computing_ns, 0));
-            pace.steps += steps[i].step != NO_INDEX && steps[i].duration_ns > 0;
-            slowest = pace.wall_ns > slowest.wall_ns ? pace : slowest;
+    struct pace pace = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct step *step = &rows[i].step;
+        if (i > 0 &&
+            (rows[i].capture != rows[i - 1].capture || step->device != rows[i - 1].step.device)) {
+            pace = (struct pace){0};
         }
+        pace.wall_ns = number_add(pace.wall_ns, number_max(step->duration_ns, 0));
+        pace.wall_ns = number_add(pace.wall_ns, rows[i].before_step_ns);
+        pace.computing_ns = number_add(pace.computing_ns, number_max(step->computing_ns, 0));
+        pace.steps += step->step != NO_INDEX && step->duration_ns > 0;
+        slowest = pace.wall_ns > slowest.wall_ns ? pace : slowest;
     }
     return slowest;
 }
@@ -131,7 +128,9 @@ void findings_build(struct run *run, const struct analysis_settings *settings)
         }
     }
     idle_rules_apply(&findings);
-    device_rules_apply(&findings);
+    computing_rules_apply(&findings);
+    memory_rule_apply(&findings);
+    unfinished_rule_apply(&findings);
     transfer_rules_apply(&findings);
     overlap_rule_apply(&findings);
     kernel_rules_apply(&findings);

@@ -1,8 +1,8 @@
 /* rank_rules.c - a rank that is slower than its stage, and stages that are unequal. */
 #include <math.h>
 
-#include "affected.h"
-#include "finding_rules.h"
+#include "findings/affected.h"
+#include "findings/finding_rules.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
 #include "rules.h"

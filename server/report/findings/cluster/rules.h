@@ -2,7 +2,7 @@
 #ifndef NPUSCOPE_REPORT_CLUSTER_RULES_H
 #define NPUSCOPE_REPORT_CLUSTER_RULES_H
 
-#include "finding.h"
+#include "findings/finding.h"
 #include "npuscope/analysis/cluster.h"
 
 enum {
@@ -66,8 +66,8 @@ void rules_set_ranks(struct finding *finding, const char *name, const uint32_t *
 struct most_waiting {
     uint32_t capture;
     double wait_ratio;
-    bool is_for_arrivals; /* Otherwise it waits in the middle of transfers, as uneven links make it.
-                           */
+    /* Otherwise it waits in the middle of transfers, as uneven links make it. */
+    bool is_for_arrivals;
 };
 
 struct most_waiting rules_most_waiting(const struct cluster_rules *rules,

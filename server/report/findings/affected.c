@@ -45,16 +45,11 @@ struct finding *affected_draft(struct affected *affected, struct findings *findi
 {
     const struct run *run = findings->run;
     struct finding *finding = finding_add(findings, code, impact_ns);
-    ARRAY(uint32_t) ranks = {0};
-    json_open_array(&finding->subject, "ranks");
+    struct rank_list ranks = {0};
     for (size_t i = 0; i < affected->captures.count; i++) {
-        uint32_t rank = run->captures.items[affected->captures.items[i]].rank;
-        if (rank != NO_INDEX && (ranks.count == 0 || *array_last(&ranks) != rank)) {
-            array_add(&ranks, rank);
-            json_write_index(&finding->subject, NULL, rank);
-        }
+        rank_list_add(&ranks, run->captures.items[affected->captures.items[i]].rank);
     }
-    json_close_array(&finding->subject);
+    finding_write_ranks(finding, "ranks", ranks.items, ranks.count);
     json_write_string(&finding->subject, "capture",
                       store_string(run->store, run->captures.items[affected->worst].id));
     affected_set_worst(finding, affected->worst);

@@ -60,8 +60,7 @@ static const struct idle_rule {
          {{"Python's garbage collector stalls the device", "Python 垃圾回收使设备停顿"}},
          {{"Python was collecting garbage", "Python 正在进行垃圾回收"}},
          {{"Call gc.freeze() after setup, or gc.disable() and then gc.collect() at the same step "
-           "on "
-           "every rank, so that the pauses coincide.",
+           "on every rank, so that the pauses coincide.",
            "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一迭代"
            "执行 gc.collect()，使停顿同时发生。"}}},
     [IDLE_COPY] = {"blocking_copy",
@@ -97,8 +96,8 @@ static const struct idle_rule {
          {{"of something that was not recorded", "采集数据中没有相关记录"}},
          {{"Upload the timeline, recorded with both host and device activities. If this one has "
            "both, look for another process that shares the device.",
-           "请上传同时采集了 Host "
-           "和设备活动的时间线。若已具备，请检查是否有其他进程在共用该设备。"}}},
+           "请上传同时采集了 Host 和设备活动的时间线。"
+           "若已具备，请检查是否有其他进程在共用该设备。"}}},
 };
 
 static void show_culprit(struct finding *finding, uint32_t index, const struct capture *capture,

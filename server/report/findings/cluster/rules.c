@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "affected.h"
-#include "finding_rules.h"
+#include "findings/affected.h"
+#include "findings/finding_rules.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/base/sort.h"
 
@@ -82,11 +82,7 @@ void rules_show_member(struct finding *finding, const struct cluster_member *mem
 
 void rules_set_ranks(struct finding *finding, const char *name, const uint32_t *ranks, size_t count)
 {
-    json_open_array(&finding->subject, name);
-    for (size_t i = 0; i < count; i++) {
-        json_write_index(&finding->subject, NULL, ranks[i]);
-    }
-    json_close_array(&finding->subject);
+    finding_write_ranks(finding, name, ranks, count);
     if (count > 0) {
         finding_set_ranks(finding, name, ranks, count);
     } else {

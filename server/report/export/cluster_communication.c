@@ -1,186 +1,10 @@
-/* cluster_export.c - the files of cluster_analysis_output/. The vendor lists ranks in no fixed
- * order; here they ascend. */
-#include "npuscope/report/cluster_export.h"
-
-#include "npuscope/analysis/cluster.h"
+/* cluster_communication.c - cluster_communication.json and cluster_communication_matrix.json. Their
+ * entries are listed and sorted first, then written one step of one set of ranks at a time. */
+#include "cluster_ranks.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/report/communication_export.h"
-
-/* NO_INDEX leaves the capture out. Those with no rank come last. */
-static uint32_t number_of(const struct cluster *cluster, uint32_t capture)
-{
-    return cluster->ranks.items[0].rank == NO_INDEX ? capture : cluster->ranks.items[capture].rank;
-}
-
-/* Ascending numbers as Python prints a tuple: (0, 2) and (2,). */
-struct tuple {
-    struct buffer text;
-    uint32_t last;
-    size_t count;
-};
-
-static void tuple_add(struct tuple *tuple, uint32_t number)
-{
-    if (number != NO_INDEX && (tuple->count == 0 || number != tuple->last)) {
-        buffer_format(&tuple->text, tuple->count++ ? ", %u" : "(%u", number);
-        tuple->last = number;
-    }
-}
-
-static struct text tuple_end(struct tuple *tuple)
-{
-    buffer_add_string(&tuple->text, tuple->count == 0 ? "" : tuple->count == 1 ? ",)" : ")");
-    return buffer_text(&tuple->text);
-}
-
-static void add_times(struct buffer *out, const int64_t times_ns[STEP_TIME_COLUMNS])
-{
-    for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
-        buffer_add_char(out, ',');
-        if (times_ns[column] != NO_VALUE) {
-            buffer_add_microseconds(out, times_ns[column]);
-        }
-    }
-}
-
-static void open_row(struct buffer *out, uint32_t step, const char *type)
-{
-    if (step != NO_INDEX) {
-        buffer_add_integer(out, step);
-    }
-    buffer_format(out, ",%s,", type);
-}
-
-struct stage_row {
-    int64_t stage_and_step;
-    int64_t times_ns[STEP_TIME_COLUMNS];
-};
-
-static void add_stage_rows(const struct cluster *cluster, const struct stage_row *rows,
-                           size_t count, bool has_indexes, struct buffer *out)
-{
-    struct tuple *stages = bulk_new(cluster->ranks.count, sizeof *stages);
-    for (uint32_t i = 0; i < cluster->ranks.count; i++) {
-        if (cluster->ranks.items[i].exported_stage != NO_INDEX) {
-            tuple_add(&stages[cluster->ranks.items[i].exported_stage], number_of(cluster, i));
-        }
-    }
-    for (size_t i = 0; i < cluster->ranks.count; i++) {
-        tuple_end(&stages[i]);
-    }
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        struct stage_row most = rows[first];
-        for (; end < count && rows[end].stage_and_step == most.stage_and_step; end++) {
-            for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
-                most.times_ns[column] =
-                    number_max(most.times_ns[column], rows[end].times_ns[column]);
-            }
-        }
-        open_row(out, (uint32_t)most.stage_and_step, "stage");
-        buffer_format(out, "\"%s\"", buffer_string(&stages[most.stage_and_step >> 32].text));
-        add_times(out, most.times_ns);
-        buffer_add_string(out, has_indexes ? ",NA,NA,NA\n" : "\n");
-    }
-    for (size_t i = 0; i < cluster->ranks.count; i++) {
-        buffer_free(&stages[i].text);
-    }
-    bulk_free(stages);
-}
-
-void cluster_export_step_times(const struct run *run, struct buffer *out)
-{
-    struct cluster cluster = cluster_of(run);
-    uint32_t indexes[3];
-    bool has_indexes = cluster_layout_indexes(&cluster.layout, 0, indexes);
-    buffer_add_string(out, "Step,Type,Index");
-    for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
-        buffer_format(out, ",%s", export_step_time_names[column]);
-    }
-    buffer_add_string(out, has_indexes ? ",DP Index,PP Index,TP Index\n" : "\n");
-
-    size_t count;
-    const struct run_step *steps = store_rows(run->store, &run_step_table, &count);
-    ARRAY(struct stage_row) staged = {0};
-    for (size_t i = 0; i < count; i++) {
-        uint32_t number = number_of(&cluster, steps[i].capture);
-        uint32_t stage = cluster.ranks.items[steps[i].capture].exported_stage;
-        if (number == NO_INDEX) {
-            continue;
-        }
-        struct stage_row row = {(int64_t)map_pair(stage, steps[i].step.step)};
-        export_step_times(&steps[i].step, row.times_ns);
-        open_row(out, steps[i].step.step, "rank");
-        buffer_add_integer(out, number);
-        add_times(out, row.times_ns);
-        if (cluster_layout_indexes(&cluster.layout, number, indexes)) {
-            buffer_format(out, ",%u,%u,%u", indexes[0], indexes[1], indexes[2]);
-        } else if (has_indexes) {
-            buffer_add_string(out, ",NA,NA,NA");
-        }
-        buffer_add_char(out, '\n');
-        if (stage != NO_INDEX) {
-            array_add(&staged, row);
-        }
-    }
-    sort_items(staged.items, staged.count, sizeof *staged.items, sort_by_leading_int64, NULL);
-    add_stage_rows(&cluster, staged.items, staged.count, has_indexes, out);
-    array_free(&staged);
-}
-
-static void write_rank_list(const struct cluster *cluster, const struct cluster_group *group,
-                            struct json_writer *json, const char *key)
-{
-    uint32_t last = NO_INDEX;
-    json_open_array(json, key);
-    for (uint32_t i = 0; i < group->seat_count; i++) {
-        uint32_t number = number_of(cluster, cluster->seats.items[group->first_seat + i].capture);
-        if (number != last && number != NO_INDEX) {
-            json_write_index(json, NULL, last = number);
-        }
-    }
-    json_close_array(json);
-}
-
-static const char *const sides[] = {"collective", "p2p"};
-
-static bool is_on_side(const struct cluster_group *group, size_t side)
-{
-    return side == 0 ? group->has_collectives : group->has_p2p;
-}
-
-void cluster_export_groups(const struct run *run, struct buffer *out)
-{
-    struct cluster cluster = cluster_of(run);
-    struct json_writer json = {.out = out};
-    json_open_object(&json, NULL);
-    for (size_t side = 0; side < COUNT_OF(sides); side++) {
-        json_open_array(&json, sides[side]);
-        for (size_t i = 0; i < cluster.groups.count; i++) {
-            if (is_on_side(&cluster.groups.items[i], side)) {
-                write_rank_list(&cluster, &cluster.groups.items[i], &json, NULL);
-            }
-        }
-        json_close_array(&json);
-    }
-    json_open_array(&json, "comm_group_parallel_info");
-    for (size_t side = 0; side < COUNT_OF(sides); side++) {
-        for (size_t i = 0; i < cluster.groups.count; i++) {
-            const struct cluster_group *group = &cluster.groups.items[i];
-            if (is_on_side(group, side)) {
-                json_open_object(&json, NULL);
-                json_write_string(&json, "type", sides[side]);
-                write_rank_list(&cluster, group, &json, "rank_set");
-                json_write_string(&json, "group_name", store_string(run->store, group->hash));
-                json_write_string(&json, "group_id", store_string(run->store, group->identifier));
-                json_write_string(&json, "pg_name", store_string(run->store, group->role));
-                json_close_object(&json);
-            }
-        }
-    }
-    json_close_array(&json);
-    json_close_object(&json);
-}
+#include "npuscope/report/cluster_export.h"
+#include "pieces.h"
 
 /* One value of either large file, under {set: {step: {<key>@<group's hash>: {item: value}}}}. */
 struct entry {
@@ -402,7 +226,7 @@ static void write_group(struct cluster_export *export, struct entry *entries, si
         map_free(&written);
     }
     sort_items(entries, count, sizeof *entries, order_by_item, export);
-    open_key(export, text_of("Total Op Info"), entries->group);
+    open_key(export, text_of(STEP_TOTAL_KEY), entries->group);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && order_by_item(&entries[first], &entries[end], export) == 0) {
             end++;
@@ -417,9 +241,7 @@ static size_t write_step(struct cluster_export *export, size_t first)
     struct entry *entries = export->entries.items;
     size_t count = export->entries.count;
     struct entry head = entries[first];
-    export->key.size = 0;
-    buffer_format(&export->key, head.step == NO_INDEX ? "step" : "step%u", head.step);
-    json_open_object(&export->json, buffer_string(&export->key));
+    export_open_step(&export->json, head.step);
     size_t end = first;
     while (end < count && entries[end].set == head.set && entries[end].step == head.step) {
         size_t group_first = end;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "affected.h"
+#include "findings/affected.h"
 #include "rules.h"
 
 /* A link this slow is broken, however little it has cost so far. */
@@ -332,12 +332,10 @@ static void report_clock(const struct cluster_rules *rules, uint32_t index)
 {
     const struct cluster *cluster = &rules->cluster;
     const struct cluster_clock *clock = &cluster->clocks.items[index];
-    ARRAY(uint32_t) ranks = {0};
+    struct rank_list ranks = {0};
     for (size_t i = 0; i < cluster->ranks.count; i++) {
-        uint32_t rank = cluster->ranks.items[i].rank;
-        if (cluster->ranks.items[i].clock == index && rank != NO_INDEX &&
-            (ranks.count == 0 || *array_last(&ranks) != rank)) {
-            array_add(&ranks, rank);
+        if (cluster->ranks.items[i].clock == index) {
+            rank_list_add(&ranks, cluster->ranks.items[i].rank);
         }
     }
     struct finding *finding = finding_add(rules->findings, "clock_offset", 0);

@@ -16,8 +16,14 @@ void idle_rules_apply(struct findings *findings);
  * subject's `name` and `call_site`. It replaces the values {name}, {time} and {worst}. */
 void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause);
 
-/* AI CPU fallbacks, frequency drops, memory that grows and kernels that never ended. */
-void device_rules_apply(struct findings *findings);
+/* AI CPU fallbacks and frequency drops. */
+void computing_rules_apply(struct findings *findings);
+
+/* Memory that grows. */
+void memory_rule_apply(struct findings *findings);
+
+/* Kernels that never ended. */
+void unfinished_rule_apply(struct findings *findings);
 
 /* Transfers that are unaligned, small, crowded out or slow. */
 void transfer_rules_apply(struct findings *findings);

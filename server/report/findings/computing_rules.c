@@ -1,19 +1,16 @@
-/* Rules about how a device computes: kernels on the AI CPU, a lowered clock, growing memory, and
- * kernels that never ended. */
+/* Rules about why a device computes slowly: kernels on the AI CPU, and a lowered clock. Either
+ * adds to the finding about a slow rank, where there is one. */
 #include <math.h>
 
 #include "affected.h"
 #include "finding_rules.h"
-#include "npuscope/analysis/memory_use.h"
+#include "kernel_spans.h"
 #include "npuscope/analysis/operators.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/base/span.h"
-#include "npuscope/model/warning.h"
 
 enum {
     MAX_KERNELS_SHOWN = 3,
-    MAX_DROPPING_TRACKS = 64, /* One for each die; each costs a pass over the kernels. */
-    MIN_GROWING_STEPS = 3
+    MAX_DROPPING_TRACKS = 64 /* One for each die; each costs a pass over the kernels. */
 };
 
 /* The slow-rank finding that the only affected capture already has, if there is one. */
@@ -53,31 +50,27 @@ static bool is_fallback(const struct capture *capture, uint32_t core_type, uint3
            !text_ends_with(capture_text(capture, name), "AicpuKernel");
 }
 
+static bool falls_back(const struct capture *capture, const struct kernel *kernel)
+{
+    return is_fallback(capture, kernel->core_type, kernel->name);
+}
+
+static bool runs_as_usual(const struct capture *capture, const struct kernel *kernel)
+{
+    return !falls_back(capture, kernel);
+}
+
 /* A fallback on a side stream costs nothing while other kernels run. */
 static int64_t unhidden_fallback_ns(const struct capture *capture)
 {
-    struct work {
-        struct span span;
-        bool is_fallback;
-    } *work = bulk_new(capture->kernels.count, sizeof *work);
-    for (size_t i = 0; i < capture->kernels.count; i++) {
-        const struct kernel *kernel = &capture->kernels.items[i];
-        work[i] = (struct work){{kernel->start_ns, kernel->start_ns + kernel->duration_ns},
-                                is_fallback(capture, kernel->core_type, kernel->name)};
-    }
-    sort_items(work, capture->kernels.count, sizeof *work, sort_by_leading_int64, NULL);
-    struct span_union fallbacks = {0};
-    struct span_union others = {0};
+    struct span_union fallbacks = kernel_spans_of(capture, falls_back);
+    struct span_union others = kernel_spans_of(capture, runs_as_usual);
     struct span_union alone = {0};
-    for (size_t i = 0; i < capture->kernels.count; i++) {
-        span_union_add(work[i].is_fallback ? &fallbacks : &others, work[i].span);
-    }
     span_union_subtract(&fallbacks, &others, &alone);
     int64_t alone_ns = span_union_length_ns(&alone);
     array_free(&fallbacks);
     array_free(&others);
     array_free(&alone);
-    bulk_free(work);
     return alone_ns;
 }
 
@@ -275,131 +268,8 @@ static void apply_frequency_rule(struct findings *findings)
     }
 }
 
-/* With inputs of varying size, memory rises and falls. A leak rises in nearly every step. */
-static bool keeps_growing(const struct findings *findings, const struct capture *capture,
-                          const struct memory_series *series)
-{
-    size_t count;
-    const struct memory_step *steps = store_rows(capture->store, &memory_step_table, &count);
-    size_t growing = 0;
-    for (size_t i = 0; i < series->step_count; i++) {
-        growing += steps[series->first_step + i].growth_bytes > 0;
-    }
-    return series->peak_allocated_bytes > 0 && growing >= MIN_GROWING_STEPS &&
-           growing * 10 >= (size_t)series->step_count * 9 &&
-           (double)series->growth_per_step_bytes >=
-               (double)series->peak_allocated_bytes * findings->settings->memory_growth_ratio;
-}
-
-static void report_growth(struct findings *findings, struct affected *affected,
-                          const struct memory_series *series)
-{
-    struct finding *finding = affected_draft(affected, findings, "memory_growth", 0);
-    finding->severity = SEVERITY_MEDIUM;
-    json_write_integer(&finding->subject, "growth_per_step_bytes", series->growth_per_step_bytes);
-    finding_set_bytes(finding, "growth", series->growth_per_step_bytes);
-    finding_set_bytes(finding, "peak", series->peak_allocated_bytes);
-    finding_set_integer(finding, "steps", series->step_count);
-    finding_say(finding, FINDING_TITLE, "Device memory grows by {growth} a step",
-                "设备内存每个迭代增长 {growth}");
-    finding_say(finding, FINDING_DETAIL,
-                "On {worst}, allocated memory kept rising over {steps} steps, to a peak of {peak}. "
-                "That costs no time yet, but the job will run out of memory if it goes on.",
-                "{worst} 的已分配内存在 {steps} 个迭代中持续上升，峰值达 {peak}。"
-                "目前不影响耗时，但持续下去会导致内存耗尽。");
-    finding_say(finding, FINDING_ACTION,
-                "Look among the blocks that are never released for tensors kept across steps, such "
-                "as losses stored without detach(). A cache that fills by design is no fault.",
-                "在未释放的内存块中查找跨迭代持有的张量，例如未经 detach() 就保存的 loss。"
-                "若是按设计增长的缓存，则无需处理。");
-    affected_show_table(finding, affected->worst, EVIDENCE_MEMORY);
-}
-
-static void apply_memory_rule(struct findings *findings)
-{
-    struct affected affected = {0};
-    const struct memory_series *worst = NULL;
-    for (uint32_t index = 0; index < findings->run->captures.count; index++) {
-        const struct capture *capture = run_capture(findings->run, index);
-        size_t count = 0;
-        const struct memory_series *series =
-            capture ? store_rows(capture->store, &memory_series_table, &count) : NULL;
-        size_t i = 0;
-        while (i < count && !keeps_growing(findings, capture, &series[i])) {
-            i++;
-        }
-        if (i < count && affected_add(&affected, index, series[i].growth_per_step_bytes)) {
-            worst = &series[i];
-        }
-    }
-    if (worst) {
-        report_growth(findings, &affected, worst);
-    }
-}
-
-/* The earliest, since it holds up those behind it; or NO_INDEX. */
-static uint32_t first_unfinished_kernel(const struct capture *capture)
-{
-    if (warning_count(capture->store, "unfinished_kernel") == 0) {
-        return NO_INDEX;
-    }
-    const struct slice *slices = capture->slices.items;
-    uint32_t first = NO_INDEX;
-    for (uint32_t i = 0; i < capture->slices.count; i++) {
-        if (slices[i].is_unfinished && slices[i].role == ROLE_KERNEL &&
-            (first == NO_INDEX || slices[i].start_ns < slices[first].start_ns)) {
-            first = i;
-        }
-    }
-    return first;
-}
-
-static void report_unfinished(struct findings *findings, struct affected *affected, uint32_t kernel)
-{
-    struct finding *finding = affected_draft(affected, findings, "unfinished_kernel", 0);
-    const struct capture *capture = run_capture(findings->run, affected->worst);
-    const char *name = capture_string(capture, capture->slices.items[kernel].name);
-    finding->severity = SEVERITY_MEDIUM; /* The collection may just have stopped first. */
-    json_write_string(&finding->subject, "name", name);
-    finding_set_text(finding, "name", name);
-    finding_set_duration(finding, "time", affected->worst_amount);
-    finding_say(finding, FINDING_TITLE, "The kernel {name} started and never ended",
-                "Kernel {name} 启动后一直没有结束");
-    finding_say(
-        finding, FINDING_DETAIL,
-        "The records of {worst} go on for {time} after its start. It hung or failed, or "
-        "the collection stopped first.",
-        "它启动后，{worst} 的记录又持续了 {time}。它可能卡死或出错，也可能是采集先结束了。");
-    finding_say(finding, FINDING_ACTION,
-                "Look for an AI Core error or a timeout in the process's log (plog). In a custom "
-                "kernel, check loop bounds and that every wait has its signal.",
-                "请在进程日志（plog）中查找 AI Core 错误或超时。"
-                "若是自定义 Kernel，请检查循环边界，以及每个等待是否都有对应的信号。");
-    affected_show_slice(finding, affected->worst, kernel, "{name} and its launch",
-                        "{name} 及其下发调用");
-}
-
-static void apply_unfinished_rule(struct findings *findings)
-{
-    struct affected affected = {0};
-    uint32_t worst = NO_INDEX;
-    for (uint32_t index = 0; index < findings->run->captures.count; index++) {
-        const struct capture *capture = run_capture(findings->run, index);
-        uint32_t kernel = capture ? first_unfinished_kernel(capture) : NO_INDEX;
-        if (kernel != NO_INDEX &&
-            affected_add(&affected, index, capture->slices.items[kernel].duration_ns)) {
-            worst = kernel;
-        }
-    }
-    if (worst != NO_INDEX) {
-        report_unfinished(findings, &affected, worst);
-    }
-}
-
-void device_rules_apply(struct findings *findings)
+void computing_rules_apply(struct findings *findings)
 {
     apply_fallback_rule(findings);
     apply_frequency_rule(findings);
-    apply_memory_rule(findings);
-    apply_unfinished_rule(findings);
 }

@@ -1,7 +1,7 @@
-/* step_export.c - step_trace_time.csv, in the vendor's columns. Times are microseconds. */
-#include "npuscope/report/communication_export.h"
+/* step_times.c - step_trace_time.csv, in the vendor's columns. Times are microseconds. */
+#include "pieces.h"
 
-const char *const export_step_time_names[STEP_TIME_COLUMNS] = {
+static const char *const time_names[STEP_TIME_COLUMNS] = {
     "Computing",  "Communication(Not Overlapped)",
     "Overlapped", "Communication",
     "Free",       "Stage",
@@ -25,7 +25,24 @@ void export_step_times(const struct step *step, int64_t times_ns[STEP_TIME_COLUM
     memcpy(times_ns, values, sizeof values);
 }
 
-static void add_index(struct buffer *out, uint32_t value)
+void export_add_time_names(struct buffer *out)
+{
+    for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
+        buffer_format(out, ",%s", time_names[column]);
+    }
+}
+
+void export_add_times(struct buffer *out, const int64_t times_ns[STEP_TIME_COLUMNS])
+{
+    for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
+        buffer_add_char(out, ',');
+        if (times_ns[column] != NO_VALUE) {
+            buffer_add_microseconds(out, times_ns[column]);
+        }
+    }
+}
+
+void export_add_index(struct buffer *out, uint32_t value)
 {
     if (value != NO_INDEX) {
         buffer_add_integer(out, value);
@@ -35,9 +52,7 @@ static void add_index(struct buffer *out, uint32_t value)
 void export_step_trace_time(const struct capture *capture, struct buffer *out)
 {
     buffer_add_string(out, "Device_id,Step");
-    for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
-        buffer_format(out, ",%s", export_step_time_names[column]);
-    }
+    export_add_time_names(out);
     buffer_add_char(out, '\n');
 
     size_t count;
@@ -45,15 +60,10 @@ void export_step_trace_time(const struct capture *capture, struct buffer *out)
     for (size_t i = 0; i < count; i++) {
         int64_t times_ns[STEP_TIME_COLUMNS];
         export_step_times(&steps[i], times_ns);
-        add_index(out, steps[i].device);
+        export_add_index(out, steps[i].device);
         buffer_add_char(out, ',');
-        add_index(out, steps[i].step);
-        for (size_t column = 0; column < STEP_TIME_COLUMNS; column++) {
-            buffer_add_char(out, ',');
-            if (times_ns[column] != NO_VALUE) {
-                buffer_add_microseconds(out, times_ns[column]);
-            }
-        }
+        export_add_index(out, steps[i].step);
+        export_add_times(out, times_ns);
         buffer_add_char(out, '\n');
     }
 }

@@ -1,18 +1,8 @@
 /* call_rules.c - ranks that do not make the same calls: a hang, a mismatch, a missing member. */
-#include "affected.h"
+#include "findings/affected.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/model/warning.h"
 #include "rules.h"
-
-typedef ARRAY(uint32_t) rank_list;
-
-/* Captures come in order, so the windows of a rank are adjacent. */
-static void add_rank(rank_list *list, uint32_t rank)
-{
-    if (rank != NO_INDEX && (list->count == 0 || *array_last(list) != rank)) {
-        array_add(list, rank);
-    }
-}
 
 /* The earliest in a state, and how many are in it. */
 static const struct cluster_collective *first_in_state(const struct cluster *cluster,
@@ -137,12 +127,12 @@ void rule_hung_job(struct cluster_rules *rules)
     bool *is_absent = bulk_new(cluster->ranks.count, sizeof *is_absent);
     const struct cluster_collective *awaited = find_absentees(cluster, is_absent);
     first = awaited ? awaited : first;
-    rank_list absent = {0};
-    rank_list stuck = {0};
+    struct rank_list absent = {0};
+    struct rank_list stuck = {0};
     for (size_t i = 0; i < cluster->ranks.count; i++) {
-        add_rank(&absent, is_absent[i] ? cluster->ranks.items[i].rank : NO_INDEX);
-        add_rank(&stuck,
-                 cluster->ranks.items[i].is_stuck ? cluster->ranks.items[i].rank : NO_INDEX);
+        rank_list_add(&absent, is_absent[i] ? cluster->ranks.items[i].rank : NO_INDEX);
+        rank_list_add(&stuck,
+                      cluster->ranks.items[i].is_stuck ? cluster->ranks.items[i].rank : NO_INDEX);
     }
     rules->is_hung = true;
     rules->stalled_ns = first->transfer_ns;
@@ -232,12 +222,12 @@ void rule_mismatch(struct cluster_rules *rules)
     }
     const struct cluster_member *usual = usual_member(cluster, first);
     const struct cluster_member *odd = usual;
-    rank_list ranks = {0};
+    struct rank_list ranks = {0};
     for (size_t i = 0; i < first->members; i++) {
         const struct cluster_member *member = cluster_member_at(cluster, first, i);
         if (!calls_alike(cluster, usual, member)) {
             odd = odd == usual ? member : odd;
-            add_rank(&ranks, cluster->ranks.items[member->capture].rank);
+            rank_list_add(&ranks, cluster->ranks.items[member->capture].rank);
         }
     }
     struct finding *finding = finding_add(rules->findings, "collective_mismatch", 0);
