@@ -51,7 +51,9 @@ add_layer(api api)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
 add_executable(npuscope ${cli_sources})
-target_link_libraries(npuscope PRIVATE ${top_layer} PkgConfig::libcurl)
+# Whole, so that a name defined twice is an error. Otherwise the linker silently takes the first.
+target_link_libraries(npuscope PRIVATE -Wl,--whole-archive ${all_layers} -Wl,--no-whole-archive
+                      PkgConfig::libcurl)
 
 include(cmake/resources.cmake)
 include(cmake/package.cmake)
