@@ -41,7 +41,7 @@ static bool post_session(struct request *request, struct error *error)
         if (!gate_accept_token(request, token, error)) {
             return false;
         }
-        catalog_begin(catalog);
+        catalog_begin_urgent(catalog); /* Whoever is to delete runs has to sign in first. */
         session_record_add(catalog, request_caller(request)->name, secret);
         if (!catalog_commit(catalog, error)) {
             return false;

@@ -63,6 +63,11 @@ static bool validate(struct json_tree *tree, const char **root, struct error *er
     at = json_skip_space(at);
     if (!valid || at != end) {
         buffer_free(&mended);
+        if (!valid && at < end && (*at == '[' || *at == '{')) {
+            return FAIL(error, "damaged_json",
+                        "not valid JSON at byte %td, or nested deeper than the limit of %d",
+                        at - start, JSON_MAX_DEPTH);
+        }
         return at >= end ? FAIL(error, "truncated", "the JSON ends early, at byte %td", end - start)
                          : FAIL(error, "damaged_json", "not valid JSON at byte %td", at - start);
     }

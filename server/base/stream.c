@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <isa-l/igzip_lib.h>
+#include <stdatomic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ enum {
 struct stream {
     int descriptor;
     uint64_t file_offset;
+    int64_t given_bytes;
     enum stream_end end;
     int error_number;
     struct inflate_state *gzip;
@@ -34,6 +36,19 @@ struct stream {
 };
 
 static bool follows_writers;
+static int64_t max_given_bytes = INT64_MAX;
+static atomic_bool was_limit_passed;
+
+void stream_start_limit(int64_t max_bytes)
+{
+    max_given_bytes = max_bytes;
+}
+
+bool stream_end_limit(void)
+{
+    max_given_bytes = INT64_MAX;
+    return atomic_exchange(&was_limit_passed, false);
+}
 
 void stream_follow_writers(void)
 {
@@ -196,6 +211,11 @@ size_t stream_read(struct stream *stream, void *data, size_t size)
     size_t done = 0;
     while (done < size && stream->end == STREAM_OPEN) {
         done += read_some(stream, (char *)data + done, size - done);
+    }
+    stream->given_bytes += (int64_t)done;
+    if (stream->given_bytes > max_given_bytes && stream_is_compressed(stream)) {
+        stream->end = STREAM_TRUNCATED;
+        was_limit_passed = true;
     }
     return done;
 }

@@ -1,8 +1,10 @@
 #include "npuscope/catalog/catalog.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 #include "npuscope/base/array.h"
+#include "reserve.h"
 #include "statement.h"
 
 enum {
@@ -21,13 +23,22 @@ struct catalog {
     ARRAY(struct prepared) prepared;
     bool has_failed;
     struct error failure;
+    struct reserve reserve;
 };
+
+/* SQLite calls it an I/O error when it is a quota that is full, or its index that cannot grow. */
+static bool is_disk_full(const struct catalog *catalog, int status)
+{
+    int number = sqlite3_system_errno(catalog->database);
+    return status == SQLITE_FULL || ((status == SQLITE_IOERR || status == SQLITE_CANTOPEN) &&
+                                     (number == ENOSPC || number == EDQUOT));
+}
 
 static void check(struct catalog *catalog, int status)
 {
     if (status != SQLITE_OK && !catalog->has_failed) {
         catalog->has_failed = true;
-        error_set(&catalog->failure, status == SQLITE_FULL ? "disk_full" : "catalog_error",
+        error_set(&catalog->failure, is_disk_full(catalog, status) ? "disk_full" : "catalog_error",
                   "the catalogue: %s", sqlite3_errmsg(catalog->database));
     }
 }
@@ -117,6 +128,12 @@ void catalog_begin(struct catalog *catalog)
     run_script(catalog, catalog->is_reader ? "BEGIN" : "BEGIN IMMEDIATE");
 }
 
+void catalog_begin_urgent(struct catalog *catalog)
+{
+    catalog_begin(catalog);
+    reserve_release(&catalog->reserve);
+}
+
 bool catalog_commit(struct catalog *catalog, struct error *error)
 {
     for (size_t i = 0; i < catalog->prepared.count; i++) {
@@ -127,9 +144,10 @@ bool catalog_commit(struct catalog *catalog, struct error *error)
     if (!committed) {
         *error = catalog->failure;
         catalog->has_failed = false;
-        sqlite3_exec(catalog->database, "ROLLBACK", NULL, NULL,
-                     NULL); /* SQLite may have already. */
+        /* SQLite may have done that already. */
+        sqlite3_exec(catalog->database, "ROLLBACK", NULL, NULL, NULL);
     }
+    reserve_refill(&catalog->reserve);
     pthread_mutex_unlock(&catalog->lock);
     return committed;
 }
@@ -178,6 +196,19 @@ bool catalog_open(const char *path, struct catalog **catalog, struct error *erro
     return *catalog != NULL;
 }
 
+bool catalog_open_with_reserve(const char *path, struct catalog **catalog, struct error *error)
+{
+    struct reserve reserve = {memory_format("%s-reserve", path)};
+    reserve_release(&reserve); /* Opening writes the log's index, and migrations write more. */
+    if (!catalog_open(path, catalog, error)) {
+        free(reserve.path);
+        return false;
+    }
+    (*catalog)->reserve = reserve;
+    reserve_refill(&(*catalog)->reserve);
+    return true;
+}
+
 bool catalog_open_reader(const char *path, struct catalog **catalog, struct error *error)
 {
     *catalog = connect_to(path, SQLITE_OPEN_READONLY);
@@ -213,5 +244,6 @@ void catalog_close(struct catalog *catalog)
     array_free(&catalog->prepared);
     sqlite3_close(catalog->database);
     pthread_mutex_destroy(&catalog->lock);
+    free(catalog->reserve.path);
     free(catalog);
 }

@@ -68,7 +68,7 @@ bool local_run_build(const char *path, const struct analysis_settings *settings,
     bool is_archive = unpack_is_archive(path);
     struct pipeline pipeline = {
         .files = is_archive ? arena_format(&paths, "%s/files", output) : path,
-        .notes = arena_format(&paths, "%s/notes.store", output),
+        .notes = arena_format(&paths, "%s/notes.json", output),
         .output = output,
         .settings = *settings,
         .limits = {limits.max_unpacked_bytes, limits.max_files},

@@ -1,11 +1,13 @@
 #include "durable.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <unistd.h>
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
+#include "npuscope/base/memory.h"
 
 enum {
     /* Past this, one sync of the whole file system is quicker than one for each entry. */
@@ -19,6 +21,17 @@ static _Thread_local struct {
     int64_t bytes;
     struct error *error;
 } walk;
+
+bool durable_write(const char *path, struct text content, struct error *error)
+{
+    char *temporary = memory_format("%s.part", path);
+    bool written = file_write(temporary, content, error) && file_publish(temporary, path, error);
+    if (!written) {
+        unlink(temporary);
+    }
+    free(temporary);
+    return written;
+}
 
 static int count_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -68,5 +81,20 @@ void durable_discard(const char *path)
     struct error error;
     if (!file_remove_tree(path, &error)) {
         log_line("%s", error.message);
+    }
+}
+
+void durable_discard_named(const char *folder, const char *suffix)
+{
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (text_ends_with(text_of(entry->d_name), suffix)) {
+            char *path = path_join(folder, entry->d_name);
+            durable_discard(path);
+            free(path);
+        }
+    }
+    if (listing) {
+        closedir(listing);
     }
 }

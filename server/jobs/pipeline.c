@@ -48,7 +48,7 @@ bool pipeline_unpack(const struct pipeline *pipeline, const char *body, const ch
         file_remove_tree(pipeline->files, error) &&
         unpack_upload(body, body_name, pipeline->files, pipeline->limits, notes, error) &&
         (!is_durable || durable_sync_tree(pipeline->files, error)) &&
-        store_save(notes, pipeline->notes, error);
+        unpack_save_notes(notes, pipeline->notes, error);
     if (!unpacked) {
         durable_discard(pipeline->files);
     }
@@ -88,12 +88,9 @@ bool pipeline_record_failure(const char *output, size_t index, const struct erro
                              struct error *error)
 {
     char *path = failure_path(output, index);
-    char *temporary = memory_format("%s.part", path);
     char *content = memory_format("%s %s", failure->code, failure->message);
-    bool recorded =
-        file_write(temporary, text_of(content), error) && file_publish(temporary, path, error);
+    bool recorded = durable_write(path, text_of(content), error);
     free(content);
-    free(temporary);
     free(path);
     return recorded;
 }
@@ -112,14 +109,30 @@ static bool find_failure(const char *output, size_t index, struct error *failure
     return space != NULL;
 }
 
+/* Unpacking does not count a compressed trace or table, which is kept as it came. */
+static bool read_within_limit(const struct pipeline *pipeline, const char *kind,
+                              const struct read_input *input, struct capture **capture,
+                              struct error *error)
+{
+    stream_start_limit(pipeline->limits.max_bytes);
+    bool read =
+        kind ? artifact_read(artifact_kind_named(kind), input, &pipeline->settings, capture, error)
+             : read_capture(input, capture, error);
+    if (!stream_end_limit()) {
+        return read;
+    }
+    if (read) {
+        capture_free(*capture);
+    }
+    return unpack_fail_too_large(pipeline->limits, error);
+}
+
 static bool read_into(const struct pipeline *pipeline, const char *kind,
                       const struct read_input *input, size_t index, const char *store_path,
                       struct error *error)
 {
     struct capture *capture;
-    if (kind
-            ? !artifact_read(artifact_kind_named(kind), input, &pipeline->settings, &capture, error)
-            : !read_capture(input, &capture, error)) {
+    if (!read_within_limit(pipeline, kind, input, &capture, error)) {
         struct error failure = *error;
         return !error_is(&failure, "disk_full") &&
                pipeline_record_failure(pipeline->output, index, &failure, error);
@@ -177,15 +190,9 @@ bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body, cons
 
 static void copy_unpack_notes(const struct pipeline *pipeline, struct run *run)
 {
-    struct store *notes;
     struct error error;
-    if (!pipeline->notes || access(pipeline->notes, F_OK) != 0) {
-        return;
-    }
-    if (store_open(pipeline->notes, &notes, &error)) {
-        discovery_copy_notes(notes, run->store);
-        store_free(notes);
-    } else {
+    if (pipeline->notes && access(pipeline->notes, F_OK) == 0 &&
+        !unpack_load_notes(pipeline->notes, run->store, &error)) {
         warning_add(run->store, "notes_lost", 1, NULL, NO_VALUE,
                     "What was skipped when the upload was unpacked is no longer known: %s.",
                     error.message);

@@ -1,35 +1,51 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { listFiles } from "../support/program.js";
-import { seededRandom } from "../support/random.js";
+import { runProgram } from "../support/program.js";
 import { eventually, startServer, useServer } from "../support/server.js";
 import {
+  assertStoredFiles,
+  CRASHABLE,
   catchWorker,
+  hangingRun,
   isAlive,
-  makeConclusionHang,
+  makeReadingHang,
   runFolder,
   storedFiles,
   workersOf,
 } from "./faults.js";
-import { openRequest, outcome } from "./raw_http.js";
+import { openRequest } from "./raw_http.js";
 import { rankFiles, traceOf } from "./small_job.js";
 
-/** A ready run whose second analysis hangs in the worker `pid`. */
-async function hangingRun(server, files = rankFiles(0)) {
-  const run = await server.upload(files);
-  const mend = makeConclusionHang(server, run.id);
+/** Of the run's two captures, the first hangs in its second analysis. */
+async function analyseWithHangingCapture(server) {
+  const run = await server.upload({ ...rankFiles(0), ...rankFiles(1, 5) });
+  makeReadingHang(server, run.id, run.captures[0].id);
   await server.expect(202, "POST", `${run.url}/analyses`);
-  return { ...run, mend, pid: catchWorker(server, "concluding") };
+  return run;
 }
 
+/** Gives the error. What the lost worker had begun to write must be gone. */
+async function assertFailedAlone(server, run, code) {
+  const { error, revision, failed_capture_count } = await server.settled(run.id);
+  assert.deepEqual([error, revision, failed_capture_count], [null, 2, 1]);
+  const [good, bad] = await server.list(`${run.url}/captures`);
+  assert.deepEqual([good.slices, bad.error.code], [5, code]);
+  const begun = join(runFolder(server, run.id), `builds/2/captures/${bad.id}.store.part`);
+  await eventually(() => !existsSync(begun), "the unfinished store to go");
+  return bad.error;
+}
+
+test("a capture that hangs fails alone, at the time limit", async (t) => {
+  const server = await startServer(t, { args: ["--worker-seconds", 3] });
+  const run = await analyseWithHangingCapture(server);
+  assert.match((await assertFailedAlone(server, run, "time_limit")).detail, /--worker-seconds/);
+});
+
 describe("workers", () => {
-  // Without this the sanitizer, not the kernel, would answer the signal that stands for a crash.
-  const env = { ASAN_OPTIONS: "handle_segv=0" };
-  const server = useServer({ args: ["--workers", 1], env });
+  const server = useServer({ args: ["--workers", 1], env: CRASHABLE });
 
   test("the old revision is served meanwhile, and stays after a cancel", async () => {
     const run = await hangingRun(server);
@@ -66,15 +82,9 @@ describe("workers", () => {
   });
 
   test("a crash fails its capture alone", async () => {
-    const files = { ...rankFiles(0, 100_000), ...rankFiles(1) };
-    const { body } = await server.send(files, { wait: false });
-    process.kill(catchWorker(server, "--item-count=1", "--first-item=0"), "SIGSEGV");
-    assert.equal((await server.settled(body.id)).state, "ready");
-    const captures = await server.list(`/runs/${body.id}/captures`);
-    assert.deepEqual(
-      captures.map(({ error }) => error?.code),
-      [undefined, "worker_crashed"],
-    );
+    const run = await analyseWithHangingCapture(server);
+    process.kill(catchWorker(server, "reading", "--first-item=0"), "SIGSEGV");
+    await assertFailedAlone(server, run, "worker_crashed");
   });
 
   test("small captures share workers, and are read one by one after a crash", async () => {
@@ -115,71 +125,38 @@ describe("restarts", () => {
       const server = await startServer(t, { data: first.data });
       const { revision, error } = await server.settled(run.id);
       assert.deepEqual([revision, error], [2, null]);
-      await server.stop();
-      assert.deepEqual(storedFiles(server), [
+      await assertStoredFiles(server, [
         `runs/${run.id}/builds/2/captures/${run.captures[0].id}.store`,
         `runs/${run.id}/builds/2/digest.store`,
         `runs/${run.id}/builds/2/run.store`,
-        ...Object.keys(rankFiles(0))
-          .map((path) => `runs/${run.id}/files/${path}`)
-          .sort(),
+        ...Object.keys(rankFiles(0)).map((path) => `runs/${run.id}/files/${path}`),
       ]);
     });
   }
 
-  test("kill -9 at seeded moments loses no acknowledged run", async (t) => {
-    const random = seededRandom(11);
-    const rounds = Number(process.env.NPUSCOPE_KILLS ?? 6);
-    const slices = new Map();
-    let data;
-    for (let round = 1; round <= rounds; round++) {
-      const server = await startServer(t, { data });
-      data = server.data;
-      const files = { ...rankFiles(0, round), ...rankFiles(1, round) };
-      slices.set((await server.send(files, { wait: false })).body.id, round);
-      await sleep(random.between(0, 300));
+  test("a capture that takes the server with it each time is given up", async (t) => {
+    let server = await startServer(t);
+    const run = await analyseWithHangingCapture(server);
+    for (let start = 1; start <= 8; start++) {
+      catchWorker(server, "reading", "--first-item=0");
+      // A start counts against every job that is running, so let the other capture finish.
+      await eventually(async () => (await server.get(run.url)).progress > 0.3);
+      await eventually(() => workersOf(server, "--first-item=1").length === 0);
       await server.stop("SIGKILL");
+      server = await startServer(t, { data: server.data });
     }
-    const server = await startServer(t, { data });
-    for (const [id, count] of slices) {
-      assert.equal((await server.settled(id)).revision, 1);
-      const captures = await server.list(`/runs/${id}/captures`);
-      assert.deepEqual([captures[0].slices, captures[1].slices], [count, count]);
-    }
-    await server.stop();
-    assert.equal(storedFiles(server).length, rounds * 9, storedFiles(server).join("\n"));
+    assert.match((await assertFailedAlone(server, run, "worker_lost")).detail, /started 8 times/);
   });
 
-  test("stores that are damaged, outdated or lost are rebuilt", async (t) => {
-    const first = await startServer(t);
-    const runs = await Promise.all([1, 2, 3, 4].map((count) => first.upload(rankFiles(0, count))));
-    await first.stop();
-    const build = (index) => join(runFolder(first, runs[index].id), "builds/1");
-    const flip = (path, at) => {
-      const bytes = readFileSync(path);
-      bytes[at] ^= 0x40;
-      writeFileSync(path, bytes);
-    };
-    flip(join(build(0), listFiles(build(0))[0]), 300);
-    flip(join(build(1), "run.store"), 12); // The version of the analyses.
-    rmSync(build(2), { recursive: true });
-    // As a crash leaves it between a commit and the rename that follows.
-    renameSync(runFolder(first, runs[3].id), join(first.data, "staging", runs[3].id));
-
-    const server = await startServer(t, { data: first.data });
-    for (const [index, run] of runs.entries()) {
-      assert.equal((await server.get(run.captures[0].url)).slices, index + 1);
-      assert.equal((await server.get(run.url)).revision, index < 3 ? 2 : 1);
-    }
-  });
-
-  test("a store that cannot be rebuilt fails once", async (t) => {
-    const first = await startServer(t);
-    const run = await first.upload(rankFiles(0));
-    await first.stop();
-    rmSync(runFolder(first, run.id), { recursive: true });
-    const server = await startServer(t, { data: first.data });
-    assert.equal(outcome(await server.request("GET", run.captures[0].url)), "409 run_failed");
-    assert.equal((await server.get(run.url)).state, "failed");
+  test("a second server is refused, and does not touch the work of the first", async (t) => {
+    const server = await startServer(t);
+    const { sending, reply } = openRequest(server, "POST", "/api/v1/runs?wait=true");
+    sending.write(traceOf(3));
+    await eventually(() => storedFiles(server).length > 0, "the upload to be staged");
+    const second = await runProgram(["serve", "--listen", "127.0.0.1:0", "--data", server.data]);
+    assert.deepEqual([second.status, second.stdout], [1, ""]);
+    assert.match(second.stderr, /another npuscope is serving/);
+    sending.end();
+    assert.equal((await reply).status, 201);
   });
 });

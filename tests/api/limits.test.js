@@ -1,20 +1,18 @@
+// Each limit at its value and just past it. Those of SQL are in sql.test.js, those of connections in
+// slow_clients.test.js, and uploads that expand without bound in expansion.test.js.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { binary, tempFolder } from "../support/program.js";
 import { eventually, startServer, tarOf, useServer } from "../support/server.js";
-import { makeConclusionHang, storedFiles } from "./faults.js";
-import { openRequest, outcome, rawRequest } from "./raw_http.js";
+import { assertRefusal, makeConclusionHang, storedFiles } from "./faults.js";
+import { openRequest, rawRequest } from "./raw_http.js";
 import { rankFiles, traceOf } from "./small_job.js";
 
 const paddedTrace = (size) => Buffer.from(traceOf(3).toString().padEnd(size));
 const packed = (files) => gzipSync(tarOf(tempFolder(files)));
-
-function assertRefusal(reply, expected, flag) {
-  assert.equal(outcome(reply), expected);
-  assert.ok(JSON.parse(reply.text).detail.includes(flag), reply.text);
-}
 
 describe("limits, at and just past their value", () => {
   const server = useServer({
@@ -47,6 +45,24 @@ describe("limits, at and just past their value", () => {
     await server.upload(packed({ "t.json": paddedTrace(200_000) }));
     const reply = await server.send(packed({ "t.json": paddedTrace(200_001) }));
     assertRefusal(reply, "422 too_large", "--max-unpacked-bytes");
+  });
+
+  test("unpacked bytes of a file that stays compressed", async () => {
+    await server.upload(gzipSync(paddedTrace(200_000)));
+    const reply = await server.send(gzipSync(paddedTrace(200_001)));
+    assertRefusal(reply, "422 too_large", "--max-unpacked-bytes");
+  });
+
+  test("files in a form", async () => {
+    const post = (names) => {
+      const body = new FormData();
+      for (const name of names) {
+        body.append("file", new Blob([traceOf(3)]), `${name}.json`);
+      }
+      return server.request("POST", "/runs", { query: { wait: true }, body });
+    };
+    assert.equal((await post("abc")).body.capture_count, 3);
+    assertRefusal(await post("abcd"), "413 too_many_files", "--max-files");
   });
 
   test("files in an archive", async () => {
@@ -93,6 +109,28 @@ test("an event past the limit is skipped, with a warning", async (t) => {
   assert.match(run.captures[0].warnings[0].message, /5000/);
 });
 
+describe("JSON nests 256 deep", () => {
+  const server = useServer();
+  const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
+
+  test("in an event", async () => {
+    const event = (depth) =>
+      `{"ph":"X","name":"d${depth}","pid":1,"tid":1,"ts":1,"dur":1,"args":{"a":${nested(depth - 2)}}}`;
+    const trace = `[${[3, 256, 257, 4, 1e6].map(event)}]`;
+    const [capture] = (await server.upload(Buffer.from(trace))).captures;
+    const names = (await server.list(`${capture.url}/slices`)).map(({ name }) => name);
+    assert.deepEqual(names.sort(), ["d256", "d3", "d4"]);
+    assert.match(capture.warnings[0].message, /256/);
+  });
+
+  test("in a body", async () => {
+    const post = (depth) =>
+      server.request("POST", "/uploads", { body: `{"name":${nested(depth - 1)}}` });
+    assertRefusal(await post(256), "400 bad_parameter", "`name` must be text");
+    assertRefusal(await post(257), "400 bad_body", "256");
+  });
+});
+
 test("a job past its time is ended, and the old revision stays", async (t) => {
   const first = await startServer(t);
   const run = await first.upload(rankFiles(0));
@@ -113,7 +151,17 @@ test("what does not fit the heap spills, or else fails naming the limit", { skip
   assertRefusal(await tight.send(trace), "422 memory_limit", "--worker-memory-bytes");
 });
 
-test("with no room on the disk, uploads get 507 and stored runs are served", async (t) => {
+test("a capture that passes the memory limit fails alone", { skip }, async (t) => {
+  const server = await startServer(t, { args: ["--worker-memory-bytes", "96MiB"] });
+  // Undoing this takes a window of 128 MiB, which cannot spill.
+  const greedy = execFileSync("zstd", ["--long=27", "-c"], { input: traceOf(3) });
+  const files = { ...rankFiles(0), ...rankFiles(1, 5) };
+  files["rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json"] = greedy;
+  const [good, bad] = (await server.upload(files)).captures;
+  assert.deepEqual([good.slices, bad.error?.code], [5, "memory_limit"]);
+});
+
+test("within --min-free-bytes of a full disk, uploads get 507 and stored runs are served", async (t) => {
   const first = await startServer(t);
   const run = await first.upload(rankFiles(0));
   await first.stop();

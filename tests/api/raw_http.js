@@ -8,8 +8,9 @@ export function openRequest(server, method, path, headers = {}) {
   const reply = new Promise((done) => {
     sending.on("error", () => done(null));
     sending.on("response", async (response) => {
-      const text = Buffer.concat(await response.toArray()).toString();
-      done({ status: response.statusCode, headers: response.headers, text });
+      const pieces = await response.toArray().catch(() => null);
+      const text = pieces && Buffer.concat(pieces).toString();
+      done(pieces && { status: response.statusCode, headers: response.headers, text });
     });
   });
   sending.flushHeaders();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { tempFolder } from "../support/program.js";
@@ -169,4 +169,19 @@ test("an abandoned upload expires, says so and leaves no file", async (t) => {
   assert.deepEqual([state, error.code, storedFiles(server)], ["cancelled", "upload_expired", []]);
   await server.expect(404, "GET", upload.url);
   await server.expect(204, "DELETE", `/runs/${upload.id}`);
+});
+
+test("files that a crash left behind a closed upload go at the next start", async (t) => {
+  const first = await startServer(t);
+  const upload = await openUpload(first);
+  await upload.put("t.json", traceOf(3));
+  await upload.complete();
+  await first.expect(204, "DELETE", upload.url);
+  await first.stop();
+  const incoming = join(runFolder(first, upload.id), "incoming");
+  mkdirSync(incoming);
+  writeFileSync(join(incoming, "late.json"), "[");
+
+  await startServer(t, { data: first.data });
+  assert.ok(!existsSync(incoming));
 });

@@ -2,13 +2,19 @@
 
 const toBytes = (value) => Buffer.from(value ?? "");
 
-/** One tar entry: {name, content, type ("0" file, "1" hard link, "2" symbolic link...), link}. */
-export function tarEntry({ name, content, type = "0", link = "" }) {
+/**
+ * One tar entry: {name, content, type ("0" file, "1" hard link, "2" symbolic link...), link, size
+ * (what the header claims)}.
+ */
+export function tarEntry({ name, content, type = "0", link = "", size }) {
   const data = toBytes(content);
   const header = Buffer.alloc(512);
   toBytes(name).copy(header, 0);
   header.write("0000644\u00000000000\u00000000000\0", 100);
-  header.write(`${data.length.toString(8).padStart(11, "0")}\u000000000000000\0        `, 124);
+  header.write(
+    `${(size ?? data.length).toString(8).padStart(11, "0")}\u000000000000000\0        `,
+    124,
+  );
   header.write(`${type}${link}`, 156);
   header.write("ustar\u000000", 257);
   const sum = header.reduce((total, byte) => total + byte, 0);
@@ -40,7 +46,10 @@ function numbers(...fields) {
   );
 }
 
-/** Stored entries: {name, content, flags (1 encrypted, 0x800 UTF-8), mode (made on Unix), crc}. */
+/**
+ * Stored entries: {name, content, flags (1 encrypted, 0x800 UTF-8), mode (made on Unix), crc, aliases
+ * (further names, of the same length, that the directory gives to the same bytes)}.
+ */
 export function zip(entries) {
   const files = [];
   const directory = [];
@@ -52,12 +61,15 @@ export function zip(entries) {
       numbers([4, data.length], [4, data.length], [2, name.length], [2, 0]),
     ]);
     files.push(Buffer.concat([toBytes("PK\x03\x04"), shared, name, data]));
-    directory.push(toBytes("PK\x01\x02"), numbers([2, entry.mode ? 0x314 : 20]), shared);
-    directory.push(numbers([6, 0], [2, 0], [2, entry.mode ?? 0], [4, offset]), name);
+    for (const listed of [name, ...(entry.aliases ?? []).map(toBytes)]) {
+      const madeBy = numbers([2, entry.mode ? 0x314 : 20]);
+      const place = numbers([6, 0], [2, 0], [2, entry.mode ?? 0], [4, offset]);
+      directory.push(Buffer.concat([toBytes("PK\x01\x02"), madeBy, shared, place, listed]));
+    }
     offset += files.at(-1).length;
   }
   const listing = Buffer.concat(directory);
-  const count = [2, entries.length];
+  const count = [2, directory.length];
   const end = numbers([4, 0], count, count, [4, listing.length], [4, offset], [2, 0]);
   return Buffer.concat([...files, listing, toBytes("PK\x05\x06"), end]);
 }

@@ -41,10 +41,13 @@ export function listFiles(folder, below = "") {
     .sort();
 }
 
-/** Starts the binary. `ended` gives {status, signal, stdout, stderr}. `maxOpenFiles` is hard. */
-export function startProgram(args, { env, cwd, maxOpenFiles } = {}) {
+/**
+ * Starts the binary, through the command `wrapper` if there is one. `ended` gives
+ * {status, signal, stdout, stderr}. `maxOpenFiles` is hard.
+ */
+export function startProgram(args, { env, cwd, maxOpenFiles, wrapper = [] } = {}) {
   const limit = maxOpenFiles ? ["prlimit", `--nofile=${maxOpenFiles}`] : [];
-  const [program, ...words] = [...limit, binary, ...args.map(String)];
+  const [program, ...words] = [...wrapper, ...limit, binary, ...args].map(String);
   const child = spawn(program, words, {
     cwd,
     env: { ...process.env, ...env },

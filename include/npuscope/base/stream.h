@@ -26,6 +26,11 @@ MUST_CHECK bool stream_open(const char *path, struct stream **stream, struct err
  * flock() on it: reading waits for more. This is how a worker follows an upload as it arrives. */
 void stream_follow_writers(void);
 
+/* Between these two, in this process, a compressed file ends as if cut once it has given more than
+ * `max_bytes`. The second returns whether one did. No stream may be open during either. */
+void stream_start_limit(int64_t max_bytes);
+bool stream_end_limit(void);
+
 /* Fills `data`; returns less than `size` only at the end. */
 size_t stream_read(struct stream *stream, void *data, size_t size);
 

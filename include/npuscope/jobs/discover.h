@@ -39,7 +39,7 @@ int64_t discovery_capture_bytes(const struct discovery *discovery, size_t index)
 /* Holds the warnings and the files that belong to no capture. */
 const struct store *discovery_notes(const struct discovery *discovery);
 
-/* Adds the notes of a discovery, or those of unpack_upload(), to the store of a run. */
+/* Adds the notes of a discovery to the store of a run. */
 void discovery_copy_notes(const struct store *notes, struct store *to);
 
 #endif

@@ -12,6 +12,11 @@ struct unpack_limits {
 
 #define UNPACK_DEFAULT_LIMITS ((struct unpack_limits){INT64_C(1000000000000), 1000000})
 
+/* Each fails, with `too_large` or `too_many_files`, naming the limit and the server's flag for it.
+ */
+bool unpack_fail_too_large(struct unpack_limits limits, struct error *error);
+bool unpack_fail_too_many(struct unpack_limits limits, struct error *error);
+
 /* Whether the file is a tar or zip, plain or inside gzip, zstd, xz or bzip2. Goes by content. */
 bool unpack_is_archive(const char *path);
 
@@ -25,6 +30,10 @@ bool unpack_is_archive(const char *path);
 MUST_CHECK bool unpack_upload(const char *source, const char *name, const char *folder,
                               struct unpack_limits limits, struct store *notes,
                               struct error *error);
+
+/* Keeps those warnings in a file that outlasts a power cut and an upgrade, and adds them back. */
+MUST_CHECK bool unpack_save_notes(const struct store *notes, const char *path, struct error *error);
+MUST_CHECK bool unpack_load_notes(const char *path, struct store *notes, struct error *error);
 
 /* Makes a relative UTF-8 path with single slashes from a name that a client or archive gave:
  * GBK is decoded, backslashes become slashes, and `.` parts, a drive letter and leading slashes

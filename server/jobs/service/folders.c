@@ -1,6 +1,5 @@
-/* The folders of runs: where they are, how they come and go, and what is mended after a crash. */
+/* The folders of runs: where they are, and how they come and go. */
 #include <dirent.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -9,7 +8,6 @@
 
 #include "durable.h"
 #include "npuscope/base/file.h"
-#include "npuscope/catalog/job_record.h"
 #include "npuscope/jobs/pipeline.h"
 #include "service_private.h"
 
@@ -92,6 +90,16 @@ bool folder_check_room(const struct service *service, int64_t bytes, struct erro
                 free_bytes, service->limits.min_free_bytes);
 }
 
+static void tidy_published(const char *build, struct arena *arena)
+{
+    const char *work = arena_format(arena, "%s/" PIPELINE_WORK, build);
+    if (access(work, F_OK) == 0) {
+        /* A worker that died while it saved a store has failed its capture, but not the build. */
+        durable_discard_named(arena_format(arena, "%s/captures", build), ".part");
+        durable_discard(work);
+    }
+}
+
 void folder_sweep(const struct service *service, const struct run_record *record)
 {
     struct arena arena = {0};
@@ -102,9 +110,12 @@ void folder_sweep(const struct service *service, const struct run_record *record
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         int64_t build;
         if (number_parse_integer(text_of(entry->d_name), &build) && build < first_alive) {
-            durable_discard(
-                arena_format(&arena, "%s/%s%s", builds, entry->d_name,
-                             build == record->published_build ? "/" PIPELINE_WORK : ""));
+            const char *folder = arena_format(&arena, "%s/%s", builds, entry->d_name);
+            if (build == record->published_build) {
+                tidy_published(folder, &arena);
+            } else {
+                durable_discard(folder);
+            }
         }
     }
     if (listing) {
@@ -116,56 +127,4 @@ void folder_sweep(const struct service *service, const struct run_record *record
 bool folder_is_run_id(const char *name)
 {
     return strlen(name) == RUN_ID_SIZE - 1 && strspn(name, "0123456789abcdef") == RUN_ID_SIZE - 1;
-}
-
-static bool resolve_staged(struct service *service, const char *id, struct arena *arena,
-                           struct error *error)
-{
-    struct run_record record;
-    if (runs_find(service, id, arena, &record, error)) {
-        return folder_move_in(service, id, error);
-    }
-    return error_is(error, "not_found") &&
-           file_remove_tree(folder_in_staging(service, id, arena), error);
-}
-
-static bool empty_staging(struct service *service, struct arena *arena, struct error *error)
-{
-    const char *staging = folder_in_staging(service, "", arena);
-    DIR *listing = opendir(staging);
-    if (!listing) {
-        return FAIL_ERRNO(error, "cannot list %s", staging);
-    }
-    bool done = true;
-    for (const struct dirent *entry; done && (entry = readdir(listing));) {
-        done = !folder_is_run_id(entry->d_name) ||
-               resolve_staged(service, entry->d_name, arena, error);
-    }
-    closedir(listing);
-    return done;
-}
-
-/* A folder in runs/ that the catalogue does not know is left alone: it may be all that is left of
- * someone's upload. */
-bool folder_recover(struct service *service, struct error *error)
-{
-    struct arena arena = {0};
-    run_record_list records = {0};
-    catalog_begin(service->writer);
-    job_record_release_all(service->writer);
-    run_record_list_all(service->writer, &arena, &records);
-    bool done = catalog_commit(service->writer, error) &&
-                file_make_folders(folder_of_run(service, "", &arena), error) &&
-                file_make_folders(folder_in_staging(service, "", &arena), error) &&
-                file_sync(service->folder, error) && empty_staging(service, &arena, error);
-    for (size_t i = 0; done && i < records.count; i++) {
-        if (records.items[i].state == RUN_CANCELLED &&
-            records.items[i].build == 0) { /* It expired. */
-            durable_discard(folder_of_run(service, records.items[i].id, &arena));
-        }
-        folder_sweep(service, &records.items[i]);
-    }
-    array_free(&records);
-    arena_free(&arena);
-    return done;
 }

@@ -1,13 +1,13 @@
 /* layout.h - the names in a data folder.
  *
- *     lock   catalog.db
+ *     lock   catalog.db   catalog.db-reserve
  *     staging/<run>/    a run on its way in or out
  *     slurm/<array>/    the orders and reports of a job array, while Slurm has it
  *     runs/<run>/
  *         body          an upload that came as one body, until it has been unpacked
  *         incoming/     files of an open upload, until a completion takes them
  *         files/        the originals
- *         notes.store   what unpacking skipped
+ *         notes.json    what unpacking skipped
  *         builds/<n>/   a revision, or one in the making
  *
  * With --shared-dir the three folders are there, and staging and runs are links to them. */
@@ -23,7 +23,7 @@
 #define RUN_BODY "body"
 #define RUN_INCOMING "incoming"
 #define RUN_FILES "files"
-#define RUN_NOTES "notes.store"
+#define RUN_NOTES "notes.json"
 #define RUN_BUILDS "builds"
 
 #endif

@@ -170,7 +170,8 @@ static bool record(struct slot *slot, struct shift *shift, struct run_record *af
     }
     for (;; wait_a_second(service)) {
         struct error error;
-        catalog_begin(service->writer);
+        /* Only once a failure is on record do the files of its build go. */
+        (shift_find_failure(shift) ? catalog_begin_urgent : catalog_begin)(service->writer);
         shift_record(service->writer, shift);
         bool found = run_record_find(service->writer, shift->run.id, &shift->arena, after);
         if (catalog_commit(service->writer, &error)) {

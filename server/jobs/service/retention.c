@@ -44,7 +44,7 @@ static bool record_removal(struct service *service, const struct run_record *run
 {
     log_line("%s deleted run %s, \"%s\", of %" PRId64 " bytes", option, run->id, run->draft.name,
              run->summary.size_bytes);
-    catalog_begin(service->writer);
+    catalog_begin_urgent(service->writer);
     change_record_add(service->writer, &(struct change_record){.action = "deleted by retention",
                                                                .detail = option,
                                                                .run = run->id,

@@ -1,10 +1,13 @@
 /* The revisions that are open. They hold maps but no descriptors; the cache is bounded by both the
  * number of revisions and that of their captures, since a process can only have so many maps. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "npuscope/base/clock.h"
 #include "npuscope/base/log.h"
+#include "npuscope/report/digest.h"
 #include "service_private.h"
+#include "watch.h"
 
 enum {
     MAX_REVISIONS = 16,
@@ -19,6 +22,7 @@ struct revision {
     int64_t build;
     size_t users; /* The cache is one. Guarded by its lock, as is `capture_count`. */
     size_t capture_count;
+    struct watch watch; /* While it is in the cache. */
     pthread_mutex_t opening;
     struct run *run;
 };
@@ -27,12 +31,14 @@ struct revision_cache {
     pthread_mutex_t lock;
     struct revision *entries[MAX_REVISIONS]; /* The last to be used comes first. */
     size_t count;
+    int watcher;
 };
 
 struct revision_cache *revision_cache_new(void)
 {
     struct revision_cache *cache = memory_new(1, sizeof *cache);
     pthread_mutex_init(&cache->lock, NULL);
+    cache->watcher = watcher_open();
     return cache;
 }
 
@@ -53,10 +59,34 @@ static struct revision *take_out(struct revision_cache *cache, size_t index)
     return revision;
 }
 
+static void evict(struct revision_cache *cache, size_t index)
+{
+    watch_stop(cache->watcher, &cache->entries[index]->watch);
+    drop_user(take_out(cache, index));
+}
+
+/* The next to open such a revision checks it again. */
+static void evict_changed(struct revision_cache *cache)
+{
+    struct watch *watches[MAX_REVISIONS];
+    for (size_t i = 0; i < cache->count; i++) {
+        watches[i] = &cache->entries[i]->watch;
+    }
+    watcher_poll(cache->watcher, watches, cache->count);
+    for (size_t i = cache->count; i-- > 0;) {
+        if (cache->entries[i]->watch.has_changed) {
+            evict(cache, i);
+        }
+    }
+}
+
 void revision_cache_free(struct revision_cache *cache)
 {
     while (cache->count > 0) {
-        drop_user(take_out(cache, 0));
+        evict(cache, 0);
+    }
+    if (cache->watcher >= 0) {
+        close(cache->watcher);
     }
     pthread_mutex_destroy(&cache->lock);
     free(cache);
@@ -67,7 +97,7 @@ void revision_cache_forget(struct revision_cache *cache, const char *id)
     pthread_mutex_lock(&cache->lock);
     for (size_t i = cache->count; i-- > 0;) {
         if (strcmp(cache->entries[i]->id, id) == 0) {
-            drop_user(take_out(cache, i));
+            evict(cache, i);
         }
     }
     pthread_mutex_unlock(&cache->lock);
@@ -81,14 +111,16 @@ static void make_room(struct revision_cache *cache, size_t capture_count)
         kept++;
     }
     while (cache->count > kept) {
-        drop_user(take_out(cache, kept));
+        evict(cache, kept);
     }
 }
 
-static struct revision *find_or_add(struct revision_cache *cache, const struct run_record *record)
+static struct revision *find_or_add(struct revision_cache *cache, const struct run_record *record,
+                                    const char *folder)
 {
     struct revision *revision = NULL;
     pthread_mutex_lock(&cache->lock);
+    evict_changed(cache);
     for (size_t i = 0; !revision && i < cache->count; i++) {
         if (cache->entries[i]->build == record->published_build &&
             strcmp(cache->entries[i]->id, record->id) == 0) {
@@ -103,6 +135,7 @@ static struct revision *find_or_add(struct revision_cache *cache, const struct r
                                       .capture_count = (size_t)record->summary.capture_count};
         snprintf(revision->id, sizeof revision->id, "%s", record->id);
         pthread_mutex_init(&revision->opening, NULL);
+        revision->watch = watch_start(cache->watcher, folder);
         make_room(cache, revision->capture_count);
     }
     memmove(&cache->entries[1], &cache->entries[0], cache->count++ * sizeof *cache->entries);
@@ -117,7 +150,8 @@ static struct revision *find_or_add(struct revision_cache *cache, const struct r
 static bool open_whole(const char *folder, struct run **whole, struct error *error)
 {
     struct run *run;
-    if (!run_open(folder, &run, error)) {
+    struct digest digest; /* Only trends read it, and they rebuild nothing. */
+    if (!digest_load(folder, &digest, error) || !run_open(folder, &run, error)) {
         return false;
     }
     for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
@@ -141,11 +175,10 @@ const char *runs_published_folder(const struct service *service, const struct ru
 static bool open_published(struct service *service, const struct run_record *record,
                            struct arena *arena, struct revision **opened, struct error *error)
 {
-    struct revision *revision = find_or_add(service->revisions, record);
+    const char *folder = runs_published_folder(service, record, arena);
+    struct revision *revision = find_or_add(service->revisions, record, folder);
     pthread_mutex_lock(&revision->opening);
-    bool is_open =
-        revision->run || open_whole(folder_of_build(service, record->id, revision->build, arena),
-                                    &revision->run, error);
+    bool is_open = revision->run || open_whole(folder, &revision->run, error);
     pthread_mutex_unlock(&revision->opening);
     if (is_open) {
         *opened = revision;
@@ -158,8 +191,9 @@ static bool open_published(struct service *service, const struct run_record *rec
 static bool explain_absence(const struct run_record *record, struct error *error)
 {
     if (record->error_code) {
-        return FAIL(error, "run_failed", "run %s has no results: %s", record->id,
-                    record->error_detail);
+        bool may_pass = record->revision > 0 && strcmp(record->error_code, "disk_full") == 0;
+        return FAIL(error, may_pass ? "disk_full" : "run_failed", "run %s has no results: %s",
+                    record->id, record->error_detail);
     }
     return FAIL(error, "not_ready",
                 "run %s has no results yet: it is %s; GET /api/v1/runs/%s shows its progress",
@@ -169,7 +203,8 @@ static bool explain_absence(const struct run_record *record, struct error *error
 static bool find_published(struct service *service, const char *id, struct arena *arena,
                            struct run_record *record, struct error *error)
 {
-    if (!runs_find(service, id, arena, record, error)) {
+    if (!runs_find(service, id, arena, record, error) ||
+        !runs_retry_rebuild(service, arena, record, error)) {
         return false;
     }
     bool is_being_rebuilt = record->revision > 0 && record->published_build == 0;

@@ -31,7 +31,7 @@ bool runs_list(struct service *service, struct arena *arena, run_record_list *re
     catalog_begin(service->reader);
     run_record_list_all(service->reader, arena, records);
     bool listed = catalog_commit(service->reader, error);
-    for (size_t i = 0; i < records->count; i++) {
+    for (size_t i = 0; service->queue && i < records->count; i++) {
         queue_measure_progress(service, &records->items[i]);
     }
     return listed;
@@ -106,7 +106,7 @@ bool runs_cancel(struct service *service, const char *id, struct error *error)
     error_set(&reason, "cancelled", "the analysis was cancelled; analyse again to restart it");
     pthread_mutex_lock(&service->lock);
     queue_halt_run(service, id);
-    catalog_begin(service->writer);
+    catalog_begin_urgent(service->writer);
     bool found = run_record_find(service->writer, id, &arena, &record);
     if (found && record.job_kind != NO_VALUE) {
         run_record_end_build(service->writer, id, RUN_CANCELLED, &reason);
@@ -141,16 +141,37 @@ bool runs_rebuild(struct service *service, const char *id, int64_t build, struct
     return started;
 }
 
+static bool is_starved_rebuild(const struct run_record *record)
+{
+    return record->revision > 0 && record->published_build == 0 && record->job_kind == NO_VALUE &&
+           text_is(text_of(record->error_code), "disk_full");
+}
+
+bool runs_retry_rebuild(struct service *service, struct arena *arena, struct run_record *record,
+                        struct error *error)
+{
+    if (!is_starved_rebuild(record)) {
+        return true;
+    }
+    const char *id = record->id;
+    pthread_mutex_lock(&service->lock);
+    bool retried = folder_check_room(service, record->summary.size_bytes, error) &&
+                   runs_find(service, id, arena, record, error) &&
+                   (!is_starved_rebuild(record) || runs_start_build(service, id, NULL, error));
+    pthread_mutex_unlock(&service->lock);
+    return retried;
+}
+
 bool runs_remove(struct service *service, const char *id, struct error *error)
 {
-    if (!folder_move_out(service, id, error)) {
-        return false;
+    catalog_begin_urgent(service->writer); /* First, since even the move can need a block. */
+    bool is_out = folder_move_out(service, id, error);
+    if (is_out) {
+        run_record_remove(service->writer, id);
     }
-    catalog_begin(service->writer);
-    run_record_remove(service->writer, id);
-    bool removed = catalog_commit(service->writer, error);
+    bool removed = catalog_commit(service->writer, error) && is_out;
     struct error second;
-    if (!removed && !folder_move_in(service, id, &second)) {
+    if (is_out && !removed && !folder_move_in(service, id, &second)) {
         log_line("%s", second.message);
     }
     revision_cache_forget(service->revisions, id);

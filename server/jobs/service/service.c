@@ -70,7 +70,7 @@ static bool start_sodium(struct error *error)
 static bool open_catalog(struct service *service, struct error *error)
 {
     char *path = path_join(service->folder, DATA_CATALOG);
-    bool opened = (catalog_open(path, &service->writer, error) &&
+    bool opened = (catalog_open_with_reserve(path, &service->writer, error) &&
                    catalog_open_reader(path, &service->reader, error)) ||
                   FAIL_IN(error, "%s", path);
     free(path);

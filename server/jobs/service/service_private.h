@@ -61,6 +61,7 @@ MUST_CHECK bool folder_check_room(const struct service *service, int64_t bytes,
 /* Removes what the record shows to be obsolete. Safe beside later builds. */
 void folder_sweep(const struct service *service, const struct run_record *record);
 
+/* recovery.c, before the queue starts. */
 MUST_CHECK bool folder_recover(struct service *service, struct error *error);
 
 /* shared_folder.c. Sets `runs_home`. */
@@ -89,6 +90,9 @@ MUST_CHECK bool runs_remove(struct service *service, const char *id, struct erro
 /* Does nothing unless `build` is still the published one. */
 MUST_CHECK bool runs_rebuild(struct service *service, const char *id, int64_t build,
                              struct error *error);
+/* If the run's last rebuild failed on a full disk: starts another, or fails with `disk_full`. */
+MUST_CHECK bool runs_retry_rebuild(struct service *service, struct arena *arena,
+                                   struct run_record *record, struct error *error);
 
 /* revisions.c */
 struct revision_cache *revision_cache_new(void);

@@ -160,7 +160,7 @@ static bool close_upload(struct service *service, const struct run_record *run,
                          const struct error *reason, struct arena *arena, struct error *error)
 {
     const char *folder = folder_of_run(service, run->id, arena);
-    catalog_begin(service->writer);
+    catalog_begin_urgent(service->writer);
     upload_record_remove(service->writer, run->id);
     if (run->build == 0) {
         run_record_end_build(service->writer, run->id, RUN_CANCELLED, reason);

@@ -216,14 +216,6 @@ static bool work(struct worker *worker, struct error *error)
     return FAIL(error, "usage", "there is no job of the kind \"%s\"", order->kind);
 }
 
-/* Unpacking knows its limits, but not what the server calls them. */
-static const char *flag_of_limit(const struct error *error)
-{
-    return error_is(error, "too_large")        ? " (--max-unpacked-bytes)"
-           : error_is(error, "too_many_files") ? " (--max-files)"
-                                               : "";
-}
-
 int worker_run(const struct worker_order *order)
 {
     struct worker worker = {.order = order};
@@ -234,9 +226,7 @@ int worker_run(const struct worker_order *order)
         struct json_writer *json = open_line(&worker);
         json_open_object(json, "error");
         json_write_string(json, "code", error.code);
-        json_write_string(
-            json, "detail",
-            arena_format(&worker.arena, "%s%s", error.message, flag_of_limit(&error)));
+        json_write_string(json, "detail", error.message);
         json_close_object(json);
         send_line(&worker);
     }

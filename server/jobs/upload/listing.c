@@ -2,12 +2,12 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/jobs/unpack.h"
 
 enum {
     MAX_DEPTH = 512 /* Past the longest path that an upload can have. */
@@ -99,11 +99,8 @@ bool listing_read(const char *root, const char *path, int64_t max_files, struct 
     *listing = (struct listing){arena_copy(arena, text_of(path))};
     bool listed = list_folder(&walk, listing, 0) || FAIL_ERRNO(error, "cannot list the folder");
     intern_free(&walk.visited);
-    return listed &&
-           (walk.files <= max_files || FAIL(error, "too_many_files",
-                                            "the folder holds more than the limit of %" PRId64
-                                            " files; choose fewer ranks or raise the limit",
-                                            max_files));
+    return listed && (walk.files <= max_files ||
+                      unpack_fail_too_many((struct unpack_limits){.max_files = max_files}, error));
 }
 
 const struct listing *listing_find_folder(const struct listing *listing, const char *name)

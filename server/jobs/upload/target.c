@@ -14,6 +14,35 @@ enum {
     SPARE_FOLDERS = 1000
 };
 
+bool unpack_fail_too_large(struct unpack_limits limits, struct error *error)
+{
+    return FAIL(error, "too_large",
+                "the upload unpacks to more than the limit of %" PRId64
+                " bytes (--max-unpacked-bytes); upload less or raise the limit",
+                limits.max_bytes);
+}
+
+bool unpack_fail_too_many(struct unpack_limits limits, struct error *error)
+{
+    return FAIL(error, "too_many_files",
+                "the upload holds more than the limit of %" PRId64
+                " files (--max-files); upload fewer ranks or raise the limit",
+                limits.max_files);
+}
+
+bool target_count_bytes(struct target *target, int64_t size_bytes, struct error *error)
+{
+    target->size_bytes = number_add(target->size_bytes, size_bytes);
+    return target->size_bytes <= target->limits.max_bytes ||
+           unpack_fail_too_large(target->limits, error);
+}
+
+bool target_count_entry(struct target *target, struct error *error)
+{
+    return (++target->entries - SPARE_FOLDERS) / 2 <= target->limits.max_files ||
+           unpack_fail_too_many(target->limits, error);
+}
+
 static bool make_folder(const struct target *target, struct text path, struct error *error)
 {
     char *full = memory_format("%s/%.*s", target->folder, TEXT_ARGS(path));
@@ -37,10 +66,7 @@ static bool claim(struct target *target, struct text path, bool is_folder, struc
     target->files += !is_folder;
     int64_t folders = (int64_t)target->is_folder.count - target->files - SPARE_FOLDERS;
     if (number_max(target->files, folders) > target->limits.max_files) {
-        return FAIL(error, "too_many_files",
-                    "the upload holds more than the limit of %" PRId64
-                    " files; upload fewer ranks or raise the limit",
-                    target->limits.max_files);
+        return unpack_fail_too_many(target->limits, error);
     }
     if (!is_new) {
         warning_add(target->notes, "skipped_entry", 1, intern_text(&target->paths, id).data,
@@ -73,14 +99,8 @@ bool target_open_file(struct target *target, const char *path, struct error *err
 
 bool target_write(struct target *target, const void *data, size_t size, struct error *error)
 {
-    target->size_bytes += (int64_t)size;
-    if (target->size_bytes > target->limits.max_bytes) {
-        return FAIL(error, "too_large",
-                    "the upload unpacks to more than the limit of %" PRId64
-                    " bytes; upload less or raise the limit",
-                    target->limits.max_bytes);
-    }
-    return disk_guard_take(&target->disk, (int64_t)size, error) &&
+    return target_count_bytes(target, (int64_t)size, error) &&
+           disk_guard_take(&target->disk, (int64_t)size, error) &&
            spool_write(target->spool, data, size, error);
 }
 

@@ -15,12 +15,18 @@ struct target {
     struct store *notes;
 
     int64_t files;
+    int64_t entries; /* Of archives, whether or not they became files. */
     int64_t size_bytes;
     struct disk_guard disk;
     struct intern_pool paths;
     ARRAY(bool) is_folder; /* By path id. */
     struct spool *spool;   /* Of the file that is open. */
 };
+
+/* For what costs time though it is not written: skipped content, and every entry of an archive.
+ * There may be as many other entries as files, for the folders. */
+MUST_CHECK bool target_count_bytes(struct target *target, int64_t size_bytes, struct error *error);
+MUST_CHECK bool target_count_entry(struct target *target, struct error *error);
 
 /* Opens a file at a clean `path`. Fails with `bad_path` if that clashes with an earlier entry. */
 MUST_CHECK bool target_open_file(struct target *target, const char *path, struct error *error);

@@ -19,7 +19,11 @@ enum {
     BLOCK_BYTES = 256 << 10,
     HEAD_BYTES = 1024,
     TAR_MAGIC_OFFSET = 257,
-    MAX_TRAILING_BLOCKS = 64
+    MAX_TRAILING_BLOCKS = 64,
+    /* What an archive may hold beside content: for each entry, and for padding and reading ahead.
+     */
+    ENTRY_OVERHEAD_BYTES = 8 << 10,
+    SPARE_BYTES = 4 << 20
 };
 
 enum packing {
@@ -36,6 +40,8 @@ struct unpacker {
     struct archive *archive;
     struct stream *stream;
     char *block;
+    int64_t streamed_bytes;
+    bool is_overlong;        /* It was cut off for holding more bytes than any within the limits. */
     struct error first_loss; /* Why something was left out, in case nothing else is left. */
 };
 
@@ -70,13 +76,24 @@ bool unpack_is_archive(const char *path)
     return packing_of(path) != PACKING_NONE;
 }
 
+/* libarchive can go through any number of bytes in headers, or in search of one. */
+static bool note_length(struct unpacker *unpacker, int64_t size_bytes)
+{
+    const struct target *target = unpacker->target;
+    int64_t overhead_bytes = target->entries * ENTRY_OVERHEAD_BYTES + SPARE_BYTES;
+    unpacker->is_overlong |= size_bytes - overhead_bytes > target->limits.max_bytes;
+    return !unpacker->is_overlong;
+}
+
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block)
 {
     (void)archive;
     struct unpacker *unpacker = context;
     *block = unpacker->block;
     progress_report(stream_progress(unpacker->stream));
-    return (la_ssize_t)stream_read(unpacker->stream, unpacker->block, BLOCK_BYTES);
+    size_t size = stream_read(unpacker->stream, unpacker->block, BLOCK_BYTES);
+    unpacker->streamed_bytes += (int64_t)size;
+    return note_length(unpacker, unpacker->streamed_bytes) ? (la_ssize_t)size : ARCHIVE_FATAL;
 }
 
 /* Formats and filters are named one by one: "all" would start other programs. */
@@ -256,6 +273,23 @@ static bool take_entry(struct unpacker *unpacker, struct archive_entry *entry, i
     return taken;
 }
 
+/* Counts the size that the entry claims before a byte is read, which refuses a huge one at once,
+ * and covers content that is only skipped. What is written then counts in its place. */
+static bool count_and_take_entry(struct unpacker *unpacker, struct archive_entry *entry,
+                                 int *status, struct error *error)
+{
+    struct target *target = unpacker->target;
+    int64_t before_bytes = target->size_bytes;
+    if (!target_count_bytes(target, number_max(archive_entry_size(entry), 0), error)) {
+        return false;
+    }
+    int64_t claimed_bytes = target->size_bytes;
+    target->size_bytes = before_bytes;
+    bool taken = take_entry(unpacker, entry, status, error);
+    target->size_bytes = number_max(target->size_bytes, claimed_bytes);
+    return taken;
+}
+
 /* To libarchive a tar that stops between two entries is whole, though it lacks its end blocks. */
 static void check_end(struct unpacker *unpacker)
 {
@@ -280,10 +314,17 @@ static bool take_entries(struct unpacker *unpacker, const char *source, struct e
     struct archive_entry *entry;
     while (status >= ARCHIVE_WARN &&
            (status = archive_read_next_header(unpacker->archive, &entry)) != ARCHIVE_EOF) {
+        if (!target_count_entry(unpacker->target, error)) {
+            return false;
+        }
+        if (archive_filter_count(unpacker->archive) > 1 && /* read_block() sees the others. */
+            !note_length(unpacker, archive_filter_bytes(unpacker->archive, 0))) {
+            return true;
+        }
         if (status == ARCHIVE_RETRY) {
             note_damage(unpacker, unpacker->name); /* A bad tar header: the next may be good. */
         } else if (status >= ARCHIVE_WARN) {
-            if (!take_entry(unpacker, entry, &status, error)) {
+            if (!count_and_take_entry(unpacker, entry, &status, error)) {
                 return false;
             }
             if (status == ARCHIVE_FATAL) {
@@ -316,7 +357,8 @@ bool target_unpack(struct target *target, const char *source, const char *name, 
         memory_exhausted();
     }
     int64_t files_before = target->files;
-    bool unpacked = take_entries(&unpacker, source, error);
+    bool unpacked = take_entries(&unpacker, source, error) &&
+                    (!unpacker.is_overlong || unpack_fail_too_large(target->limits, error));
     if (unpacked && target->files == files_before) {
         unpacked = unpacker.first_loss.code[0]
                        ? FAIL(error, "damaged_archive", "no file of the archive can be read: %s",
