@@ -70,8 +70,11 @@ static bool add_capture(struct request *request, struct listing *listing,
         !filter_step(request, capture, &steps, error)) {
         return false;
     }
-    filter.keep = steps ? filter_step_holds : NULL;
-    filter.context = steps;
+    if (steps) {
+        filter.keep = filter_step_holds;
+        filter.context = steps;
+        filter.kept_starts = filter_step_starts(steps);
+    }
     search_add(listing->search, capture, index,
                listing->run ? clock_offset_ns(listing->run, index) : 0, &filter);
     return true;

@@ -87,6 +87,21 @@ bool filter_step(struct request *request, const struct capture *capture,
     return true;
 }
 
+struct span filter_step_starts(const struct step_filter *filter)
+{
+    struct span starts = {MAX_TIME_NS, -MAX_TIME_NS};
+    for (size_t i = 0; i < filter->finder.step_count; i++) {
+        const struct step *step = &filter->finder.steps[i];
+        if (lists_number(filter->steps, filter->step_count, step->step)) {
+            starts.start_ns =
+                number_min(starts.start_ns, number_min(step->start_ns, step->host_start_ns));
+            starts.end_ns = number_max(starts.end_ns, number_max(step->end_ns, step->host_end_ns));
+        }
+    }
+    starts.start_ns = number_max(starts.start_ns, -MAX_TIME_NS);
+    return starts;
+}
+
 bool filter_step_holds(const struct capture *capture, uint32_t slice, const void *filter)
 {
     const struct step_filter *steps = filter;

@@ -3,6 +3,7 @@
 #define NPUSCOPE_API_FILTERS_H
 
 #include "kit.h"
+#include "npuscope/base/span.h"
 
 /* The indexes of the readable captures that `capture` and `rank` select; by default all.
  * `capture` can also name an artifact, for its timeline. */
@@ -18,6 +19,9 @@ MUST_CHECK bool filter_tracks(struct request *request, const char *name,
 struct step_filter;
 MUST_CHECK bool filter_step(struct request *request, const struct capture *capture,
                             const struct step_filter **filter, struct error *error);
+
+/* No slice of the steps starts outside this. */
+struct span filter_step_starts(const struct step_filter *filter);
 
 /* Host slices go by the step's range on the host, and device work by its range on the device. */
 bool filter_step_holds(const struct capture *capture, uint32_t slice, const void *filter);

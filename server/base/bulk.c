@@ -11,6 +11,7 @@
 
 #include "npuscope/base/array.h"
 #include "npuscope/base/memory.h"
+#include "npuscope/base/thread.h"
 
 enum {
     MAPPED_FROM_BYTES = 1 << 20
@@ -142,6 +143,13 @@ void *bulk_resize(void *block, size_t count, size_t item_size)
     return header + 1;
 }
 
+static void release_file(void *block)
+{
+    struct header *header = block;
+    close(header->descriptor);
+    munmap(header, header->size);
+}
+
 void bulk_free(void *block)
 {
     if (!block) {
@@ -150,14 +158,12 @@ void bulk_free(void *block)
     struct header *header = (struct header *)block - 1;
     if (header->backing == ON_HEAP) {
         free(header);
-        return;
-    }
-    if (header->backing == IN_FILE) {
-        close(header->descriptor);
+    } else if (header->backing == IN_FILE) {
+        thread_start_detached(release_file, header); /* It waits for the disk. */
     } else {
         anonymous_bytes -= header->size;
+        munmap(header, header->size);
     }
-    munmap(header, header->size);
 }
 
 void *array_grow(void *items, size_t *capacity, size_t total, size_t item_size)

@@ -9,6 +9,10 @@
 
 #include "npuscope/base/memory.h"
 
+enum {
+    WRITE_BACK_BYTES = 4 << 20
+};
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -64,6 +68,14 @@ bool file_write_all(int descriptor, const void *data, size_t size, const char *p
         done += written < 0 ? 0 : (size_t)written;
     }
     return true;
+}
+
+void file_write_back(int descriptor, int64_t *sent_offset, int64_t end_offset)
+{
+    if (end_offset - *sent_offset >= WRITE_BACK_BYTES) {
+        sync_file_range(descriptor, *sent_offset, end_offset - *sent_offset, SYNC_FILE_RANGE_WRITE);
+        *sent_offset = end_offset;
+    }
 }
 
 bool file_write(const char *path, struct text content, struct error *error)

@@ -51,7 +51,10 @@ bool json_scan_string_rest(const char **at, struct json_token *token)
     const char *next = *at;
     while (*next != '"') {
         size_t size = 0;
-        if (*next == '\\') {
+        if (memcmp(next, "\\r\\n", 4) == 0) { /* It ends each line of a call stack. */
+            token->escaped = true;
+            size = 4;
+        } else if (*next == '\\') {
             token->escaped = true;
             size = json_measure_escape(next);
         } else if ((unsigned char)*next >= 0x80) {

@@ -1,6 +1,5 @@
 #include "npuscope/base/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,15 +25,20 @@ char *memory_copy_string(const char *string)
     return memcpy(memory_new(size, 1), string, size);
 }
 
-char *memory_format(const char *format, ...)
+char *memory_format_values(const char *format, va_list values)
 {
     char *string;
-    va_list values;
-    va_start(values, format);
-    int size = vasprintf(&string, format, values);
-    va_end(values);
-    if (size < 0) {
+    if (vasprintf(&string, format, values) < 0) {
         memory_exhausted();
     }
+    return string;
+}
+
+char *memory_format(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *string = memory_format_values(format, values);
+    va_end(values);
     return string;
 }

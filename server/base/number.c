@@ -5,6 +5,7 @@
 
 enum {
     SAFE_DIGITS = 19, /* Any 19 digits fit in a uint64_t. */
+    SHORT_BYTES = 12,
     MAX_EXPONENT = 100000
 };
 
@@ -24,7 +25,7 @@ struct decimal {
 };
 
 /* Reads eight digits at once, if that is what `at` holds. */
-static bool read_eight_digits(const char *at, uint64_t *value)
+static inline bool read_eight_digits(const char *at, uint64_t *value)
 {
     uint64_t word;
     memcpy(&word, at, sizeof word);
@@ -61,11 +62,27 @@ static inline const char *read_digits(const char *at, const char *end, bool frac
     return at;
 }
 
-static inline bool parse_decimal(struct text text, struct decimal *decimal)
+/* The form of most durations and counter values: a few digits, perhaps with a point among them. */
+static inline bool parse_short_decimal(struct text text, struct decimal *decimal)
 {
-    if (text.size == 0) {
-        return false;
+    uint64_t digits = 0;
+    size_t point = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned digit = (unsigned)(text.data[i] - '0');
+        if (digit <= 9) {
+            digits = digits * 10 + digit;
+        } else if (text.data[i] == '.' && point == 0 && i > 0) {
+            point = i;
+        } else {
+            return false;
+        }
     }
+    *decimal = (struct decimal){digits, point ? (int64_t)point + 1 - (int64_t)text.size : 0, -1};
+    return true;
+}
+
+static bool parse_any_decimal(struct text text, struct decimal *decimal)
+{
     const char *end = text.data + text.size;
     *decimal = (struct decimal){.next_digit = -1, .negative = text.data[0] == '-'};
     const char *start = text.data + (decimal->negative || text.data[0] == '+');
@@ -85,6 +102,12 @@ static inline bool parse_decimal(struct text text, struct decimal *decimal)
         at = end;
     }
     return has_digits && at == end;
+}
+
+static inline bool parse_decimal(struct text text, struct decimal *decimal)
+{
+    return text.size > 0 && ((text.size <= SHORT_BYTES && parse_short_decimal(text, decimal)) ||
+                             parse_any_decimal(text, decimal));
 }
 
 bool number_parse_unsigned(struct text text, uint64_t *value)

@@ -9,6 +9,7 @@
 
 enum {
     INSERTION_COUNT = 16,
+    SMALL_ITEM_BYTES = 16,
     GALLOP_AFTER = 4 /* Wins in a row by one side. */
 };
 
@@ -143,6 +144,33 @@ static int order_items(uint32_t a, uint32_t b, const void *context)
                          sorter->items + b * sorter->item_size, sorter->context);
 }
 
+/* Several times as fast as in place, since no read waits for the one before it. */
+static void permute_by_copy(char *items, size_t count, size_t item_size, const uint32_t *sources)
+{
+    char *copy = memcpy(bulk_new(count, item_size), items, count * item_size);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(items + i * item_size, copy + sources[i] * item_size, item_size);
+    }
+    bulk_free(copy);
+}
+
+/* Follows each cycle of the permutation, so the items are never held twice. */
+static void permute_in_place(char *items, size_t count, size_t item_size, uint32_t *sources)
+{
+    char *held = memory_new(1, item_size);
+    for (size_t first = 0; first < count; first++) {
+        memcpy(held, items + first * item_size, item_size);
+        for (size_t at = first; sources[at] != at;) {
+            size_t source = sources[at];
+            memcpy(items + at * item_size, source == first ? held : items + source * item_size,
+                   item_size);
+            sources[at] = (uint32_t)at;
+            at = source;
+        }
+    }
+    free(held);
+}
+
 void sort_items(void *items, size_t count, size_t item_size, sort_item_order order,
                 const void *context)
 {
@@ -156,19 +184,11 @@ void sort_items(void *items, size_t count, size_t item_size, sort_item_order ord
         return;
     }
     uint32_t *sources = sort_new_indexes(count, order_items, &sorter);
-    char *held = memory_new(1, item_size);
-    /* Follows each cycle of the permutation, so the items are never held twice. */
-    for (size_t first = 0; first < count; first++) {
-        memcpy(held, sorter.items + first * item_size, item_size);
-        for (size_t at = first; sources[at] != at;) {
-            size_t source = sources[at];
-            memcpy(sorter.items + at * item_size,
-                   source == first ? held : sorter.items + source * item_size, item_size);
-            sources[at] = (uint32_t)at;
-            at = source;
-        }
+    if (item_size <= SMALL_ITEM_BYTES) {
+        permute_by_copy(items, count, item_size, sources);
+    } else {
+        permute_in_place(items, count, item_size, sources);
     }
-    free(held);
     bulk_free(sources);
 }
 

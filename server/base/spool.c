@@ -15,10 +15,10 @@
 enum {
     HEAD_BYTES = 64 << 10, /* A smaller file is not worth compressing. */
     PIECE_BYTES = 256 << 10,
-    WRITEBACK_BYTES = 4 << 20,
     /* On a trace, whole frames at level 1 are a seventh smaller than one stream at level -1, and a
-     * little quicker. */
-    FRAME_BYTES = 512 << 10,
+     * little quicker. Larger ones gain nothing. */
+    LEAST_FRAME_BYTES = 128 << 10,
+    FRAME_BYTES = 256 << 10,
     LEVEL = 1
 };
 
@@ -87,16 +87,11 @@ static bool store_bytes(struct spool *spool, const void *data, size_t size, stru
         return false;
     }
     spool->mark.stored_bytes += (int64_t)size;
-    int64_t waiting_bytes = spool->mark.stored_bytes - spool->sent_to_disk_bytes;
-    if (waiting_bytes >= WRITEBACK_BYTES) { /* Only a hint. */
-        sync_file_range(spool->descriptor, spool->sent_to_disk_bytes, waiting_bytes,
-                        SYNC_FILE_RANGE_WRITE);
-        spool->sent_to_disk_bytes = spool->mark.stored_bytes;
-    }
+    file_write_back(spool->descriptor, &spool->sent_to_disk_bytes, spool->mark.stored_bytes);
     return true;
 }
 
-static bool pack_held(struct spool *spool, struct error *error)
+static bool store_frame(struct spool *spool, struct text content, struct error *error)
 {
     if (!spool->zstd) {
         spool->zstd = ZSTD_createCCtx();
@@ -106,23 +101,13 @@ static bool pack_held(struct spool *spool, struct error *error)
         ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_compressionLevel, LEVEL);
         ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_checksumFlag, 1);
     }
-    size_t room = ZSTD_compressBound(spool->held.size);
+    size_t room = ZSTD_compressBound(content.size);
     char *frame = buffer_room(&spool->packed, room);
-    size_t size = ZSTD_compress2(spool->zstd, frame, room, spool->held.data, spool->held.size);
+    size_t size = ZSTD_compress2(spool->zstd, frame, room, content.data, content.size);
     if (ZSTD_isError(size)) {
         memory_exhausted(); /* Nothing else can go wrong with valid parameters. */
     }
     return store_bytes(spool, frame, size, error);
-}
-
-static bool store_held(struct spool *spool, struct error *error)
-{
-    bool stored =
-        spool->held.size == 0 ||
-        (spool->mark.is_packed ? pack_held(spool, error)
-                               : store_bytes(spool, spool->held.data, spool->held.size, error));
-    spool->held.size = 0;
-    return stored;
 }
 
 static bool is_worth_packing(struct text head)
@@ -138,29 +123,45 @@ static bool is_worth_packing(struct text head)
     return true;
 }
 
-static bool decide(struct spool *spool, struct error *error)
+static bool store(struct spool *spool, struct text content, struct error *error)
 {
-    if (spool->is_decided) {
-        return true;
+    bool stored = true;
+    if (!spool->is_decided) {
+        spool->is_decided = true;
+        spool->mark.is_packed = is_worth_packing(content);
+        stored = !spool->mark.is_packed || store_bytes(spool, marker, sizeof marker - 1, error);
     }
-    spool->is_decided = true;
-    spool->mark.is_packed = is_worth_packing(buffer_text(&spool->held));
-    return !spool->mark.is_packed || store_bytes(spool, marker, sizeof marker - 1, error);
+    if (!spool->mark.is_packed) {
+        return store_bytes(spool, content.data, content.size, error);
+    }
+    for (; stored && content.size > 0; content = text_skip(content, FRAME_BYTES)) {
+        size_t size = content.size < FRAME_BYTES ? content.size : FRAME_BYTES;
+        stored = store_frame(spool, (struct text){content.data, size}, error);
+    }
+    return stored;
+}
+
+static bool store_held(struct spool *spool, struct error *error)
+{
+    bool stored = store(spool, buffer_text(&spool->held), error);
+    spool->held.size = 0;
+    return stored;
 }
 
 bool spool_write(struct spool *spool, const void *data, size_t size, struct error *error)
 {
     spool->mark.size_bytes += (int64_t)size;
-    if (spool->is_decided && !spool->mark.is_packed) {
-        return store_bytes(spool, data, size, error);
+    bool is_plain = spool->is_decided && !spool->mark.is_packed;
+    if (is_plain || (spool->held.size == 0 && size >= LEAST_FRAME_BYTES)) {
+        return store(spool, (struct text){data, size}, error);
     }
     buffer_add(&spool->held, data, size);
-    return spool->held.size < FRAME_BYTES || (decide(spool, error) && store_held(spool, error));
+    return spool->held.size < LEAST_FRAME_BYTES || store_held(spool, error);
 }
 
 bool spool_finish(struct spool *spool, struct spool_mark *mark, struct error *error)
 {
-    bool finished = decide(spool, error) && store_held(spool, error);
+    bool finished = store_held(spool, error);
     if (mark) {
         *mark = spool->mark;
     }

@@ -205,11 +205,16 @@ bool stream_open(const char *path, struct stream **stream, struct error *error)
 
 size_t stream_read(struct stream *stream, void *data, size_t size)
 {
+    return stream_read_at_least(stream, data, size, size);
+}
+
+size_t stream_read_at_least(struct stream *stream, void *data, size_t least, size_t size)
+{
     size_t (*read_some)(struct stream *, char *, size_t) = stream->gzip   ? read_gzip
                                                            : stream->zstd ? read_zstd
                                                                           : read_plain;
     size_t done = 0;
-    while (done < size && stream->end == STREAM_OPEN) {
+    while (done < least && stream->end == STREAM_OPEN) {
         done += read_some(stream, (char *)data + done, size - done);
     }
     stream->given_bytes += (int64_t)done;

@@ -16,7 +16,7 @@
 #include "durable.h"
 
 enum {
-    SPILL_FROM_BYTES = 320 << 20
+    SPILL_FROM_BYTES = 432 << 20
 };
 
 static char *work_path(const char *output, const char *name)
@@ -140,9 +140,9 @@ static bool read_into(const struct pipeline *pipeline, const char *kind,
     if (!kind) {
         analysis_of_capture(capture, &pipeline->settings);
     }
-    bool saved = capture_save(capture, store_path, error);
+    bool written = store_write_draft(capture->store, store_path, error);
     capture_free(capture);
-    return saved;
+    return written && store_publish_draft(store_path, error);
 }
 
 bool pipeline_read(const struct pipeline *pipeline, const struct discovery *discovery, size_t index,
@@ -230,6 +230,7 @@ static bool account_for_failures(struct run *run, struct error *error)
 bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *discovery,
                        struct run **run, struct error *error)
 {
+    store_trust_large_files(); /* The server checks them before it serves anything. */
     struct run *made = run_new(pipeline->output);
     copy_unpack_notes(pipeline, made);
     discovery_copy_notes(discovery_notes(discovery), made->store);

@@ -22,6 +22,11 @@ struct sources {
     struct key_index gpu_calls;
     struct key_index enqueues;
     struct key_index marks;
+    struct cover *operators; /* By thread. */
+
+    /* The innermost operator on each side, by sequence number: nested ones share theirs. */
+    struct map forward;
+    struct map backward;
 };
 
 static unsigned class_of(enum link_kind kind)
@@ -64,9 +69,13 @@ static void index_sources(struct capture *capture, struct sources *sources)
                                              [ROLE_MARK] = &sources->marks};
     const uint32_t *order = builder_order(capture);
     for (size_t i = 0; i < capture->slices.count; i++) {
-        struct key_index *index = by_role[capture->slices.items[order[i]].role];
-        if (index && capture->keys.items[order[i]] != NO_VALUE) {
-            array_add(index, (struct keyed_slice){capture->keys.items[order[i]], order[i]});
+        const struct slice *slice = &capture->slices.items[order[i]];
+        int64_t key = capture->keys.items[order[i]];
+        if (by_role[slice->role] && key != NO_VALUE) {
+            array_add(by_role[slice->role], (struct keyed_slice){key, order[i]});
+        } else if (slice_has_role(slice, OPERATOR_ROLES) && key >= 0) {
+            map_put(slice->role == ROLE_OPERATOR ? &sources->forward : &sources->backward,
+                    (uint64_t)key, order[i]);
         }
     }
     for (size_t role = 0; role < ROLE_COUNT; role++) {
@@ -149,7 +158,7 @@ static void derive_by_key(struct linking *linking, const struct sources *sources
 /* A launch runs inside a dequeue, whose enqueue ran inside the operator. With the task queue off,
  * the launch itself runs inside the operator. */
 static uint32_t find_operator(struct linking *linking, const struct sources *sources,
-                              struct cover *operators, uint32_t launch)
+                              uint32_t launch)
 {
     const struct slice *slices = linking->capture->slices.items;
     uint32_t dequeue =
@@ -160,59 +169,55 @@ static uint32_t find_operator(struct linking *linking, const struct sources *sou
         dequeue == NO_INDEX ? launch : find_source(linking->capture, &sources->enqueues, dequeue);
     return inner == NO_INDEX
                ? NO_INDEX
-               : cover_innermost(operators, slices[inner].track, slices[inner].start_ns);
+               : cover_innermost(sources->operators, slices[inner].track, slices[inner].start_ns);
 }
 
 static void derive_operator_links(struct linking *linking, const struct sources *sources)
 {
     struct capture *capture = linking->capture;
-    struct cover *operators = cover_new(capture, COVER_THREAD, OPERATOR_ROLES);
     for (size_t i = 0, count = capture->links.count; i < count; i++) {
         struct link link = capture->links.items[i];
         if (link.kind <= LINK_EVENT_WAIT) {
-            uint32_t source = find_operator(linking, sources, operators, link.source);
+            uint32_t source = find_operator(linking, sources, link.source);
             add_derived(linking,
                         (struct link){source, link.destination, 0, LINK_TORCH_NPU, LINK_DERIVED},
                         link.origin & LINK_DERIVED);
         }
     }
-    cover_free(operators);
 }
 
-/* Nested operators share a sequence number. The innermost on each side is the true pair. */
-static void derive_backward_links(struct linking *linking)
+static void derive_backward_links(struct linking *linking, const struct sources *sources)
 {
-    struct capture *capture = linking->capture;
-    struct map forward = {0};
-    struct map backward = {0};
-    const uint32_t *order = builder_order(capture);
-    for (size_t i = 0; i < capture->slices.count; i++) {
-        const struct slice *slice = &capture->slices.items[order[i]];
-        if (slice_has_role(slice, OPERATOR_ROLES) && capture->keys.items[order[i]] >= 0) {
-            map_put(slice->role == ROLE_OPERATOR ? &forward : &backward,
-                    (uint64_t)capture->keys.items[order[i]], order[i]);
-        }
-    }
-    for (uint32_t id = 0; backward.count > 0 && id < capture->slices.count; id++) {
+    const struct capture *capture = linking->capture;
+    for (uint32_t id = 0; sources->backward.count > 0 && id < capture->slices.count; id++) {
         uint64_t sequence = (uint64_t)capture->keys.items[id];
         if (capture->slices.items[id].role == ROLE_BACKWARD_OPERATOR &&
-            map_get(&backward, sequence) == id) {
-            derive(linking, LINK_FWDBWD, map_get(&forward, sequence), id);
+            map_get(&sources->backward, sequence) == id) {
+            derive(linking, LINK_FWDBWD, map_get(&sources->forward, sequence), id);
         }
     }
-    map_free(&forward);
-    map_free(&backward);
+}
+
+void derived_gather(void *context)
+{
+    struct linking *linking = context;
+    struct sources *sources = linking->sources = memory_new(1, sizeof *sources);
+    index_sources(linking->capture, sources);
+    sources->operators = cover_new(linking->capture, COVER_THREAD, OPERATOR_ROLES);
 }
 
 void derived_link(struct linking *linking)
 {
-    struct sources sources = {0};
-    index_sources(linking->capture, &sources);
-    derive_by_key(linking, &sources);
-    derive_operator_links(linking, &sources);
-    derive_backward_links(linking);
-    array_free(&sources.calls);
-    array_free(&sources.gpu_calls);
-    array_free(&sources.enqueues);
-    array_free(&sources.marks);
+    struct sources *sources = linking->sources;
+    derive_by_key(linking, sources);
+    derive_operator_links(linking, sources);
+    derive_backward_links(linking, sources);
+    array_free(&sources->calls);
+    array_free(&sources->gpu_calls);
+    array_free(&sources->enqueues);
+    array_free(&sources->marks);
+    cover_free(sources->operators);
+    map_free(&sources->forward);
+    map_free(&sources->backward);
+    free(sources);
 }

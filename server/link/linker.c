@@ -1,6 +1,8 @@
 #include "npuscope/link/linker.h"
 
 #include "linking.h"
+#include "npuscope/base/thread.h"
+#include "npuscope/model/builder.h"
 
 void linking_add(struct linking *linking, struct link link)
 {
@@ -48,7 +50,6 @@ void linker_link(struct capture *capture)
     struct store *store = capture->store;
     struct linking linking = {
         .capture = capture,
-        .dequeues = cover_new(capture, COVER_THREAD, ROLE_BIT(ROLE_DEQUEUE)),
         .copy_task_name = store_find_string(store, text_of("MEMCPY_ASYNC")),
         .record_call_name = store_find_string(store, text_of("AscendCL@aclrtRecordEvent")),
         .wait_call_name = store_find_string(store, text_of("AscendCL@aclrtStreamWaitEvent")),
@@ -57,8 +58,16 @@ void linker_link(struct capture *capture)
     for (size_t kind = 0; kind < LINK_KIND_COUNT; kind++) {
         linking.kind_names[kind] = store_intern_string(store, link_kind_names[kind]);
     }
+    bool is_large = builder_is_large(capture);
+    struct thread *helper = thread_start_if(is_large, recorded_gather, &linking);
+    builder_order(capture);
+    thread_join(helper);
+
+    helper = thread_start_if(is_large, derived_gather, &linking);
+    linking.dequeues = cover_new(capture, COVER_THREAD, ROLE_BIT(ROLE_DEQUEUE));
     recorded_link(&linking);
     array_free(&capture->flow_events);
+    thread_join(helper);
     derived_link(&linking);
 
     cover_free(linking.dequeues);

@@ -6,6 +6,8 @@
 
 struct linking {
     struct capture *capture;
+    struct binder *binder;
+    struct sources *sources;
     struct cover *dequeues; /* By thread. */
     uint32_t kind_names[LINK_KIND_COUNT];
 
@@ -32,7 +34,12 @@ static inline bool linking_is_connection(int64_t key)
     return key != NO_VALUE && key != -1 && key != NO_INDEX;
 }
 
+/* Each half first gathers what it needs without changing the capture, so that this can run beside
+ * other work; the context is the linking. Linking frees what was gathered. Recorded links come
+ * first. */
+void recorded_gather(void *context);
 void recorded_link(struct linking *linking);
+void derived_gather(void *context); /* After builder_order(). */
 void derived_link(struct linking *linking);
 
 #endif

@@ -219,29 +219,35 @@ static void pair_events(struct binder *binder, size_t count)
     bulk_free(is_follower);
 }
 
+void recorded_gather(void *context)
+{
+    struct linking *linking = context;
+    size_t count = linking->capture->flow_events.count;
+    struct binder *binder = linking->binder = memory_new(1, sizeof *binder);
+    *binder = (struct binder){linking, linking->capture->flow_events.items,
+                              bulk_new(count, sizeof(uint32_t))};
+    pair_events(binder, count);
+}
+
 void recorded_link(struct linking *linking)
 {
     struct capture *capture = linking->capture;
+    struct binder *binder = linking->binder;
     size_t count = capture->flow_events.count;
-    if (count == 0) {
-        return;
-    }
-    struct binder binder = {linking, capture->flow_events.items, bulk_new(count, sizeof(uint32_t))};
-    pair_events(&binder, count);
-
+    binder->slices = count ? cover_new(capture, COVER_TRACK, ROLE_BIT(ROLE_COUNT) - 1) : NULL;
     /* In file order, which is close to time order and so keeps the searches short. */
-    binder.slices = cover_new(capture, COVER_TRACK, ROLE_BIT(ROLE_COUNT) - 1);
     for (size_t i = 0; i < count; i++) {
-        if (binder.start_of[i]) {
-            select_category(&binder, binder.events[i].category);
-            add_pair(&binder, &binder.events[binder.start_of[i] - 1], &binder.events[i]);
+        if (binder->start_of[i]) {
+            select_category(binder, binder->events[i].category);
+            add_pair(binder, &binder->events[binder->start_of[i] - 1], &binder->events[i]);
         }
     }
-    for (size_t i = 0; i < binder.categories.count; i++) {
-        store_append(capture->store, &flow_count_table, &binder.categories.items[i].count);
+    for (size_t i = 0; i < binder->categories.count; i++) {
+        store_append(capture->store, &flow_count_table, &binder->categories.items[i].count);
     }
-    cover_free(binder.slices);
-    bulk_free(binder.start_of);
-    map_free(&binder.category_places);
-    array_free(&binder.categories);
+    cover_free(binder->slices);
+    bulk_free(binder->start_of);
+    map_free(&binder->category_places);
+    array_free(&binder->categories);
+    free(binder);
 }

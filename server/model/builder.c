@@ -1,7 +1,6 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <zstd.h>
 
 #include "capture_private.h"
 #include "npuscope/base/json_tree.h"
@@ -16,13 +15,9 @@ void builder_free(struct builder *builder)
     map_free(&builder->processes);
     map_free(&builder->tracks);
     map_free(&builder->counters);
-    for (size_t i = 0; i < builder->series.count; i++) {
-        array_free(&builder->series.items[i]);
-    }
-    array_free(&builder->series);
+    array_free(&builder->sample_tracks);
     array_free(&builder->order);
-    buffer_free(&builder->open_args);
-    ZSTD_freeCCtx(builder->zstd);
+    args_writer_free(builder->args);
     free(builder);
 }
 
@@ -46,7 +41,6 @@ static uint32_t find_or_add_track(struct capture *capture, struct map *map, uint
         track.device = NO_INDEX;
         track.sort_index = NO_VALUE;
         array_add(&capture->tracks, track);
-        array_add(&capture->builder->series, (struct series){0});
     }
     return index;
 }
@@ -110,22 +104,17 @@ uint32_t builder_add_slice(struct capture *capture, const struct slice *slice, i
     }
     array_add(&capture->slices, *slice);
     array_add(&capture->keys, key);
-    args_append(capture, args);
+    args_append(capture->builder->args, args);
     return (uint32_t)capture->slices.count - 1;
 }
 
 void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns, double value)
 {
-    struct series *series = &capture->builder->series.items[track];
-    array_add(series, (struct sample){time_ns, value});
-}
-
-struct sample *builder_samples(struct capture *capture, uint32_t track, size_t *count)
-{
-    struct series *series = &capture->builder->series.items[track];
-    sort_items(series->items, series->count, sizeof *series->items, sort_by_leading_int64, NULL);
-    *count = series->count;
-    return series->items;
+    if (capture->samples.count == NO_INDEX - 1) {
+        memory_exhausted();
+    }
+    array_add(&capture->samples, (struct sample){time_ns, value});
+    array_add(&capture->builder->sample_tracks, track);
 }
 
 void builder_add_group(struct capture *capture, struct group group, const struct json_node *ranks)
@@ -173,14 +162,12 @@ const uint32_t *builder_order(struct capture *capture)
 
 void builder_drop_slices(struct capture *capture, const bool *drop)
 {
-    args_flush(capture);
     struct capture old = *capture; /* Keeps the old blocks while new ones are written. */
     struct args_reader reader = {.capture = &old};
     old.builder = NULL;
-    capture->args_blocks.capacity = capture->args_bytes.capacity = 0;
-    array_free(&capture->args_blocks);
-    array_free(&capture->args_bytes);
-    capture->builder->first_open_slice = 0;
+    args_finish(capture->builder->args, &old);
+    args_writer_free(capture->builder->args);
+    capture->builder->args = args_writer_new();
     capture->slices.count = capture->keys.count = capture->builder->order.count = 0;
 
     for (uint32_t id = 0; id < old.slices.count; id++) {

@@ -77,6 +77,7 @@ struct capture *capture_new(void)
     struct capture *capture = memory_new(1, sizeof *capture);
     capture->store = store_new();
     capture->builder = memory_new(1, sizeof *capture->builder);
+    capture->builder->args = args_writer_new();
     capture->summary = (struct capture_summary){.source = SOURCE_SUMMARY,
                                                 .rank = NO_INDEX,
                                                 .device = NO_INDEX,
@@ -97,11 +98,10 @@ static void free_working_arrays(struct capture *capture)
 void capture_finish(struct capture *capture)
 {
     free_working_arrays(capture);
-    args_flush(capture);
+    args_finish(capture->builder->args, capture);
     layout_build(capture);
     builder_free(capture->builder);
     capture->builder = NULL;
-    peaks_build(capture);
     summary_build(capture);
 
     store_append(capture->store, &summary_table, &capture->summary);
@@ -110,11 +110,6 @@ void capture_finish(struct capture *capture)
         store_take(capture->store, parts[i].table, array.items, array.count);
         borrow_part(capture, &parts[i]);
     }
-}
-
-bool capture_save(const struct capture *capture, const char *path, struct error *error)
-{
-    return store_save(capture->store, path, error);
 }
 
 bool capture_open(const char *path, struct capture **capture, struct error *error)

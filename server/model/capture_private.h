@@ -6,21 +6,13 @@
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
 
-struct series {
-    struct sample *items;
-    size_t count;
-    size_t capacity;
-};
-
 struct builder {
-    struct map processes;        /* By pid. */
-    struct map tracks;           /* By process and tid. */
-    struct map counters;         /* By process and name. */
-    ARRAY(struct series) series; /* One per track. */
+    struct map processes;          /* By pid. */
+    struct map tracks;             /* By process and tid. */
+    struct map counters;           /* By process and name. */
+    ARRAY(uint32_t) sample_tracks; /* For each of the samples, which are in order of arrival. */
     ARRAY(uint32_t) order;
-    struct buffer open_args; /* The block being filled. */
-    uint32_t first_open_slice;
-    void *zstd;
+    struct args_writer *args;
 };
 
 void builder_free(struct builder *builder);
@@ -32,9 +24,14 @@ struct args_block {
     uint32_t plain_size;
 };
 
-/* Records the args of the slice that was added last. */
-void args_append(struct capture *capture, struct text args);
-void args_flush(struct capture *capture);
+struct args_writer *args_writer_new(void);
+void args_writer_free(struct args_writer *writer);
+
+/* Records the args of the next slice. */
+void args_append(struct args_writer *writer, struct text args);
+
+/* Packs what is left, and moves all blocks into the capture. */
+void args_finish(struct args_writer *writer, struct capture *capture);
 
 /* One row of one track. Its slices do not overlap, so they are in order of start and of end. */
 struct lane {
@@ -90,13 +87,15 @@ struct peak {
 
 /* Levels of detail over all lane entries and over all samples, so that a range of any length is
  * summed up in O(log length). */
-void peaks_build(struct capture *capture);
+void peaks_build_for_entries(struct capture *capture);
+void peaks_build_for_samples(struct capture *capture);
 struct peak peaks_of_entries(const struct capture *capture, size_t first, size_t end);
 struct peak peaks_of_samples(const struct capture *capture, size_t first, size_t end);
 
-/* Gives slices their rows, and fills the lanes, the samples and the name index. */
+/* Gives slices their rows, and fills the lanes, the samples, their peaks and the name index. */
 void layout_build(struct capture *capture);
 
+void names_build(struct capture *capture);
 void summary_build(struct capture *capture);
 
 #endif

@@ -144,6 +144,20 @@ void link_build_indexes(struct capture *capture)
     }
 }
 
+size_t link_count_before(const struct capture *capture, int64_t time_ns)
+{
+    size_t low = 0;
+    for (size_t high = capture->links.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (capture->slices.items[capture->links.items[middle].destination].start_ns < time_ns) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 static struct link_list find_list(const struct capture *capture, bool by_source, uint32_t slice)
 {
     const struct link *links = capture->links.items;

@@ -65,13 +65,18 @@ static struct peak *build(const struct values *values, size_t *total)
     return nodes;
 }
 
-void peaks_build(struct capture *capture)
+void peaks_build_for_entries(struct capture *capture)
 {
     size_t total;
     struct peak *nodes =
         build(&(struct values){capture, false, capture->lane_entries.count}, &total);
     array_adopt(&capture->lane_peaks, nodes, total);
-    nodes = build(&(struct values){capture, true, capture->samples.count}, &total);
+}
+
+void peaks_build_for_samples(struct capture *capture)
+{
+    size_t total;
+    struct peak *nodes = build(&(struct values){capture, true, capture->samples.count}, &total);
     array_adopt(&capture->sample_peaks, nodes, total);
 }
 

@@ -10,7 +10,6 @@ struct source {
     int64_t offset_ns;
     struct slice_filter filter;
     const bool *has_track; /* NULL for all. */
-    bool checks_each;      /* The runs hold slices that do not match. */
 };
 
 /* What is left of a list of slice ids in start order. */
@@ -37,7 +36,8 @@ struct slice_filter search_everything(void)
     return (struct slice_filter){.roles = ROLE_BIT(ROLE_COUNT) - 1,
                                  .start_ns = -MAX_TIME_NS,
                                  .end_ns = MAX_TIME_NS + 1,
-                                 .from_ns = NO_VALUE};
+                                 .from_ns = NO_VALUE,
+                                 .kept_starts = {-MAX_TIME_NS, MAX_TIME_NS + 1}};
 }
 
 struct search *search_new(bool descending)
@@ -91,21 +91,16 @@ static uint32_t first_from(const struct run *run, int64_t time_ns)
     return low;
 }
 
-/* All of the filter but the name and the window. */
-static bool passes(const struct source *source, uint32_t id)
+static bool is_kept(const struct source *source, uint32_t id)
 {
-    const struct slice *slice = &source->capture->slices.items[id];
-    const struct slice_filter *filter = &source->filter;
-    return (!source->has_track || source->has_track[slice->track]) &&
-           slice_has_role(slice, filter->roles) &&
-           (!filter->keep || filter->keep(source->capture, id, filter->context));
+    return !source->filter.keep || source->filter.keep(source->capture, id, source->filter.context);
 }
 
 static size_t count_matches(const struct run *run, uint32_t first, uint32_t end)
 {
     size_t count = end - first;
-    for (uint32_t i = first; run->source->checks_each && i < end; i++) {
-        count -= !passes(run->source, id_at(run, i));
+    for (uint32_t i = first; run->source->filter.keep && i < end; i++) {
+        count -= !is_kept(run->source, id_at(run, i));
     }
     return count;
 }
@@ -133,6 +128,11 @@ static void add_window(struct search *search, struct run run)
 {
     run.first = first_from(&run, run.source->filter.start_ns);
     run.end = first_from(&run, run.source->filter.end_ns);
+    if (run.source->filter.keep) {
+        struct span starts = run.source->filter.kept_starts;
+        run.first = first_from(&run, number_add(starts.start_ns, -run.source->offset_ns));
+        run.end = first_from(&run, number_add(starts.end_ns, -run.source->offset_ns));
+    }
     add_run(search, run);
 }
 
@@ -142,6 +142,17 @@ static bool has_name(const struct source *source, uint32_t name)
            text_contains_any_case(capture_text(source->capture, name), source->filter.name_part);
 }
 
+static bool has_role(const struct source *source, enum role role)
+{
+    return source->filter.roles & ROLE_BIT(role);
+}
+
+/* Without these filters, the lanes are fewer runs than the names. */
+static bool goes_by_name(const struct slice_filter *filter)
+{
+    return filter->name_part || filter->roles != search_everything().roles;
+}
+
 static void add_lanes(struct search *search, const struct source *source, uint32_t track)
 {
     const struct capture *capture = source->capture;
@@ -149,10 +160,11 @@ static void add_lanes(struct search *search, const struct source *source, uint32
     for (uint32_t row = 0; row < capture->tracks.items[track].row_count; row++) {
         const struct lane *lane = lane_at(capture, track, row);
         const struct lane_entry *across = lane_entry_across(capture, lane, start_ns);
-        if (across && has_name(source, capture->slices.items[across->slice].name)) {
+        const struct slice *slice = across ? &capture->slices.items[across->slice] : NULL;
+        if (slice && has_role(source, slice->role) && has_name(source, slice->name)) {
             add_run(search, (struct run){0, source, &across->slice, 0, 0, 1});
         }
-        if (!source->filter.name_part) {
+        if (!goes_by_name(&source->filter)) {
             add_window(search, (struct run){0, source, &capture->lane_entries.items[0].slice,
                                             sizeof(struct lane_entry) / sizeof(uint32_t),
                                             lane->first_entry, lane->first_entry + lane->count});
@@ -165,9 +177,7 @@ void search_add(struct search *search, const struct capture *capture, uint32_t o
 {
     struct source *source = arena_new(&search->arena, 1, sizeof *source);
     *source = (struct source){capture, owner, offset_ns, *filter};
-    source->checks_each = filter->keep || filter->roles != search_everything().roles ||
-                          (filter->name_part && filter->track_count > 0);
-    if (filter->track_count == 1 && !filter->name_part) {
+    if (filter->track_count == 1 && !goes_by_name(filter)) {
         if (filter->tracks[0] < capture->tracks.count) {
             add_lanes(search, source, filter->tracks[0]);
         }
@@ -187,9 +197,10 @@ void search_add(struct search *search, const struct capture *capture, uint32_t o
             add_lanes(search, source, track);
         }
     }
-    for (size_t i = 0; filter->name_part && i < capture->name_runs.count; i++) {
+    for (size_t i = 0; goes_by_name(filter) && i < capture->name_runs.count; i++) {
         const struct name_run *named = &capture->name_runs.items[i];
-        if (has_name(source, named->name)) {
+        if ((!source->has_track || source->has_track[named->track]) &&
+            has_role(source, named->role) && has_name(source, named->name)) {
             add_window(search, (struct run){0, source, capture->slices_by_name.items, 1,
                                             named->first, named->first + named->count});
         }
@@ -255,7 +266,7 @@ bool search_next(struct search *search, struct search_hit *hit)
             *top = search->runs.items[--search->runs.count];
         }
         sift_down(search, 0);
-        if (!source->checks_each || passes(source, hit->slice)) {
+        if (is_kept(source, hit->slice)) {
             return true;
         }
     }

@@ -51,14 +51,10 @@ uint32_t store_intern_string(struct store *store, const char *string)
 
 uint32_t store_intern_format(struct store *store, const char *format, ...)
 {
-    char *string;
     va_list values;
     va_start(values, format);
-    int size = vasprintf(&string, format, values);
+    char *string = memory_format_values(format, values);
     va_end(values);
-    if (size < 0) {
-        memory_exhausted();
-    }
     uint32_t id = store_intern_string(store, string);
     free(string);
     return id;

@@ -17,7 +17,7 @@
 enum {
     ALIGNMENT = 16,
     CHUNK_BYTES = 256 << 10,
-    WRITEBACK_BYTES = 8 << 20
+    LARGE_STORE_BYTES = 32 << 20
 };
 
 static const char magic[8] = {'n', 'p', 'u', 's', 't', 'o', 'r', 'e'};
@@ -40,10 +40,17 @@ struct file_entry {
 struct output {
     int descriptor;
     const char *path;
-    uint64_t size;
-    uint64_t size_sent_to_disk;
+    int64_t size;
+    int64_t size_sent_to_disk;
     XXH3_state_t hash;
 };
+
+static bool trusts_large_stores;
+
+void store_trust_large_files(void)
+{
+    trusts_large_stores = true;
+}
 
 static uint64_t padded(uint64_t size)
 {
@@ -59,14 +66,8 @@ static bool write_bytes(struct output *output, const void *data, size_t size, st
         if (!file_write_all(output->descriptor, chunk, chunk_size, output->path, error)) {
             return false;
         }
-        output->size += chunk_size;
-        /* The disk works while we write, which leaves little for the final sync. Only a hint. */
-        if (output->size - output->size_sent_to_disk >= WRITEBACK_BYTES) {
-            sync_file_range(output->descriptor, (off_t)output->size_sent_to_disk,
-                            (off_t)(output->size - output->size_sent_to_disk),
-                            SYNC_FILE_RANGE_WRITE);
-            output->size_sent_to_disk = output->size;
-        }
+        output->size += (int64_t)chunk_size;
+        file_write_back(output->descriptor, &output->size_sent_to_disk, output->size);
     }
     return true;
 }
@@ -112,23 +113,43 @@ static bool write_store(const struct store *store, struct output *output, struct
     return written && write_bytes(output, &checksum, sizeof checksum, error);
 }
 
+static char *draft_path(const char *path)
+{
+    return memory_format("%s.part", path);
+}
+
+bool store_write_draft(const struct store *store, const char *path, struct error *error)
+{
+    char *draft = draft_path(path);
+    struct output output = {.path = draft};
+    XXH3_64bits_reset(&output.hash);
+    output.descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool written = output.descriptor >= 0 ? write_store(store, &output, error)
+                                          : FAIL_ERRNO(error, "cannot create %s", draft);
+    if (output.descriptor >= 0 && close(output.descriptor) != 0 && written) {
+        written = FAIL_ERRNO(error, "cannot write %s", draft);
+    }
+    if (!written) {
+        unlink(draft);
+    }
+    free(draft);
+    return written;
+}
+
+bool store_publish_draft(const char *path, struct error *error)
+{
+    char *draft = draft_path(path);
+    bool published = file_publish(draft, path, error);
+    if (!published) {
+        unlink(draft);
+    }
+    free(draft);
+    return published;
+}
+
 bool store_save(const struct store *store, const char *path, struct error *error)
 {
-    char *temporary = memory_format("%s.part", path);
-    struct output output = {.path = temporary};
-    XXH3_64bits_reset(&output.hash);
-    output.descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool saved = output.descriptor >= 0
-                     ? write_store(store, &output, error) && file_publish(temporary, path, error)
-                     : FAIL_ERRNO(error, "cannot create %s", temporary);
-    if (output.descriptor >= 0) {
-        close(output.descriptor);
-    }
-    if (!saved) {
-        unlink(temporary);
-    }
-    free(temporary);
-    return saved;
+    return store_write_draft(store, path, error) && store_publish_draft(path, error);
 }
 
 /* Reads rather than maps, so that checking leaves no page in the server's resident set. */
@@ -197,7 +218,8 @@ static bool map_store(struct store *store, int descriptor, const char *name, str
         return FAIL(error, "store_outdated", "%s was written by another version", name);
     }
     uint64_t content_size = (uint64_t)status.st_size - sizeof(uint64_t);
-    if (!checksum_matches(descriptor, content_size)) {
+    bool is_trusted = trusts_large_stores && content_size >= LARGE_STORE_BYTES;
+    if (!is_trusted && !checksum_matches(descriptor, content_size)) {
         return FAIL(error, "store_damaged", "%s does not match its checksum", name);
     }
     void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);

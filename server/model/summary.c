@@ -60,12 +60,18 @@ static void count_samples(struct capture *capture)
 
 static void count_links(struct capture *capture)
 {
+    struct capture_summary *summary = &capture->summary;
     struct map kinds = {0};
     for (size_t i = 0; i < capture->links.count; i++) {
-        if (capture->slices.items[capture->links.items[i].destination].is_unfinished) {
+        const struct link *link = &capture->links.items[i];
+        const struct slice *destination = &capture->slices.items[link->destination];
+        int64_t latency_ns = destination->start_ns - capture->slices.items[link->source].start_ns;
+        summary->least_latency_ns = number_min(summary->least_latency_ns, latency_ns);
+        summary->most_latency_ns = number_max(summary->most_latency_ns, latency_ns);
+        if (destination->is_unfinished) {
             continue;
         }
-        uint32_t name = capture->links.items[i].kind_name;
+        uint32_t name = link->kind_name;
         uint32_t next = (uint32_t)capture->link_counts.count;
         uint32_t kind = map_get_or_put(&kinds, name, next);
         if (kind == next) {

@@ -132,13 +132,16 @@ static uint32_t *filter_rows(const struct table_view *view, const struct table_q
     }
     size_t count = query->rows ? query->row_count : view->count;
     uint32_t *rows = bulk_new(count < wanted ? count : wanted, sizeof *rows);
+    bool takes_all =
+        !selector.start && !selector.verdicts && !query->keep && query->filter_count == 0;
     *total = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !(takes_all && i == wanted); i++) {
         uint32_t row = query->rows ? query->rows[i] : (uint32_t)i;
         if (is_selected(&selector, row) && (*total)++ < wanted) {
             rows[*total - 1] = row;
         }
     }
+    *total = takes_all ? count : *total;
     free(selector.verdicts);
     return rows;
 }

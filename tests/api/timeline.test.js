@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
+import { seededRandom } from "../support/random.js";
 import { useServer } from "../support/server.js";
 
 const BASE_US = 1750000000000000n;
@@ -114,6 +115,34 @@ describe("the timeline", () => {
       ["torch_npu", 580000],
       ["node_task", 490000],
     ]);
+  });
+
+  test("a window finds every arrow that crosses it, whichever way it points", async () => {
+    const random = seededRandom(1);
+    const arrows = Array.from({ length: 60 }, (_, id) => {
+      const from = random.between(500, 5000);
+      return { id, from, to: from + random.between(-400, 900) };
+    });
+    const events = arrows.flatMap(({ id, from, to }) => [
+      slice(`${id}`, 1, id, from, 1),
+      slice(`${id}`, 2, id, to, 1),
+      event("s", "flow", 1, id, from, { id }),
+      event("f", "flow", 2, id, to, { id, bp: "e" }),
+    ]);
+    const { captures } = await server.upload({ "trace_view.json": JSON.stringify(events) });
+    for (const edge of arrows.flatMap(({ from, to }) => [from, to])) {
+      const found = await server.list(`${captures[0].url}/links`, {
+        start_ns: at(edge),
+        end_ns: at(edge + 1),
+      });
+      const crossing = arrows.filter(
+        (a) => Math.min(a.from, a.to) <= edge && edge <= Math.max(a.from, a.to),
+      );
+      assert.deepEqual(
+        new Set(found.map((link) => Number(link.src_name))),
+        new Set(crossing.map((a) => a.id)),
+      );
+    }
   });
 
   test("narrow slices merge, and a counter keeps its peak", async () => {

@@ -85,7 +85,7 @@ static size_t write_seed(uint8_t *data, size_t max_size)
     capture_finish(capture);
     const char *path = fuzz_write_file(text_of(""));
     struct error error;
-    FUZZ_CHECK_OK(capture_save(capture, path, &error), error);
+    FUZZ_CHECK_OK(store_save(capture->store, path, &error), error);
     capture_free(capture);
     size_t size = stream_peek_file(path, data, max_size);
     return size - (size_t)number_min((int64_t)size, sizeof(uint64_t));

@@ -26,6 +26,10 @@ MUST_CHECK bool file_remove_tree(const char *path, struct error *error);
 MUST_CHECK bool file_write_all(int descriptor, const void *data, size_t size, const char *path,
                                struct error *error);
 
+/* For a long write that has reached `end_offset`: now and then has the disk start on what lies past
+ * `*sent_offset`, so that the final sync finds little left. Only a hint. */
+void file_write_back(int descriptor, int64_t *sent_offset, int64_t end_offset);
+
 /* Creates or replaces a file, with no promise about a power cut. */
 MUST_CHECK bool file_write(const char *path, struct text content, struct error *error);
 

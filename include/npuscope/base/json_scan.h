@@ -10,15 +10,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 #include "npuscope/base/buffer.h"
 #include "npuscope/base/text.h"
+#include "npuscope/base/vector.h"
 
 enum {
-    JSON_SCAN_PADDING = 32,
+    JSON_SCAN_PADDING = 3 * VECTOR_BYTES,
     JSON_MAX_DEPTH = 256
 };
 
@@ -50,24 +47,13 @@ static inline const char *json_skip_space(const char *at)
 /* Returns the first quote, backslash, control character or non-ASCII byte. */
 static inline const char *json_skip_plain(const char *at)
 {
-#if defined(__SSE2__)
-    for (;; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                     _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-        /* The comparison is signed, so it also finds the bytes from 0x80. */
-        int found =
-            _mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
-        if (found) {
-            return at + __builtin_ctz((unsigned)found);
+    for (;; at += VECTOR_BYTES) {
+        byte_vector bytes = vector_load(at);
+        size_t plain = vector_first((bytes == '"') | (bytes == '\\') | (bytes < ' '));
+        if (plain < VECTOR_BYTES) {
+            return at + plain;
         }
     }
-#else
-    while (*at != '"' && *at != '\\' && (signed char)*at >= ' ') {
-        at++;
-    }
-    return at;
-#endif
 }
 
 /* The uncommon cases of the two functions below. */
@@ -92,10 +78,29 @@ static inline bool json_scan_string(const char **at, struct json_token *token)
 
 static inline const char *json_skip_digits(const char *at)
 {
-    while ((unsigned)(*at - '0') <= 9) {
+    for (;; at += VECTOR_BYTES) {
+        byte_vector bytes = vector_load(at);
+        size_t digits = vector_first((bytes < '0') | (bytes > '9'));
+        if (digits < VECTOR_BYTES) {
+            return at + digits;
+        }
+    }
+}
+
+/* Returns the end of a number with no exponent that ends a member, as most do, or else NULL. */
+static inline const char *json_skip_plain_number(const char *at)
+{
+    if (*at == '-') {
         at++;
     }
-    return at;
+    const char *stop = json_skip_digits(at);
+    bool valid = (stop > at) & ((*at != '0') | (stop == at + 1));
+    if (*stop == '.') {
+        at = stop + 1;
+        stop = json_skip_digits(at);
+        valid &= stop > at;
+    }
+    return valid & ((*stop == ',') | (*stop == '}')) ? stop : NULL;
 }
 
 /* Scans any value; `*at` is at its first byte. `depth` counts the containers around it. */
@@ -105,13 +110,11 @@ static inline bool json_scan_value(const char **at, int depth, struct json_token
     if (*start == '"') {
         return json_scan_string(at, token);
     }
-    if ((unsigned)(*start - '0') <= 9) {
-        const char *stop = *start == '0' ? start + 1 : json_skip_digits(start);
-        if (*stop == ',' || *stop == '}') {
-            *token = (struct json_token){{start, (size_t)(stop - start)}, JSON_KIND_NUMBER, false};
-            *at = stop;
-            return true;
-        }
+    const char *stop = json_skip_plain_number(start);
+    if (stop) {
+        *token = (struct json_token){{start, (size_t)(stop - start)}, JSON_KIND_NUMBER, false};
+        *at = stop;
+        return true;
     }
     bool valid = json_scan_other(&start, depth, token);
     *at = start;

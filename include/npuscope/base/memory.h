@@ -6,6 +6,7 @@
 #ifndef NPUSCOPE_BASE_MEMORY_H
 #define NPUSCOPE_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -18,10 +19,11 @@ enum {
     SPILL_EXIT_STATUS = 74 /* The disk had no room for what did not fit in memory. */
 };
 
-/* Small objects, zeroed. Release all three with free(). */
+/* Small objects, zeroed. Release them with free(). */
 void *memory_new(size_t count, size_t item_size) __attribute__((returns_nonnull));
 char *memory_copy_string(const char *string) __attribute__((returns_nonnull));
 char *memory_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *memory_format_values(const char *format, va_list values) PRINTF_LIKE(1, 0);
 
 _Noreturn void memory_exhausted(void);
 

@@ -34,6 +34,9 @@ bool stream_end_limit(void);
 /* Fills `data`; returns less than `size` only at the end. */
 size_t stream_read(struct stream *stream, void *data, size_t size);
 
+/* The same, but stops once it has `least`. With room to spare, small zstd frames need no copy. */
+size_t stream_read_at_least(struct stream *stream, void *data, size_t least, size_t size);
+
 enum stream_end stream_end(const struct stream *stream);
 
 /* After the end: fails with `truncated`, `damaged_file` or `io_error` unless it was complete. */

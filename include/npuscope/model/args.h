@@ -16,7 +16,8 @@ struct args_reader {
     void *zstd;
 };
 
-/* A JSON object, or empty. Valid until the next call. Works while the capture is built too. */
+/* A JSON object, or empty. Valid until the next call. It works while the capture is built
+ * too, but then on one thread only. */
 struct text args_read(struct args_reader *reader, uint32_t slice);
 
 void args_reader_free(struct args_reader *reader);

@@ -44,9 +44,6 @@ uint32_t builder_add_slice(struct capture *capture, const struct slice *slice, i
 /* Samples may come in any order. `time_ns` is within MAX_TIME_NS and `value` is finite. */
 void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns, double value);
 
-/* The samples of a counter so far, in time order. Valid until the next one is added. */
-struct sample *builder_samples(struct capture *capture, uint32_t track, size_t *count);
-
 struct json_node;
 
 /* Adds `group` with the members that the JSON array `ranks` lists. If its `group_rank` is not
@@ -56,6 +53,12 @@ void builder_add_group(struct capture *capture, struct group group, const struct
 /* All slice ids by start, longer first, then id. Valid until the next slice is added; a later
  * call sorts only what is new. Slices must not move in time once this has been called. */
 const uint32_t *builder_order(struct capture *capture);
+
+/* Whether work on all its slices is worth a second thread. */
+static inline bool builder_is_large(const struct capture *capture)
+{
+    return capture->slices.count >= 20000;
+}
 
 /* Removes the slices for which `drop` is set, with their args, and so changes later ids.
  * Only before anything refers to a slice by id. */

@@ -1,8 +1,8 @@
 /* capture.h - one profiled process: the model that every reader fills and every analysis reads.
  *
  * Its life: capture_new(), a reader fills it (builder.h), the linker and the analyses add to it,
- * capture_finish() lays it out, capture_save(). The server then reads it through capture_open(),
- * from any thread. Analyses keep their results as tables of `store`. */
+ * capture_finish() lays it out, its store is saved. The server then reads it through
+ * capture_open(), from any thread. Analyses keep their results as tables of `store`. */
 #ifndef NPUSCOPE_MODEL_CAPTURE_H
 #define NPUSCOPE_MODEL_CAPTURE_H
 
@@ -40,6 +40,8 @@ struct capture_summary {
     int64_t last_ns;
     int64_t first_slice_ns;
     int64_t last_slice_end_ns;
+    int64_t least_latency_ns; /* Of the links, and at most 0. */
+    int64_t most_latency_ns;  /* At least 0. */
 };
 
 /* A step's range on the host, where the input lists steps apart from its slices. */
@@ -56,6 +58,7 @@ struct capture {
     ARRAY(struct process) processes;
     ARRAY(struct track) tracks;
     ARRAY(struct slice) slices;
+    ARRAY(struct sample) samples; /* Once it is finished: by track, then time. */
     ARRAY(struct kernel) kernels;
     ARRAY(struct kernel_metric) kernel_metrics;
     ARRAY(struct collective) collectives;
@@ -81,7 +84,6 @@ struct capture {
     /* Once it is finished. */
     ARRAY(uint32_t) devices; /* Those that ran work, ascending. */
     ARRAY(struct link_count) link_counts;
-    ARRAY(struct sample) samples; /* By track, then time. */
     ARRAY(struct lane) lanes;
     ARRAY(struct lane_entry) lane_entries;
     ARRAY(struct peak) lane_peaks;
@@ -92,9 +94,12 @@ struct capture {
     ARRAY(char) args_bytes;
 };
 
-/* The slices with one name: a stretch of `slices_by_name`, in start order. */
+/* The slices with one name, track and role: a stretch of `slices_by_name`, in start order. The
+ * runs are in order of `name`. */
 struct name_run {
     uint32_t name;
+    uint32_t track;
+    uint32_t role;
     uint32_t first;
     uint32_t count;
 };
@@ -110,7 +115,6 @@ struct capture *capture_new(void);
  */
 void capture_finish(struct capture *capture);
 
-MUST_CHECK bool capture_save(const struct capture *capture, const char *path, struct error *error);
 MUST_CHECK bool capture_open(const char *path, struct capture **capture, struct error *error);
 void capture_free(struct capture *capture);
 

@@ -62,6 +62,9 @@ struct link_list {
 struct link_list link_list_from(const struct capture *capture, uint32_t slice);
 struct link_list link_list_to(const struct capture *capture, uint32_t slice);
 
+/* How many links have a destination that starts before `time_ns`. They are the first. */
+size_t link_count_before(const struct capture *capture, int64_t time_ns);
+
 /* The source of the first link to `slice` with one of `kinds`, or NO_INDEX. */
 uint32_t link_source_of(const struct capture *capture, uint32_t slice, unsigned kinds);
 

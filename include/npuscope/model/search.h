@@ -1,9 +1,10 @@
 /* search.h - walks the slices of finished captures in start order, by merging the stored runs of
- * each name or row. A first page costs O(runs * log slices), however many slices match, unless a
- * filter has to look at each one: both names and tracks, roles, or `keep`. */
+ * each name or row. A first page costs O(runs * log slices), however many slices match. Only
+ * `keep` has to look at each one. */
 #ifndef NPUSCOPE_MODEL_SEARCH_H
 #define NPUSCOPE_MODEL_SEARCH_H
 
+#include "npuscope/base/span.h"
 #include "npuscope/model/capture.h"
 
 /* Start from search_everything(). What it points to must outlive the search. */
@@ -17,6 +18,7 @@ struct slice_filter {
     int64_t from_ns; /* Where the walk begins, inclusive; NO_VALUE for the very beginning. */
     bool (*keep)(const struct capture *capture, uint32_t slice, const void *context);
     const void *context;
+    struct span kept_starts; /* On the capture's clock: `keep` takes none that starts elsewhere. */
 };
 
 struct slice_filter search_everything(void);

@@ -19,8 +19,16 @@ struct store *store_new(void);
  * `store_damaged` (also when it is missing) or `store_outdated`. Holds no descriptor. */
 MUST_CHECK bool store_open(const char *path, struct store **store, struct error *error);
 
+/* From now on this process skips the checksum of a large store, which takes half a second a
+ * gigabyte. Only for a worker whose stores were just written, or are open in the server. */
+void store_trust_large_files(void);
+
 /* Writes beside `path`, syncs and renames. */
 MUST_CHECK bool store_save(const struct store *store, const char *path, struct error *error);
+
+/* The same in two halves, so that the store can be freed while the disk works. */
+MUST_CHECK bool store_write_draft(const struct store *store, const char *path, struct error *error);
+MUST_CHECK bool store_publish_draft(const char *path, struct error *error);
 
 void store_free(struct store *store);
 

@@ -101,6 +101,7 @@ bool query_launch(const struct run *run, struct text statement, bool as_csv,
 /* Opens all that the query may read, and then has the kernel refuse every further descriptor. */
 static bool open_and_seal(const char *folder, struct run **run, struct error *error)
 {
+    store_trust_large_files(); /* The server has them open, so it has checked them. */
     if (!run_open(folder, run, error)) {
         return false;
     }

@@ -19,10 +19,8 @@ static int64_t last_instant_ns(struct capture *capture)
     for (size_t i = 0; i < capture->slices.count; i++) {
         last_ns = number_max(last_ns, slice_end_ns(&capture->slices.items[i]));
     }
-    for (uint32_t track = 0; track < capture->tracks.count; track++) {
-        size_t count;
-        const struct sample *samples = builder_samples(capture, track, &count);
-        last_ns = count > 0 ? number_max(last_ns, samples[count - 1].time_ns) : last_ns;
+    for (size_t i = 0; i < capture->samples.count; i++) {
+        last_ns = number_max(last_ns, capture->samples.items[i].time_ns);
     }
     return last_ns;
 }

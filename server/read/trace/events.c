@@ -2,44 +2,29 @@
 #include "npuscope/model/warning.h"
 #include "reader.h"
 
-static void warn(struct reader *reader, const char *code, const char *message)
+void reader_warn(struct reader *reader, const char *code, const char *message)
 {
     warning_add(reader->capture->store, code, 1, reader->file, reader->offset, "%s", message);
 }
 
-static inline bool is_recent(const struct recent *recent, struct text text)
-{
-    return text.size == recent->size && text.size > 0 &&
-           memcmp(recent->text, text.data, text.size) == 0;
-}
-
-static void remember(struct recent *recent, struct text text, uint32_t id)
-{
-    recent->id = id;
-    recent->size = text.size <= sizeof recent->text ? text.size : 0;
-    if (recent->size > 0) {
-        memcpy(recent->text, text.data, text.size);
-    }
-}
-
-static uint32_t process_of(struct reader *reader, const struct event *event)
+uint32_t reader_process(struct reader *reader, const struct event *event)
 {
     const struct json_token *pid = event_field(event, FIELD_PID);
-    if (!is_recent(&reader->process, pid->text)) {
-        remember(&reader->process, pid->text,
-                 builder_process(reader->capture, json_token_text(pid, &reader->scratch)));
-        reader->track.size = 0;
+    if (!recent_is(&reader->process, pid->text)) {
+        recent_set(&reader->process, pid->text,
+                   builder_process(reader->capture, json_token_text(pid, &reader->scratch)));
+        reader->track.size_plus_one = 0;
     }
     return reader->process.id;
 }
 
 static uint32_t track_of(struct reader *reader, const struct event *event)
 {
-    uint32_t process = process_of(reader, event);
+    uint32_t process = reader_process(reader, event);
     const struct json_token *tid = event_field(event, FIELD_TID);
-    if (!is_recent(&reader->track, tid->text)) {
-        remember(&reader->track, tid->text,
-                 builder_track(reader->capture, process, json_token_text(tid, &reader->scratch)));
+    if (!recent_is(&reader->track, tid->text)) {
+        recent_set(&reader->track, tid->text,
+                   builder_track(reader->capture, process, json_token_text(tid, &reader->scratch)));
     }
     return reader->track.id;
 }
@@ -51,8 +36,8 @@ static uint32_t category_of(struct reader *reader, const struct event *event)
     if (category->text.size == 0) {
         return 0;
     }
-    if (!is_recent(&reader->category, category->text)) {
-        remember(&reader->category, category->text, reader_intern(reader, category));
+    if (!recent_is(&reader->category, category->text)) {
+        recent_set(&reader->category, category->text, reader_intern(reader, category));
         reader->category_role = roles_of_category(category->text);
     }
     return reader->category.id;
@@ -61,12 +46,12 @@ static uint32_t category_of(struct reader *reader, const struct event *event)
 static void add_slice(struct reader *reader, const struct event *event, struct slice slice)
 {
     if (slice.duration_ns < 0) {
-        warn(reader, "negative_duration",
-             "Slices that end before they start were given no length.");
+        reader_warn(reader, "negative_duration",
+                    "Slices that end before they start were given no length.");
         slice.duration_ns = 0;
     }
     if (!builder_times_fit(slice.start_ns, slice.duration_ns)) {
-        warn(reader, "invalid_event", "Slices that end after the year 2096 were skipped.");
+        reader_warn(reader, "invalid_event", "Slices that end after the year 2096 were skipped.");
         return;
     }
     slice.track = track_of(reader, event);
@@ -89,8 +74,9 @@ static bool read_time(struct reader *reader, const struct event *event, enum fie
         return true;
     }
     if (!non_finite || token->kind != JSON_KIND_NULL) {
-        warn(reader, "invalid_event",
-             "Events whose ts or dur is missing, out of range or not a number were skipped.");
+        reader_warn(
+            reader, "invalid_event",
+            "Events whose ts or dur is missing, out of range or not a number were skipped.");
     }
     return false;
 }
@@ -100,7 +86,7 @@ static void add_complete(struct reader *reader, const struct event *event, int64
 {
     struct slice slice = {.start_ns = start_ns};
     if (event_field(event, FIELD_DUR)->kind == JSON_KIND_ABSENT) {
-        warn(reader, "missing_duration", "Slices with no dur were given no length.");
+        reader_warn(reader, "missing_duration", "Slices with no dur were given no length.");
     } else if (!read_time(reader, event, FIELD_DUR, non_finite, &slice.duration_ns)) {
         return;
     }
@@ -122,21 +108,20 @@ static void begin_slice(struct reader *reader, const struct event *event, int64_
 static void close_slice(struct reader *reader, struct open_slice *open, const struct event *end,
                         int64_t end_ns)
 {
-    struct event begin = {0};
+    struct event *begin = &reader->begin;
     struct buffer merged = {0};
     const char *at = open->text;
-    event_scan(&at, &begin);
+    event_scan(&at, begin);
     if (end && end->args.count > 0) {
-        struct text first = event_field(&begin, FIELD_ARGS)->text;
-        buffer_add(&merged, first.data, begin.args.count ? first.size - 1 : 0);
-        buffer_add_char(&merged, begin.args.count ? ',' : '{');
+        struct text first = event_field(begin, FIELD_ARGS)->text;
+        buffer_add(&merged, first.data, begin->args.count ? first.size - 1 : 0);
+        buffer_add_char(&merged, begin->args.count ? ',' : '{');
         buffer_add_text(&merged, text_skip(event_field(end, FIELD_ARGS)->text, 1));
-        begin.fields[FIELD_ARGS] = (struct json_token){buffer_text(&merged), JSON_KIND_OBJECT};
-        begin.present |= 1U << FIELD_ARGS;
+        begin->fields[FIELD_ARGS] = (struct json_token){buffer_text(&merged), JSON_KIND_OBJECT};
+        begin->present |= 1U << FIELD_ARGS;
     }
-    add_slice(reader, &begin,
+    add_slice(reader, begin,
               (struct slice){open->start_ns, end_ns - open->start_ns, .is_unfinished = !end});
-    array_free(&begin.args);
     buffer_free(&merged);
     free(open->text);
     open->text = NULL;
@@ -147,7 +132,7 @@ static void end_slice(struct reader *reader, const struct event *event, int64_t 
     uint32_t track = track_of(reader, event);
     uint32_t index = map_get_or_put(&reader->innermost_open, track, 0) - 1;
     if (index == NO_INDEX) {
-        warn(reader, "unpaired_end", "End events with no begin were skipped.");
+        reader_warn(reader, "unpaired_end", "End events with no begin were skipped.");
         return;
     }
     map_put(&reader->innermost_open, track, reader->open_slices.items[index].outer + 1);
@@ -162,12 +147,14 @@ void reader_close_open_slices(struct reader *reader)
     reader->offset = NO_VALUE;
     for (size_t i = 0; i < reader->open_slices.count; i++) {
         if (reader->open_slices.items[i].text) {
-            warn(reader, "unpaired_begin",
-                 "Slices that never ended are shown up to the end of the trace, but not counted.");
+            reader_warn(
+                reader, "unpaired_begin",
+                "Slices that never ended are shown up to the end of the trace, but not counted.");
             close_slice(reader, &reader->open_slices.items[i], NULL, reader->last_ns);
         }
     }
     array_free(&reader->open_slices);
+    array_free(&reader->begin.args);
     map_free(&reader->innermost_open);
 }
 
@@ -184,64 +171,6 @@ static void add_flow(struct reader *reader, const struct event *event, char phas
         flow.id = text_hash(id) | UINT64_C(1) << 63;
     }
     array_add(&reader->capture->flow_events, flow);
-}
-
-/* "HBM 0/Read" with the key "Read(MB/s)" becomes "HBM 0/Read (MB/s)". */
-static void add_series_key(struct buffer *name, struct text key)
-{
-    const char *bracket = key.size ? memchr(key.data, '(', key.size) : NULL;
-    size_t stem = bracket ? (size_t)(bracket - key.data) : key.size;
-    bool repeats = name->size >= stem && stem > 0 &&
-                   memcmp(name->data + name->size - stem, key.data, stem) == 0;
-    if (repeats && bracket) {
-        buffer_add_char(name, ' ');
-        buffer_add_text(name, text_skip(key, stem));
-    } else if (!text_is(key, "value") && !text_equals(key, buffer_text(name))) {
-        buffer_add_string(name, " (");
-        buffer_add_text(name, key);
-        buffer_add_char(name, ')');
-    }
-}
-
-static void add_series_label(struct reader *reader, const struct json_token *label)
-{
-    if (label->text.size > 0) {
-        buffer_add_string(&reader->series_name, " #");
-        buffer_add_text(&reader->series_name, json_token_text(label, &reader->scratch));
-    }
-}
-
-static void add_counter(struct reader *reader, const struct event *event, int64_t time_ns,
-                        bool non_finite)
-{
-    const struct event_arg *label = NULL;
-    for (size_t i = 0; i < event->args.count; i++) {
-        label = text_is(event->args.items[i].key.text, "acc_id") ? &event->args.items[i] : label;
-    }
-    uint32_t process = process_of(reader, event);
-    struct buffer *name = &reader->series_name;
-    int64_t samples = 0;
-    for (size_t i = 0; i < event->args.count; i++) {
-        const struct event_arg *arg = &event->args.items[i];
-        double value;
-        if (arg == label || !number_parse_real(arg->value.text, &value)) {
-            continue;
-        }
-        name->size = 0;
-        buffer_add_text(name, json_token_text(event_field(event, FIELD_NAME), &reader->scratch));
-        add_series_key(name, json_token_text(&arg->key, &reader->scratch));
-        add_series_label(reader, label ? &label->value : event_field(event, FIELD_ID));
-        builder_add_sample(reader->capture,
-                           builder_counter(reader->capture, process, buffer_text(name)), time_ns,
-                           value);
-        samples++;
-    }
-    if (samples > 0) {
-        /* An event counts as one sample, however many series it feeds. */
-        reader->capture->summary.counter_samples -= samples - 1;
-    } else if (!non_finite) {
-        warn(reader, "invalid_event", "Counter events with no number were skipped.");
-    }
 }
 
 static const struct json_token *find_arg(const struct event *event, const char *key)
@@ -266,7 +195,7 @@ static void add_metadata(struct reader *reader, const struct event *event)
     struct capture *capture = reader->capture;
     struct text name = event_field(event, FIELD_NAME)->text;
     if (text_starts_with(name, "process_")) {
-        uint32_t index = process_of(reader, event);
+        uint32_t index = reader_process(reader, event);
         struct process *process = &capture->processes.items[index];
         if (text_is(name, "process_name")) {
             process->name = reader_intern(reader, find_arg(event, "name"));
@@ -297,7 +226,7 @@ static void add_timed(struct reader *reader, const struct event *event, char pha
         add_complete(reader, event, time_ns, non_finite);
         break;
     case 'C':
-        add_counter(reader, event, time_ns, non_finite);
+        counters_add_event(reader, event, time_ns, non_finite);
         break;
     case 'i':
     case 'I':
@@ -331,6 +260,6 @@ void reader_add_event(void *context, const struct event *event, int64_t offset, 
                     "Events of kinds that are not shown, such as ph \"%.*s\", were skipped.",
                     TEXT_ARGS(phase));
     } else if (event->present) {
-        warn(reader, "invalid_event", "Events with no ph were skipped.");
+        reader_warn(reader, "invalid_event", "Events with no ph were skipped.");
     }
 }

@@ -1,20 +1,21 @@
 #include "prefetch.h"
 
-#include <pthread.h>
 #include <semaphore.h>
 
+#include "npuscope/base/json_scan.h"
 #include "npuscope/base/memory.h"
+#include "npuscope/base/thread.h"
 
 enum {
-    PART_BYTES = 256 << 10,
-    PART_COUNT = 16,
-    STACK_BYTES = 512 << 10 /* The default would count 8 MiB against a worker's heap limit. */
+    LEAST_PART_BYTES = 128 << 10,
+    PART_BYTES = 512 << 10,
+    PART_COUNT = 16
 };
 
 /* A ring of parts, which pass between the two threads through the two semaphores. */
 struct prefetch {
     struct stream *stream;
-    pthread_t thread;
+    struct thread *thread;
     sem_t free_parts;
     sem_t filled_parts;
     size_t taken;
@@ -28,19 +29,21 @@ static void wait_for(sem_t *semaphore)
     }
 }
 
-static void *fill_parts(void *context)
+static void fill_parts(void *context)
 {
     struct prefetch *prefetch = context;
     for (size_t next = 0, is_last = false; !is_last; next = (next + 1) % PART_COUNT) {
         wait_for(&prefetch->free_parts);
-        char *bytes = buffer_room(&prefetch->buffers[next], PART_BYTES);
-        size_t size = stream_read(prefetch->stream, bytes, PART_BYTES);
+        struct buffer *buffer = &prefetch->buffers[next];
+        char *data = buffer_room(buffer, PREFETCH_MARGIN_BYTES + PART_BYTES + JSON_SCAN_PADDING) +
+                     PREFETCH_MARGIN_BYTES;
+        size_t size = stream_read_at_least(prefetch->stream, data, LEAST_PART_BYTES, PART_BYTES);
+        memset(data + size, 0, JSON_SCAN_PADDING);
         is_last = stream_end(prefetch->stream) != STREAM_OPEN;
         prefetch->parts[next] =
-            (struct prefetch_part){{bytes, size}, stream_progress(prefetch->stream), is_last};
+            (struct prefetch_part){data, size, stream_progress(prefetch->stream), is_last};
         sem_post(&prefetch->filled_parts);
     }
-    return NULL;
 }
 
 struct prefetch *prefetch_start(struct stream *stream)
@@ -49,13 +52,7 @@ struct prefetch *prefetch_start(struct stream *stream)
     prefetch->stream = stream;
     sem_init(&prefetch->free_parts, 0, PART_COUNT);
     sem_init(&prefetch->filled_parts, 0, 0);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&prefetch->thread, &attributes, fill_parts, prefetch) != 0) {
-        memory_exhausted();
-    }
-    pthread_attr_destroy(&attributes);
+    prefetch->thread = thread_start(fill_parts, prefetch);
     return prefetch;
 }
 
@@ -70,7 +67,7 @@ struct prefetch_part prefetch_take(struct prefetch *prefetch)
 
 void prefetch_free(struct prefetch *prefetch)
 {
-    pthread_join(prefetch->thread, NULL);
+    thread_join(prefetch->thread);
     sem_destroy(&prefetch->free_parts);
     sem_destroy(&prefetch->filled_parts);
     for (size_t i = 0; i < PART_COUNT; i++) {

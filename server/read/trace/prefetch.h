@@ -5,8 +5,13 @@
 
 #include "npuscope/base/stream.h"
 
+enum {
+    PREFETCH_MARGIN_BYTES = 16 << 10
+};
+
 struct prefetch_part {
-    struct text bytes;
+    char *data; /* Padded for scanning. The margin before it is the taker's to write in. */
+    size_t size;
     double progress; /* As stream_progress() gave it. */
     bool is_last;
 };

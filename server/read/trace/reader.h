@@ -9,46 +9,28 @@
 #include "npuscope/base/map.h"
 #include "npuscope/model/builder.h"
 
-/* The args that the model needs. */
-enum known_arg {
-    ARG_SEQUENCE_NUMBER,
-    ARG_FORWARD_THREAD,
-    ARG_CORRELATION_ID,
-    ARG_CONNECTION_ID,
-    ARG_LEVEL,
-    ARG_EVENT_TYPE,
-    ARG_TASK_TYPE,
-    ARG_MODEL_ID,
-    ARG_PHYSIC_STREAM_ID,
-    ARG_STREAM_ID,
-    ARG_TASK_ID,
-    ARG_SUBTASK_ID,
-    ARG_DATA_TYPE,
-    ARG_ALGORITHM,
-    ARG_COUNT,
-    ARG_RANK_SIZE,
-    ARG_TRANSPORT,
-    ARG_LINK,
-    ARG_SIZE,
-    ARG_SRC_RANK,
-    ARG_DST_RANK,
-    ARG_CORRELATION,
-    ARG_DEVICE,
-    ARG_STREAM,
-    KNOWN_ARG_COUNT
-};
-
-/* NULL for one that the event lacks. */
-struct known_args {
-    const struct json_token *values[KNOWN_ARG_COUNT];
-};
-
-/* Neighbouring events mostly repeat these texts, and comparing is cheaper than looking up. */
+/* A short text that was seen lately. Events mostly repeat theirs, and comparing is cheaper than
+ * looking up. Those of an event are padded, so they can be compared in whole vectors. */
 struct recent {
-    char text[40];
-    size_t size; /* 0 when nothing is held. */
+    char text[2 * VECTOR_BYTES];
+    uint32_t size_plus_one; /* 0 when nothing is held. */
     uint32_t id;
 };
+
+static inline bool recent_is(const struct recent *recent, struct text text)
+{
+    return text.size + 1 == recent->size_plus_one &&
+           (text.size == 0 || vector_equals(recent->text, text.data, text.size));
+}
+
+static inline void recent_set(struct recent *recent, struct text text, uint32_t id)
+{
+    recent->id = id;
+    recent->size_plus_one = text.size <= sizeof recent->text ? (uint32_t)text.size + 1 : 0;
+    if (text.size > 0) {
+        memcpy(recent->text, text.data, sizeof recent->text);
+    }
+}
 
 /* A `B` event that waits for its `E`. */
 struct open_slice {
@@ -58,8 +40,17 @@ struct open_slice {
     uint32_t outer; /* The one below it on its track, or NO_INDEX. */
 };
 
+/* A counter series that was seen lately, by the texts that name it. */
+struct recent_series {
+    struct recent name;
+    struct recent key;
+    struct recent label;
+    uint32_t process;
+    uint32_t track;
+};
+
 enum {
-    ARG_SLOT_COUNT = 256
+    RECENT_BITS = 10
 };
 
 struct reader {
@@ -75,9 +66,10 @@ struct reader {
     struct recent track;
     struct recent category;
     enum role category_role;
-    uint8_t arg_slots[ARG_SLOT_COUNT]; /* A hash table of known_arg + 1. */
+    struct recent_series *series; /* 1 << RECENT_BITS of them, by a hash. */
 
     ARRAY(struct open_slice) open_slices;
+    struct event begin;        /* That of the slice which is being closed. */
     struct map innermost_open; /* By track: an index into `open_slices`, plus one. */
 
     /* Rows for slices that look like communication, in order of slice. Until their tracks are
@@ -90,8 +82,15 @@ struct reader {
 void reader_add_event(void *context, const struct event *event, int64_t offset, bool non_finite);
 void reader_close_open_slices(struct reader *reader);
 
+/* Of the current event, as an index into the capture's processes. */
+uint32_t reader_process(struct reader *reader, const struct event *event);
+void reader_warn(struct reader *reader, const char *code, const char *message);
+
+/* counters.c */
+void counters_add_event(struct reader *reader, const struct event *event, int64_t time_ns,
+                        bool non_finite);
+
 /* roles.c: what a slice is, going by its category and args. */
-void roles_prepare(struct reader *reader);
 enum role roles_of_category(struct text category);
 /* Sets the role of the slice that is about to be added, adds its typed rows, and returns its key.
  */

@@ -14,11 +14,11 @@ struct scanner {
     const struct scanner_client *client;
     struct stream *stream;
     struct prefetch *prefetch;
-    bool has_all;         /* The window reaches the end of the file. */
-    struct buffer window; /* Always padded for scanning. */
-    int64_t window_offset;
-    const char *at;
+    bool has_all;   /* `end` is the end of the file. */
+    const char *at; /* In the part that was taken last, or in `joined`. */
     const char *end;
+    int64_t end_offset;
+    struct buffer joined;
     bool in_object; /* The events are the `traceEvents` of an object. */
     struct event event;
     struct buffer mended;
@@ -27,7 +27,7 @@ struct scanner {
 
 static int64_t offset_of(const struct scanner *scanner)
 {
-    return scanner->window_offset + (scanner->at - scanner->window.data);
+    return scanner->end_offset - (scanner->end - scanner->at);
 }
 
 static void warn(const struct scanner *scanner, const char *code, int64_t offset, const char *what)
@@ -40,25 +40,38 @@ static bool has_more(const struct scanner *scanner)
     return !scanner->has_all;
 }
 
-/* Drops what lies before `at` and reads on. A long event doubles the window each time. */
-static void read_more(struct scanner *scanner)
+static struct prefetch_part take_part(struct scanner *scanner)
 {
-    struct buffer *window = &scanner->window;
-    size_t kept = (size_t)(scanner->end - scanner->at);
-    scanner->window_offset = offset_of(scanner);
-    memmove(window->data, scanner->at, kept);
-    window->size = kept;
-    struct prefetch_part part;
-    do {
-        part = prefetch_take(scanner->prefetch);
-        buffer_add_text(window, part.bytes);
-    } while (!part.is_last && window->size < 2 * kept);
+    struct prefetch_part part = prefetch_take(scanner->prefetch);
     scanner->has_all = part.is_last;
-    json_pad(window);
-    scanner->at = window->data;
-    scanner->end = window->data + window->size;
+    scanner->end_offset += (int64_t)part.size;
     progress_report(scanner->client->first_fraction +
                     scanner->client->fraction_span * part.progress);
+    return part;
+}
+
+/* Drops what lies before `at` and reads on. A short rest goes in front of the next part, which is
+ * then scanned where it lies. A long one is joined with as much again. */
+static void read_more(struct scanner *scanner)
+{
+    struct buffer *joined = &scanner->joined;
+    size_t kept = (size_t)(scanner->end - scanner->at);
+    joined->size = 0;
+    memmove(buffer_room(joined, kept), scanner->at, kept);
+    joined->size = kept;
+    if (kept <= PREFETCH_MARGIN_BYTES) {
+        struct prefetch_part part = take_part(scanner);
+        scanner->at = memcpy(part.data - kept, joined->data, kept);
+        scanner->end = part.data + part.size;
+        return;
+    }
+    while (has_more(scanner) && joined->size < 2 * kept) {
+        struct prefetch_part part = take_part(scanner);
+        buffer_add(joined, part.data, part.size);
+    }
+    json_pad(joined);
+    scanner->at = joined->data;
+    scanner->end = joined->data + joined->size;
 }
 
 /* Skips white space. False at the end of the file. */
@@ -290,7 +303,7 @@ static bool scan_container(struct scanner *scanner)
 
 static void report_end(const struct scanner *scanner, bool complete)
 {
-    int64_t offset = scanner->window_offset + (int64_t)scanner->window.size;
+    int64_t offset = scanner->end_offset;
     if (stream_end(scanner->stream) == STREAM_CORRUPT) {
         warn(scanner, "damaged_file", offset,
              "The compressed data is corrupt or fails its checksum, so events may be wrong or "
@@ -309,8 +322,7 @@ bool scanner_scan(const char *path, const struct scanner_client *client, struct 
         return false;
     }
     scanner.prefetch = prefetch_start(scanner.stream);
-    json_pad(&scanner.window);
-    scanner.at = scanner.end = scanner.window.data;
+    scanner.at = scanner.end = "";
     read_more(&scanner);
     scanner.at += strncmp(scanner.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     bool complete = advance(&scanner) && scan_container(&scanner);
@@ -324,7 +336,7 @@ bool scanner_scan(const char *path, const struct scanner_client *client, struct 
     bool read =
         stream_end(scanner.stream) != STREAM_IO_ERROR || stream_check(scanner.stream, error);
     stream_close(scanner.stream);
-    buffer_free(&scanner.window);
+    buffer_free(&scanner.joined);
     buffer_free(&scanner.mended);
     array_free(&scanner.event.args);
     return read;

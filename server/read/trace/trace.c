@@ -128,12 +128,8 @@ static bool shift_times(struct capture *capture, int64_t shift_ns)
     for (size_t i = 0; i < capture->flow_events.count; i++) {
         fit &= builder_times_fit(capture->flow_events.items[i].time_ns += shift_ns, 0);
     }
-    for (uint32_t track = 0; track < capture->tracks.count; track++) {
-        size_t count;
-        struct sample *samples = builder_samples(capture, track, &count);
-        for (size_t i = 0; i < count; i++) {
-            fit &= builder_times_fit(samples[i].time_ns += shift_ns, 0);
-        }
+    for (size_t i = 0; i < capture->samples.count; i++) {
+        fit &= builder_times_fit(capture->samples.items[i].time_ns += shift_ns, 0);
     }
     return fit;
 }
@@ -157,7 +153,7 @@ static void settle(struct reader *reader)
 bool trace_read(const struct read_input *input, struct capture *capture, struct error *error)
 {
     struct reader reader = {.capture = capture, .last_ns = -MAX_TIME_NS};
-    roles_prepare(&reader);
+    reader.series = memory_new(1 << RECENT_BITS, sizeof *reader.series);
     bool read = true;
     for (size_t i = 0; read && i < input->file_count; i++) {
         reader.file = input->files[i];
@@ -189,6 +185,7 @@ bool trace_read(const struct read_input *input, struct capture *capture, struct 
     if (read) {
         settle(&reader);
     }
+    free(reader.series);
     buffer_free(&reader.scratch);
     buffer_free(&reader.series_name);
     array_free(&reader.collectives);

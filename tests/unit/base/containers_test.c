@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "npuscope/base/array.h"
 #include "npuscope/base/intern.h"
@@ -94,5 +95,8 @@ Test(bulk, an_array_moves_to_disk_past_the_budget)
     cr_assert_eq(intact, 3000000);
     cr_assert(maps_spill_file());
     array_free(&numbers);
+    for (int pauses = 0; pauses < 6000 && maps_spill_file(); pauses++) {
+        usleep(10000); /* Another thread releases it. */
+    }
     cr_assert_not(maps_spill_file());
 }

@@ -26,7 +26,7 @@ static struct run *run_of(painter paint, uint32_t ranks, const char *setting, co
         scene.capture->summary.rank = rank;
         paint(&scene);
         char *store_path = run_capture_store_path(scratch_folder(), id);
-        assert_ok(capture_save(scene_analyse(&scene), store_path, &error), error);
+        assert_ok(store_save(scene_analyse(&scene)->store, store_path, &error), error);
         free(store_path);
         capture_free(scene.capture);
         run_add_capture(run, NULL, path, NULL);

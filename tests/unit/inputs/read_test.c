@@ -174,9 +174,8 @@ Test(database, counters_memory_and_metadata_are_read)
                    "CREATE TABLE META_DATA AS SELECT 'parallel_group_info' AS name,"
                    "  '{\"g\": {\"group_name\": \"tp\", \"global_ranks\": [11, 10]}}' AS value");
     uint32_t track = (uint32_t)capture->tracks.count - 1;
-    size_t count;
     cr_assert_str_eq(capture_string(capture, capture->tracks.items[track].name), "APP/Memory (KB)");
-    cr_assert_eq(builder_samples(capture, track, &count)->value, 4);
+    cr_assert_eq(array_last(&capture->samples)->value, 4);
     cr_assert_eq(capture->memory_records.items[0].reserved_bytes, 4096);
     cr_assert_eq(capture->allocations.items[0].release_ns, NO_VALUE);
     cr_assert_eq(capture->summary.rank, 11);

@@ -35,7 +35,7 @@ static int64_t random_instant(void)
 }
 
 /* Two tracks of slices that nest, cross, tie and have no length, and one counter. */
-static struct capture *random_capture(uint64_t seed)
+static struct capture *random_capture_of(uint64_t seed, int count)
 {
     dice = (struct random){seed};
     struct capture *capture = capture_new();
@@ -43,12 +43,13 @@ static struct capture *random_capture(uint64_t seed)
     builder_numbered_track(capture, process, "Thread", 1, NO_INDEX);
     builder_numbered_track(capture, process, "Thread", 2, NO_INDEX);
     builder_counter(capture, process, text_of("load"));
-    for (int i = 0; i < SLICES; i++) {
+    for (int i = 0; i < count; i++) {
         struct slice slice = {
             .start_ns = random_instant(),
             .duration_ns = random_between(&dice, 0, i % 50 ? 4 : 900) * 10,
             .name = store_intern_format(capture->store, "Op%d", (int)random_between(&dice, 0, 30)),
             .track = (uint32_t)random_between(&dice, 0, 1),
+            .role = i % 3 ? ROLE_OTHER : ROLE_OPERATOR,
         };
         char args[256];
         snprintf(args, sizeof args, "{\"i\":%200d}", i);
@@ -59,13 +60,18 @@ static struct capture *random_capture(uint64_t seed)
     return capture;
 }
 
+static struct capture *random_capture(uint64_t seed)
+{
+    return random_capture_of(seed, SLICES);
+}
+
 /* Through a file, as the server gets it. */
 static struct capture *stored_capture(uint64_t seed)
 {
     struct capture *capture = random_capture(seed);
     struct error error;
     capture_finish(capture);
-    assert_ok(capture_save(capture, scratch_path("store"), &error), error);
+    assert_ok(store_save(capture->store, scratch_path("store"), &error), error);
     capture_free(capture);
     assert_ok(capture_open(scratch_path("store"), &capture, &error), error);
     return capture;
@@ -89,8 +95,8 @@ Test(model, cover_finds_the_innermost)
             int64_t time_ns = random_instant();
             uint32_t expected = NO_INDEX;
             for (uint32_t id = 0; id < SLICES; id++) {
-                if (slices[id].track == 1 && slices[id].start_ns <= time_ns &&
-                    time_ns <= slice_end_ns(&slices[id]) &&
+                if (slices[id].track == 1 && slices[id].role == ROLE_OTHER &&
+                    slices[id].start_ns <= time_ns && time_ns <= slice_end_ns(&slices[id]) &&
                     (expected == NO_INDEX || comes_before(&slices[expected], &slices[id]))) {
                     expected = id;
                 }
@@ -102,44 +108,70 @@ Test(model, cover_finds_the_innermost)
     }
 }
 
+static void check_rows(const struct capture *capture)
+{
+    const struct slice *slices = capture->slices.items;
+    for (const struct slice *own = slices; own < slices + SLICES; own++) {
+        bool taken[SLICES] = {0};
+        for (const struct slice *other = slices; other < slices + SLICES; other++) {
+            taken[other->row] |= other->track == own->track && comes_before(other, own) &&
+                                 slice_end_ns(other) > own->start_ns;
+        }
+        check(&taken[own->row] == memchr(taken, false, SLICES));
+    }
+}
+
 Test(model, each_slice_takes_the_lowest_free_row)
 {
-    for (uint64_t seed = 0; seed < 3; seed++) {
-        struct capture *capture = stored_capture(seed);
-        const struct slice *slices = capture->slices.items;
-        for (const struct slice *own = slices; own < slices + SLICES; own++) {
-            uint64_t taken = 0;
-            for (const struct slice *other = slices; other < slices + SLICES; other++) {
-                if (other->track == own->track && comes_before(other, own) &&
-                    slice_end_ns(other) > own->start_ns) {
-                    taken |= UINT64_C(1) << other->row;
-                }
-            }
-            check(own->row == (unsigned)__builtin_ctzll(~taken));
+    for (int64_t stretch = 1; stretch <= 1000; stretch *= 10) {
+        struct capture *capture = random_capture((uint64_t)stretch);
+        for (size_t id = 0; id < SLICES; id++) {
+            capture->slices.items[id].duration_ns *= stretch;
         }
+        capture_finish(capture);
+        check_rows(capture);
+        check(stretch < 1000 || capture->tracks.items[0].row_count > 128);
         capture_free(capture);
     }
 }
 
+static void check_args(const struct capture *capture)
+{
+    struct args_reader reader = {.capture = capture};
+    for (int round = 0; round < 300; round++) {
+        int last = (int)capture->slices.count - 1;
+        int id = round == 0 ? last : (int)random_between(&dice, 0, last);
+        char expected[256];
+        snprintf(expected, sizeof expected, "{\"i\":%200d}", id);
+        check(text_is(args_read(&reader, (uint32_t)id), expected));
+    }
+    args_reader_free(&reader);
+}
+
 Test(model, args_come_back_in_any_order)
 {
-    struct capture *captures[] = {random_capture(1), stored_capture(1)};
-    for (size_t i = 0; i < COUNT_OF(captures); i++) {
-        struct args_reader reader = {.capture = captures[i]};
-        for (int round = 0; round < 300; round++) {
-            int id = (int)random_between(&dice, 0, SLICES - 1);
-            char expected[256];
-            snprintf(expected, sizeof expected, "{\"i\":%200d}", id);
-            check(text_is(args_read(&reader, (uint32_t)id), expected));
-        }
-        args_reader_free(&reader);
-        capture_free(captures[i]);
+    /* The larger one is packed, and laid out, on two threads. */
+    for (int count = SLICES; count <= 30 * SLICES; count *= 30) {
+        struct capture *capture = random_capture_of(1, count);
+        check_args(capture);
+        capture_finish(capture);
+        check_args(capture);
+        cr_assert_eq(capture->tracks.items[0].count + capture->tracks.items[1].count, count);
+        cr_assert_eq(capture->tracks.items[COUNTER_TRACK].count, count);
+        capture_free(capture);
     }
+}
+
+static bool starts_in_span(const struct capture *capture, uint32_t slice, const void *context)
+{
+    const struct span *span = context;
+    int64_t start_ns = capture->slices.items[slice].start_ns;
+    return start_ns >= span->start_ns && start_ns < span->end_ns && slice % 5 > 0;
 }
 
 Test(model, search_gives_every_match_in_order)
 {
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+    for (uint64_t seed = 0; seed < 64; seed++) {
         struct capture *capture = stored_capture(seed);
         const struct slice *slices = capture->slices.items;
         bool descending = seed & 1;
@@ -151,6 +183,13 @@ Test(model, search_gives_every_match_in_order)
         filter.start_ns = random_instant();
         filter.end_ns = filter.start_ns + SPAN_NS / 2;
         filter.from_ns = seed & 8 ? filter.start_ns + 500 : NO_VALUE;
+        filter.roles = seed & 16 ? ROLE_BIT(ROLE_OPERATOR) : filter.roles;
+        if (seed & 32) {
+            filter.keep = starts_in_span;
+            filter.context = &filter.kept_starts;
+            filter.kept_starts.start_ns = filter.start_ns + random_between(&dice, -90, 90) * 10;
+            filter.kept_starts.end_ns = filter.kept_starts.start_ns + SPAN_NS / 4;
+        }
 
         bool wanted[SLICES];
         size_t total = 0;
@@ -159,6 +198,8 @@ Test(model, search_gives_every_match_in_order)
             const struct slice *slice = &slices[id];
             bool matches =
                 slice_overlaps(slice, filter.start_ns, filter.end_ns) &&
+                slice_has_role(slice, filter.roles) &&
+                (!filter.keep || filter.keep(capture, (uint32_t)id, filter.context)) &&
                 (!filter.track_count || slice->track == 1) &&
                 (!filter.name_part || text_starts_with(capture_text(capture, slice->name), "Op1"));
             wanted[id] = matches && (filter.from_ns == NO_VALUE ||

@@ -353,10 +353,8 @@ Test(tasks, that_are_mixed_get_figures_for_both_cores_at_the_frequency_of_the_ti
     cr_assert_eq(metric(capture, "aiv_vec_ratio"), 0.1);
     cr_assert_eq(warning_count(capture->store, "implausible_counters"), 0);
 
-    size_t count;
-    const struct sample *samples =
-        builder_samples(capture, (uint32_t)capture->tracks.count - 1, &count);
-    cr_assert_eq(count, 3);
+    const struct sample *samples = capture->samples.items;
+    cr_assert_eq(capture->samples.count, 3);
     cr_assert(samples[0].time_ns == BEGIN_NS && samples[0].value == 1000);
     cr_assert(samples[2].time_ns == BEGIN_NS + 1000000 && samples[2].value == 500);
 }

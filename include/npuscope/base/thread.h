@@ -1,0 +1,21 @@
+/* thread.h - work beside the calling thread, in a worker process. Starting cannot fail: as with
+ * memory, a process that can have no thread ends. */
+#ifndef NPUSCOPE_BASE_THREAD_H
+#define NPUSCOPE_BASE_THREAD_H
+
+#include <stdbool.h>
+
+typedef void (*thread_work)(void *context);
+
+struct thread *thread_start(thread_work work, void *context);
+
+/* Where a thread would cost more than it saves, does the work at once and returns NULL. */
+struct thread *thread_start_if(bool pays, thread_work work, void *context);
+
+/* For work that nobody waits for, and that the end of the process may cut short. */
+void thread_start_detached(thread_work work, void *context);
+
+/* Waits for the work to end, and frees the thread. NULL is nothing to wait for. */
+void thread_join(struct thread *thread);
+
+#endif
