@@ -1,10 +1,12 @@
 // The API, as the server's own OpenAPI document describes it. The document is in English.
+
+import { useMemo } from "preact/hooks";
 import { Download, Search } from "../../components/Controls";
 import { Fold } from "../../components/Fold";
 import { Badge, Card, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import { useFetch } from "../../kit/fetch";
-import { wordsFor } from "../../kit/i18n";
+import { language, wordsFor } from "../../kit/i18n";
 import { setParams, useRoute } from "../../kit/router";
 import {
   flatten,
@@ -125,6 +127,11 @@ function Details({ api, operation }: { api: OpenApi; operation: Operation }) {
 function Route({ api, operation }: { api: OpenApi; operation: Operation }) {
   const { method, path, summary, role } = operation;
   const id = `${method} ${path}`;
+  // Opening one route changes the URL, which must not draw all the open ones again.
+  const details = useMemo(
+    () => <Details api={api} operation={operation} />,
+    [api, id, language.value],
+  );
   return (
     <Fold
       isOpen={useRoute().params.get("route") === id}
@@ -142,7 +149,7 @@ function Route({ api, operation }: { api: OpenApi; operation: Operation }) {
         </span>
       }
     >
-      {() => <Details api={api} operation={operation} />}
+      {() => details}
     </Fold>
   );
 }
