@@ -13,6 +13,9 @@ import { rankFiles, traceOf } from "./small_job.js";
 
 const MAX_ARRAY_SIZE = 9;
 
+/** Slower than eventually(), since a probe here starts a process or reads all of /proc. */
+const until = (probe, what) => eventually(async () => (await probe()) || sleep(200), what);
+
 const ranks = (count, slices) =>
   Object.assign({}, ...Array.from({ length: count }, (_, rank) => rankFiles(rank, slices)));
 
@@ -37,7 +40,7 @@ function readersOf(id) {
   });
 }
 
-describe("on Slurm", { concurrency: 4 }, () => {
+describe("on Slurm", () => {
   const slurm = useSlurm({ maxArraySize: MAX_ARRAY_SIZE });
 
   /** `commands` are shell scripts that stand before Slurm's own in the server's PATH. */
@@ -91,171 +94,10 @@ describe("on Slurm", { concurrency: 4 }, () => {
 
   /** The run's only reader, once it waits for the pipe: it has reported its progress by then. */
   async function hangingReader(server, run, leastProgress = 0.2) {
-    await eventually(async () => (await server.get(run.url)).progress > leastProgress, "progress");
-    await eventually(() => readersOf(run.id).length === 1, "one reader");
+    await until(async () => (await server.get(run.url)).progress > leastProgress, "progress");
+    await until(() => readersOf(run.id).length === 1, "one reader");
     return Number(readersOf(run.id)[0]);
   }
-
-  test("one array gives the same results as local workers", async (t) => {
-    const demo = await demoFolder("--ranks", 8, "--steps", 3);
-    const calls = join(tempFolder(), "calls");
-    const squeue = `echo >>${calls}; exec ${slurmProgram("squeue")} "$@"`;
-    const args = ["--slurm-option", "--partition=other"];
-    const env = { SQUEUE_PARTITION: "main" }; // A user's filter must not hide the tasks.
-    const [local, server] = [
-      await startServer(t),
-      await serve(t, { args, env, commands: { squeue } }),
-    ];
-    const started = Date.now();
-    const [expected, run] = await Promise.all([local.upload(demo), server.upload(demo)]);
-    assert.ok(readFileSync(calls).length <= 1 + (Date.now() - started) / 1000);
-
-    assert.equal(run.rank_count, 8);
-    assert.equal(arraysOf(run.id).length, 1);
-    assert.ok(arraysOf(run.id)[0] >= 8);
-    assert.ok(tasksOf(run.id, "all").every(({ partition }) => partition === "other"));
-    const ofCapture = ["", "/steps", "/communication", "/links", "/kernels", "/export/trace.json"];
-    for (const path of [
-      ...["/captures", "/findings", "/health", "/cluster/collectives", "/cluster/clocks"],
-      ...run.captures.flatMap(({ id }) => ofCapture.map((end) => `/captures/${id}${end}`)),
-    ]) {
-      const text = async (from, { id, url }) =>
-        JSON.stringify(await from.get(url + path)).replaceAll(id, "RUN");
-      assert.ok((await text(server, run)) === (await text(local, expected)), path);
-    }
-    await Promise.all([local.stop(), server.stop()]);
-    assert.deepEqual(
-      listFiles(join(server.shared, "runs", run.id)),
-      listFiles(join(local.data, "runs", expected.id)),
-    );
-    assert.deepEqual(readdirSync(join(server.shared, "slurm")), []);
-    assert.ok(!listFiles(server.shared).some((path) => path.includes("catalog")));
-  });
-
-  test("more jobs than MaxArraySize go in arrays one after another", async (t) => {
-    const run = await (await serve(t)).upload(ranks(MAX_ARRAY_SIZE + 2));
-    assert.deepEqual([run.rank_count, run.failed_capture_count], [MAX_ARRAY_SIZE + 2, 0]);
-    assert.deepEqual(arraysOf(run.id), [MAX_ARRAY_SIZE, 2]);
-  });
-
-  test("a task that is killed or cancelled by someone else is tried again, alone", async (t) => {
-    const { server, start } = await serveHanging(t);
-    const run = await start(ranks(2));
-    const first = await hangingReader(server, run, 0.6);
-    await eventually(() => tasksOf(run.id).length === 1, "the other task to end");
-    process.kill(first, "SIGKILL");
-    await eventually(() => arraysOf(run.id).length === 2, "a second array");
-    const second = await hangingReader(server, run, 0.6);
-    run.mend();
-    slurm.run("scancel", tasksOf(run.id)[0].id);
-
-    const { state, rank_count, failed_capture_count } = await server.settled(run.id);
-    assert.deepEqual([state, rank_count, failed_capture_count], ["ready", 2, 0]);
-    assert.deepEqual(arraysOf(run.id), [2, 1, 1]);
-    assert.ok(!isAlive(second));
-  });
-
-  test("a task that is lost every time is given up", async (t) => {
-    const server = await serve(t, { args: ["--slurm-option", "--hold"] });
-    const { id } = (await server.send(traceOf(3), { wait: false })).body;
-    const names = new Set();
-    const { error } = await eventually(async () => {
-      await sleep(200);
-      for (const task of tasksOf(id)) {
-        names.add(task.name);
-        slurm.run("scancel", task.id);
-      }
-      const run = await server.get(`/runs/${id}`);
-      return run.state === "failed" && run;
-    });
-    assert.equal(error.code, "worker_lost");
-    assert.match(error.detail, /after 8 starts.*cancelled/i);
-    assert.equal(names.size, 8);
-  });
-
-  const endings = {
-    deleting: (server, run) => server.expect(204, "DELETE", run.url),
-    cancelling: (server, run) => server.expect(200, "POST", `${run.url}/cancel`),
-    "analysing again": (server, run) => server.expect(202, "POST", `${run.url}/analyses`),
-    "stopping the server": (server) => server.stop(),
-  };
-  for (const [name, end] of Object.entries(endings)) {
-    test(`${name} cancels the tasks before it returns`, async (t) => {
-      const { server, start } = await serveHanging(t);
-      const run = await start();
-      const reader = await hangingReader(server, run);
-      const [task] = tasksOf(run.id);
-      await end(server, run);
-      assert.equal(tasksOf(run.id, "all").find(({ id }) => id === task.id).state, "CANCELLED");
-      assert.ok(!isAlive(reader) && !existsSync(join(server.shared, "slurm", task.name)));
-      assert.equal(existsSync(join(server.shared, "runs", run.id)), name !== "deleting");
-    });
-  }
-
-  test("deleting cancels tasks that still wait", async (t) => {
-    const server = await serve(t, { args: ["--slurm-option", "--begin=now+1hour"] });
-    const { id } = (await server.send(ranks(3), { wait: false })).body;
-    await eventually(() => /waits: BeginTime/.test(server.output.stderr), "the reason in the log");
-    assert.equal(tasksOf(id).length, 3);
-    await server.expect(204, "DELETE", `/runs/${id}`);
-    assert.deepEqual(tasksOf(id), []);
-  });
-
-  test("after kill -9, the next server ends the old tasks before it starts its own", async (t) => {
-    const { server: first, start } = await serveHanging(t);
-    const run = await start();
-    const reader = await hangingReader(first, run);
-    const [task] = tasksOf(run.id);
-    await first.stop("SIGKILL");
-    run.mend();
-    assert.ok(isAlive(reader));
-
-    const server = await serve(t, { data: first.data, shared: first.shared });
-    assert.ok(!isAlive(reader) && !tasksOf(run.id).some(({ id }) => id === task.id));
-    assert.equal((await server.settled(run.id)).state, "ready");
-    assert.equal((await server.list(`${run.url}/captures`))[0].slices, 3);
-    assert.deepEqual(arraysOf(run.id), [1, 1]);
-  });
-
-  test("old tasks end by themselves if the next server cannot reach Slurm", async (t) => {
-    const { server: first, start } = await serveHanging(t);
-    const run = await start();
-    const reader = await hangingReader(first, run);
-    await first.stop("SIGKILL");
-    run.mend();
-
-    const server = await startServer(t, {
-      data: first.data,
-      env: { ...slurm.env, PATH: tempFolder() },
-    });
-    await eventually(() => !isAlive(reader) && tasksOf(run.id).length === 0, "the task to end");
-    assert.match(server.output.stderr, /cannot cancel the job array/);
-    assert.equal((await server.settled(run.id)).state, "ready");
-  });
-
-  test("tasks are not taken for lost while squeue fails", async (t) => {
-    const commands = { squeue: "echo 'Unable to contact slurm controller' >&2; exit 1" };
-    const server = await serve(t, { commands, args: ["--slurm-option", "--begin=now+3"] });
-    const run = await server.upload(ranks(2));
-    assert.deepEqual([run.rank_count, arraysOf(run.id)], [2, [2]]);
-    assert.match(server.output.stderr, /cannot be looked up: .*Unable to contact/);
-  });
-
-  test("the time limit fails a capture alone, and does not count its wait in the queue", async (t) => {
-    const args = ["--worker-seconds", 3, "--slurm-option", "--begin=now+5"];
-    const { server, start } = await serveHanging(t, { args });
-    const run = await start(ranks(2));
-    assert.equal((await server.settled(run.id)).state, "ready");
-    const [good, late] = await server.list(`${run.url}/captures`);
-    assert.deepEqual([good.rank, good.error, late.error.code], [1, null, "time_limit"]);
-    assert.match(late.error.detail, /3 s.*--worker-seconds/);
-  });
-
-  test("memory is asked for only where Slurm grants it", async (t) => {
-    for (const args of [["--worker-memory-bytes=1TB"], ["--slurm-option=--mem-per-cpu=100"]]) {
-      assert.equal((await (await serve(t, { args })).upload(traceOf(3))).captures[0].slices, 3);
-    }
-  });
 
   async function assertFails(server, code, cause) {
     const { status, body } = await server.send(ranks(2));
@@ -266,29 +108,221 @@ describe("on Slurm", { concurrency: 4 }, () => {
     assert.deepEqual([tasksOf(id), readdirSync(join(server.shared, "slurm"))], [[], []]);
   }
 
-  test("what sbatch refuses is said at the start, and fails a run in its words", async (t) => {
-    const server = await serve(t, { args: ["--slurm-option", "--partition=nowhere"] });
-    await assertFails(server, "slurm_refused", /invalid partition specified: nowhere/);
-    assert.match(server.output.stderr, /would take no job now.*nowhere/);
+  describe("side by side", { concurrency: 4 }, () => {
+    test("one array gives the same results as local workers", async (t) => {
+      const demo = await demoFolder("--ranks", 8, "--steps", 3);
+      const calls = join(tempFolder(), "calls");
+      const squeue = `echo >>${calls}; exec ${slurmProgram("squeue")} "$@"`;
+      const args = ["--slurm-option", "--partition=other"];
+      const env = { SQUEUE_PARTITION: "main" }; // A user's filter must not hide the tasks.
+      const [local, server] = [
+        await startServer(t),
+        await serve(t, { args, env, commands: { squeue } }),
+      ];
+      const started = Date.now();
+      const [expected, run] = await Promise.all([local.upload(demo), server.upload(demo)]);
+      assert.ok(readFileSync(calls).length <= 1 + (Date.now() - started) / 1000);
+
+      assert.equal(run.rank_count, 8);
+      assert.equal(arraysOf(run.id).length, 1);
+      assert.ok(arraysOf(run.id)[0] >= 8);
+      assert.ok(tasksOf(run.id, "all").every(({ partition }) => partition === "other"));
+      const ofCapture = [
+        "",
+        "/steps",
+        "/communication",
+        "/links",
+        "/kernels",
+        "/export/trace.json",
+      ];
+      const paths = [
+        ...["/captures", "/findings", "/health", "/cluster/collectives", "/cluster/clocks"],
+        ...run.captures.flatMap(({ id }) => ofCapture.map((end) => `/captures/${id}${end}`)),
+      ];
+      const repliesOf = (from, { id, url }) =>
+        Promise.all(
+          paths.map(async (path) =>
+            JSON.stringify(await from.get(url + path)).replaceAll(id, "RUN"),
+          ),
+        );
+      const [here, there] = await Promise.all([repliesOf(local, expected), repliesOf(server, run)]);
+      assert.deepEqual(
+        paths.filter((_, i) => here[i] !== there[i]),
+        [],
+      );
+      await Promise.all([local.stop(), server.stop()]);
+      assert.deepEqual(
+        listFiles(join(server.shared, "runs", run.id)),
+        listFiles(join(local.data, "runs", expected.id)),
+      );
+      assert.deepEqual(readdirSync(join(server.shared, "slurm")), []);
+      assert.ok(!listFiles(server.shared).some((path) => path.includes("catalog")));
+    });
+
+    test("more jobs than MaxArraySize go in arrays one after another", async (t) => {
+      const run = await (await serve(t)).upload(ranks(MAX_ARRAY_SIZE + 2));
+      assert.deepEqual([run.rank_count, run.failed_capture_count], [MAX_ARRAY_SIZE + 2, 0]);
+      assert.deepEqual(arraysOf(run.id), [MAX_ARRAY_SIZE, 2]);
+    });
+
+    test("a task that is killed or cancelled by someone else is tried again, alone", async (t) => {
+      const { server, start } = await serveHanging(t);
+      const run = await start(ranks(2));
+      const first = await hangingReader(server, run, 0.6);
+      await until(() => tasksOf(run.id).length === 1, "the other task to end");
+      process.kill(first, "SIGKILL");
+      await until(() => arraysOf(run.id).length === 2, "a second array");
+      const second = await hangingReader(server, run, 0.6);
+      run.mend();
+      slurm.run("scancel", tasksOf(run.id)[0].id);
+
+      const { state, rank_count, failed_capture_count } = await server.settled(run.id);
+      assert.deepEqual([state, rank_count, failed_capture_count], ["ready", 2, 0]);
+      assert.deepEqual(arraysOf(run.id), [2, 1, 1]);
+      assert.ok(!isAlive(second));
+    });
+
+    test("a task that is lost every time is given up", async (t) => {
+      const server = await serve(t, { args: ["--slurm-option", "--hold"] });
+      const { id } = (await server.send(traceOf(3), { wait: false })).body;
+      const names = new Set();
+      const { error } = await until(async () => {
+        for (const task of tasksOf(id)) {
+          names.add(task.name);
+          slurm.run("scancel", task.id);
+        }
+        const run = await server.get(`/runs/${id}`);
+        return run.state === "failed" && run;
+      });
+      assert.equal(error.code, "worker_lost");
+      assert.match(error.detail, /after 8 starts.*cancelled/i);
+      assert.equal(names.size, 8);
+    });
+
+    const endings = {
+      deleting: (server, run) => server.expect(204, "DELETE", run.url),
+      cancelling: (server, run) => server.expect(200, "POST", `${run.url}/cancel`),
+      "analysing again": (server, run) => server.expect(202, "POST", `${run.url}/analyses`),
+      "stopping the server": (server) => server.stop(),
+    };
+    for (const [name, end] of Object.entries(endings)) {
+      test(`${name} cancels the tasks before it returns`, async (t) => {
+        const { server, start } = await serveHanging(t);
+        const run = await start();
+        const reader = await hangingReader(server, run);
+        const [task] = tasksOf(run.id);
+        await end(server, run);
+        assert.equal(tasksOf(run.id, "all").find(({ id }) => id === task.id).state, "CANCELLED");
+        assert.ok(!isAlive(reader) && !existsSync(join(server.shared, "slurm", task.name)));
+        assert.equal(existsSync(join(server.shared, "runs", run.id)), name !== "deleting");
+      });
+    }
+
+    test("deleting cancels tasks that still wait", async (t) => {
+      const server = await serve(t, { args: ["--slurm-option", "--begin=now+1hour"] });
+      const { id } = (await server.send(ranks(3), { wait: false })).body;
+      await until(() => /waits: BeginTime/.test(server.output.stderr), "the reason in the log");
+      assert.equal(tasksOf(id).length, 3);
+      await server.expect(204, "DELETE", `/runs/${id}`);
+      assert.deepEqual(tasksOf(id), []);
+    });
+
+    test("after kill -9, the next server ends the old tasks before it starts its own", async (t) => {
+      const { server: first, start } = await serveHanging(t);
+      const run = await start();
+      const reader = await hangingReader(first, run);
+      const [task] = tasksOf(run.id);
+      await first.stop("SIGKILL");
+      run.mend();
+      assert.ok(isAlive(reader));
+
+      const server = await serve(t, { data: first.data, shared: first.shared });
+      assert.ok(!isAlive(reader) && !tasksOf(run.id).some(({ id }) => id === task.id));
+      assert.equal((await server.settled(run.id)).state, "ready");
+      assert.equal((await server.list(`${run.url}/captures`))[0].slices, 3);
+      assert.deepEqual(arraysOf(run.id), [1, 1]);
+    });
+
+    test("old tasks end by themselves if the next server cannot reach Slurm", async (t) => {
+      const { server: first, start } = await serveHanging(t);
+      const run = await start();
+      const reader = await hangingReader(first, run);
+      await first.stop("SIGKILL");
+      run.mend();
+
+      const server = await startServer(t, {
+        data: first.data,
+        env: { ...slurm.env, PATH: tempFolder() },
+      });
+      await until(() => !isAlive(reader) && tasksOf(run.id).length === 0, "the task to end");
+      assert.match(server.output.stderr, /cannot cancel the job array/);
+      assert.equal((await server.settled(run.id)).state, "ready");
+    });
+
+    test("tasks are not taken for lost while squeue fails", async (t) => {
+      const commands = { squeue: "echo 'Unable to contact slurm controller' >&2; exit 1" };
+      const server = await serve(t, { commands, args: ["--slurm-option", "--begin=now+3"] });
+      const run = await server.upload(ranks(2));
+      assert.deepEqual([run.rank_count, arraysOf(run.id)], [2, [2]]);
+      assert.match(server.output.stderr, /cannot be looked up: .*Unable to contact/);
+    });
+
+    test("the time limit fails a capture alone, and does not count its wait in the queue", async (t) => {
+      const args = ["--worker-seconds", 3, "--slurm-option", "--begin=now+5"];
+      const { server, start } = await serveHanging(t, { args });
+      const run = await start(ranks(2));
+      assert.equal((await server.settled(run.id)).state, "ready");
+      const [good, late] = await server.list(`${run.url}/captures`);
+      assert.deepEqual([good.rank, good.error, late.error.code], [1, null, "time_limit"]);
+      assert.match(late.error.detail, /3 s.*--worker-seconds/);
+    });
+
+    test("memory is asked for only where Slurm grants it", async (t) => {
+      for (const args of [["--worker-memory-bytes=1TB"], ["--slurm-option=--mem-per-cpu=100"]]) {
+        assert.equal((await (await serve(t, { args })).upload(traceOf(3))).captures[0].slices, 3);
+      }
+    });
+
+    test("what sbatch refuses is said at the start, and fails a run in its words", async (t) => {
+      const server = await serve(t, { args: ["--slurm-option", "--partition=nowhere"] });
+      await assertFails(server, "slurm_refused", /invalid partition specified: nowhere/);
+      assert.match(server.output.stderr, /would take no job now.*nowhere/);
+    });
+
+    test("a job that would wait for ever fails its run", async (t) => {
+      slurm.run("scontrol", "create", "PartitionName=brief", "Nodes=node1", "MaxTime=10");
+      const server = await serve(t, { args: ["--slurm-option", "--partition=brief"] });
+      await assertFails(server, "slurm_refused", /PartitionTimeLimit.*--worker-seconds/);
+    });
+
+    test("a folder that the nodes cannot see is named as the cause", async (t) => {
+      // The one node sees all that the server does, so its script gets a path that leads nowhere.
+      const sbatch = `[ "$1" = --version ] || sed "s|^cd '|&/unmounted|" | ${slurmProgram("sbatch")} "$@"`;
+      const server = await serve(t, { commands: { sbatch } });
+      await assertFails(server, "slurm_unreachable", /on node1: .*cannot see.*--shared-dir/);
+    });
+
+    test("a program that the nodes lack is named as the cause", async (t) => {
+      const server = await serve(t, { args: ["--slurm-program", "/no/such/npuscope"] });
+      await assertFails(server, "slurm_unreachable", /on node1: .*cannot run.*--slurm-program/);
+      assert.match(server.output.stderr, /task \d: .*\/no\/such\/npuscope/);
+    });
   });
 
-  test("a job that would wait for ever fails its run", async (t) => {
-    slurm.run("scontrol", "create", "PartitionName=brief", "Nodes=node1", "MaxTime=10");
-    const server = await serve(t, { args: ["--slurm-option", "--partition=brief"] });
-    await assertFails(server, "slurm_refused", /PartitionTimeLimit.*--worker-seconds/);
-  });
+  test("a task is tried again after it is preempted, and after its node fails", async (t) => {
+    const { server, start } = await serveHanging(t);
+    const run = await start();
+    const first = await hangingReader(server, run);
+    slurm.run("sbatch", "--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true");
+    await until(() => arraysOf(run.id).length === 2 && !isAlive(first), "a second array");
+    const second = await hangingReader(server, run);
+    run.mend();
+    slurm.run("scontrol", "update", "NodeName=node1", "State=DOWN", "Reason=test");
+    await until(() => !isAlive(second), "the reader to end");
+    slurm.run("scontrol", "update", "NodeName=node1", "State=RESUME");
 
-  test("a folder that the nodes cannot see is named as the cause", async (t) => {
-    // The one node sees all that the server does, so its script gets a path that leads nowhere.
-    const sbatch = `[ "$1" = --version ] || sed "s|^cd '|&/unmounted|" | ${slurmProgram("sbatch")} "$@"`;
-    const server = await serve(t, { commands: { sbatch } });
-    await assertFails(server, "slurm_unreachable", /on node1: .*cannot see.*--shared-dir/);
-  });
-
-  test("a program that the nodes lack is named as the cause", async (t) => {
-    const server = await serve(t, { args: ["--slurm-program", "/no/such/npuscope"] });
-    await assertFails(server, "slurm_unreachable", /on node1: .*cannot run.*--slurm-program/);
-    assert.match(server.output.stderr, /task \d: .*\/no\/such\/npuscope/);
+    assert.equal((await server.settled(run.id)).state, "ready");
+    assert.match(server.output.stderr, /ended as PREEMPTED.*ended as NODE_FAIL/s);
   });
 });
 

@@ -72,11 +72,13 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
-ReturnToService=2
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
 MaxArraySize=${maxArraySize}
 NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=8 RealMemory=65536
 PartitionName=main Nodes=node1 Default=YES
 PartitionName=other Nodes=node1
+PartitionName=urgent Nodes=node1 PriorityTier=2
 `;
 
 class Slurm {

@@ -20,7 +20,7 @@ static void revoke_orders(const char *array_folder)
     free(tasks);
 }
 
-static bool cancel(const char *array_folder)
+bool slurm_withdraw(const char *array_folder)
 {
     const char *name = path_name(array_folder);
     struct error error;
@@ -30,14 +30,9 @@ static bool cancel(const char *array_folder)
     }
     log_line("cannot cancel the job array %s, so it is left to end by itself: %s", name,
              error.message);
+    revoke_orders(array_folder);
     poll(NULL, 0, 2 * TASK_LEASE_MS);
     return false;
-}
-
-void slurm_withdraw(const char *array_folder)
-{
-    revoke_orders(array_folder);
-    cancel(array_folder);
 }
 
 /* All lose their orders first, so that a controller that is down is waited for only once. */
@@ -55,7 +50,7 @@ static void withdraw_all(const char *folder)
     if (listing) {
         closedir(listing);
     }
-    for (size_t i = 0; i < arrays.count && cancel(arrays.items[i]); i++) {
+    for (size_t i = 0; i < arrays.count && slurm_withdraw(arrays.items[i]); i++) {
     }
     array_free(&arrays);
     arena_free(&arena);

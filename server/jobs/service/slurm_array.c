@@ -364,7 +364,11 @@ void slurm_array_close(struct slurm_array *array)
     for (size_t i = 0; i < array->task_count; i++) {
         has_tasks_left |= !array->tasks[i].has_ended;
     }
-    (array->may_be_queued && has_tasks_left ? slurm_withdraw : durable_discard)(array->folder);
+    if (array->may_be_queued && has_tasks_left) {
+        slurm_withdraw(array->folder);
+    } else {
+        durable_discard(array->folder);
+    }
     arena_free(&array->arena);
     free(array);
 }

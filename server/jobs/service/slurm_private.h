@@ -18,7 +18,8 @@ struct slurm {
 };
 
 /* Ends whatever is left of the array that has this folder, and removes that. If Slurm does not
- * confirm it, the tasks end by themselves and the empty folder stays for the next start. */
-void slurm_withdraw(const char *array_folder);
+ * confirm it, the tasks end by themselves and the empty folder stays for the next start, and
+ * the result is false. */
+bool slurm_withdraw(const char *array_folder);
 
 #endif
