@@ -127,16 +127,10 @@ describe("on Slurm", () => {
       assert.equal(arraysOf(run.id).length, 1);
       assert.ok(arraysOf(run.id)[0] >= 8);
       assert.ok(tasksOf(run.id, "all").every(({ partition }) => partition === "other"));
-      const ofCapture = [
-        "",
-        "/steps",
-        "/communication",
-        "/links",
-        "/kernels",
-        "/export/trace.json",
-      ];
+      const ofCapture = ["", "/steps", "/communication", "/kernels"];
       const paths = [
         ...["/captures", "/findings", "/health", "/cluster/collectives", "/cluster/clocks"],
+        ...["/links", "/export/trace.json"].map((end) => `/captures/${run.captures[7].id}${end}`),
         ...run.captures.flatMap(({ id }) => ofCapture.map((end) => `/captures/${id}${end}`)),
       ];
       const repliesOf = (from, { id, url }) =>

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
 #include "npuscope/base/number.h"
+#include "npuscope/base/thread.h"
 #include "npuscope/jobs/worker.h"
 #include "npuscope/model/store.h"
 
@@ -126,7 +126,7 @@ static void pass_on(void *context, struct text line)
     append(context, "out", line);
 }
 
-static void *watch_lease(void *context)
+static void watch_lease(void *context)
 {
     struct task *task = context;
     for (;; poll(NULL, 0, TASK_LEASE_MS)) {
@@ -135,7 +135,7 @@ static void *watch_lease(void *context)
             close(descriptor);
         } else if (errno == ENOENT || errno == ESTALE) {
             task->must_stop = true;
-            return NULL;
+            return;
         }
     }
 }
@@ -188,12 +188,9 @@ int worker_run_task(const char *path)
     struct launch launch = {
         .is_cancelled = &task.must_stop, .take_line = pass_on, .context = &task};
     struct error error;
-    pthread_t watcher;
     int status = EXIT_FAILURE;
-    if (check_order(fields.items, fields.count, &launch.max_seconds, &error) &&
-        ((errno = pthread_create(&watcher, NULL, watch_lease, &task)) == 0 ||
-         FAIL_ERRNO(&error, "cannot start a thread"))) {
-        pthread_detach(watcher);
+    if (check_order(fields.items, fields.count, &launch.max_seconds, &error)) {
+        thread_start_detached(watch_lease, &task);
         launch.words = fields.items + ORDER_WORDS;
         launch.word_count = fields.count - ORDER_WORDS;
         status = supervise(&task, &launch);
