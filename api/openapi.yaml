@@ -4593,8 +4593,8 @@ components:
         rows: { type: array, items: { $ref: "#/components/schemas/DrawnRow" }, description: "Those with something to draw." }
     DrawnRow:
       description: >
-        Parallel arrays, one item per block. A block is one slice, or all those narrower than a
-        pixel that start in one pixel.
+        Parallel arrays, one item per block. A block is one slice, or neighbours that are each
+        narrower than a pixel and together narrower than two.
       type: object
       required: [row, start_ns, duration_ns, name, slice, count, busy_ns]
       properties:

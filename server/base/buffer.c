@@ -1,5 +1,6 @@
 #include "npuscope/base/buffer.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,48 +12,78 @@ void buffer_grow(struct buffer *buffer, size_t extra)
     buffer->data = array_grow(buffer->data, &buffer->capacity, buffer->size + extra + 64, 1);
 }
 
-static inline int count_digits(uint64_t value)
+enum {
+    MAX_INTEGER_BYTES = 24 /* With what write_integer() may overwrite after it. */
+};
+
+/* The digits of a number below 10^8 as bytes from 0 to 9, the first in the lowest. */
+static inline uint64_t split_digits(uint64_t value)
 {
-    int count = 1;
-    for (; value >= 10000; value /= 10000) {
-        count += 4;
-    }
-    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t high = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F); /* Each by 100. */
+    uint64_t twos = (fours - high * 100) << 16 | high;
+    high = (twos * 103 >> 10) & UINT64_C(0x000F000F000F000F); /* Each by 10. */
+    return (twos - high * 10) << 8 | high;
 }
 
-/* Adds `value` / 10^`decimals`, for up to 22 of them. A timeline reply is mostly this. */
-static inline void add_fixed(struct buffer *buffer, int64_t value, int decimals)
+/* Writes eight bytes, of which the digits of `value` are the first; returns their end. */
+static inline char *write_digits(char *at, uint64_t value, bool with_zeros)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
+    uint64_t digits = split_digits(value);
+    int zeros = with_zeros ? 0 : __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    digits = htole64((digits | UINT64_C(0x3030303030303030)) >> 8 * zeros);
+    memcpy(at, &digits, sizeof digits);
+    return at + 8 - zeros;
+}
+
+/* A timeline reply is mostly this. */
+static inline char *write_integer(char *at, int64_t value)
+{
+    const uint64_t eight = 100000000;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    int digits = count_digits(rest);
-    int size = (value < 0) + (digits > decimals ? digits : decimals + 1) + (decimals > 0);
-    char *start = buffer_room(buffer, (size_t)size);
-    char *at = start + size;
-    buffer->size += (size_t)size;
-    *start = '-'; /* The first digit replaces it unless the value is negative. */
-    if (decimals > 0) {
-        for (int i = 0; i < decimals; i++, rest /= 10) {
-            *--at = (char)('0' + rest % 10);
-        }
-        *--at = '.';
+    *at = '-';
+    at += value < 0;
+    if (rest < eight) {
+        return write_digits(at, rest, false);
     }
-    for (; rest >= 100; rest /= 100) {
-        memcpy(at -= 2, pairs + rest % 100 * 2, 2);
-    }
-    if (rest >= 10) {
-        memcpy(at - 2, pairs + rest * 2, 2);
-    } else {
-        at[-1] = (char)('0' + rest);
-    }
+    bool is_long = rest >= eight * eight;
+    at = is_long ? write_digits(at, rest / eight / eight, false) : at;
+    return write_digits(write_digits(at, rest / eight % eight, is_long), rest % eight, true);
 }
 
 void buffer_add_integer(struct buffer *buffer, int64_t value)
 {
-    add_fixed(buffer, value, 0);
+    char *end = write_integer(buffer_room(buffer, MAX_INTEGER_BYTES), value);
+    buffer->size = (size_t)(end - buffer->data);
+}
+
+void buffer_add_integers(struct buffer *buffer, const void *items, size_t count, size_t item_size)
+{
+    char *at = buffer_room(buffer, count * MAX_INTEGER_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        at = write_integer(at, *(const int64_t *)((const char *)items + i * item_size));
+        *at++ = ',';
+    }
+    buffer->size = (size_t)(at - buffer->data) - (count > 0);
+}
+
+/* Adds `value` / 10^`decimals`, for up to 22 of them. */
+static void add_fixed(struct buffer *buffer, int64_t value, size_t decimals)
+{
+    char digits[2 * MAX_INTEGER_BYTES];
+    memset(digits, '0', MAX_INTEGER_BYTES);
+    char *start = digits + MAX_INTEGER_BYTES;
+    char *point = write_integer(start, value) - decimals;
+    if (value < 0) {
+        buffer_add_char(buffer, '-');
+        *start++ = '0';
+    }
+    start = start < point ? start : point - 1;
+    buffer_add(buffer, start, (size_t)(point - start));
+    if (decimals > 0) {
+        buffer_add_char(buffer, '.');
+        buffer_add(buffer, point, decimals);
+    }
 }
 
 void buffer_add_microseconds(struct buffer *buffer, int64_t ns)
@@ -75,7 +106,7 @@ static bool add_plain_real(struct buffer *buffer, double value)
      * steps are half as long. */
     int closeness = mantissa == UINT64_C(1) << 52 ? 4 : 2;
     wide power = 1;
-    for (int decimals = 0; decimals <= 22; decimals++, power *= 10) {
+    for (size_t decimals = 0; decimals <= 22; decimals++, power *= 10) {
         wide exact = mantissa * power;
         wide digits = (exact + ((wide)1 << (shift - 1))) >> shift;
         wide rounded = digits << shift;
@@ -90,7 +121,7 @@ static bool add_plain_real(struct buffer *buffer, double value)
 void buffer_add_real(struct buffer *buffer, double value)
 {
     if (fabs(value) < 1e15 && value == (double)(int64_t)value) {
-        add_fixed(buffer, (int64_t)value, 0);
+        buffer_add_integer(buffer, (int64_t)value);
         return;
     }
     if (add_plain_real(buffer, value)) {

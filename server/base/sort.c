@@ -109,6 +109,17 @@ void sort_indexes(uint32_t *indexes, size_t count, sort_index_order order, const
     bulk_free(sorter.scratch);
 }
 
+void sort_more_indexes(uint32_t *indexes, size_t sorted_count, size_t count, sort_index_order order,
+                       const void *context)
+{
+    sort_indexes(indexes + sorted_count, count - sorted_count, order, context);
+    if (sorted_count > 0 && sorted_count < count) {
+        struct sorter sorter = {order, context, bulk_new(sorted_count, sizeof *indexes)};
+        merge(&sorter, indexes, sorted_count, count);
+        bulk_free(sorter.scratch);
+    }
+}
+
 static int order_numbers(uint32_t a, uint32_t b, const void *context)
 {
     (void)context;

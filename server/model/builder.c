@@ -149,13 +149,14 @@ static int order_slices(uint32_t a, uint32_t b, const void *context)
 const uint32_t *builder_order(struct capture *capture)
 {
     struct builder *builder = capture->builder;
-    if (builder->order.count < capture->slices.count) {
+    size_t sorted_count = builder->order.count;
+    if (sorted_count < capture->slices.count) {
         array_reserve(&builder->order, capture->slices.count);
-        for (size_t id = builder->order.count; id < capture->slices.count; id++) {
+        for (size_t id = sorted_count; id < capture->slices.count; id++) {
             builder->order.items[builder->order.count++] = (uint32_t)id;
         }
-        sort_indexes(builder->order.items, builder->order.count, order_slices,
-                     capture->slices.items);
+        sort_more_indexes(builder->order.items, sorted_count, builder->order.count, order_slices,
+                          capture->slices.items);
     }
     return builder->order.items;
 }

@@ -1,4 +1,4 @@
-#include "capture_private.h"
+#include "levels.h"
 
 const char *const capture_source_names[SOURCE_COUNT] = {
     [SOURCE_DB] = "db",   [SOURCE_TRACE] = "trace",     [SOURCE_SQLITE] = "sqlite",
@@ -43,8 +43,8 @@ static const struct part parts[] = {
     PART(samples),
     PART(lanes),
     PART(lane_entries),
-    PART(lane_peaks),
-    PART(sample_peaks),
+    PART(lane_levels),
+    PART(sample_levels),
     PART(name_runs),
     PART(slices_by_name),
     PART(args_blocks),

@@ -77,22 +77,8 @@ static inline const struct lane *lane_at(const struct capture *capture, uint32_t
     return &capture->lanes.items[capture->tracks.items[track].first + row];
 }
 
-/* Sums up a range of durations or counter values. */
-struct peak {
-    double low;
-    double high;
-    double sum;
-    uint32_t high_at;
-};
-
-/* Levels of detail over all lane entries and over all samples, so that a range of any length is
- * summed up in O(log length). */
-void peaks_build_for_entries(struct capture *capture);
-void peaks_build_for_samples(struct capture *capture);
-struct peak peaks_of_entries(const struct capture *capture, size_t first, size_t end);
-struct peak peaks_of_samples(const struct capture *capture, size_t first, size_t end);
-
-/* Gives slices their rows, and fills the lanes, the samples, their peaks and the name index. */
+/* Gives slices their rows, and fills the lanes, the samples, their levels of detail and the name
+ * index. */
 void layout_build(struct capture *capture);
 
 void names_build(struct capture *capture);

@@ -39,12 +39,9 @@ static uint32_t reach(const struct cover *cover, uint32_t entry, int64_t time_ns
     return entry;
 }
 
-static struct scope *scope_of_slice(const struct cover *cover, const struct slice *slice,
-                                    unsigned roles)
+static struct scope *scope_of_slice(const struct cover *cover, const struct slice *slice)
 {
-    return slice_has_role(slice, roles) && !slice->is_instant
-               ? &cover->scopes[cover->scope_of_track[slice->track]]
-               : NULL;
+    return &cover->scopes[cover->scope_of_track[slice->track]];
 }
 
 static void assign_scopes(struct cover *cover, enum cover_scope kind)
@@ -66,10 +63,13 @@ struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigne
     cover->scopes = bulk_new(cover->track_count, sizeof *cover->scopes);
     assign_scopes(cover, scope);
 
+    /* Spares the pass in time order a scattered look at the slices that are left out. */
+    bool *is_listed = bulk_new(capture->slices.count, sizeof *is_listed);
     for (size_t id = 0; id < capture->slices.count; id++) {
-        struct scope *own = scope_of_slice(cover, &capture->slices.items[id], roles);
-        if (own) {
-            own->end++;
+        const struct slice *slice = &capture->slices.items[id];
+        is_listed[id] = slice_has_role(slice, roles) && !slice->is_instant;
+        if (is_listed[id]) {
+            scope_of_slice(cover, slice)->end++;
         }
     }
     uint32_t total = 0;
@@ -82,14 +82,15 @@ struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigne
 
     const uint32_t *order = builder_order(capture);
     for (size_t i = 0; total > 0 && i < capture->slices.count; i++) {
-        const struct slice *slice = &capture->slices.items[order[i]];
-        struct scope *own = scope_of_slice(cover, slice, roles);
-        if (own) {
+        if (is_listed[order[i]]) {
+            const struct slice *slice = &capture->slices.items[order[i]];
+            struct scope *own = scope_of_slice(cover, slice);
             uint32_t previous = own->end > own->first ? own->end - 1 : NO_INDEX;
             cover->entries[own->end++] =
                 (struct entry){order[i], reach(cover, previous, slice_end_ns(slice) + 1)};
         }
     }
+    bulk_free(is_listed);
     return cover;
 }
 

@@ -1,6 +1,6 @@
 /* Lays a built capture out for queries. Slices need not nest: in start order, each takes the lowest
  * row of its track whose last slice has ended. */
-#include "capture_private.h"
+#include "levels.h"
 #include "npuscope/base/thread.h"
 
 enum {
@@ -166,7 +166,7 @@ static void lay_out_samples(void *context)
 static void index_names_and_samples(void *context)
 {
     names_build(context);
-    peaks_build_for_samples(context);
+    levels_build_for_samples(context);
 }
 
 /* In two rounds, so that the samples' second copy is gone before the lanes take their room. */
@@ -180,6 +180,6 @@ void layout_build(struct capture *capture)
 
     helper = thread_start_if(is_large, index_names_and_samples, capture);
     fill_lanes(capture, order);
-    peaks_build_for_entries(capture);
+    levels_build_for_entries(capture);
     thread_join(helper);
 }

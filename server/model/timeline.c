@@ -1,10 +1,11 @@
 /* A slice that is a pixel wide is drawn as itself. The narrower ones that start in one pixel become
- * one block, which stands for the longest of them. */
+ * one block, which stands for the longest of them. A bundle (levels.h) counts as one narrow slice,
+ * so a block may take in some that start in the next pixel. */
 #include "npuscope/model/timeline.h"
 
 #include <math.h>
 
-#include "capture_private.h"
+#include "levels.h"
 
 enum block_column {
     BLOCK_START,
@@ -26,6 +27,7 @@ struct point {
 };
 
 enum {
+    READ_AHEAD_ITEMS = 128,
     WRITTEN_BITS = 9
 };
 
@@ -61,73 +63,86 @@ static void painter_free(struct painter *painter)
     map_free(&painter->name_places);
 }
 
-/* Of items sorted by a leading time, the index after those from `first` that share its pixel. */
-static inline size_t pixel_end(const struct painter *painter, const void *items, size_t item_size,
-                               size_t first, size_t end)
+/* Where the pixel ends that holds `time_ns`, which is in the viewport. */
+static int64_t pixel_end_ns(const struct painter *painter, int64_t time_ns)
 {
-    const char *base = (const char *)items + first * item_size;
-    int64_t time_ns = *(const int64_t *)base;
-    int64_t left_ns =
-        painter->pixel_ns - (time_ns - painter->viewport->start_ns) % painter->pixel_ns;
-    int64_t limit_ns = number_add(time_ns, left_ns);
-    size_t step = 1;
-    while (step < end - first && *(const int64_t *)(base + step * item_size) < limit_ns) {
-        step *= 2;
-    }
-    size_t known = step / 2;
-    size_t unknown = (step < end - first ? step : end - first) - known;
-    return first + known + sort_count_below(base + known * item_size, unknown, item_size, limit_ns);
+    return number_add(time_ns, painter->pixel_ns -
+                                   (time_ns - painter->viewport->start_ns) % painter->pixel_ns);
 }
 
-static void add_block(struct painter *painter, size_t first, size_t end)
+static inline void add_block(struct painter *painter, struct bundle bundle, size_t count)
+{
+    array_add(&painter->blocks,
+              (struct block){{[BLOCK_START] = bundle.start_ns - painter->viewport->start_ns,
+                              [BLOCK_DURATION] = bundle.end_ns - bundle.start_ns,
+                              [BLOCK_NAME] = bundle.name,
+                              [BLOCK_SLICE] = bundle.slice,
+                              [BLOCK_COUNT] = (int64_t)count,
+                              [BLOCK_BUSY] = bundle.busy_ns}});
+    if (bundle.name == NO_INDEX) {
+        __builtin_prefetch(&painter->capture->slices.items[bundle.slice].name);
+    }
+}
+
+/* An item to ask for early: the processor does not read ahead across the pages of a file. */
+static inline size_t ahead_of(size_t at, size_t end)
+{
+    return at + READ_AHEAD_ITEMS < end ? at + READ_AHEAD_ITEMS : at;
+}
+
+static inline struct bundle take_entries(const struct painter *painter, size_t *first, size_t end)
 {
     const struct capture *capture = painter->capture;
-    const struct lane_entry *entries = capture->lane_entries.items;
-    int64_t duration_ns = entries[end - 1].start_ns - entries[first].start_ns +
-                          lane_entry_duration_ns(capture, &entries[end - 1]);
-    struct block block = {{[BLOCK_START] = entries[first].start_ns - painter->viewport->start_ns,
-                           [BLOCK_DURATION] = duration_ns,
-                           [BLOCK_SLICE] = entries[first].slice,
-                           [BLOCK_COUNT] = (int64_t)(end - first),
-                           [BLOCK_BUSY] = duration_ns}};
-    if (end - first > 1) {
-        struct peak peak = peaks_of_entries(capture, first, end);
-        block.values[BLOCK_SLICE] = entries[peak.high_at].slice;
-        block.values[BLOCK_BUSY] = (int64_t)peak.sum;
+    const struct bundle *bundle =
+        *first % BUNDLE_ITEMS ? NULL
+                              : levels_take(capture->lane_levels.items, capture->lane_entries.count,
+                                            first, end, painter->pixel_ns);
+    if (bundle) {
+        return *bundle;
     }
-    array_add(&painter->blocks, block);
+    __builtin_prefetch(&capture->lane_entries.items[ahead_of(*first, end)]);
+    return bundle_of_entry(capture, (*first)++);
 }
 
 static void gather_blocks(struct painter *painter, const struct lane *lane)
 {
     const struct capture *capture = painter->capture;
-    const struct lane_entry *entries = capture->lane_entries.items;
-    size_t first = lane_first_from(capture, lane, painter->viewport->start_ns);
+    size_t at = lane_first_from(capture, lane, painter->viewport->start_ns);
     size_t end = lane_first_from(capture, lane, painter->viewport->end_ns);
     painter->blocks.count = 0;
     if (lane_entry_across(capture, lane, painter->viewport->start_ns)) {
-        add_block(painter, first - 1, first);
+        add_block(painter, bundle_of_entry(capture, at - 1), 1);
     }
-    while (first < end) {
-        size_t next = pixel_end(painter, entries, sizeof *entries, first, end);
-        /* Only the last one that starts in a pixel can be wide. */
-        next -= next - first > 1 &&
-                lane_entry_duration_ns(capture, &entries[next - 1]) >= painter->pixel_ns;
-        add_block(painter, first, next);
-        first = next;
+    struct bundle block = {0};
+    size_t block_first = at;
+    int64_t limit_ns = INT64_MIN;
+    while (at < end) {
+        size_t first = at;
+        struct bundle next = take_entries(painter, &at, end);
+        if (next.start_ns < limit_ns && next.longest_ns < painter->pixel_ns) {
+            bundle_add_entries(&block, &next);
+            continue;
+        }
+        if (first > block_first) {
+            add_block(painter, block, first - block_first);
+        }
+        block = next;
+        block_first = first;
+        limit_ns = pixel_end_ns(painter, next.start_ns);
+    }
+    if (end > block_first) {
+        add_block(painter, block, end - block_first);
     }
 }
 
 static void name_blocks(struct painter *painter)
 {
     struct block *blocks = painter->blocks.items;
-    /* In a loop of its own, so that these scattered reads overlap. */
-    for (size_t i = 0; i < painter->blocks.count; i++) {
-        blocks[i].values[BLOCK_NAME] =
-            painter->capture->slices.items[blocks[i].values[BLOCK_SLICE]].name;
-    }
     for (size_t i = 0; i < painter->blocks.count; i++) {
         uint32_t name = (uint32_t)blocks[i].values[BLOCK_NAME];
+        if (name == NO_INDEX) {
+            name = painter->capture->slices.items[blocks[i].values[BLOCK_SLICE]].name;
+        }
         uint32_t next = (uint32_t)painter->names.count;
         if ((blocks[i].values[BLOCK_NAME] = map_get_or_put(&painter->name_places, name, next)) ==
             next) {
@@ -151,11 +166,8 @@ static void write_rows(struct painter *painter, uint32_t track, struct json_writ
         json_write_index(json, "row", row);
         for (size_t column = 0; column < BLOCK_COLUMN_COUNT; column++) {
             json_open_array(json, keys[column]);
-            for (size_t i = 0; i < painter->blocks.count; i++) {
-                buffer_add_integer(json->out, painter->blocks.items[i].values[column]);
-                buffer_add_char(json->out, ',');
-            }
-            json->out->size--;
+            buffer_add_integers(json->out, &painter->blocks.items->values[column],
+                                painter->blocks.count, sizeof(struct block));
             json_close_array(json);
         }
         json_close_object(json);
@@ -163,17 +175,28 @@ static void write_rows(struct painter *painter, uint32_t track, struct json_writ
     json_close_array(json);
 }
 
-static void add_point(struct painter *painter, size_t first, size_t end, bool is_last)
+static inline void add_point(struct painter *painter, struct bundle bundle, bool is_last)
 {
-    const struct sample *samples = painter->capture->samples.items;
-    struct peak peak = peaks_of_samples(painter->capture, first, end);
     /* A value holds until the next point, so a flat stretch needs only its first. */
-    if (is_last || painter->points.count == 0 || peak.low != peak.high ||
-        peak.low != array_last(&painter->points)->values[0]) {
-        array_add(&painter->points,
-                  (struct point){samples[first].time_ns - painter->viewport->start_ns,
-                                 {samples[end - 1].value, peak.low, peak.high}});
+    if (is_last || painter->points.count == 0 || bundle.low != bundle.high ||
+        bundle.low != array_last(&painter->points)->values[0]) {
+        array_add(&painter->points, (struct point){bundle.start_ns - painter->viewport->start_ns,
+                                                   {bundle.last, bundle.low, bundle.high}});
     }
+}
+
+static inline struct bundle take_samples(const struct painter *painter, size_t *first, size_t end)
+{
+    const struct capture *capture = painter->capture;
+    const struct bundle *bundle =
+        *first % BUNDLE_ITEMS ? NULL
+                              : levels_take(capture->sample_levels.items, capture->samples.count,
+                                            first, end, painter->pixel_ns);
+    if (bundle) {
+        return *bundle;
+    }
+    __builtin_prefetch(&capture->samples.items[ahead_of(*first, end)]);
+    return bundle_of_sample(capture, (*first)++);
 }
 
 static void gather_points(struct painter *painter, const struct track *track)
@@ -186,13 +209,23 @@ static void gather_points(struct painter *painter, const struct track *track)
         track->first + sort_count_below(own, track->count, sizeof *own, painter->viewport->end_ns);
     painter->points.count = 0;
     if (first > track->first) {
-        add_point(painter, first - 1, first, false);
+        add_point(painter, bundle_of_sample(painter->capture, first - 1), false);
     }
-    while (first < end) {
-        size_t next = pixel_end(painter, samples, sizeof *samples, first, end);
-        add_point(painter, first, next, next == end);
-        first = next;
+    if (first == end) {
+        return;
     }
+    struct bundle point = take_samples(painter, &first, end);
+    for (int64_t limit_ns = pixel_end_ns(painter, point.start_ns); first < end;) {
+        struct bundle next = take_samples(painter, &first, end);
+        if (next.start_ns < limit_ns) {
+            bundle_add_samples(&point, &next);
+        } else {
+            add_point(painter, point, false);
+            point = next;
+            limit_ns = pixel_end_ns(painter, next.start_ns);
+        }
+    }
+    add_point(painter, point, true);
 }
 
 /* A point's three values are mostly equal, and counters come back to few levels. Copying the digits
@@ -222,9 +255,8 @@ static void write_points(struct painter *painter, const struct track *track,
     static const char *const keys[] = {"value", "min", "max"};
     gather_points(painter, track);
     json_open_array(json, "time_ns");
-    for (size_t i = 0; i < painter->points.count; i++) {
-        json_write_integer(json, NULL, painter->points.items[i].time_ns);
-    }
+    buffer_add_integers(json->out, painter->points.items, painter->points.count,
+                        sizeof(struct point));
     json_close_array(json);
     for (size_t column = 0; column < COUNT_OF(keys); column++) {
         json_open_array(json, keys[column]);

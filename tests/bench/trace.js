@@ -1,7 +1,8 @@
 // One large trace: the time from the start of its upload to `ready`, beside DuckDB loading the same
-// file, then memory, disk and the time of the viewer's requests.
+// file, then memory, disk and the time of the viewer's requests. Then all that for a trace ten times
+// as large, if one is given, beside the first.
 //
-//   node tests/bench/trace.js [TRACE] [--rounds N]
+//   node tests/bench/trace.js [TRACE [LARGER_TRACE]] [--rounds N]
 //
 // With no TRACE it makes a synthetic one of about 1 GB. DuckDB is `duckdb` on the PATH, or $DUCKDB.
 import { statSync } from "node:fs";
@@ -23,7 +24,8 @@ import {
   withServer,
 } from "./harness.js";
 
-const REQUESTS = 200;
+const REQUESTS = 100;
+const ZOOMS = [1, 2, 3, 5, 10, 30, 100, 1000, 1e6];
 
 async function syntheticTrace() {
   const folder = await demoFolder(
@@ -60,6 +62,11 @@ async function p95(server, make) {
 }
 
 async function measureRequests(server, id) {
+  report(
+    "first request, which checks the store",
+    await replyMs(server, `/runs/${id}/captures`),
+    "ms",
+  );
   const [capture] = await server.list(`/runs/${id}/captures`);
   const url = `/runs/${id}/captures/${capture.id}`;
   const first = BigInt(capture.first_ns);
@@ -68,7 +75,7 @@ async function measureRequests(server, id) {
     const start = first + BigInt(Math.floor((span - length) * place));
     return { start_ns: start, end_ns: start + BigInt(Math.ceil(length)), width: 2000 };
   };
-  for (const zoom of [1, 10, 1000, 1e6]) {
+  for (const zoom of ZOOMS) {
     const ms = await p95(server, (_, place) => [`${url}/timeline`, window(span / zoom, place)]);
     report(`timeline, all tracks, 1/${zoom} of the time, p95`, ms, "ms", 50);
   }
@@ -79,10 +86,45 @@ async function measureRequests(server, id) {
     `${url}/slices/${Math.floor(capture.slices * place)}`,
   ]);
   report("slice detail, p95", detail, "ms", 50);
+}
+
+async function measureSql(server, id) {
   const sql = "SELECT name, count(*), sum(duration_ns) FROM slice GROUP BY name";
   const totals = () => server.expect(200, "POST", `/runs/${id}/sql`, { json: { sql } });
   report("totals by name through SQL", await seconds(totals), "s", 1);
 }
+
+/** Uploads the trace to a new server in each round, and lets `inspect` have the last one. */
+async function ingest(trace, { beforeEach, inspect }) {
+  const size = statSync(trace).size;
+  const times = [];
+  const peaks = { resident: 0, heap: 0 };
+  report("trace", size / 1e6, "MB");
+  while (times.length < rounds) {
+    await beforeEach();
+    await withServer(async (server) => {
+      const stopWatching = watchMemory(server);
+      let id;
+      times.push(await seconds(async () => ({ id } = await uploadFile(server, trace))));
+      for (const [kind, mib] of Object.entries(stopWatching())) {
+        peaks[kind] = Math.max(peaks[kind], mib);
+      }
+      if (times.length === rounds) {
+        report(
+          "run on disk, of the trace's size",
+          (100 * folderBytes(server.data)) / size,
+          "%",
+          25,
+        );
+        await inspect(server, id);
+      }
+    });
+  }
+  report(`upload to ready, median of ${listed(times)}`, median(times), "s");
+  return { seconds: median(times), ...peaks };
+}
+
+const listed = (times) => times.map((time) => time.toFixed(1)).join(" ");
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: "string" } },
@@ -90,27 +132,30 @@ const { values, positionals } = parseArgs({
 });
 const rounds = Number(values.rounds ?? 3);
 const trace = positionals[0] ?? (await syntheticTrace());
-const size = statSync(trace).size;
 printMachine();
-report("trace", size / 1e6, "MB");
 
-const times = { duckdb: [], npuscope: [] };
-for (let round = 1; round <= rounds; round++) {
-  times.duckdb.push(
-    await seconds(() => run(process.env.DUCKDB ?? "duckdb", ["-c", duckdbLoad(trace)])),
-  );
-  await withServer(async (server) => {
-    const stopWatching = watchMemory(server);
-    let id;
-    times.npuscope.push(await seconds(async () => ({ id } = await uploadFile(server, trace))));
-    const memory = stopWatching();
-    if (round === rounds) {
-      report(`DuckDB load, median of ${rounds}`, median(times.duckdb), "s");
-      report(`upload to ready, median of ${rounds}`, median(times.npuscope), "s");
-      report("ratio", median(times.npuscope) / median(times.duckdb), "", 0.6);
-      report("largest process, resident", memory.resident, "MiB", 256);
-      report("run on disk, of the trace's size", (100 * folderBytes(server.data)) / size, "%", 25);
-      await measureRequests(server, id);
-    }
-  });
+const duckdb = [];
+const first = await ingest(trace, {
+  async beforeEach() {
+    duckdb.push(
+      await seconds(() => run(process.env.DUCKDB ?? "duckdb", ["-c", duckdbLoad(trace)])),
+    );
+  },
+  async inspect(server, id) {
+    await measureRequests(server, id);
+    await measureSql(server, id);
+  },
+});
+report(`DuckDB load, median of ${listed(duckdb)}`, median(duckdb), "s");
+report("ratio", first.seconds / median(duckdb), "", 0.4);
+report("largest process, resident", first.resident, "MiB", 256);
+
+const larger = positionals[1];
+if (larger) {
+  console.log();
+  // As DuckDB did for the first, this brings it into the page cache.
+  const beforeEach = () => run("wc", ["-l", larger]);
+  const second = await ingest(larger, { beforeEach, inspect: measureRequests });
+  report("times the first trace's time", second.seconds / first.seconds, "", 12);
+  report("largest heap", second.heap, "MiB", 512);
 }

@@ -55,6 +55,9 @@ static inline struct text buffer_text(const struct buffer *buffer)
 
 void buffer_add_integer(struct buffer *buffer, int64_t value);
 
+/* Adds, with commas between them, the int64_t that leads each item. */
+void buffer_add_integers(struct buffer *buffer, const void *items, size_t count, size_t item_size);
+
 /* The shortest decimal that reads back as `value`, which is finite. */
 void buffer_add_real(struct buffer *buffer, double value);
 

@@ -10,6 +10,10 @@ typedef int (*sort_item_order)(const void *a, const void *b, const void *context
 
 void sort_indexes(uint32_t *indexes, size_t count, sort_index_order order, const void *context);
 
+/* The same where the first `sorted_count` are in order already. */
+void sort_more_indexes(uint32_t *indexes, size_t sorted_count, size_t count, sort_index_order order,
+                       const void *context);
+
 /* Sorts the numbers themselves, ascending. */
 void sort_numbers(uint32_t *numbers, size_t count);
 

@@ -86,8 +86,8 @@ struct capture {
     ARRAY(struct link_count) link_counts;
     ARRAY(struct lane) lanes;
     ARRAY(struct lane_entry) lane_entries;
-    ARRAY(struct peak) lane_peaks;
-    ARRAY(struct peak) sample_peaks;
+    ARRAY(struct bundle) lane_levels;
+    ARRAY(struct bundle) sample_levels;
     ARRAY(struct name_run) name_runs;
     ARRAY(uint32_t) slices_by_name;
     ARRAY(struct args_block) args_blocks;

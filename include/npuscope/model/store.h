@@ -9,7 +9,7 @@
 /* Raise the first when a stored struct changes and the second when a result would. A store with
  * other numbers is refused as `store_outdated`, and rebuilt from the uploaded files. */
 enum {
-    STORE_FORMAT_VERSION = 1,
+    STORE_FORMAT_VERSION = 2,
     STORE_ANALYSIS_VERSION = 1
 };
 

@@ -106,3 +106,34 @@ Test(number, reals_are_written_with_the_fewest_digits)
         buffer_free(&out);
     }
 }
+
+Test(number, integers_are_written_as_printf_does)
+{
+    struct random random = {3};
+    int64_t values[2000] = {0, INT64_MIN, INT64_MAX};
+    size_t count = 3;
+    for (int64_t power = 1; power <= INT64_MAX / 10; power *= 10) {
+        values[count++] = power * 10;
+        values[count++] = 1 - power;
+    }
+    for (; count < COUNT_OF(values); count++) {
+        int64_t most = INT64_MAX / 2 >> count % 62;
+        values[count] = random_between(&random, -most, most);
+    }
+    struct buffer out = {0};
+    struct buffer expected = {0};
+    buffer_add_integers(&out, values, count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        buffer_format(&expected, i ? ",%" PRId64 : "%" PRId64, values[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_integer(&out, values[i]);
+        buffer_add_microseconds(&out, values[i]);
+        buffer_format(&expected, "%" PRId64 "%s%" PRId64 ".%03" PRId64, values[i],
+                      values[i] < 0 ? "-" : "", imaxabs(values[i] / 1000),
+                      imaxabs(values[i] % 1000));
+    }
+    cr_assert_str_eq(buffer_string(&out), buffer_string(&expected));
+    buffer_free(&out);
+    buffer_free(&expected);
+}

@@ -54,6 +54,9 @@ static struct capture *random_capture_of(uint64_t seed, int count)
         char args[256];
         snprintf(args, sizeof args, "{\"i\":%200d}", i);
         builder_add_slice(capture, &slice, NO_VALUE, text_of(args));
+        if (i == count / 3) {
+            builder_order(capture); /* As the linker does, before analyses add their tracks. */
+        }
         builder_add_sample(capture, COUNTER_TRACK, random_instant(),
                            (double)random_between(&dice, -9999, 9999));
     }
@@ -125,7 +128,7 @@ Test(model, each_slice_takes_the_lowest_free_row)
 {
     for (int64_t stretch = 1; stretch <= 1000; stretch *= 10) {
         struct capture *capture = random_capture((uint64_t)stretch);
-        for (size_t id = 0; id < SLICES; id++) {
+        for (size_t id = 0; id < SLICES; id++) { /* This keeps their order. */
             capture->slices.items[id].duration_ns *= stretch;
         }
         capture_finish(capture);
@@ -244,11 +247,34 @@ static double column_value(const json_t *object, const char *key, size_t index)
     return json_number_value(json_array_get(json_object_get(object, key), index));
 }
 
+static void check_block(const struct capture *capture, const struct viewport *viewport,
+                        const json_t *row, size_t block)
+{
+    const struct slice *slices = capture->slices.items;
+    const struct slice *longest = &slices[(size_t)column_value(row, "slice", block)];
+    int64_t start_ns = viewport->start_ns + (int64_t)column_value(row, "start_ns", block);
+    int64_t end_ns = start_ns + (int64_t)column_value(row, "duration_ns", block);
+    int64_t pixel_ns = (viewport->end_ns - viewport->start_ns - 1) / viewport->width + 1;
+    check(longest->start_ns >= start_ns && slice_end_ns(longest) <= end_ns);
+    check(column_value(row, "count", block) == 1 ||
+          (longest->duration_ns < pixel_ns && end_ns - start_ns < 2 * pixel_ns));
+    int64_t busy_ns = 0;
+    for (const struct slice *slice = slices; slice < slices + SLICES; slice++) {
+        if (slice->track == 0 && slice->row == longest->row && slice->start_ns >= start_ns &&
+            slice_end_ns(slice) <= end_ns) {
+            check(slice->duration_ns <= longest->duration_ns);
+            busy_ns += slice->duration_ns;
+        }
+    }
+    check(column_value(row, "busy_ns", block) == (double)busy_ns);
+}
+
 Test(model, blocks_account_for_every_slice_in_few_pixels)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct capture *capture = stored_capture(seed);
-        struct viewport viewport = {random_instant(), 0, (uint32_t)random_between(&dice, 1, 60)};
+        struct viewport viewport = {random_instant(), 0,
+                                    (uint32_t)random_between(&dice, 1, seed % 2 ? 60 : 4)};
         viewport.end_ns = viewport.start_ns + random_between(&dice, 1, SPAN_NS);
         double count = 0;
         double busy_ns = 0;
@@ -266,6 +292,7 @@ Test(model, blocks_account_for_every_slice_in_few_pixels)
             size_t blocks = json_array_size(json_object_get(row, "count"));
             check(blocks <= 2 * viewport.width + 1);
             for (size_t i = 0; i < blocks; i++) {
+                check_block(capture, &viewport, row, i);
                 count -= column_value(row, "count", i);
                 busy_ns -= column_value(row, "busy_ns", i);
             }
