@@ -315,7 +315,10 @@ test("kill -9 at seeded moments loses nothing, serves nothing half-made and leav
   const missed = () => AIMS.filter(({ phase }) => !trial.counts[phase]);
   for (let lap = 0; trial.kills < wanted || missed().length > 0; lap++) {
     assert.ok(lap < wanted + 50, `no kill fell into ${missed().map(({ phase }) => phase)}`);
-    for (const aim of trial.kills < wanted ? AIMS : missed()) {
+    for (const aim of AIMS) {
+      if (trial.kills >= wanted && trial.counts[aim.phase]) {
+        continue;
+      }
       trial.victim = aim.victims[(lap + AIMS.indexOf(aim)) % aim.victims.length];
       await aim.play(trial, aim);
       await trial.restartIfDown();

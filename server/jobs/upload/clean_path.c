@@ -1,3 +1,4 @@
+/* Turns a name that a client or an archive gave into a path that stays inside its folder. */
 #include <ctype.h>
 
 #include "npuscope/base/encoding.h"
