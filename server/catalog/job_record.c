@@ -2,6 +2,10 @@
 
 #include "statement.h"
 
+enum {
+    SUSPECT_STARTS = 4
+};
+
 const char *const job_kind_names[JOB_KIND_COUNT] = {
     [JOB_UNPACKING] = "unpacking",
     [JOB_READING] = "reading",
@@ -25,18 +29,31 @@ void job_record_fix_total(struct catalog *catalog, const char *run)
                   WITH(TEXT(run)));
 }
 
-static const char *choose_run(struct catalog *catalog, const struct job_choice *choice,
-                              struct arena *arena, enum job_kind *kind)
+/* A job that takes the server down costs every running job a start. So those that have lost several
+ * run one at a time, and only the guilty one uses up the rest. Gives the most starts that a job may
+ * have had to be claimed now. */
+static int64_t max_earlier_starts(struct catalog *catalog, const struct job_choice *choice)
 {
-    static const char sql[] = "SELECT id, (SELECT kind FROM job WHERE job.run = run.id) FROM"
-                              " (SELECT run AS id, sum(is_running) AS running FROM job GROUP BY run"
-                              "  HAVING NOT min(is_running)) CROSS JOIN run USING (id)"
-                              " WHERE size_bytes <= ? AND NOT instr(?, id) AND NOT (? AND running)"
-                              " ORDER BY running, size_bytes, run.rowid";
+    static const char sql[] = "SELECT 1 FROM job WHERE is_running AND starts > ?";
+    bool must_wait =
+        choice->max_count == 1 &&
+        statement_next(catalog, statement_start(catalog, sql, WITH(INTEGER(SUSPECT_STARTS))));
+    return must_wait ? SUSPECT_STARTS - 1 : INT64_MAX;
+}
+
+static const char *choose_run(struct catalog *catalog, const struct job_choice *choice,
+                              int64_t max_starts, struct arena *arena, enum job_kind *kind)
+{
+    static const char sql[] =
+        "SELECT id, (SELECT kind FROM job WHERE job.run = run.id) FROM"
+        " (SELECT run AS id, sum(is_running) AS running FROM job GROUP BY run"
+        "  HAVING max(NOT is_running AND starts <= ?)) CROSS JOIN run USING (id)"
+        " WHERE size_bytes <= ? AND NOT instr(?, id) AND NOT (? AND running)"
+        " ORDER BY running, size_bytes, run.rowid";
     sqlite3_stmt *statement =
         statement_start(catalog, sql,
-                        WITH(INTEGER(choice->max_run_bytes), TEXT(choice->barred_runs),
-                             INTEGER(choice->needs_idle_run)));
+                        WITH(INTEGER(max_starts), INTEGER(choice->max_run_bytes),
+                             TEXT(choice->barred_runs), INTEGER(choice->needs_idle_run)));
     while (statement_next(catalog, statement)) {
         struct row row = {statement, arena};
         const char *run = row_text(&row);
@@ -52,15 +69,17 @@ bool job_record_claim(struct catalog *catalog, const struct job_choice *choice, 
                       job_record_list *jobs)
 {
     struct job_record job = {0};
-    job.run = choose_run(catalog, choice, arena, &job.kind);
+    int64_t max_starts = max_earlier_starts(catalog, choice);
+    job.run = choose_run(catalog, choice, max_starts, arena, &job.kind);
     if (!job.run) {
         return false;
     }
     sqlite3_stmt *statement =
         statement_start(catalog,
                         "SELECT id, first_item, item_count, weight, starts + 1 FROM job"
-                        " WHERE run = ? AND is_running = 0 ORDER BY weight DESC, id LIMIT ?",
-                        WITH(TEXT(job.run), INTEGER(choice->max_count)));
+                        " WHERE run = ? AND is_running = 0 AND starts <= ?"
+                        " ORDER BY weight DESC, id LIMIT ?",
+                        WITH(TEXT(job.run), INTEGER(max_starts), INTEGER(choice->max_count)));
     while (statement_next(catalog, statement)) {
         struct row row = {statement, arena};
         job.id = row_integer(&row);

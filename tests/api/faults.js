@@ -93,11 +93,13 @@ export function makeConclusionHang(server, id) {
   return () => rmSync(path);
 }
 
-/** Makes the second analysis of a run hang where it stores this capture. */
+/** Makes the second analysis of a run hang where it stores this capture. Returns what undoes that. */
 export function makeReadingHang(server, id, captureId) {
   const folder = join(runFolder(server, id), "builds/2/captures");
   mkdirSync(folder, { recursive: true });
-  execFileSync("mkfifo", [join(folder, `${captureId}.store.part`)]);
+  const path = join(folder, `${captureId}.store.part`);
+  execFileSync("mkfifo", [path]);
+  return () => rmSync(path);
 }
 
 /** A ready run whose second analysis hangs in the worker `pid`, until `mend` is called. */

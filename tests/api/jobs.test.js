@@ -134,16 +134,23 @@ describe("restarts", () => {
     });
   }
 
-  test("a capture that takes the server with it each time is given up", async (t) => {
-    let server = await startServer(t);
-    const run = await analyseWithHangingCapture(server);
+  test("a capture that takes the server with it is given up, and the one beside it is not", async (t) => {
+    const args = ["--workers", 2];
+    let server = await startServer(t, { args });
+    const run = await server.upload({ ...rankFiles(0, 9), ...rankFiles(1, 5) });
+    makeReadingHang(server, run.id, run.captures[0].id);
+    const mendInnocent = makeReadingHang(server, run.id, run.captures[1].id);
+    await server.expect(202, "POST", `${run.url}/analyses`);
     for (let start = 1; start <= 8; start++) {
       catchWorker(server, "reading", "--first-item=0");
-      // A start counts against every job that is running, so let the other capture finish.
-      await eventually(async () => (await server.get(run.url)).progress > 0.3);
-      await eventually(() => workersOf(server, "--first-item=1").length === 0);
+      if (start <= 4) {
+        catchWorker(server, "reading", "--first-item=1");
+      }
       await server.stop("SIGKILL");
-      server = await startServer(t, { data: server.data });
+      if (start === 8) {
+        mendInnocent();
+      }
+      server = await startServer(t, { data: server.data, args });
     }
     assert.match((await assertFailedAlone(server, run, "worker_lost")).detail, /started 8 times/);
   });
