@@ -1,5 +1,6 @@
 /* Metrics for Prometheus. They name no run and no token. */
 #include <inttypes.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include "kit/kit.h"
@@ -31,6 +32,18 @@ static double cpu_seconds(int who)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+/* Unlike resident memory, this leaves out what the allocator keeps for later, so a leak shows. */
+static void write_heap(struct buffer *out)
+{
+#if __GLIBC__ == 2 && __GLIBC_MINOR__ >= 33
+    struct mallinfo2 heap = mallinfo2();
+    metric_describe(out, "npuscope_allocated_bytes", "gauge", "What the server has from malloc.");
+    buffer_format(out, "npuscope_allocated_bytes %zu\n", heap.uordblks + heap.hblkhd);
+#else
+    (void)out;
+#endif
+}
+
 static void write_process(struct buffer *out)
 {
     metric_describe(out, "npuscope_build_info", "gauge", "The version, as a label.");
@@ -48,6 +61,7 @@ static bool get_metrics(struct request *request, struct error *error)
     bool listed = runs_list(request_context(request), request_arena(request), &runs, error);
     struct buffer *out = reply_body(request, CONTENT_METRICS);
     write_process(out);
+    write_heap(out);
     write_runs(out, &runs);
     metric_write_traffic(out, request);
     array_free(&runs);

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { everyRead, statusOf, surveyRun } from "../support/browsing.js";
 import { staticRun } from "../support/op_graph.js";
-import { demoFolder, tempFolder } from "../support/program.js";
+import { demoFolder, listFiles, tempFolder } from "../support/program.js";
 import { eventually, tarOf } from "../support/server.js";
 import { layeredTasks, superKernelDump } from "../support/task_graphs.js";
 import { storedFiles } from "./faults.js";
@@ -22,8 +22,11 @@ export async function makeUploads() {
     "add.o": objectOf(["add"]),
     "trace.json": traceOf(50),
   };
-  const longTrace = traceOf(20_000, "a long name ".repeat(15));
-  assert.ok(longTrace.length > 4 << 20);
+  // Some 25,000 slices with 2.7 MB of args: enough for a worker to use all its threads.
+  const long = await demoFolder("--ranks", 1, "--steps", 12);
+  const tracePath = listFiles(long).find((path) => path.endsWith("trace_view.json"));
+  const longTrace = readFileSync(join(long, tracePath));
+  assert.ok(longTrace.length > 8 << 20);
   return {
     job: tarOf(await demoFolder("--ranks", 2, "--steps", 1)),
     dumps: tarOf(tempFolder(dumps)),
@@ -72,7 +75,7 @@ export const MISHAPS = [
   },
   async function abandonUpload(server, { longTrace }) {
     const { sending, reply } = openRequest(server, "POST", "/api/v1/runs");
-    await new Promise((done) => sending.write(longTrace, done));
+    await new Promise((done) => sending.write(longTrace.subarray(0, 5 << 20), done));
     sending.destroy();
     await reply;
   },

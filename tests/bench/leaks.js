@@ -15,8 +15,11 @@ const { holdings, liveOneRun, makeUploads } = await import("../api/churn.js");
 const CLIENTS = 2;
 const READS_A_RUN = 20;
 const STAGES = 5;
-/** Anything else may not grow at all. The catalogue's log varies with its last checkpoint. */
-const TOLERANCES = { heapKib: 1024, maps: 8, dataKib: 512 };
+/**
+ * Anything else may not grow at all. Resident memory swings by some MiB with what the allocator
+ * keeps, and SQLite's log varies with its last checkpoint.
+ */
+const TOLERANCES = { anonymousKib: 4096, allocatedKib: 128, maps: 8, dataKib: 512 };
 
 function changeLogBytes(server) {
   const sql = "SELECT sum(pgsize) FROM dbstat WHERE name = 'change'";
@@ -25,12 +28,16 @@ function changeLogBytes(server) {
 
 async function measure(server) {
   const held = await holdings(server);
+  const [, allocated] = /^npuscope_allocated_bytes (\d+)/m.exec(await server.get("/metrics"));
+  const changeBytes = changeLogBytes(server);
   const read = (name) => readFileSync(`/proc/${server.child.pid}/${name}`, "utf8");
   return {
-    heapKib: Number(/RssAnon:\s*(\d+)/.exec(read("status"))[1]),
+    allocatedKib: Math.round(allocated / 1024),
+    anonymousKib: Number(/RssAnon:\s*(\d+)/.exec(read("status"))[1]),
     maps: read("maps").trim().split("\n").length,
     ...held,
-    dataKib: Math.round((folderBytes(server.data) - changeLogBytes(server)) / 1024),
+    dataKib: Math.round((folderBytes(server.data) - changeBytes) / 1024),
+    changeLogKib: changeBytes / 1024,
   };
 }
 
@@ -56,6 +63,9 @@ printMachine();
 const samples = await withServer((server) => churn(server, Number(process.argv[2] ?? 1000)));
 console.table(samples);
 const [first, last] = [0, -1].map((place) => Object.values(samples).at(place));
-for (const name of Object.keys(first)) {
-  report(`growth of ${name}`, last[name] - first[name], "", TOLERANCES[name] ?? 0);
+const growthOf = (name) => last[name] - first[name];
+for (const name of Object.keys(first).filter((key) => key !== "changeLogKib")) {
+  // The change log is meant to grow, and SQLite caches up to 2 MB of it.
+  const cachedKib = name === "allocatedKib" ? Math.min(growthOf("changeLogKib") * 1.1, 2200) : 0;
+  report(`growth of ${name}`, growthOf(name), "", (TOLERANCES[name] ?? 0) + Math.round(cachedKib));
 }
