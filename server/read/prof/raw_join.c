@@ -1,10 +1,15 @@
 /* raw_join.c - joins the devices' runs to the host's launches: a sort of each side and a merge. */
+#include <inttypes.h>
+
 #include "decoder.h"
 #include "npuscope/model/warning.h"
 
 enum {
     FIRST_DRIVER_WITH_FLIPS = 467473,
-    /* A few records can claim 65,536 sub-tasks for each of many launches. */
+    /* A few records can claim 65,536 sub-tasks for each of many launches. A real one that ran has
+     * left two records on its device, so this allows for most of those being lost. */
+    SUB_TASKS_PER_TASK = 64,
+    SPARE_SUB_TASKS = 1 << 18,
     MAX_HOST_SUB_TASKS = 1 << 24
 };
 
@@ -22,12 +27,13 @@ struct join {
     struct flips device_flips;
     bool uses_batches;
     int64_t sub_tasks;
+    int64_t max_sub_tasks;
     int64_t unexpanded;
 };
 
 static bool add_sub_task(struct join *join, uint32_t launch, uint32_t context, uint32_t name)
 {
-    if (join->sub_tasks == MAX_HOST_SUB_TASKS) {
+    if (join->sub_tasks == join->max_sub_tasks) {
         return false;
     }
     join->sub_tasks++;
@@ -88,6 +94,9 @@ static int order_for_merge(const void *a, const void *b, const void *join)
 
 static void list_host_tasks(struct join *join)
 {
+    int64_t logged_tasks = (int64_t)(join->decoder->launches.count + join->log.runs.count);
+    join->max_sub_tasks =
+        number_min(SPARE_SUB_TASKS + SUB_TASKS_PER_TASK * logged_tasks, MAX_HOST_SUB_TASKS);
     for (uint32_t launch = 0; launch < join->decoder->launches.count; launch++) {
         add_host_tasks(join, launch);
     }
@@ -249,8 +258,9 @@ static void report_leftovers(const struct join *join)
     warning_add(store, "unpaired_task_record", join->log.unpaired, NULL, NO_VALUE,
                 "The task log has starts with no end, or ends with no start.");
     warning_add(store, "too_many_sub_tasks", join->unexpanded, NULL, NO_VALUE,
-                "The host lists more than %d sub-tasks. The rest are not tied to their calls.",
-                MAX_HOST_SUB_TASKS);
+                "The host lists more than %" PRId64
+                " sub-tasks. The rest are not tied to their calls.",
+                join->max_sub_tasks);
 }
 
 void decoder_join(struct decoder *decoder)

@@ -198,6 +198,23 @@ Test(tasks, of_a_graph_are_named_by_their_contexts_and_hide_their_parent)
     cr_assert_eq(kernel->mix_block_count, 60);
 }
 
+Test(tasks, are_not_made_by_the_million_from_a_few_records)
+{
+    add_call(NODE, "launch", "hcom_send_", 100, 300);
+    add_call(COMMUNICATION, "master", "hcom_send_", 120, 280);
+    uint8_t *contexts = add_host_record("additional.context_id_info", 256, COMMUNICATION, 160);
+    put(contexts, 32, 4, 2);
+    put(contexts, 40, 4, UINT16_MAX);
+    for (unsigned task = 0; task < 200; task++) {
+        add_launch("FFTS_PLUS", 140, 1, task);
+    }
+    add_sub_run(1, 0, UINT16_MAX, 1000, 1100);
+    struct capture *capture = collector_read();
+    cr_assert_str_eq(describe(capture, ROLE_COLLECTIVE), "hcom_send__0_0_1 1000+100<100");
+    cr_assert_eq(warning_count(capture->store, "too_many_sub_tasks"), 196);
+    cr_assert_lt(warning_count(capture->store, "host_only_task"), 300000);
+}
+
 Test(tasks, launched_directly_take_the_name_of_their_record)
 {
     add_call(ACL, "aclrtLaunchKernelWithHostArgs", NULL, 100, 200);
