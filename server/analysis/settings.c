@@ -169,13 +169,6 @@ static void write_value(const struct analysis_settings *settings, const struct s
     }
 }
 
-void analysis_settings_write(const struct analysis_settings *settings, struct json_writer *json)
-{
-    for (size_t i = 0; i < COUNT_OF(all_settings); i++) {
-        write_value(settings, &all_settings[i], json, all_settings[i].name);
-    }
-}
-
 size_t analysis_settings_describe(struct json_writer *json)
 {
     struct analysis_settings defaults = analysis_settings_default();

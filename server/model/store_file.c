@@ -174,6 +174,13 @@ static bool checksum_matches(int descriptor, uint64_t content_size)
            checksum == XXH3_64bits_digest(&hash);
 }
 
+/* The two tables of the strings have rows of known sizes, and the last string ends the first. */
+static bool strings_fit(const struct intern_pool *pool, const struct file_entry *entries)
+{
+    return entries[0].row_size == 1 && entries[1].row_size == sizeof *pool->ends.items &&
+           pool->bytes.count == (pool->ends.count > 0 ? *array_last(&pool->ends) : 0);
+}
+
 static bool adopt_sections(struct store *store, uint64_t content_size)
 {
     const struct file_header *header = store->mapping;
@@ -201,7 +208,7 @@ static bool adopt_sections(struct store *store, uint64_t content_size)
                       (struct section){entry->name, entry->row_size, rows, entry->count});
         }
     }
-    return true;
+    return strings_fit(&store->strings, entries);
 }
 
 static bool map_store(struct store *store, int descriptor, const char *name, struct error *error)

@@ -20,24 +20,25 @@ static void check_path(struct text name)
     free(path);
 }
 
+static bool is_string(const char *member, size_t size)
+{
+    return memchr(member, '\0', size) != NULL;
+}
+
 static void check_setting(struct text text)
 {
     struct analysis_settings settings = analysis_settings_default();
-    struct buffer out = {0};
     struct error error;
     char *name = memory_format("%.*s", TEXT_ARGS(text));
     char *value = strchr(name, '=');
     if (value) {
         *value++ = '\0';
+        FUZZ_CHECK(analysis_settings_set(&settings, name, value, &error) ||
+                       error_is(&error, "bad_setting"),
+                   text);
     }
-    if (value && analysis_settings_set(&settings, name, value, &error)) {
-        struct json_writer json = {.out = &out};
-        json_open_object(&json, NULL);
-        analysis_settings_write(&settings, &json);
-        json_close_object(&json);
-        fuzz_check_json(&out);
-    }
-    buffer_free(&out);
+    FUZZ_CHECK(is_string(settings.step_pattern, sizeof settings.step_pattern), text);
+    FUZZ_CHECK(is_string(settings.soc, sizeof settings.soc), text);
     free(name);
 }
 

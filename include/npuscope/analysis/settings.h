@@ -56,9 +56,6 @@ struct analysis_settings analysis_settings_default(void);
 MUST_CHECK bool analysis_settings_set(struct analysis_settings *settings, const char *name,
                                       const char *value, struct error *error);
 
-/* Writes every setting as a member of an open object. */
-void analysis_settings_write(const struct analysis_settings *settings, struct json_writer *json);
-
 /* Writes every setting as an item of an open array: `name`, `type`, `default`, `minimum`,
  * `maximum` and `description`. Returns how many. */
 size_t analysis_settings_describe(struct json_writer *json);
