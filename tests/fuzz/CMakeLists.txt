@@ -2,7 +2,8 @@
 # so that they cannot rot.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 file(GLOB target_sources CONFIGURE_DEPENDS *.c)
-include_directories(${PROJECT_SOURCE_DIR}/server/model) # store.c looks inside a store.
+# store.c and trace.c look inside what they test.
+include_directories(${PROJECT_SOURCE_DIR}/server/model ${PROJECT_SOURCE_DIR}/server/read)
 
 if(NOT NPUSCOPE_SANITIZE MATCHES fuzzer)
   add_library(fuzz_targets_compile OBJECT ${support_sources} ${target_sources})
