@@ -81,12 +81,17 @@ static bool list_trend(struct request *request, struct error *error)
     bool listed = runs_list(service, arena, &records, error);
     struct store *trend = store_new();
     request_defer(request, release_trend, trend);
-    for (size_t i = records.count; listed && i-- > 0;) {
-        const struct run_record *record = &records.items[i];
-        const char *folder = runs_published_folder(service, record, arena);
-        if (folder && run_has_labels(record, request)) {
-            trend_add(trend, record->id, record->draft.name, record->created_ns, folder);
+    size_t count = 0;
+    for (size_t i = 0; listed && i < records.count; i++) {
+        if (records.items[i].revision > 0 && run_has_labels(&records.items[i], request)) {
+            records.items[count++] = records.items[i];
         }
+    }
+    runs_rebuild_digests(service, records.items, count, arena);
+    while (count-- > 0) {
+        const struct run_record *record = &records.items[count];
+        trend_add(trend, record->id, record->draft.name, record->created_ns,
+                  runs_published_folder(service, record, arena));
     }
     array_free(&records);
     return listed && reply_list(request, store_view(trend, &trend_table, NULL), NULL, error);

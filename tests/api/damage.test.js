@@ -34,10 +34,10 @@ const buildFolder = (server, run, build = 1) =>
 async function answersOf(server, run) {
   const json = { sql: "SELECT count(*), sum(duration_ns) FROM slice" };
   return {
+    point: (await server.list("/trend")).find(({ id }) => id === run.id),
     comparison: await server.get("/compare", { baseline: run.id, run: run.id }),
     slices: await server.list(`${run.captures[0].url}/slices`),
     rows: (await server.expect(200, "POST", `${run.url}/sql`, { json })).rows,
-    point: (await server.list("/trend")).find(({ id }) => id === run.id),
   };
 }
 

@@ -57,6 +57,11 @@ MUST_CHECK bool runs_delete(struct service *service, const char *id, struct erro
 const char *runs_published_folder(const struct service *service, const struct run_record *record,
                                   struct arena *arena);
 
+/* Rebuilds those of the runs whose digest is damaged or outdated, waits some seconds for them, and
+ * brings their records up to date. */
+void runs_rebuild_digests(struct service *service, struct run_record *records, size_t count,
+                          struct arena *arena);
+
 /* An opened revision, shared by all who read it. */
 struct revision;
 

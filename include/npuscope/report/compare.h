@@ -43,8 +43,8 @@ void comparison_report_markdown(const struct json_node *result, const char *url,
                                 struct buffer *out); /* `url` may be NULL. */
 void comparison_report_junit(const struct json_node *result, bool is_strict, struct buffer *out);
 
-/* Appends a row of trend_table for the revision in `folder`, reading only its digest. If that is
- * damaged or outdated the row has no figures, until the run is opened and so rebuilt. */
+/* Appends a row of trend_table for the revision in `folder`, reading only its digest. With no
+ * `folder`, or no digest in it, the row has no figures. */
 void trend_add(struct store *trend, const char *id, const char *name, int64_t created_ns,
                const char *folder);
 

@@ -213,6 +213,32 @@ static bool find_published(struct service *service, const char *id, struct arena
            (record->published_build > 0 || explain_absence(record, error));
 }
 
+void runs_rebuild_digests(struct service *service, struct run_record *records, size_t count,
+                          struct arena *arena)
+{
+    struct error error;
+    for (size_t i = 0; i < count; i++) {
+        struct run_record *record = &records[i];
+        const char *folder = runs_published_folder(service, record, arena);
+        struct digest digest;
+        if (folder && !digest_load(folder, &digest, &error) &&
+            (error_is(&error, "store_damaged") || error_is(&error, "store_outdated")) &&
+            runs_rebuild(service, record->id, record->published_build, &error)) {
+            record->published_build = 0;
+        }
+    }
+    int64_t deadline_ns = clock_steady_ns() + REBUILD_WAIT_SECONDS * NS_PER_SECOND;
+    for (size_t i = 0; i < count; i++) {
+        struct run_record *record = &records[i];
+        int64_t left_ns = number_max(deadline_ns - clock_steady_ns(), 0);
+        struct run_record rebuilt;
+        if (record->revision > 0 && record->published_build == 0 &&
+            runs_wait(service, record->id, left_ns, arena, &rebuilt, &error)) {
+            *record = rebuilt;
+        }
+    }
+}
+
 bool revision_acquire(struct service *service, const char *id, struct revision **revision,
                       struct error *error)
 {

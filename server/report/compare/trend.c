@@ -45,7 +45,7 @@ void trend_add(struct store *trend, const char *id, const char *name, int64_t cr
 {
     struct digest digest = {0};
     struct error ignored;
-    bool known = digest_load(folder, &digest, &ignored);
+    bool known = folder && digest_load(folder, &digest, &ignored);
     struct point point = {
         .id = store_intern_string(trend, id),
         .name = store_intern_string(trend, name),
