@@ -94,7 +94,7 @@ static bool copy_value(struct repairer *repairer, int depth);
 static bool copy_container(struct repairer *repairer, int depth)
 {
     char closer = *repairer->at == '{' ? '}' : ']';
-    if (depth >= JSON_MAX_DEPTH) {
+    if (depth >= json_max_depth) {
         return false;
     }
     copy(repairer, 1);

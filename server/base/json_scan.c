@@ -1,5 +1,7 @@
 #include "npuscope/base/json_scan.h"
 
+int json_max_depth = JSON_DEFAULT_MAX_DEPTH;
+
 static bool read_hex(const char *at, uint32_t *unit)
 {
     *unit = 0;
@@ -130,7 +132,7 @@ static bool scan_container(const char **at, int depth)
 {
     bool is_object = **at == '{';
     struct json_token part;
-    for (bool first = true; depth < JSON_MAX_DEPTH; first = false) {
+    for (bool first = true; depth < json_max_depth; first = false) {
         enum json_step step =
             is_object ? json_scan_member(at, first, &part) : json_scan_item(at, first);
         if (step != JSON_STEP_MORE) {

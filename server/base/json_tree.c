@@ -66,7 +66,7 @@ static bool validate(struct json_tree *tree, const char **root, struct error *er
         if (!valid && at < end && (*at == '[' || *at == '{')) {
             return FAIL(error, "damaged_json",
                         "not valid JSON at byte %td, or nested deeper than the limit of %d",
-                        at - start, JSON_MAX_DEPTH);
+                        at - start, json_max_depth);
         }
         return at >= end ? FAIL(error, "truncated", "the JSON ends early, at byte %td", end - start)
                          : FAIL(error, "damaged_json", "not valid JSON at byte %td", at - start);

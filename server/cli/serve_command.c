@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "npuscope/api/api.h"
+#include "npuscope/base/json_scan.h"
 #include "npuscope/base/log.h"
 #include "npuscope/jobs/intake.h"
 
@@ -80,6 +81,8 @@ static void read_options(char **argv, struct serve_options *serve)
         {"max-files", "N", "Files in one run", .integer = &limits->max_files, .min = 1},
         {"max-event-bytes", "BYTES", "One JSON event of a trace",
          .integer = &limits->max_event_bytes, .min = 1, .max = INT32_MAX},
+        {"max-json-depth", "N", "How deeply JSON may nest", .integer = &limits->max_json_depth,
+         .min = 8, .max = JSON_HIGHEST_MAX_DEPTH},
         {"max-body-bytes", "BYTES", "A request body other than an upload",
          .integer = &http->max_body_bytes, .min = 1, .max = 1 << 27},
         {"min-free-bytes", "BYTES", "The disk space that uploads must leave free",
@@ -195,6 +198,7 @@ static bool serve(struct serve_options *options, struct error *error)
     budget_files(options);
     struct service *service = NULL;
     struct http_server *server = NULL;
+    json_max_depth = (int)options->limits.max_json_depth;
     bool started = service_start(options->data, &options->limits, &service, error);
     options->http.context = service;
     started = started && http_start(&options->http, &server, error) &&

@@ -1,5 +1,6 @@
 /* npuscope worker: how the server starts this binary again for one job. */
 #include "command.h"
+#include "npuscope/base/json_scan.h"
 #include "npuscope/jobs/worker.h"
 
 extern const struct command worker_command;
@@ -20,6 +21,7 @@ static int run_worker(char **argv)
         {"max-unpacked-bytes", "BYTES", .integer = &limits->max_unpacked_bytes},
         {"max-files", "N", .integer = &limits->max_files},
         {"max-event-bytes", "BYTES", .integer = &limits->max_event_bytes},
+        {"max-json-depth", "N", .integer = &limits->max_json_depth, .max = JSON_HIGHEST_MAX_DEPTH},
         {"worker-memory-bytes", "BYTES", .integer = &limits->worker_memory_bytes},
         {0},
     };

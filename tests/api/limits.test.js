@@ -113,9 +113,19 @@ describe("JSON nests 256 deep", () => {
   const server = useServer();
   const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
 
+  const event = (depth) =>
+    `{"ph":"X","name":"d${depth}","pid":1,"tid":1,"ts":1,"dur":1,"args":{"a":${nested(depth - 2)}}}`;
+
+  test("or as deep as the server is told", async (t) => {
+    const deep = await startServer(t, { args: ["--max-json-depth", 1024] });
+    const run = await deep.upload(Buffer.from(`[${[1024, 1025].map(event)}]`));
+    const [capture] = run.captures;
+    assert.equal(capture.slices, 1);
+    assert.match(capture.warnings[0].message, /1024/);
+    assert.equal(JSON.stringify((await deep.get(`${capture.url}/slices/0`)).args.a), nested(1022));
+  });
+
   test("in an event", async () => {
-    const event = (depth) =>
-      `{"ph":"X","name":"d${depth}","pid":1,"tid":1,"ts":1,"dur":1,"args":{"a":${nested(depth - 2)}}}`;
     const trace = `[${[3, 256, 257, 4, 1e6].map(event)}]`;
     const [capture] = (await server.upload(Buffer.from(trace))).captures;
     const names = (await server.list(`${capture.url}/slices`)).map(({ name }) => name);

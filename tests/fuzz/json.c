@@ -109,7 +109,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_error_t error;
     json_t *expected = load_with_jansson(text, &error);
     /* jansson overlooks a NUL after a number or a word. */
-    bool is_valid = expected && has_few_levels(expected, JSON_MAX_DEPTH) && !memchr(data, 0, size);
+    bool is_valid =
+        expected && has_few_levels(expected, JSON_DEFAULT_MAX_DEPTH) && !memchr(data, 0, size);
     bool is_undecided = !expected && (json_error_code(&error) == json_error_numeric_overflow ||
                                       json_error_code(&error) == json_error_duplicate_key);
     bool was_strict = is_strict(text);

@@ -16,8 +16,12 @@
 
 enum {
     JSON_SCAN_PADDING = 3 * VECTOR_BYTES,
-    JSON_MAX_DEPTH = 256
+    JSON_DEFAULT_MAX_DEPTH = 256,
+    JSON_HIGHEST_MAX_DEPTH = 1024 /* Scanning recurses, on the stack of any thread. */
 };
+
+/* How deeply containers may nest, in this process. Set it before any thread starts. */
+extern int json_max_depth;
 
 enum json_kind {
     JSON_KIND_ABSENT,

@@ -21,6 +21,7 @@ struct limits {
     int64_t max_unpacked_bytes;
     int64_t max_files;
     int64_t max_event_bytes;
+    int64_t max_json_depth;
     int64_t min_free_bytes;
     int64_t upload_expiry_seconds;
     int64_t retain_days; /* 0 turns each of these two off. */

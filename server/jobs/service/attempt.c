@@ -78,6 +78,7 @@ struct launch attempt_launch(struct service *service, struct attempt *attempt)
         arena_format(arena, "--settings=%s", shift->run.draft.settings),
         arena_format(arena, "--max-unpacked-bytes=%" PRId64, limits->max_unpacked_bytes),
         arena_format(arena, "--max-files=%" PRId64, limits->max_files),
+        arena_format(arena, "--max-json-depth=%" PRId64, limits->max_json_depth),
         arena_format(arena, "--max-event-bytes=%" PRId64, limits->max_event_bytes),
         arena_format(arena, "--worker-memory-bytes=%" PRId64, limits->worker_memory_bytes),
         body_name ? arena_format(arena, "--body-name=%s", body_name) : NULL,

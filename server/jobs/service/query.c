@@ -10,6 +10,7 @@
 #include "launcher.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/file.h"
+#include "npuscope/base/json_scan.h"
 #include "npuscope/jobs/worker.h"
 
 enum {
@@ -101,7 +102,8 @@ bool query_launch(const struct run *run, struct text statement, bool as_csv,
 /* Opens all that the query may read, and then has the kernel refuse every further descriptor. */
 static bool open_and_seal(const char *folder, struct run **run, struct error *error)
 {
-    store_trust_large_files(); /* The server has them open, so it has checked them. */
+    json_max_depth = JSON_HIGHEST_MAX_DEPTH; /* It reads only what workers have stored. */
+    store_trust_large_files();               /* The server has them open, so it has checked them. */
     if (!run_open(folder, run, error)) {
         return false;
     }

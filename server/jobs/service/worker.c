@@ -199,6 +199,7 @@ static bool work(struct worker *worker, struct error *error)
     if (chdir(order->run_folder) != 0) {
         return FAIL_ERRNO(error, "cannot enter the run's folder");
     }
+    json_max_depth = (int)order->limits.max_json_depth;
     worker->pipeline = (struct pipeline){
         .files = RUN_FILES,
         .notes = RUN_NOTES,

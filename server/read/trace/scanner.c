@@ -181,9 +181,10 @@ static bool skip_damage(struct scanner *scanner, enum outcome outcome)
                     "Events over the limit of %zu bytes for one event were skipped.",
                     scanner->client->max_event_bytes);
     } else {
-        warn(scanner, "damaged_json", offset,
-             "Stretches that are not valid JSON, or nest deeper than the limit of 256, were "
-             "skipped up to the next whole event.");
+        warning_add(scanner->client->store, "damaged_json", 1, scanner->client->file, offset,
+                    "Stretches that are not valid JSON, or nest deeper than the limit of %d, were "
+                    "skipped up to the next whole event.",
+                    json_max_depth);
     }
     return found;
 }
