@@ -5,6 +5,10 @@
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
 
+enum {
+    MAX_LINKS_CHECKED = 256 /* A slice with more links to it is given no derived one. */
+};
+
 struct keyed_slice {
     int64_t key;
     uint32_t slice;
@@ -41,8 +45,12 @@ static void add_derived(struct linking *linking, struct link derived, bool is_in
         return;
     }
     bool covered = false;
+    size_t checked = 0;
     for (uint32_t at = linking->last_link_to[derived.destination]; at > 0;
          at = linking->previous_link.items[at - 1]) {
+        if (++checked > MAX_LINKS_CHECKED) {
+            return;
+        }
         struct link *link = &linking->capture->links.items[at - 1];
         if (class_of(link->kind) == class_of(derived.kind)) {
             bool same = link->source == derived.source;
@@ -118,8 +126,7 @@ static void derive_ascend_launch(struct linking *linking, const struct sources *
                         : NO_INDEX;
     if (call != NO_INDEX) {
         enum link_kind kind = linking_ascend_kind(linking, call, id);
-        /* The sub-tasks of a collective carry its connection id too, but were not launched by it.
-         */
+        /* A collective's sub-tasks carry its connection id too, but were not launched by it. */
         if (kind != LINK_NODE_TASK || capture->slices.items[id].role == ROLE_KERNEL) {
             derive(linking, kind, call, id);
         }

@@ -1,10 +1,17 @@
 /* Each scope's slices are listed by start, longer first, so the innermost at an instant is the last
  * listed one that holds it. From any entry, `outer` jumps to the nearest earlier one that ends
- * later: none in between can hold an instant that the entry does not reach. */
+ * later: none in between can hold an instant that the entry does not reach.
+ *
+ * Where slices nest very deeply, a search would take those jumps by the thousand. The first that
+ * does gives each entry a shortcut further out, laid so that any search takes O(log depth). */
 #include "npuscope/model/cover.h"
 
 #include "npuscope/base/map.h"
 #include "npuscope/model/builder.h"
+
+enum {
+    MAX_SINGLE_JUMPS = 256
+};
 
 struct entry {
     uint32_t slice;
@@ -23,6 +30,8 @@ struct cover {
     uint32_t *scope_of_track;
     struct scope *scopes;
     struct entry *entries;
+    size_t entry_count;
+    uint32_t *shortcuts; /* By entry, or NULL. An outermost one has itself. */
 };
 
 static const struct slice *slice_at(const struct cover *cover, size_t entry)
@@ -35,6 +44,38 @@ static uint32_t reach(const struct cover *cover, uint32_t entry, int64_t time_ns
 {
     while (entry != NO_INDEX && slice_end_ns(slice_at(cover, entry)) < time_ns) {
         entry = cover->entries[entry].outer;
+    }
+    return entry;
+}
+
+/* Two shortcuts of one length and the jump before them make the next, as in skew-binary numbers. */
+static void add_shortcuts(struct cover *cover)
+{
+    uint32_t *shortcuts = cover->shortcuts = bulk_new(cover->entry_count, sizeof *shortcuts);
+    uint32_t *depths = bulk_new(cover->entry_count, sizeof *depths);
+    for (uint32_t entry = 0; entry < cover->entry_count; entry++) {
+        uint32_t outer = cover->entries[entry].outer;
+        shortcuts[entry] = entry;
+        if (outer != NO_INDEX) {
+            uint32_t far = shortcuts[outer];
+            bool are_equal = depths[outer] - depths[far] == depths[far] - depths[shortcuts[far]];
+            shortcuts[entry] = are_equal ? shortcuts[far] : outer;
+            depths[entry] = depths[outer] + 1;
+        }
+    }
+    bulk_free(depths);
+}
+
+/* As reach(), once all entries are there. */
+static uint32_t reach_quickly(struct cover *cover, uint32_t entry, int64_t time_ns)
+{
+    for (size_t jumps = 0; entry != NO_INDEX && slice_end_ns(slice_at(cover, entry)) < time_ns;) {
+        if (++jumps > MAX_SINGLE_JUMPS && !cover->shortcuts) {
+            add_shortcuts(cover);
+        }
+        uint32_t far = cover->shortcuts ? cover->shortcuts[entry] : entry;
+        bool skips = far != entry && slice_end_ns(slice_at(cover, far)) < time_ns;
+        entry = skips ? far : cover->entries[entry].outer;
     }
     return entry;
 }
@@ -79,6 +120,7 @@ struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigne
         total += count;
     }
     cover->entries = bulk_new(total, sizeof *cover->entries);
+    cover->entry_count = total;
 
     const uint32_t *order = builder_order(capture);
     for (size_t i = 0; total > 0 && i < capture->slices.count; i++) {
@@ -100,6 +142,7 @@ void cover_free(struct cover *cover)
         bulk_free(cover->scope_of_track);
         bulk_free(cover->scopes);
         bulk_free(cover->entries);
+        bulk_free(cover->shortcuts);
         free(cover);
     }
 }
@@ -139,7 +182,7 @@ size_t cover_stack(struct cover *cover, uint32_t track, int64_t time_ns, uint32_
     struct scope *scope = &cover->scopes[cover->scope_of_track[track]];
     size_t count = 0;
     for (uint32_t end = first_after(cover, scope, time_ns); count < max && end > scope->first;) {
-        end = reach(cover, end - 1, time_ns);
+        end = reach_quickly(cover, end - 1, time_ns);
         if (end == NO_INDEX) {
             break;
         }

@@ -161,6 +161,13 @@ test("what does not fit the heap spills, or else fails naming the limit", { skip
   assertRefusal(await tight.send(trace), "422 memory_limit", "--worker-memory-bytes");
 });
 
+test("begin events that never end spill too", { skip }, async (t) => {
+  const server = await startServer(t, { args: ["--worker-memory-bytes", "48MiB"] });
+  const begin = { ph: "B", name: "open", ts: 1, args: { text: "x".repeat(1e4) } };
+  const run = await server.upload(Buffer.from(JSON.stringify(Array(6000).fill(begin))));
+  assert.equal((await server.get(`${run.captures[0].url}/slices`)).total, 6000);
+});
+
 test("a capture that passes the memory limit fails alone", { skip }, async (t) => {
   const server = await startServer(t, { args: ["--worker-memory-bytes", "96MiB"] });
   // Undoing this takes a window of 128 MiB, which cannot spill.

@@ -15,7 +15,7 @@ enum cover_scope {
 struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigned roles);
 void cover_free(struct cover *cover);
 
-/* Each returns a slice id or NO_INDEX, in O(log slices + depth), and faster when times ascend. */
+/* Each returns a slice id or NO_INDEX, in O(log slices), and faster when times ascend. */
 uint32_t cover_innermost(struct cover *cover, uint32_t track, int64_t time_ns);
 
 /* The first slice that starts at or after `time_ns`. */

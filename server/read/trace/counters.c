@@ -2,6 +2,10 @@
  * event, the number's key and a label. */
 #include "reader.h"
 
+enum {
+    MAX_NAME_GROWTH = 64 /* How many times its own size the names of an event's series may take. */
+};
+
 /* "HBM 0/Read" with the key "Read(MB/s)" becomes "HBM 0/Read (MB/s)". */
 static void add_series_key(struct buffer *name, struct text key)
 {
@@ -69,14 +73,20 @@ void counters_add_event(struct reader *reader, const struct event *event, int64_
 {
     const struct event_arg *series_id = event_arg(event, ARG_SERIES_ID);
     const struct json_token *label = series_id ? &series_id->value : event_field(event, FIELD_ID);
+    const struct json_token *name = event_field(event, FIELD_NAME);
+    if ((name->text.size + label->text.size) * event->args.count >
+        MAX_NAME_GROWTH * event->text.size) {
+        reader_warn(reader, "invalid_event",
+                    "Counter events with both a very long name and very many args were skipped.");
+        return;
+    }
     uint32_t process = reader_process(reader, event);
     int64_t samples = 0;
     for (size_t i = 0; i < event->args.count; i++) {
         const struct event_arg *arg = &event->args.items[i];
         double value;
         if (arg != series_id && number_parse_real(arg->value.text, &value)) {
-            uint32_t track =
-                find_series(reader, process, event_field(event, FIELD_NAME), &arg->key, label);
+            uint32_t track = find_series(reader, process, name, &arg->key, label);
             builder_add_sample(reader->capture, track, time_ns, value);
             samples++;
         }

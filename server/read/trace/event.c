@@ -160,6 +160,9 @@ __attribute__((flatten)) bool event_scan(const char **at, struct event *event)
             break;
         }
     }
+    if (event->args.count > 0 && event->fields[FIELD_ARGS].kind != JSON_KIND_OBJECT) {
+        event->args.count = event->present_args = 0; /* A second `args` replaced the object. */
+    }
     event->present = present;
     event->text = (struct text){*at, (size_t)(next - *at)};
     *at = next;

@@ -33,7 +33,7 @@ static uint32_t track_of(struct reader *reader, const struct event *event)
 static uint32_t category_of(struct reader *reader, const struct event *event)
 {
     const struct json_token *category = event_field(event, FIELD_CAT);
-    if (category->text.size == 0) {
+    if (category->text.size == 0 || category->kind == JSON_KIND_NULL) {
         return 0;
     }
     if (!recent_is(&reader->category, category->text)) {
@@ -95,22 +95,17 @@ static void add_complete(struct reader *reader, const struct event *event, int64
 
 static void begin_slice(struct reader *reader, const struct event *event, int64_t start_ns)
 {
-    uint32_t track = track_of(reader, event);
-    char *text = memory_new(event->text.size + JSON_SCAN_PADDING, 1);
-    memcpy(text, event->text.data, event->text.size);
-    uint32_t outer = map_get_or_put(&reader->innermost_open, track, 0) - 1;
-    array_add(&reader->open_slices, (struct open_slice){text, start_ns, track, outer});
-    map_put(&reader->innermost_open, track, (uint32_t)reader->open_slices.count);
+    open_slices_push(&reader->open_slices, track_of(reader, event), start_ns, event->text);
     reader->last_ns = number_max(reader->last_ns, start_ns);
 }
 
 /* Adds the slice with the args of both its events. `end` is NULL if it never came. */
-static void close_slice(struct reader *reader, struct open_slice *open, const struct event *end,
-                        int64_t end_ns)
+static void close_slice(struct reader *reader, const struct open_slice *open,
+                        const struct event *end, int64_t end_ns)
 {
     struct event *begin = &reader->begin;
     struct buffer merged = {0};
-    const char *at = open->text;
+    const char *at = open_slices_text(&reader->open_slices, open);
     event_scan(&at, begin);
     if (end && end->args.count > 0) {
         struct text first = event_field(begin, FIELD_ARGS)->text;
@@ -123,39 +118,32 @@ static void close_slice(struct reader *reader, struct open_slice *open, const st
     add_slice(reader, begin,
               (struct slice){open->start_ns, end_ns - open->start_ns, .is_unfinished = !end});
     buffer_free(&merged);
-    free(open->text);
-    open->text = NULL;
 }
 
 static void end_slice(struct reader *reader, const struct event *event, int64_t end_ns)
 {
-    uint32_t track = track_of(reader, event);
-    uint32_t index = map_get_or_put(&reader->innermost_open, track, 0) - 1;
-    if (index == NO_INDEX) {
+    const struct open_slice *open = open_slices_pop(&reader->open_slices, track_of(reader, event));
+    if (open) {
+        close_slice(reader, open, event, end_ns);
+    } else {
         reader_warn(reader, "unpaired_end", "End events with no begin were skipped.");
-        return;
-    }
-    map_put(&reader->innermost_open, track, reader->open_slices.items[index].outer + 1);
-    close_slice(reader, &reader->open_slices.items[index], event, end_ns);
-    while (reader->open_slices.count > 0 && !array_last(&reader->open_slices)->text) {
-        reader->open_slices.count--;
     }
 }
 
 void reader_close_open_slices(struct reader *reader)
 {
     reader->offset = NO_VALUE;
-    for (size_t i = 0; i < reader->open_slices.count; i++) {
-        if (reader->open_slices.items[i].text) {
+    for (size_t i = 0; i < reader->open_slices.all.count; i++) {
+        const struct open_slice *open = &reader->open_slices.all.items[i];
+        if (open->track != NO_INDEX) {
             reader_warn(
                 reader, "unpaired_begin",
                 "Slices that never ended are shown up to the end of the trace, but not counted.");
-            close_slice(reader, &reader->open_slices.items[i], NULL, reader->last_ns);
+            close_slice(reader, open, NULL, reader->last_ns);
         }
     }
-    array_free(&reader->open_slices);
+    open_slices_free(&reader->open_slices);
     array_free(&reader->begin.args);
-    map_free(&reader->innermost_open);
 }
 
 static void add_flow(struct reader *reader, const struct event *event, char phase, int64_t time_ns)

@@ -6,8 +6,8 @@
 #define NPUSCOPE_READ_TRACE_READER_H
 
 #include "event.h"
-#include "npuscope/base/map.h"
 #include "npuscope/model/builder.h"
+#include "open_slices.h"
 
 /* A short text that was seen lately. Events mostly repeat theirs, and comparing is cheaper than
  * looking up. Those of an event are padded, so they can be compared in whole vectors. */
@@ -31,14 +31,6 @@ static inline void recent_set(struct recent *recent, struct text text, uint32_t 
         memcpy(recent->text, text.data, sizeof recent->text);
     }
 }
-
-/* A `B` event that waits for its `E`. */
-struct open_slice {
-    char *text;
-    int64_t start_ns;
-    uint32_t track;
-    uint32_t outer; /* The one below it on its track, or NO_INDEX. */
-};
 
 /* A counter series that was seen lately, by the texts that name it. */
 struct recent_series {
@@ -68,9 +60,8 @@ struct reader {
     enum role category_role;
     struct recent_series *series; /* 1 << RECENT_BITS of them, by a hash. */
 
-    ARRAY(struct open_slice) open_slices;
-    struct event begin;        /* That of the slice which is being closed. */
-    struct map innermost_open; /* By track: an index into `open_slices`, plus one. */
+    struct open_slices open_slices;
+    struct event begin; /* That of the slice which is being closed. */
 
     /* Rows for slices that look like communication, in order of slice. Until their tracks are
      * known, a task's `collective` is its slice. */
@@ -92,8 +83,8 @@ void counters_add_event(struct reader *reader, const struct event *event, int64_
 
 /* roles.c: what a slice is, going by its category and args. */
 enum role roles_of_category(struct text category);
-/* Sets the role of the slice that is about to be added, adds its typed rows, and returns its key.
- */
+
+/* For the slice that is about to be added: sets its role, adds its typed rows, returns its key. */
 int64_t roles_classify(struct reader *reader, const struct event *event, struct slice *slice);
 
 /* ascend.c: what follows from the names of processes and tracks. */

@@ -19,7 +19,8 @@ struct scanner {
     const char *end;
     int64_t end_offset;
     struct buffer joined;
-    bool in_object; /* The events are the `traceEvents` of an object. */
+    bool in_object;           /* The events are the `traceEvents` of an object. */
+    int64_t no_closer_before; /* The offset up to which no `]` can end the events. */
     struct event event;
     struct buffer mended;
     struct json_repairs repairs;
@@ -134,18 +135,29 @@ static void count_repairs(const struct scanner *scanner)
 }
 
 /* Whether the `]` at `at` is the one that ends the events: all after it fits the container. */
-static bool closes_events(const struct scanner *scanner)
+static bool closes_events(struct scanner *scanner)
 {
+    if (has_more(scanner) || offset_of(scanner) < scanner->no_closer_before) {
+        return false;
+    }
     const char *at = scanner->at + 1;
     enum json_step step = scanner->in_object ? JSON_STEP_MORE : JSON_STEP_DONE;
     struct json_token token;
     while (step == JSON_STEP_MORE) {
+        int64_t member_offset = scanner->end_offset - (scanner->end - at);
         step = json_scan_member(&at, false, &token);
         if (step == JSON_STEP_MORE && !json_scan_value(&at, 1, &token)) {
             step = JSON_STEP_FAULT;
+        } else if (step == JSON_STEP_MORE) {
+            /* From a `]` in an earlier member, the same ones would be scanned to the same end. */
+            scanner->no_closer_before = member_offset - 1;
         }
     }
-    return !has_more(scanner) && step == JSON_STEP_DONE && json_skip_space(at) == scanner->end;
+    if (step != JSON_STEP_DONE || json_skip_space(at) != scanner->end) {
+        return false;
+    }
+    scanner->no_closer_before = 0;
+    return true;
 }
 
 /* Moves to the next whole event or to the end of the events. False if the file has neither. */
