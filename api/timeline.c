@@ -220,6 +220,10 @@ static bool get_run_timeline(struct request *request, struct error *error)
         }
         track_count += parts[i].track_count + parts[i].process_count;
     }
+    if (first_ns != NO_VALUE) { /* An offset can carry them out of the range of stamps. */
+        first_ns = number_max(-MAX_TIME_NS, number_min(first_ns, MAX_TIME_NS));
+        last_ns = number_min(last_ns, MAX_TIME_NS);
+    }
     struct viewport viewport;
     if (!read_viewport(request, first_ns, last_ns, &viewport, error) ||
         !check_size(track_count, &viewport, error)) {

@@ -180,8 +180,10 @@ static inline void add_point(struct painter *painter, struct bundle bundle, bool
     /* A value holds until the next point, so a flat stretch needs only its first. */
     if (is_last || painter->points.count == 0 || bundle.low != bundle.high ||
         bundle.low != array_last(&painter->points)->values[0]) {
-        array_add(&painter->points, (struct point){bundle.start_ns - painter->viewport->start_ns,
-                                                   {bundle.last, bundle.low, bundle.high}});
+        /* The sample before the viewport can lie any distance from it. */
+        int64_t time_ns = number_add(bundle.start_ns, -painter->viewport->start_ns);
+        array_add(&painter->points,
+                  (struct point){time_ns, {bundle.last, bundle.low, bundle.high}});
     }
 }
 
