@@ -75,6 +75,16 @@ describe("limits, at and just past their value", () => {
     );
   });
 
+  test("an archive in an archive shares both limits with it", async () => {
+    const inner = packed({ "t.json": paddedTrace(150_000) });
+    const rest = (extra) => Buffer.alloc(50_000 - inner.length + extra, "a");
+    await server.upload(packed({ "inner.tar.gz": inner, a: rest(0) }));
+    const large = await server.send(packed({ "inner.tar.gz": inner, a: rest(1) }));
+    assertRefusal(large, "422 too_large", "--max-unpacked-bytes");
+    const many = await server.send(packed({ "inner.tar.gz": inner, a: "", b: "" }));
+    assertRefusal(many, "422 too_many_files", "--max-files");
+  });
+
   test("files and bytes of a resumable upload", async () => {
     const { id } = await server.expect(201, "POST", "/uploads");
     const put = (path, size) =>

@@ -192,6 +192,32 @@ static bool search_archive(struct search *search, struct target *target, const c
     return listed;
 }
 
+/* By their size on disk: the size that a packed file had takes decompressing it to learn. */
+static void count_outer_files(struct target *target, const struct listing *folder)
+{
+    for (size_t i = 0; i < folder->file_count; i++) {
+        target->outer_files++;
+        target->size_bytes = number_add(target->size_bytes, folder->files[i].size_bytes);
+    }
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        count_outer_files(target, &folder->folders[i]);
+    }
+}
+
+/* Archives get what the upload's own files have left of the limits. The search has taken files out
+ * of its listing, so this makes another. */
+static bool charge_upload(struct target *target, const char *root, struct error *error)
+{
+    struct arena arena = {0};
+    struct listing listing;
+    bool listed = listing_read(root, "", target->limits.max_files, &arena, &listing, error);
+    if (listed) {
+        count_outer_files(target, &listing);
+    }
+    arena_free(&arena);
+    return listed;
+}
+
 static bool search_archives(struct search *search, const char *expanded,
                             struct unpack_limits limits, struct error *error)
 {
@@ -200,7 +226,7 @@ static bool search_archives(struct search *search, const char *expanded,
     const char *root = search->input.root;
     search->input.root = expanded;
     search->is_nested = true;
-    bool searched = true;
+    bool searched = search->archives.count == 0 || charge_upload(&target, root, error);
     for (size_t i = 0; searched && i < search->archives.count; i++) {
         searched = search_archive(search, &target, root, search->archives.items[i], error);
     }

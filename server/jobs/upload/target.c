@@ -65,7 +65,7 @@ static bool claim(struct target *target, struct text path, bool is_folder, struc
     }
     target->files += !is_folder;
     int64_t folders = (int64_t)target->is_folder.count - target->files - SPARE_FOLDERS;
-    if (number_max(target->files, folders) > target->limits.max_files) {
+    if (number_max(target->outer_files + target->files, folders) > target->limits.max_files) {
         return unpack_fail_too_many(target->limits, error);
     }
     if (!is_new) {

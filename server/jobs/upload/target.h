@@ -14,6 +14,7 @@ struct target {
     struct unpack_limits limits;
     struct store *notes;
 
+    int64_t outer_files; /* Of the upload around a nested archive. They count too. */
     int64_t files;
     int64_t entries; /* Of archives, whether or not they became files. */
     int64_t size_bytes;
