@@ -72,6 +72,19 @@ describe("stores that are damaged while the server has them open", () => {
     }
   });
 
+  test("a capture's store, between its reading and the conclusion", async () => {
+    for (const files of [rankFiles(0), { ...rankFiles(0), ...rankFiles(1) }]) {
+      const run = await hangingRun(server, files);
+      const store = join(buildFolder(server, run, 2), STORES["a capture's store"](run));
+      DAMAGES["has a flipped byte"](store);
+      run.mend();
+      process.kill(run.pid, "SIGKILL");
+      const { revision, error, failed_capture_count } = await server.settled(run.id);
+      assert.deepEqual([revision, error, failed_capture_count], [2, null, 0]);
+      assert.equal((await server.get(run.captures[0].url)).slices, 3);
+    }
+  });
+
   test("the whole revision is removed, and many ask at once", async () => {
     const run = await server.upload(rankFiles(0, 200));
     const answers = await answersOf(server, run);

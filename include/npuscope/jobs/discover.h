@@ -36,6 +36,9 @@ struct read_input discovery_capture(const struct discovery *discovery, size_t in
 /* The size of a capture's files on disk, to start large ones first and to weigh progress. */
 int64_t discovery_capture_bytes(const struct discovery *discovery, size_t index);
 
+/* Where a capture's store goes in the folder of a revision. Release with free(). */
+char *discovery_store_path(const struct discovery *discovery, size_t index, const char *folder);
+
 /* Holds the warnings and the files that belong to no capture. */
 const struct store *discovery_notes(const struct discovery *discovery);
 

@@ -144,13 +144,63 @@ static void refresh_folder(struct worker *worker, const char *name)
     }
 }
 
+static bool has_failed_capture(const struct run *run)
+{
+    for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
+        if (run->captures.items[i].error_code) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A capture that failed when it was read has no store, so it is never tried here. */
+static bool discard_if_damaged(struct worker *worker, size_t index)
+{
+    char *path = discovery_store_path(worker->discovery, index, worker->pipeline.output);
+    struct capture *capture;
+    struct error error;
+    bool is_damaged = false;
+    if (capture_open(path, &capture, &error)) {
+        capture_free(capture);
+    } else if (error_is(&error, "store_damaged") || error_is(&error, "store_outdated")) {
+        is_damaged = unlink(path) == 0;
+    }
+    free(path);
+    return is_damaged;
+}
+
+/* Captures whose stores have been damaged since they were written are read again, once. */
+static bool conclude_and_mend(struct worker *worker, struct run **run, struct error *error)
+{
+    bool concluded = pipeline_conclude(&worker->pipeline, worker->discovery, run, error);
+    if (concluded && !has_failed_capture(*run)) {
+        return true;
+    }
+    bool has_mended = false;
+    for (size_t i = 0; i < discovery_capture_count(worker->discovery); i++) {
+        if (discard_if_damaged(worker, i)) {
+            if (concluded) {
+                run_free(*run);
+                concluded = false;
+            }
+            if (!pipeline_read(&worker->pipeline, worker->discovery, i, error)) {
+                return false;
+            }
+            has_mended = true;
+        }
+    }
+    return has_mended ? pipeline_conclude(&worker->pipeline, worker->discovery, run, error)
+                      : concluded;
+}
+
 static bool conclude(struct worker *worker, struct error *error)
 {
     struct run *run;
     refresh_folder(worker, "captures"); /* Other machines may have filled these. */
     refresh_folder(worker, PIPELINE_WORK);
     if (!pipeline_open_discovery(&worker->pipeline, &worker->discovery, error) ||
-        !pipeline_conclude(&worker->pipeline, worker->discovery, &run, error)) {
+        !conclude_and_mend(worker, &run, error)) {
         return false;
     }
     send_summary(worker, run);

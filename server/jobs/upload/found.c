@@ -1,6 +1,7 @@
 #include "found.h"
 
 #include "npuscope/model/input_file.h"
+#include "npuscope/model/run.h"
 #include "npuscope/model/warning.h"
 
 static const struct table capture_table = {"discovery.captures", sizeof(struct found_capture)};
@@ -120,6 +121,14 @@ const char *discovery_artifact_kind(const struct discovery *discovery, size_t in
 int64_t discovery_capture_bytes(const struct discovery *discovery, size_t index)
 {
     return discovery->captures.items[index].size_bytes;
+}
+
+char *discovery_store_path(const struct discovery *discovery, size_t index, const char *folder)
+{
+    char id[RUN_ID_SIZE];
+    run_id_of_path(discovery_artifact_kind(discovery, index),
+                   discovery_capture(discovery, index).path, id);
+    return run_capture_store_path(folder, id);
 }
 
 const struct store *discovery_notes(const struct discovery *discovery)
