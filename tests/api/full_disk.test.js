@@ -15,8 +15,10 @@ import {
   CRASHABLE,
   catchWorker,
   hangingRun,
+  makeConclusionHang,
   runFolder,
   storedFiles,
+  workersOf,
 } from "./faults.js";
 import { openRequest, outcome } from "./raw_http.js";
 import { MIB, mountSmallDisk, whyNoSmallDisk } from "./small_disk.js";
@@ -160,6 +162,48 @@ diskTest("a failure is recorded though nothing else can be", async (scene) => {
   await fillCatalogue(server, stored);
   process.kill(run.pid, "SIGSEGV");
   assert.equal((await server.settled(run.id)).error.code, "worker_crashed");
+});
+
+diskTest("a client that waits is told when the queue stalls, which then goes on", async (scene) => {
+  const { disk, server, stored } = scene;
+  const run = await server.upload(rankFiles(0));
+  const mend = makeConclusionHang(server, run.id);
+  let reply;
+  const waiting = server.request("POST", `${run.url}/analyses`, WAIT).then((got) => {
+    reply = got;
+  });
+  await eventually(() => workersOf(server, "concluding").length, "the conclusion");
+  disk.fill();
+  await fillCatalogue(server, stored);
+  // The catalogue may have a page left, so one lost worker need not be enough.
+  const killed = new Set();
+  await eventually(() => {
+    for (const pid of workersOf(server, "concluding").filter((pid) => !killed.has(pid))) {
+      process.kill(pid, "SIGKILL");
+      killed.add(pid);
+    }
+    return reply;
+  }, "the reply");
+  await waiting;
+  assertFull(reply);
+  assert.equal(reply.body.id, run.id);
+  assert.match(reply.body.detail, /is kept/);
+  mend();
+  disk.makeRoom();
+  assert.equal((await server.settled(run.id)).revision, 2);
+  disk.fill();
+});
+
+diskTest("a job that is interrupted is not lost", async ({ disk, server, stored }) => {
+  const run = await hangingRun(server);
+  disk.fill();
+  await fillCatalogue(server, stored);
+  run.mend();
+  const { status } = await server.request("POST", `${run.url}/analyses`);
+  assert.ok([202, 507].includes(status)); // Giving the job back may have left room for another.
+  disk.makeRoom();
+  await server.settled(run.id); // Either way it ends, if perhaps for lack of room.
+  disk.fill();
 });
 
 diskTest(

@@ -34,7 +34,8 @@ MUST_CHECK bool runs_list(struct service *service, struct arena *arena, run_reco
                           struct error *error);
 
 /* runs_find(), once the run has no jobs, `timeout_ns` has passed, or the service stops (which fails
- * with `shutting_down`). */
+ * with `shutting_down`). If a full disk stalls the queue meanwhile, the record has the error
+ * `disk_full` and no job, though the run goes on later. */
 MUST_CHECK bool runs_wait(struct service *service, const char *id, int64_t timeout_ns,
                           struct arena *arena, struct run_record *record, struct error *error);
 

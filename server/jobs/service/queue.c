@@ -59,6 +59,17 @@ static void wait_a_second(struct service *service)
     }
 }
 
+/* The caller tries again, but those who wait for a run are told of a full disk. */
+static bool commit_jobs(struct service *service, struct error *error)
+{
+    bool committed = catalog_commit(service->writer, error);
+    if (!committed && error_is(error, "disk_full")) {
+        service->stall_count++;
+        pthread_cond_broadcast(&service->changed);
+    }
+    return committed;
+}
+
 /* Negative when the slot is to take nothing. */
 static int64_t max_run_bytes(const struct slot *slot)
 {
@@ -108,7 +119,7 @@ static bool claim(const struct slot *slot, struct shift *shift)
     struct error error;
     catalog_begin(service->writer);
     bool found = claim_jobs(slot, shift);
-    if (!catalog_commit(service->writer, &error)) {
+    if (!commit_jobs(service, &error)) {
         log_line("cannot start a job: %s", error.message);
         wait_a_second(service);
         return false;
@@ -170,15 +181,17 @@ static bool record(struct slot *slot, struct shift *shift, struct run_record *af
     }
     for (;; wait_a_second(service)) {
         struct error error;
-        /* Only once a failure is on record do the files of its build go. */
-        (shift_find_failure(shift) ? catalog_begin_urgent : catalog_begin)(service->writer);
+        /* Only once a failure is on record do the files of its build go, and a cancelled job has
+         * no second try. */
+        bool is_urgent = shift->is_cancelled || shift_find_failure(shift);
+        (is_urgent ? catalog_begin_urgent : catalog_begin)(service->writer);
         shift_record(service->writer, shift);
         bool found = run_record_find(service->writer, shift->run.id, &shift->arena, after);
-        if (catalog_commit(service->writer, &error)) {
+        if (commit_jobs(service, &error)) {
             return found;
         }
         log_line("cannot record a job of run %s: %s", shift->run.id, error.message);
-        if (shift->is_cancelled) {
+        if (is_urgent && shift->is_cancelled) {
             return false;
         }
     }

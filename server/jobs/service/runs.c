@@ -37,14 +37,30 @@ bool runs_list(struct service *service, struct arena *arena, run_record_list *re
     return listed;
 }
 
+/* Only in this copy: the catalogue still has the run's jobs. */
+static void describe_stall(struct run_record *record)
+{
+    record->job_kind = NO_VALUE;
+    record->error_code = "disk_full";
+    record->error_detail = "the server's disk is full; the run is kept, and its analysis goes on "
+                           "once there is room, so do not send it again";
+}
+
 bool runs_wait(struct service *service, const char *id, int64_t timeout_ns, struct arena *arena,
                struct run_record *record, struct error *error)
 {
     int64_t deadline_ns = clock_steady_ns() + timeout_ns;
     bool found;
     pthread_mutex_lock(&service->lock);
-    while ((found = runs_find(service, id, arena, record, error)) && record->job_kind != NO_VALUE &&
-           clock_steady_ns() < deadline_ns) {
+    uint64_t earlier_stalls = service->stall_count;
+    while ((found = runs_find(service, id, arena, record, error)) && record->job_kind != NO_VALUE) {
+        if (service->stall_count != earlier_stalls) {
+            describe_stall(record);
+            break;
+        }
+        if (clock_steady_ns() >= deadline_ns) {
+            break;
+        }
         if (service->is_stopping) {
             found =
                 FAIL(error, "shutting_down",

@@ -25,6 +25,7 @@ struct service {
     pthread_cond_t changed; /* Anything that `lock` guards, or the queue. */
     bool is_stopping;
     struct queue *queue;
+    uint64_t stall_count;         /* How often a full disk has kept the queue from the catalogue. */
     ARRAY(struct piece *) pieces; /* Those that are arriving. */
     pthread_t janitor;
     bool has_janitor;
