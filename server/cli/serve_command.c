@@ -140,6 +140,12 @@ static const char *find_launcher_mistake(const struct serve_options *serve)
         if (slurm->sbatch_words[i][0] != '-') { /* sbatch would take it for its script. */
             return "--slurm-option takes an option with its value, such as --partition=cpu";
         }
+        struct text word = text_of(slurm->sbatch_words[i]);
+        if (text_starts_with(word, "--clusters=") || text_starts_with(word, "--cluster=") ||
+            text_starts_with(word, "-M")) {
+            return "tasks on another cluster cannot be followed; set SLURM_CONF to that cluster's "
+                   "configuration instead of giving --clusters";
+        }
     }
     return NULL;
 }

@@ -9,6 +9,7 @@ import { binary, demoFolder, listFiles, runProgram, tempFolder } from "../suppor
 import { eventually, startServer } from "../support/server.js";
 import { slurmProgram, useSlurm } from "../support/slurm.js";
 import { isAlive } from "./faults.js";
+import { openRequest } from "./raw_http.js";
 import { rankFiles, traceOf } from "./small_job.js";
 
 const MAX_ARRAY_SIZE = 9;
@@ -151,6 +152,26 @@ describe("on Slurm", () => {
       );
       assert.deepEqual(readdirSync(join(server.shared, "slurm")), []);
       assert.ok(!listFiles(server.shared).some((path) => path.includes("catalog")));
+    });
+
+    test("a trace that was read while it arrived is not sent to Slurm", async (t) => {
+      const server = await serve(t);
+      const trace = traceOf(90_000);
+      const { sending, reply } = openRequest(server, "POST", "/api/v1/runs?wait=true");
+      sending.write(trace.subarray(0, 5e6));
+      const isLinked = (path) => path.includes("/ahead/");
+      await until(() => listFiles(server.shared).some(isLinked), "the early worker");
+      sending.end(trace.subarray(5e6));
+      const { id } = JSON.parse((await reply).text);
+      const [capture] = await server.list(`/runs/${id}/captures`);
+      assert.deepEqual([capture.slices, arraysOf(id)], [90_000, []]);
+    });
+
+    test("a file's name reaches the node as it is, and no shell", async (t) => {
+      const filename = `-a 'b' "c" $(exit 1) \`exit 1\`; %j.json`;
+      const run = await (await serve(t)).upload(traceOf(3), { filename });
+      const [{ path, slices }] = run.captures;
+      assert.deepEqual([path, slices, arraysOf(run.id)], [filename, 3, [1]]);
     });
 
     test("more jobs than MaxArraySize go in arrays one after another", async (t) => {
@@ -330,11 +351,25 @@ test("a missing sbatch and mistaken options stop the start", async () => {
     [["--launcher", "slurm"], 1, /cannot run sbatch: No such file.*PATH/],
     [["--launcher", "pbs"], 2, /local or slurm/],
     [["--slurm-option", "cpu"], 2, /--partition=cpu/],
+    [["--slurm-option", "--clusters=far"], 2, /another cluster/],
+    [["--slurm-option", "-Mfar"], 2, /another cluster/],
     [["--slurm-program", "npuscope"], 2, /absolute/],
   ]) {
     const result = await serveOnce(tempFolder(), ...args);
     assert.equal(result.status, status);
     assert.match(result.stderr, message);
+  }
+});
+
+test("each of Slurm's commands is looked for at the start", async () => {
+  const names = ["sbatch", "squeue", "scancel", "scontrol"];
+  for (const missing of names) {
+    const others = names.filter((name) => name !== missing).map((name) => [name, "exit 0"]);
+    const words = ["serve", "--listen=127.0.0.1:0", "--launcher=slurm", "--data", tempFolder()];
+    const env = { PATH: scripts(Object.fromEntries(others)) };
+    const { status, stderr } = await runProgram(words, { env });
+    assert.equal(status, 1);
+    assert.match(stderr, new RegExp(`cannot run ${missing}`));
   }
 });
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/log.h"
@@ -188,10 +189,34 @@ static void settle(struct attempt *attempt, enum attempt_outcome outcome)
     }
 }
 
+/* A trace that was read while it arrived is its run's first capture, and then needs no worker. */
+static bool is_stored_already(struct service *service, const struct attempt *attempt)
+{
+    const struct job_record *job = &attempt->job;
+    struct shift *shift = attempt->shift;
+    if (shift->is_ahead || job->kind != JOB_READING || job->first_item > 0 || job->item_count > 1) {
+        return false;
+    }
+    struct pipeline pipeline = {
+        .output = folder_of_build(service, job->run, shift->run.build, &shift->arena)};
+    struct discovery *discovery;
+    struct error ignored; /* The worker will tell. */
+    if (!pipeline_open_discovery(&pipeline, &discovery, &ignored)) {
+        return false;
+    }
+    char *path = discovery_store_path(discovery, 0, pipeline.output);
+    bool is_stored = access(path, F_OK) == 0;
+    free(path);
+    discovery_free(discovery);
+    return is_stored;
+}
+
 bool attempt_may_start(struct service *service, struct attempt *attempt)
 {
     if (attempt->shift->is_cancelled) {
         settle(attempt, ATTEMPT_CANCELLED);
+    } else if (is_stored_already(service, attempt)) {
+        settle(attempt, ATTEMPT_DONE);
     } else if (attempt->job.starts > MAX_STARTS) {
         error_set(&attempt->failure, "worker_lost",
                   "the work was started %d times, and each time the worker or the server died, "

@@ -28,7 +28,7 @@ struct attempt {
     struct run_summary summary;
 };
 
-/* Sets the outcome if the job is cancelled, or has been started too often. */
+/* Sets the outcome if the job is cancelled, has nothing left to do, or was started too often. */
 bool attempt_may_start(struct service *service, struct attempt *attempt);
 
 /* Valid for as long as the shift. */

@@ -98,7 +98,7 @@ static bool call_run(struct call *call, struct error *error)
 
 bool slurm_client_check(struct error *error)
 {
-    static const char *const programs[] = {"sbatch", "squeue", "scancel"};
+    static const char *const programs[] = {"sbatch", "squeue", "scancel", "scontrol"};
     bool is_there = true;
     for (size_t i = 0; is_there && i < COUNT_OF(programs); i++) {
         struct call call = {programs[i]};
