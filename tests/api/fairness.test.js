@@ -11,6 +11,7 @@ const runOf = (megabytes) => ({ ...rankFiles(0), "noise.bin": randomBytes(megaby
 
 test("a run over 16 MiB passes a much larger one, and of those that wait the smaller is first", async (t) => {
   const server = await startServer(t, { args: ["--workers", 1] });
+  const older = await server.upload(runOf(24));
   const [huge, smaller] = [await server.upload(runOf(72)), await server.upload(runOf(20))];
   const hang = async (run) => {
     makeConclusionHang(server, run.id);
@@ -21,10 +22,10 @@ test("a run over 16 MiB passes a much larger one, and of those that wait the sma
   assert.equal((await server.upload(runOf(17))).state, "ready");
   assert.ok(isAlive(pid));
 
-  const { body: older } = await server.send(runOf(24), { wait: false });
+  await server.expect(202, "POST", `${older.url}/analyses`);
   await hang(smaller);
   await server.expect(204, "DELETE", huge.url);
   catchWorker(server, "concluding");
   assert.equal((await server.get(smaller.url)).stage, "concluding");
-  assert.equal((await server.get(`/runs/${older.id}`)).state, "queued");
+  assert.equal((await server.get(older.url)).state, "queued");
 });
