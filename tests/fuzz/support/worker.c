@@ -163,7 +163,8 @@ void worker_run(struct text bundle, artifact_asker ask)
                                 .settings = analysis_settings_default(),
                                 .limits = {RUNAWAY_BYTES / 16, MAX_FILES},
                                 .max_event_bytes = DEFAULT_MAX_EVENT_BYTES};
-    if (bundle_write(bundle, files)) {
+    /* libFuzzer learns the folder from check_message(), and a message may quote the input. */
+    if (!text_contains(bundle, asking.folder) && bundle_write(bundle, files)) {
         analyse(&pipeline, ask, &asking);
     }
     buffer_free(&asking.out);
