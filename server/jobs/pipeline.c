@@ -140,7 +140,7 @@ static bool read_into(const struct pipeline *pipeline, const char *kind,
     if (!kind) {
         analysis_of_capture(capture, &pipeline->settings);
     }
-    bool written = store_write_draft(capture->store, store_path, error);
+    bool written = store_move_to_draft(capture->store, store_path, error);
     capture_free(capture);
     return written && store_publish_draft(store_path, error);
 }

@@ -42,6 +42,7 @@ struct output {
     const char *path;
     int64_t size;
     int64_t size_sent_to_disk;
+    bool frees_tables;
     XXH3_state_t hash;
 };
 
@@ -108,6 +109,10 @@ static bool write_store(const struct store *store, struct output *output, struct
         size_t size = section.row_size * section.count;
         written = write_bytes(output, section.rows, size, error) &&
                   write_bytes(output, zeros, padded(size) - size, error);
+        if (output->frees_tables && i >= 2) {
+            bulk_free(section.rows);
+            store->sections.items[i - 2] = (struct section){section.name, section.row_size};
+        }
     }
     uint64_t checksum = XXH3_64bits_digest(&output->hash);
     return written && write_bytes(output, &checksum, sizeof checksum, error);
@@ -118,10 +123,11 @@ static char *draft_path(const char *path)
     return memory_format("%s.part", path);
 }
 
-bool store_write_draft(const struct store *store, const char *path, struct error *error)
+static bool write_draft(const struct store *store, const char *path, bool frees_tables,
+                        struct error *error)
 {
     char *draft = draft_path(path);
-    struct output output = {.path = draft};
+    struct output output = {.path = draft, .frees_tables = frees_tables};
     XXH3_64bits_reset(&output.hash);
     output.descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     bool written = output.descriptor >= 0 ? write_store(store, &output, error)
@@ -134,6 +140,11 @@ bool store_write_draft(const struct store *store, const char *path, struct error
     }
     free(draft);
     return written;
+}
+
+bool store_move_to_draft(struct store *store, const char *path, struct error *error)
+{
+    return write_draft(store, path, true, error);
 }
 
 bool store_publish_draft(const char *path, struct error *error)
@@ -149,7 +160,7 @@ bool store_publish_draft(const char *path, struct error *error)
 
 bool store_save(const struct store *store, const char *path, struct error *error)
 {
-    return store_write_draft(store, path, error) && store_publish_draft(path, error);
+    return write_draft(store, path, false, error) && store_publish_draft(path, error);
 }
 
 /* Reads rather than maps, so that checking leaves no page in the server's resident set. */

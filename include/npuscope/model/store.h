@@ -26,8 +26,9 @@ void store_trust_large_files(void);
 /* Writes beside `path`, syncs and renames. */
 MUST_CHECK bool store_save(const struct store *store, const char *path, struct error *error);
 
-/* The same in two halves, so that the store can be freed while the disk works. */
-MUST_CHECK bool store_write_draft(const struct store *store, const char *path, struct error *error);
+/* The same in two halves, for a large store. The first frees each table once it is written, so that
+ * none is held twice; the store can then only be freed, while the disk works. */
+MUST_CHECK bool store_move_to_draft(struct store *store, const char *path, struct error *error);
 MUST_CHECK bool store_publish_draft(const char *path, struct error *error);
 
 void store_free(struct store *store);
