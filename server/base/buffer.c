@@ -57,7 +57,8 @@ void buffer_add_integer(struct buffer *buffer, int64_t value)
     buffer->size = (size_t)(end - buffer->data);
 }
 
-void buffer_add_integers(struct buffer *buffer, const void *items, size_t count, size_t item_size)
+__attribute__((flatten)) void buffer_add_integers(struct buffer *buffer, const void *items,
+                                                  size_t count, size_t item_size)
 {
     char *at = buffer_room(buffer, count * MAX_INTEGER_BYTES);
     for (size_t i = 0; i < count; i++) {

@@ -12,56 +12,67 @@ struct thread {
     pthread_t id;
     thread_work work;
     void *context;
-    bool is_detached;
 };
 
 static void *run(void *context)
 {
     struct thread *thread = context;
-    thread_work work = thread->work;
-    context = thread->context;
-    if (thread->is_detached) {
-        free(thread);
-    }
-    work(context);
+    thread->work(thread->context);
     return NULL;
 }
 
-static pthread_t create(struct thread *thread)
+static void *run_and_free(void *context)
 {
-    pthread_t id;
+    struct thread thread = *(struct thread *)context;
+    free(context);
+    return run(&thread);
+}
+
+static bool create(pthread_t *id, void *(*routine)(void *), struct thread *thread)
+{
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&id, &attributes, run, thread) != 0) {
-        memory_exhausted();
-    }
+    bool created = pthread_create(id, &attributes, routine, thread) == 0;
     pthread_attr_destroy(&attributes);
-    return id;
+    return created;
+}
+
+static struct thread *thread_new(thread_work work, void *context)
+{
+    struct thread *thread = memory_new(1, sizeof *thread);
+    *thread = (struct thread){.work = work, .context = context};
+    return thread;
 }
 
 struct thread *thread_start(thread_work work, void *context)
 {
-    struct thread *thread = memory_new(1, sizeof *thread);
-    *thread = (struct thread){.work = work, .context = context};
-    thread->id = create(thread);
+    struct thread *thread = thread_new(work, context);
+    if (!create(&thread->id, run, thread)) {
+        memory_exhausted();
+    }
     return thread;
-}
-
-void thread_start_detached(thread_work work, void *context)
-{
-    struct thread *thread = memory_new(1, sizeof *thread);
-    *thread = (struct thread){.work = work, .context = context, .is_detached = true};
-    pthread_detach(create(thread));
 }
 
 struct thread *thread_start_if(bool pays, thread_work work, void *context)
 {
-    if (pays) {
-        return thread_start(work, context);
+    struct thread *thread = thread_new(work, context);
+    if (pays && create(&thread->id, run, thread)) {
+        return thread;
     }
-    work(context);
+    run_and_free(thread);
     return NULL;
+}
+
+void thread_start_detached(thread_work work, void *context)
+{
+    struct thread *thread = thread_new(work, context);
+    pthread_t id;
+    if (create(&id, run_and_free, thread)) {
+        pthread_detach(id);
+    } else {
+        run_and_free(thread);
+    }
 }
 
 void thread_join(struct thread *thread)

@@ -2,8 +2,13 @@
 #include "levels.h"
 
 enum {
-    FANOUT = 8
+    FANOUT = 8,
+    ITEM_BYTES = sizeof(struct sample),
+    CACHE_LINE_BYTES = 64,
+    AHEAD_BUNDLES = 16
 };
+
+_Static_assert(sizeof(struct lane_entry) == ITEM_BYTES, "struct levels holds either");
 
 static inline struct bundle *build(const struct capture *capture, bool are_samples, size_t *total)
 {
@@ -54,22 +59,45 @@ __attribute__((flatten)) void levels_build_for_samples(struct capture *capture)
     array_adopt(&capture->sample_levels, levels, total);
 }
 
-const struct bundle *levels_take(const struct bundle *levels, size_t item_count, size_t *first,
-                                 size_t end, int64_t width_ns)
+static bool is_narrow(const struct bundle *bundle, int64_t width_ns)
+{
+    return bundle->end_ns - bundle->start_ns < width_ns;
+}
+
+/* Asks early for what will be read: the processor cannot guess which bundles will be opened. */
+__attribute__((always_inline)) static inline void
+read_ahead(const struct levels *levels, size_t first, size_t end, int64_t width_ns)
+{
+    size_t index = first / BUNDLE_ITEMS + AHEAD_BUNDLES;
+    if (index + AHEAD_BUNDLES >= end / BUNDLE_ITEMS) {
+        return;
+    }
+    __builtin_prefetch(&levels->bundles[index + AHEAD_BUNDLES]);
+    if (!is_narrow(&levels->bundles[index], width_ns)) {
+        const size_t size = (size_t)BUNDLE_ITEMS * ITEM_BYTES;
+        for (size_t at = 0; at <= size; at += CACHE_LINE_BYTES) {
+            __builtin_prefetch(levels->items + index * size + at);
+        }
+    }
+}
+
+const struct bundle *levels_take(const struct levels *levels, size_t *first, size_t end,
+                                 int64_t width_ns)
 {
     const struct bundle *found = NULL;
+    const struct bundle *level = levels->bundles;
     size_t start = *first;
     size_t index = start / BUNDLE_ITEMS;
-    size_t count = item_count / BUNDLE_ITEMS;
-    for (size_t size = BUNDLE_ITEMS;
-         size <= end - start && levels[index].end_ns - levels[index].start_ns < width_ns;
+    size_t count = levels->item_count / BUNDLE_ITEMS;
+    read_ahead(levels, start, end, width_ns);
+    for (size_t size = BUNDLE_ITEMS; size <= end - start && is_narrow(&level[index], width_ns);
          size *= FANOUT) {
-        found = &levels[index];
+        found = &level[index];
         *first = start + size;
         if (index % FANOUT != 0) {
             break;
         }
-        levels += count;
+        level += count;
         count /= FANOUT;
         index /= FANOUT;
     }

@@ -70,10 +70,28 @@ static inline void bundle_add_samples(struct bundle *bundle, const struct bundle
 void levels_build_for_entries(struct capture *capture);
 void levels_build_for_samples(struct capture *capture);
 
+struct levels {
+    const struct bundle *bundles;
+    const char *items; /* Lane entries or samples, which are of one size. */
+    size_t item_count;
+};
+
+static inline struct levels levels_of_entries(const struct capture *capture)
+{
+    return (struct levels){capture->lane_levels.items, (const char *)capture->lane_entries.items,
+                           capture->lane_entries.count};
+}
+
+static inline struct levels levels_of_samples(const struct capture *capture)
+{
+    return (struct levels){capture->sample_levels.items, (const char *)capture->samples.items,
+                           capture->samples.count};
+}
+
 /* The largest bundle that starts at the item `*first`, stops by `end` and is narrower than
  * `width_ns`; `*first` moves past it. NULL if there is none. `*first` is a multiple of
- * BUNDLE_ITEMS, and the levels are over `item_count` items. */
-const struct bundle *levels_take(const struct bundle *levels, size_t item_count, size_t *first,
-                                 size_t end, int64_t width_ns);
+ * BUNDLE_ITEMS. */
+const struct bundle *levels_take(const struct levels *levels, size_t *first, size_t end,
+                                 int64_t width_ns);
 
 #endif

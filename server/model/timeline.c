@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "levels.h"
+#include "npuscope/base/thread.h"
 
 enum block_column {
     BLOCK_START,
@@ -27,7 +28,8 @@ struct point {
 };
 
 enum {
-    READ_AHEAD_ITEMS = 128,
+    LARGE_SHARE_BYTES = 8 << 20,
+    THREAD_FROM_POINTS = 50000,
     WRITTEN_BITS = 9
 };
 
@@ -42,6 +44,8 @@ struct painter {
     const struct capture *capture;
     const struct viewport *viewport;
     int64_t pixel_ns;
+    struct levels entries;
+    struct levels samples;
     ARRAY(struct block) blocks;
     ARRAY(struct point) points;
     struct map name_places;
@@ -52,7 +56,8 @@ struct painter {
 static struct painter painter_new(const struct capture *capture, const struct viewport *viewport)
 {
     int64_t span_ns = viewport->end_ns - viewport->start_ns;
-    return (struct painter){capture, viewport, (span_ns - 1) / viewport->width + 1};
+    return (struct painter){capture, viewport, (span_ns - 1) / viewport->width + 1,
+                            levels_of_entries(capture), levels_of_samples(capture)};
 }
 
 static void painter_free(struct painter *painter)
@@ -84,24 +89,12 @@ static inline void add_block(struct painter *painter, struct bundle bundle, size
     }
 }
 
-/* An item to ask for early: the processor does not read ahead across the pages of a file. */
-static inline size_t ahead_of(size_t at, size_t end)
-{
-    return at + READ_AHEAD_ITEMS < end ? at + READ_AHEAD_ITEMS : at;
-}
-
 static inline struct bundle take_entries(const struct painter *painter, size_t *first, size_t end)
 {
-    const struct capture *capture = painter->capture;
     const struct bundle *bundle =
         *first % BUNDLE_ITEMS ? NULL
-                              : levels_take(capture->lane_levels.items, capture->lane_entries.count,
-                                            first, end, painter->pixel_ns);
-    if (bundle) {
-        return *bundle;
-    }
-    __builtin_prefetch(&capture->lane_entries.items[ahead_of(*first, end)]);
-    return bundle_of_entry(capture, (*first)++);
+                              : levels_take(&painter->entries, first, end, painter->pixel_ns);
+    return bundle ? *bundle : bundle_of_entry(painter->capture, (*first)++);
 }
 
 static void gather_blocks(struct painter *painter, const struct lane *lane)
@@ -189,16 +182,10 @@ static inline void add_point(struct painter *painter, struct bundle bundle, bool
 
 static inline struct bundle take_samples(const struct painter *painter, size_t *first, size_t end)
 {
-    const struct capture *capture = painter->capture;
     const struct bundle *bundle =
         *first % BUNDLE_ITEMS ? NULL
-                              : levels_take(capture->sample_levels.items, capture->samples.count,
-                                            first, end, painter->pixel_ns);
-    if (bundle) {
-        return *bundle;
-    }
-    __builtin_prefetch(&capture->samples.items[ahead_of(*first, end)]);
-    return bundle_of_sample(capture, (*first)++);
+                              : levels_take(&painter->samples, first, end, painter->pixel_ns);
+    return bundle ? *bundle : bundle_of_sample(painter->capture, (*first)++);
 }
 
 static void gather_points(struct painter *painter, const struct track *track)
@@ -269,29 +256,79 @@ static void write_points(struct painter *painter, const struct track *track,
     }
 }
 
+/* The counters among some tracks, or the others, so that each kind can have a thread. */
+struct share {
+    struct painter painter;
+    const uint32_t *tracks;
+    size_t track_count;
+    bool has_counters;
+    struct buffer text;
+    ARRAY(size_t) ends; /* Of each track's object in `text`; one of the other kind is empty. */
+};
+
+static void write_share(void *context)
+{
+    struct share *share = context;
+    for (size_t i = 0; i < share->track_count; i++) {
+        const struct track *track = &share->painter.capture->tracks.items[share->tracks[i]];
+        if (track->is_counter == share->has_counters) {
+            struct json_writer json = {&share->text};
+            json_open_object(&json, NULL);
+            json_write_index(&json, "track", share->tracks[i]);
+            if (track->is_counter) {
+                write_points(&share->painter, track, &json);
+            } else {
+                write_rows(&share->painter, share->tracks[i], &json);
+            }
+            json_close_object(&json);
+        }
+        array_add(&share->ends, share->text.size);
+    }
+}
+
+static void add_from_share(const struct share *share, size_t index, struct buffer *out)
+{
+    struct text so_far = {share->text.data, share->ends.items[index]};
+    buffer_add_text(out, text_skip(so_far, index ? share->ends.items[index - 1] : 0));
+}
+
+static void share_free(struct share *share)
+{
+    painter_free(&share->painter);
+    buffer_free(&share->text);
+    array_free(&share->ends);
+}
+
 void timeline_write_tracks(const struct capture *capture, const struct viewport *viewport,
                            const uint32_t *tracks, size_t track_count, struct json_writer *json)
 {
-    struct painter painter = painter_new(capture, viewport);
+    struct share slices = {painter_new(capture, viewport), tracks, track_count, false};
+    struct share counters = {painter_new(capture, viewport), tracks, track_count, true};
+    bool is_large = capture->samples.count >= THREAD_FROM_POINTS &&
+                    track_count * viewport->width >= THREAD_FROM_POINTS;
+    if (is_large) { /* Room at once comes in huge pages, and what is not used costs nothing. */
+        buffer_room(&slices.text, LARGE_SHARE_BYTES);
+        buffer_room(&counters.text, LARGE_SHARE_BYTES);
+    }
+    struct thread *helper = thread_start_if(is_large, write_share, &counters);
+    write_share(&slices);
+    thread_join(helper);
+
+    buffer_room(json->out, slices.text.size + counters.text.size + track_count);
     json_open_array(json, "tracks");
     for (size_t i = 0; i < track_count; i++) {
-        const struct track *track = &capture->tracks.items[tracks[i]];
-        json_open_object(json, NULL);
-        json_write_index(json, "track", tracks[i]);
-        if (track->is_counter) {
-            write_points(&painter, track, json);
-        } else {
-            write_rows(&painter, tracks[i], json);
-        }
-        json_close_object(json);
+        json_start_value(json, NULL);
+        add_from_share(&slices, i, json->out);
+        add_from_share(&counters, i, json->out);
     }
     json_close_array(json);
     json_open_array(json, "names");
-    for (size_t i = 0; i < painter.names.count; i++) {
-        json_write_text(json, NULL, capture_text(capture, painter.names.items[i]));
+    for (size_t i = 0; i < slices.painter.names.count; i++) {
+        json_write_text(json, NULL, capture_text(capture, slices.painter.names.items[i]));
     }
     json_close_array(json);
-    painter_free(&painter);
+    share_free(&slices);
+    share_free(&counters);
 }
 
 /* Raises each of `busiest` to the share of its pixel that the track's top row fills. */

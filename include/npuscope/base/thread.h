@@ -1,5 +1,4 @@
-/* thread.h - work beside the calling thread, in a worker process. Starting cannot fail: as with
- * memory, a process that can have no thread ends. */
+/* thread.h - work beside the calling thread. */
 #ifndef NPUSCOPE_BASE_THREAD_H
 #define NPUSCOPE_BASE_THREAD_H
 
@@ -7,9 +6,11 @@
 
 typedef void (*thread_work)(void *context);
 
+/* Only for a worker: as with memory, a process that can have no thread ends. */
 struct thread *thread_start(thread_work work, void *context);
 
-/* Where a thread would cost more than it saves, does the work at once and returns NULL. */
+/* Where a thread would cost more than it saves, or there is none to be had, does the work at once
+ * and returns NULL. */
 struct thread *thread_start_if(bool pays, thread_work work, void *context);
 
 /* For work that nobody waits for, and that the end of the process may cut short. */

@@ -228,18 +228,44 @@ Test(model, search_gives_every_match_in_order)
     }
 }
 
-static json_t *draw(const struct capture *capture, const struct viewport *viewport, uint32_t track)
+static json_t *draw_tracks(const struct capture *capture, const struct viewport *viewport,
+                           const uint32_t *tracks, size_t count)
 {
     struct buffer out = {0};
     struct json_writer json = {&out};
     json_open_object(&json, NULL);
-    timeline_write_tracks(capture, viewport, &track, 1, &json);
+    timeline_write_tracks(capture, viewport, tracks, count, &json);
     json_close_object(&json);
     json_t *reply = json_loads(buffer_string(&out), 0, NULL);
-    json_t *drawn = json_incref(json_array_get(json_object_get(reply, "tracks"), 0));
+    json_t *drawn = json_incref(json_object_get(reply, "tracks"));
     json_decref(reply);
     buffer_free(&out);
     return drawn;
+}
+
+static json_t *draw(const struct capture *capture, const struct viewport *viewport, uint32_t track)
+{
+    json_t *tracks = draw_tracks(capture, viewport, &track, 1);
+    json_t *drawn = json_incref(json_array_get(tracks, 0));
+    json_decref(tracks);
+    return drawn;
+}
+
+Test(model, a_picture_from_two_threads_has_each_track_as_it_is_alone)
+{
+    static const uint32_t tracks[] = {COUNTER_TRACK, 0, 0, COUNTER_TRACK};
+    struct capture *capture = random_capture_of(1, 50000);
+    capture_finish(capture);
+    struct viewport viewport = {epoch_ns, epoch_ns + SPAN_NS / 10, 16000};
+    json_t *drawn = draw_tracks(capture, &viewport, tracks, COUNT_OF(tracks));
+    cr_assert_eq(json_array_size(drawn), COUNT_OF(tracks));
+    for (size_t i = 0; i < COUNT_OF(tracks); i++) {
+        json_t *alone = draw(capture, &viewport, tracks[i]);
+        check(json_equal(alone, json_array_get(drawn, i)));
+        json_decref(alone);
+    }
+    json_decref(drawn);
+    capture_free(capture);
 }
 
 static double column_value(const json_t *object, const char *key, size_t index)
