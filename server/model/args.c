@@ -126,6 +126,8 @@ static void pack_all(struct args_writer *writer)
 void args_finish(struct args_writer *writer, struct capture *capture)
 {
     pack_all(writer);
+    buffer_free(&writer->open.plain); /* Memory peaks in the layout, which comes next. */
+    buffer_free(&writer->full.plain);
     if (writer->blocks.count > 0) {
         array_adopt(&capture->args_blocks, writer->blocks.items, writer->blocks.count);
         array_adopt(&capture->args_bytes, writer->bytes.items, writer->bytes.count);
