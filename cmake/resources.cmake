@@ -41,5 +41,5 @@ list_symbols(npuscope_api api_routes "struct route" api/*.c "%_routes[]" "%_rout
              npuscope/http/route.h)
 list_symbols(npuscope commands "struct command" server/cli/*_command.c % &%
              ${PROJECT_SOURCE_DIR}/server/cli/command.h)
-embed_output(api_description_files scripts/embed-openapi.js api/openapi.yaml)
+embed_output(api_description_files scripts/embed-openapi.js api/openapi/*)
 embed_output(api_viewer_files web/build.js web/src/* web/public/*)

@@ -1,8 +1,16 @@
-// Writes api/openapi.yaml into FOLDER, as it is and as openapi.json, for the binary to serve.
-import { readFileSync, writeFileSync } from "node:fs";
+// Joins the parts in api/openapi into FOLDER/openapi.yaml and .json, for the binary to serve.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 
-const text = readFileSync(new URL("../api/openapi.yaml", import.meta.url), "utf8");
-writeFileSync(join(process.argv[2], "openapi.yaml"), text);
-writeFileSync(join(process.argv[2], "openapi.json"), JSON.stringify(parse(text)));
+const parts = new URL("../api/openapi/", import.meta.url);
+const read = (name) => parse(readFileSync(new URL(name, parts), "utf8"));
+
+const document = { ...read("common.yaml"), paths: {} };
+for (const name of readdirSync(parts).sort()) {
+  const { paths, components } = read(name);
+  Object.assign(document.paths, paths);
+  Object.assign(document.components.schemas, components?.schemas);
+}
+writeFileSync(join(process.argv[2], "openapi.yaml"), stringify(document));
+writeFileSync(join(process.argv[2], "openapi.json"), JSON.stringify(document));

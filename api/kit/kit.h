@@ -1,7 +1,7 @@
 /* kit.h - all that a resource needs.
  *
  * Each api/<resource>.c defines `const struct route <resource>_routes[]` and describes them in
- * api/openapi.yaml; the build finds the table. */
+ * api/openapi/; the build finds the table. */
 #ifndef NPUSCOPE_API_KIT_H
 #define NPUSCOPE_API_KIT_H
 

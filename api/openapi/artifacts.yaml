@@ -1,0 +1,253 @@
+paths:
+  /runs/{run}/artifacts:
+    get:
+      tags: [artifacts]
+      summary: List the kernel, task-graph and operation-graph dumps of a run
+      description: By kind and path. `kind` and `error_code` filter like any column.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+      responses:
+        "200":
+          description: A page of the list.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/Artifact" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/artifacts/{artifact}:
+    get:
+      tags: [artifacts]
+      summary: Get one artifact with its whole analysis
+      description: >
+        The keys of `analysis`, and the options that it takes beside those below, depend on the kind;
+        the manual's pages on kernels, task graphs and operation graphs list them.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/artifact"
+        - name: analysis
+          in: query
+          description: With false, `analysis` is left out.
+          schema: { type: boolean, default: true }
+        - { name: soc, in: query, description: "The chip, such as Ascend910B2.", schema: { type: string } }
+        - { name: cube_cores, in: query, schema: { type: integer } }
+        - { name: vector_cores, in: query, schema: { type: integer } }
+      responses:
+        "200":
+          description: The artifact.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Artifact"
+                properties:
+                  analysis: { type: [object, "null"], description: Null if it could not be read. }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/artifacts/{artifact}/task-graph/drawing:
+    get:
+      tags: [artifacts]
+      summary: Get a task graph or an ACL graph, laid out for drawing
+      description: >
+        Scopes and reasons are those that the optimiser recorded. With no logs, or for a what-if,
+        they are recomputed.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/artifact"
+        - $ref: "#/components/parameters/task_graph_soc"
+        - $ref: "#/components/parameters/task_graph_cube_cores"
+        - $ref: "#/components/parameters/task_graph_vector_cores"
+        - $ref: "#/components/parameters/value_breaker_bypass"
+        - $ref: "#/components/parameters/task_breaker_bypass"
+        - { name: lang, in: query, schema: { enum: [en, zh], default: en } }
+        - name: graph
+          in: query
+          description: Before or after fusion. Without the updated graph it is always before.
+          schema: { enum: [before, after], default: before }
+      responses:
+        "200":
+          description: The drawing.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TaskGraphDrawing" }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/artifacts/{artifact}/task-graph/unfused-kernels:
+    get:
+      tags: [artifacts]
+      summary: List the kernels that are not fused, with the reason and what to change
+      description: By measured time, then node.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/artifact"
+        - $ref: "#/components/parameters/task_graph_soc"
+        - $ref: "#/components/parameters/task_graph_cube_cores"
+        - $ref: "#/components/parameters/task_graph_vector_cores"
+        - $ref: "#/components/parameters/value_breaker_bypass"
+        - $ref: "#/components/parameters/task_breaker_bypass"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+        - { name: lang, in: query, schema: { enum: [en, zh], default: en } }
+      responses:
+        "200":
+          description: A page of the list.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/UnfusedKernel" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/artifacts/{artifact}/task-graph/scopes:
+    get:
+      tags: [artifacts]
+      summary: List the scopes after splitting
+      description: In the order of the optimiser.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/artifact"
+        - $ref: "#/components/parameters/task_graph_soc"
+        - $ref: "#/components/parameters/task_graph_cube_cores"
+        - $ref: "#/components/parameters/task_graph_vector_cores"
+        - $ref: "#/components/parameters/value_breaker_bypass"
+        - $ref: "#/components/parameters/task_breaker_bypass"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+      responses:
+        "200":
+          description: A page of the list.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/FusionScope" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  schemas:
+    Artifact:
+      type: object
+      required: [id, path, kind, error, summary, has_timeline, warnings]
+      properties:
+        id: { type: string }
+        path: { type: string, description: Its file or folder in the upload. }
+        kind:
+          type: string
+          description: >
+            kernel_object, kernel_companion, saved_launch, op_profile, simulation, task_graph,
+            acl_graph, op_graph, op_run, op_topology or pass_diff.
+        error: { $ref: "#/components/schemas/Failure" }
+        summary: { type: [string, "null"] }
+        has_timeline:
+          type: boolean
+          description: The routes for tracks, timeline, slices and links then take its id as a capture's.
+        warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
+    FusionCounts:
+      type: object
+      required: [kernels, fused_kernels, super_kernels]
+      properties:
+        kernels: { type: integer }
+        fused_kernels: { type: integer }
+        super_kernels: { type: integer }
+    TaskGraphDrawing:
+      type: object
+      required: [profile, has_updated, reasons, streams, nodes, names]
+      properties:
+        error: { type: string, description: "Why the optimiser rejects the graph." }
+        key: { type: string }
+        error_nodes: { type: array, items: { type: integer } }
+        options: { type: object, additionalProperties: { type: integer } }
+        is_what_if: { type: boolean }
+        approximate: { type: boolean }
+        approximate_because: { type: array, items: { type: string } }
+        difference_count: { type: integer }
+        differences:
+          description: The first thousand places where the recomputed result departs from the logs.
+          type: array
+          items:
+            type: object
+            properties:
+              kind: { enum: [members, status, break_reason, reason] }
+              node: { type: integer }
+              computed: { type: [string, "null"] }
+              recorded: { type: [string, "null"] }
+        profile:
+          type: [object, "null"]
+          properties:
+            capture: { type: string }
+            kernels: { type: integer }
+            matched_kernels: { type: integer }
+            matched_ratio: { type: number }
+        has_updated: { type: boolean }
+        computed: { $ref: "#/components/schemas/FusionCounts" }
+        recorded: { $ref: "#/components/schemas/FusionCounts" }
+        reasons:
+          description: What the nodes' `reason` stands for. The first is null.
+          type: array
+          items: { type: [object, "null"], additionalProperties: { type: string } }
+        streams:
+          type: array
+          items:
+            type: object
+            properties:
+              stream_id: { type: [integer, "null"] }
+              first: { type: integer }
+              count: { type: integer }
+        names: { type: array, items: { type: string } }
+        nodes:
+          description: >
+            Columns with an item for each node, by stream and position; -1 is none. `name` and `kind`
+            are places in `names`, and `notify` is the place of a node. `start` and `end` are no
+            times, and a task is about 20 long.
+          type: object
+          required: [id, name, kind, blocks, notify, scope, reason, total_ns, slice, start, end, shape]
+          properties:
+            shape:
+              type: string
+              description: >
+                A letter for each node: kernel, fused kernel, super kernel, marker, notify, wait,
+                blocked wait, reset or other.
+          additionalProperties: { type: array, items: { type: integer } }
+    UnfusedKernel:
+      type: object
+      required:
+        [node, name, stream_id, reason, logged_reason, explanation, remedy, launches, total_ns, slice]
+      properties:
+        node: { type: integer }
+        name: { type: [string, "null"] }
+        stream_id: { type: [integer, "null"] }
+        reason: { type: string }
+        logged_reason: { type: [string, "null"], description: "With the optimiser's detail." }
+        explanation: { type: string }
+        remedy: { type: string }
+        launches: { type: [integer, "null"], description: "In the profile." }
+        total_ns: { type: [integer, "null"] }
+        slice: { type: [integer, "null"], description: "Its longest launch." }
+    FusionScope:
+      type: object
+      required:
+        [id, names, first_node, nodes, kernels, status, break_reason, trigger_node, trigger_name,
+         total_ns]
+      properties:
+        id: { type: integer }
+        names: { type: string }
+        first_node: { type: integer }
+        nodes: { type: integer }
+        kernels: { type: integer }
+        status: { type: string }
+        break_reason: { type: string }
+        trigger_node: { type: [integer, "null"] }
+        trigger_name: { type: [string, "null"] }
+        total_ns: { type: [integer, "null"], description: "Of its super kernel in the profile." }

@@ -1,0 +1,73 @@
+paths:
+  /baselines:
+    get:
+      tags: [baselines]
+      summary: List the names that stand for runs
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+      responses:
+        "200":
+          description: A page of baselines.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/Baseline" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /baselines/{baseline}:
+    parameters:
+      - { name: baseline, in: path, required: true, schema: { type: string } }
+    get:
+      tags: [baselines]
+      summary: Get a baseline
+      responses:
+        "200":
+          description: The baseline.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Baseline" }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      tags: [baselines]
+      summary: Make a name stand for a run, in place of any other
+      description: >
+        The name then serves wherever a run's id does, except to change, analyse or delete the run.
+        It has at most 100 bytes and no space, slash or comma. Retention leaves the run alone.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [run]
+              properties:
+                run: { type: string, description: "A run that has results, or another baseline." }
+      responses:
+        "200":
+          description: The baseline.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Baseline" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [baselines]
+      summary: Remove the name, but not its run
+      responses:
+        "204": { description: It is gone. }
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  schemas:
+    Baseline:
+      type: object
+      required: [name, run, run_name, set_ns]
+      properties:
+        name: { type: string }
+        run: { type: string }
+        run_name: { type: string }
+        set_ns: { $ref: "#/components/schemas/Instant" }

@@ -1,0 +1,218 @@
+paths:
+  /compare:
+    get:
+      tags: [compare]
+      summary: Compare a run with a baseline
+      description: >
+        Times are per step and device. A difference counts when it passes both the threshold and
+        the noise between steps.
+      parameters:
+        - $ref: "#/components/parameters/compared_baseline"
+        - $ref: "#/components/parameters/compared_run"
+        - $ref: "#/components/parameters/threshold_ratio"
+        - name: kernel_threshold_ratio
+          in: query
+          description: One kernel that grows by more than this share is a regression too.
+          schema: { type: number, minimum: 0, maximum: 100 }
+        - name: memory_threshold_ratio
+          in: query
+          description: A memory peak that grows by more than this share is a regression too.
+          schema: { type: number, minimum: 0, maximum: 100 }
+      responses:
+        "200":
+          description: The comparison.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Comparison" }
+        default: { $ref: "#/components/responses/Problem" }
+  /compare/differences:
+    get:
+      tags: [compare]
+      summary: List every kernel, operator and collective of two runs, the largest change first
+      description: Filter by `kind` and `status`.
+      parameters:
+        - $ref: "#/components/parameters/compared_baseline"
+        - $ref: "#/components/parameters/compared_run"
+        - $ref: "#/components/parameters/threshold_ratio"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+      responses:
+        "200":
+          description: A page of the list.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/TimeDifference" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /trend:
+    get:
+      tags: [compare]
+      summary: List the step time and memory peak of the runs that share labels, oldest first
+      parameters:
+        - name: label
+          in: query
+          description: KEY=VALUE, or a KEY with any value. Repeat it to require several.
+          schema: { type: string }
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+      responses:
+        "200":
+          description: A page of the list.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/TrendPoint" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  schemas:
+    Comparison:
+      type: object
+      required:
+        [verdict, reason, detail, baseline, run, threshold_ratio, kernel_threshold_ratio,
+         memory_threshold_ratio, gates, notes, step_time, parts, causes, kernels, operators,
+         host_operators, communication, memory, settings]
+      properties:
+        verdict: { $ref: "#/components/schemas/ComparisonVerdict" }
+        reason: { $ref: "#/components/schemas/ComparisonReason" }
+        detail: { type: string }
+        baseline: { $ref: "#/components/schemas/ComparedRun" }
+        run: { $ref: "#/components/schemas/ComparedRun" }
+        threshold_ratio: { type: number }
+        kernel_threshold_ratio: { type: [number, "null"] }
+        memory_threshold_ratio: { type: [number, "null"] }
+        gates:
+          description: What the verdict rests on. It is that of the worst.
+          type: array
+          items:
+            type: object
+            required: [name, verdict, reason, detail]
+            properties:
+              name: { type: string, enum: [step_time, kernels, memory] }
+              verdict: { $ref: "#/components/schemas/ComparisonVerdict" }
+              reason: { $ref: "#/components/schemas/ComparisonReason" }
+              detail: { type: string }
+        notes:
+          description: What makes the runs less comparable.
+          type: array
+          items:
+            type: object
+            required: [code, message]
+            properties:
+              code: { type: string }
+              message: { type: string }
+        step_time:
+          $ref: "#/components/schemas/TimeDifference"
+          description: The median, with the gap before each step. All other times are means.
+        parts: { type: array, items: { $ref: "#/components/schemas/TimeDifference" } }
+        causes:
+          description: Up to three that explain a change of step time.
+          type: array
+          items: { $ref: "#/components/schemas/TimeDifference" }
+        kernels: { $ref: "#/components/schemas/DifferenceGroup" }
+        operators: { $ref: "#/components/schemas/DifferenceGroup" }
+        host_operators: { $ref: "#/components/schemas/DifferenceGroup" }
+        communication: { $ref: "#/components/schemas/DifferenceGroup" }
+        memory: { type: array, items: { $ref: "#/components/schemas/MemoryDifference" } }
+        settings:
+          description: The versions and settings that differ. Null where a run does not state one.
+          type: array
+          items:
+            type: object
+            required: [name, baseline, run]
+            properties:
+              name: { type: string }
+              baseline: { type: [string, "null"] }
+              run: { type: [string, "null"] }
+    ComparisonVerdict: { type: string, enum: [regressed, improved, unchanged, inconclusive] }
+    ComparisonReason:
+      type: string
+      enum:
+        [step_time, mean_step_time, kernel, memory, within_threshold, noise_unknown, within_noise,
+         too_noisy, uneven_steps, no_steps, not_measured]
+    ComparedRun:
+      type: object
+      required: [reference, id, name, platform, steps, ranks]
+      properties:
+        reference: { type: string, description: "As it was asked for." }
+        id: { type: [string, "null"] }
+        name: { type: [string, "null"] }
+        platform: { type: string, enum: [npu, gpu] }
+        steps: { type: integer, description: "Those with work on a device." }
+        ranks: { type: integer }
+    TimeDifference:
+      type: object
+      required: [name, status, baseline_ns, run_ns, change_ns, change_ratio, noise_ns]
+      properties:
+        name: { type: [string, "null"] }
+        status:
+          type: string
+          enum: [slower, faster, new, gone, unchanged, inconclusive]
+          description: Inconclusive is past the threshold, but not known to be past the noise.
+        baseline_ns: { type: [integer, "null"] }
+        run_ns: { type: [integer, "null"] }
+        change_ns: { type: [integer, "null"] }
+        change_ratio: { type: [number, "null"] }
+        noise_ns:
+          type: [integer, "null"]
+          description: Half the 95% confidence interval of the change. Null if it is unknown.
+        kind: { type: string, enum: [kernel, operator, host_operator, communication] }
+        baseline_count: { type: [number, "null"], description: "Calls per step and device." }
+        run_count: { type: [number, "null"] }
+    DifferenceGroup:
+      description: How many have each status, and the 20 largest that are not unchanged.
+      type: object
+      required: [largest, slower, faster, new, gone, unchanged, inconclusive]
+      properties:
+        largest: { type: array, items: { $ref: "#/components/schemas/TimeDifference" } }
+        slower: { type: integer }
+        faster: { type: integer }
+        new: { type: integer }
+        gone: { type: integer }
+        unchanged: { type: integer }
+        inconclusive: { type: integer }
+    MemoryDifference:
+      description: The peak of the device with the most.
+      type: object
+      required: [name, status, baseline_bytes, run_bytes, change_bytes, change_ratio]
+      properties:
+        name: { type: string, enum: [peak_allocated, peak_reserved] }
+        status: { type: string, enum: [larger, smaller, unchanged, inconclusive] }
+        baseline_bytes: { type: [integer, "null"] }
+        run_bytes: { type: [integer, "null"] }
+        change_bytes: { type: [integer, "null"] }
+        change_ratio: { type: [number, "null"] }
+    TrendPoint:
+      description: One run. Its figures are null if it has none, or has to be rebuilt first.
+      type: object
+      required:
+        [id, name, created_ns, steps, ranks, step_time_ns, noise_ns, mean_step_time_ns,
+         before_step_ns, computing_ns, exposed_communication_ns, free_ns,
+         overlapped_communication_ns, peak_allocated_bytes, peak_reserved_bytes]
+      properties:
+        id: { type: string }
+        name: { type: [string, "null"] }
+        created_ns: { $ref: "#/components/schemas/Instant" }
+        steps: { type: [integer, "null"] }
+        ranks: { type: [integer, "null"] }
+        step_time_ns: { type: [integer, "null"], description: "The median." }
+        noise_ns: { type: [integer, "null"], description: "Half its 95% confidence interval." }
+        mean_step_time_ns: { type: [integer, "null"] }
+        before_step_ns: { type: [integer, "null"] }
+        computing_ns: { type: [integer, "null"] }
+        exposed_communication_ns: { type: [integer, "null"] }
+        free_ns: { type: [integer, "null"] }
+        overlapped_communication_ns: { type: [integer, "null"] }
+        peak_allocated_bytes: { type: [integer, "null"] }
+        peak_reserved_bytes: { type: [integer, "null"] }

@@ -1,0 +1,83 @@
+paths:
+  /runs/{run}/notes:
+    parameters:
+      - $ref: "#/components/parameters/run"
+    get:
+      tags: [notes]
+      summary: List a run's notes, oldest first
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+      responses:
+        "200":
+          description: A page of notes.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/Note" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [notes]
+      summary: Add a note
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NoteDraft", required: [text] }
+      responses:
+        "201":
+          description: The note.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Note" }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/notes/{note}:
+    parameters:
+      - $ref: "#/components/parameters/run"
+      - { name: note, in: path, required: true, schema: { type: integer } }
+    patch:
+      tags: [notes]
+      summary: Change a note's text or view
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NoteDraft" }
+      responses:
+        "200":
+          description: The changed note.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Note" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [notes]
+      summary: Delete a note
+      responses:
+        "204": { description: It is gone. }
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  schemas:
+    NoteDraft:
+      type: object
+      additionalProperties: false
+      properties:
+        text: { type: string, description: "Plain text of at most 10,000 bytes." }
+        view:
+          description: What follows `#/runs/ID/` in the viewer's address; null for the whole run.
+          type: [string, "null"]
+    Note:
+      type: object
+      required: [id, text, view, author, created_ns, edited_ns]
+      properties:
+        id: { type: integer }
+        text: { type: string }
+        view: { type: [string, "null"] }
+        author: { type: [string, "null"], description: The name of the token that added it. }
+        created_ns: { $ref: "#/components/schemas/Instant" }
+        edited_ns: { $ref: "#/components/schemas/InstantOrNull" }

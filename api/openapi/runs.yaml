@@ -1,0 +1,195 @@
+paths:
+  /runs/{run}/originals.zip:
+    get:
+      tags: [runs]
+      summary: Download the files of a run, as they were sent
+      description: An archive that was uploaded comes back as the files that it held.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - name: path
+          in: query
+          description: Only this file or folder.
+          schema: { type: string }
+      responses:
+        "200":
+          description: A zip, streamed.
+          content:
+            application/zip: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /imports:
+    post:
+      tags: [runs]
+      summary: Make a run from a folder or file on the server's machine
+      description: >
+        It must lie below a folder of `--import-root`; links below it are skipped. The reply comes
+        once it has been copied.
+      x-role: admin
+      parameters:
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [path]
+              additionalProperties: false
+              properties:
+                path: { type: string, description: Absolute. }
+                name: { type: string }
+                labels: { type: object, additionalProperties: { type: string } }
+                soc: { type: string }
+                settings: { $ref: "#/components/schemas/SettingsPatch" }
+      responses:
+        "201": { $ref: "#/components/responses/RunReady" }
+        "202": { $ref: "#/components/responses/RunQueued" }
+        "422": { $ref: "#/components/responses/RunFailed" }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs:
+    get:
+      tags: [runs]
+      summary: List the runs, newest first
+      description: >
+        Sorts and filters by `id`, `name`, `created_ns`, `revision`, `state`, `error_code`,
+        `size_bytes`, `capture_count`, `rank_count`, `kept` and `note_count`. `q` also searches the
+        labels and baselines.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/q"
+        - name: state
+          in: query
+          description: One or more, with commas between them.
+          schema: { type: string }
+        - name: label
+          in: query
+          description: "`key=value`, or a `key` with any value. A run must have all that are given."
+          schema: { type: array, items: { type: string } }
+      responses:
+        "200":
+          description: A page of runs.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: { items: { $ref: "#/components/schemas/Run" } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      tags: [runs]
+      summary: Make a run from an archive or one file
+      description: The reply comes only once the upload would survive a power cut.
+      parameters:
+        - name: name
+          in: query
+          description: By default `filename`, or else the time.
+          schema: { type: string }
+        - name: filename
+          in: query
+          description: The name of a body that is one file.
+          schema: { type: string }
+        - name: label
+          in: query
+          description: "`key=value`"
+          schema: { type: array, items: { type: string } }
+        - name: soc
+          in: query
+          description: The chip, where the profile does not say.
+          schema: { type: string }
+        - $ref: "#/components/parameters/set"
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        required: true
+        description: >
+          A tar (plain, gzip, zstd or xz), a zip, or one file. It is recognised by its content,
+          whatever the `Content-Type`. A multipart form (`curl -F`) can hold one such file, or many
+          files with their paths; its other fields count as query parameters.
+        content:
+          multipart/form-data: {}
+          "*/*": {}
+      responses:
+        "201": { $ref: "#/components/responses/RunReady" }
+        "202": { $ref: "#/components/responses/RunQueued" }
+        "422": { $ref: "#/components/responses/RunFailed" }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}:
+    parameters:
+      - $ref: "#/components/parameters/run"
+    get:
+      tags: [runs]
+      summary: Get a run and its progress
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      tags: [runs]
+      summary: Rename, label or keep a run
+      requestBody:
+        description: A merge patch. Labels that it does not name stay, and null removes one.
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                name: { type: string }
+                labels: { type: object, additionalProperties: { type: [string, "null"] } }
+                kept: { type: boolean }
+      responses:
+        "200":
+          description: The changed run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      tags: [runs]
+      summary: Delete a run, ending any work on it
+      responses:
+        "204": { description: "It is gone, with its files." }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/analyses:
+    post:
+      tags: [runs]
+      summary: Analyse again, with the same or other settings
+      description: >
+        Makes a new revision from the original files. The old one is served until then, and stays if
+        this fails. An analysis that is under way gives way to this one.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/set"
+        - $ref: "#/components/parameters/wait"
+      requestBody:
+        description: The settings to change, under `settings` or as the body itself.
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                settings: { $ref: "#/components/schemas/SettingsPatch" }
+      responses:
+        "201": { $ref: "#/components/responses/RunReady" }
+        "202": { $ref: "#/components/responses/RunQueued" }
+        "422": { $ref: "#/components/responses/RunFailed" }
+        default: { $ref: "#/components/responses/Problem" }
+  /runs/{run}/cancel:
+    post:
+      tags: [runs]
+      summary: Stop the analysis that is queued or running
+      description: The files stay, and so does an earlier revision. With no analysis, nothing changes.
+      parameters:
+        - $ref: "#/components/parameters/run"
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Run" }
+        default: { $ref: "#/components/responses/Problem" }

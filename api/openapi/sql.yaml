@@ -1,0 +1,57 @@
+paths:
+  /runs/{run}/sql:
+    post:
+      tags: [sql]
+      summary: Run one SELECT over a run
+      x-role: viewer
+      description: >
+        SQLite's dialect, read-only. Times are nanoseconds from `run_start_ns`, clocks aligned. It
+        fails with 422 and `bad_sql`, `sql_not_allowed`, `sql_timeout`, `sql_out_of_memory`,
+        `sql_too_many_rows` or `sql_busy`.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/format"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [sql]
+              properties:
+                sql: { type: string }
+      responses:
+        "200":
+          description: The result. An integer past 2^53 is a string.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run_start_ns, columns, rows]
+                properties:
+                  run_start_ns: { $ref: "#/components/schemas/Instant" }
+                  columns: { type: array, items: { type: string } }
+                  rows: { type: array, items: { type: array } }
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /sql/tables:
+    get:
+      tags: [sql]
+      summary: List the tables that SQL can read
+      responses:
+        "200":
+          description: All of them, in one page.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items:
+                    items:
+                      type: object
+                      required: [name, description, columns]
+                      properties:
+                        name: { type: string }
+                        description: { type: string }
+                        columns: { type: array, items: { type: string } }
+        default: { $ref: "#/components/responses/Problem" }
