@@ -4,13 +4,16 @@
 
 /* For filters, order and CSV. An item is what artifact_report_write() says. */
 static const struct column columns[] = {
-    COLUMN(struct run_capture, id, COLUMN_STRING),
-    COLUMN(struct run_capture, path, COLUMN_STRING),
-    COLUMN(struct run_capture, kind, COLUMN_STRING),
-    COLUMN(struct run_capture, error_code, COLUMN_STRING),
+    COLUMN(struct run_capture, id, COLUMN_STRING, "From its path, so the same in every revision."),
+    COLUMN(struct run_capture, path, COLUMN_STRING, "Its file or folder in the upload."),
+    COLUMN(struct run_capture, kind, COLUMN_STRING,
+           "kernel_object, kernel_companion, saved_launch, op_profile, simulation, task_graph, "
+           "acl_graph, op_graph, op_run, op_topology or pass_diff."),
+    COLUMN(struct run_capture, error_code, COLUMN_STRING | OR_NULL, "Why it could not be read."),
 };
 
-static const struct table listing_table = TABLE("artifacts", struct run_capture, columns);
+static const struct table listing_table = TABLE("artifacts", struct run_capture, columns,
+                                                "ArtifactRow", "A dump that came with a profile.");
 
 static void write_item(const struct table_view *view, size_t place, struct json_writer *json,
                        const void *context)

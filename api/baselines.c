@@ -9,13 +9,14 @@ STRING_CELL(run_cell, struct baseline_record, run)
 STRING_CELL(run_name_cell, struct baseline_record, run_name)
 
 static const struct column columns[] = {
-    COLUMN_COMPUTED("name", COLUMN_STRING, name_cell),
-    COLUMN_COMPUTED("run", COLUMN_STRING, run_cell),
-    COLUMN_COMPUTED("run_name", COLUMN_STRING, run_name_cell),
-    COLUMN(struct baseline_record, set_ns, COLUMN_INSTANT),
+    COLUMN_COMPUTED("name", COLUMN_STRING, name_cell, "It serves wherever a run's id does."),
+    COLUMN_COMPUTED("run", COLUMN_STRING, run_cell, "The run's id."),
+    COLUMN_COMPUTED("run_name", COLUMN_STRING, run_name_cell, "The run's name."),
+    COLUMN(struct baseline_record, set_ns, COLUMN_INSTANT, "When it was last set."),
 };
 
-static const struct table baseline_table = TABLE("baselines", struct baseline_record, columns);
+static const struct table baseline_table = TABLE("baselines", struct baseline_record, columns,
+                                                 "Baseline", "A name that stands for a run.");
 
 static bool list_baselines(struct request *request, struct error *error)
 {

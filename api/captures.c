@@ -37,19 +37,23 @@ SUMMARY_CELL(first_ns)
 SUMMARY_CELL(last_ns)
 
 static const struct column columns[] = {
-    COLUMN(struct run_capture, id, COLUMN_STRING),
-    COLUMN(struct run_capture, path, COLUMN_STRING),
-    COLUMN(struct run_capture, rank, COLUMN_INDEX),
-    COLUMN_COMPUTED("source", COLUMN_STRING, source_cell),
-    COLUMN_COMPUTED("slices", COLUMN_INTEGER, slices_cell),
-    COLUMN_COMPUTED("kernels", COLUMN_INTEGER, kernels_cell),
-    COLUMN_COMPUTED("kernel_total_ns", COLUMN_INTEGER, kernel_total_ns_cell),
-    COLUMN_COMPUTED("first_ns", COLUMN_INSTANT, first_ns_cell),
-    COLUMN_COMPUTED("last_ns", COLUMN_INSTANT, last_ns_cell),
-    COLUMN(struct run_capture, error_code, COLUMN_STRING),
+    COLUMN(struct run_capture, id, COLUMN_STRING, "From its path, so the same in every revision."),
+    COLUMN(struct run_capture, path, COLUMN_STRING,
+           "Its folder in the upload, or its file if loose."),
+    COLUMN(struct run_capture, rank, COLUMN_INDEX | OR_NULL, "Its rank in the job."),
+    COLUMN_COMPUTED("source", COLUMN_STRING | OR_NULL, source_cell,
+                    "The form that its timeline was read from.", ONE_OF(capture_source_names)),
+    COLUMN_COMPUTED("slices", COLUMN_INTEGER | OR_NULL, slices_cell, "How many it has."),
+    COLUMN_COMPUTED("kernels", COLUMN_INTEGER | OR_NULL, kernels_cell, "How many it has."),
+    COLUMN_COMPUTED("kernel_total_ns", COLUMN_INTEGER | OR_NULL, kernel_total_ns_cell,
+                    "Their summed time."),
+    COLUMN_COMPUTED("first_ns", COLUMN_INSTANT | OR_NULL, first_ns_cell, "Its first instant."),
+    COLUMN_COMPUTED("last_ns", COLUMN_INSTANT | OR_NULL, last_ns_cell, "Its last."),
+    COLUMN(struct run_capture, error_code, COLUMN_STRING | OR_NULL, "Why it could not be read."),
 };
 
-static const struct table listing_table = TABLE("captures", struct run_capture, columns);
+static const struct table listing_table =
+    TABLE("captures", struct run_capture, columns, "CaptureRow", "One profiled process.");
 
 static void write_capture(const struct table_view *view, size_t index, struct json_writer *json,
                           const void *context)

@@ -84,17 +84,24 @@ STRING_CELL(run_cell, struct change_record, run)
 STRING_CELL(run_name_cell, struct change_record, run_name)
 
 static const struct column columns[] = {
-    COLUMN(struct change_record, time_ns, COLUMN_INSTANT),
-    COLUMN_COMPUTED("who", COLUMN_STRING, who_cell),
-    COLUMN_COMPUTED("address", COLUMN_STRING, address_cell),
-    COLUMN_COMPUTED("action", COLUMN_STRING, action_cell),
-    COLUMN_COMPUTED("detail", COLUMN_STRING, detail_cell),
-    COLUMN_COMPUTED("run", COLUMN_STRING, run_cell),
-    COLUMN_COMPUTED("run_name", COLUMN_STRING, run_name_cell),
-    COLUMN(struct change_record, status, COLUMN_INTEGER),
+    COLUMN(struct change_record, time_ns, COLUMN_INSTANT, "When it was made."),
+    COLUMN_COMPUTED("who", COLUMN_STRING | OR_NULL, who_cell,
+                    "A token's name, or `local:ACCOUNT` for a command run on the server."),
+    COLUMN_COMPUTED("address", COLUMN_STRING | OR_NULL, address_cell,
+                    "Where the connection came from."),
+    COLUMN_COMPUTED("action", COLUMN_STRING, action_cell, "The method and path, or the command."),
+    COLUMN_COMPUTED("detail", COLUMN_STRING | OR_NULL, detail_cell,
+                    "The first 1000 bytes of a JSON body."),
+    COLUMN_COMPUTED("run", COLUMN_STRING | OR_NULL, run_cell,
+                    "The id of the run that it concerns."),
+    COLUMN_COMPUTED("run_name", COLUMN_STRING | OR_NULL, run_name_cell,
+                    "As it was before the change."),
+    COLUMN(struct change_record, status, COLUMN_INTEGER | OR_NULL, "The status of the reply."),
 };
 
-static const struct table changes_table = TABLE("changes", struct change_record, columns);
+static const struct table changes_table =
+    TABLE("changes", struct change_record, columns, "RecordedChange",
+          "Something that somebody changed or deleted.");
 
 static bool list_changes(struct request *request, struct error *error)
 {

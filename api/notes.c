@@ -15,15 +15,18 @@ STRING_CELL(view_cell, struct note_record, view)
 STRING_CELL(author_cell, struct note_record, author)
 
 static const struct column columns[] = {
-    COLUMN(struct note_record, id, COLUMN_INTEGER),
-    COLUMN_COMPUTED("text", COLUMN_STRING, text_cell),
-    COLUMN_COMPUTED("view", COLUMN_STRING, view_cell),
-    COLUMN_COMPUTED("author", COLUMN_STRING, author_cell),
-    COLUMN(struct note_record, created_ns, COLUMN_INSTANT),
-    COLUMN(struct note_record, edited_ns, COLUMN_INSTANT),
+    COLUMN(struct note_record, id, COLUMN_INTEGER, "Never used twice."),
+    COLUMN_COMPUTED("text", COLUMN_STRING, text_cell, "Plain text."),
+    COLUMN_COMPUTED("view", COLUMN_STRING | OR_NULL, view_cell,
+                    "What follows `#/runs/ID/` in the viewer's address; null for the whole run."),
+    COLUMN_COMPUTED("author", COLUMN_STRING | OR_NULL, author_cell,
+                    "The name of the token that added it."),
+    COLUMN(struct note_record, created_ns, COLUMN_INSTANT, "When it was added."),
+    COLUMN(struct note_record, edited_ns, COLUMN_INSTANT | OR_NULL, "When it was last changed."),
 };
 
-static const struct table note_table = TABLE("notes", struct note_record, columns);
+static const struct table note_table =
+    TABLE("notes", struct note_record, columns, "Note", "A remark on a run, or on a view of it.");
 
 static bool list_notes(struct request *request, struct error *error)
 {

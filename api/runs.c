@@ -116,22 +116,29 @@ STRING_CELL(error_cell, struct run_record, error_code)
 STRING_CELL(baselines_cell, struct run_record, baselines)
 
 static const struct column columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_STRING, id_cell),
-    COLUMN_COMPUTED("name", COLUMN_STRING, name_cell),
-    COLUMN_COMPUTED("labels", COLUMN_STRING, labels_cell),
-    COLUMN_COMPUTED("baselines", COLUMN_STRING, baselines_cell),
-    {"kept", COLUMN_FLAG, offsetof(struct run_record, is_kept)},
-    COLUMN(struct run_record, note_count, COLUMN_INTEGER),
-    COLUMN(struct run_record, created_ns, COLUMN_INSTANT),
-    COLUMN(struct run_record, revision, COLUMN_INTEGER),
-    COLUMN_NAMED(struct run_record, state, run_state_names),
-    COLUMN_COMPUTED("error_code", COLUMN_STRING, error_cell),
-    {"size_bytes", COLUMN_INTEGER, offsetof(struct run_record, summary.size_bytes)},
-    {"capture_count", COLUMN_INTEGER, offsetof(struct run_record, summary.capture_count)},
-    {"rank_count", COLUMN_INTEGER, offsetof(struct run_record, summary.rank_count)},
+    COLUMN_COMPUTED("id", COLUMN_STRING, id_cell, "It never changes."),
+    COLUMN_COMPUTED("name", COLUMN_STRING, name_cell, "For people."),
+    COLUMN_COMPUTED("labels", COLUMN_STRING | OR_NULL, labels_cell,
+                    "Its keys and values, as text."),
+    COLUMN_COMPUTED("baselines", COLUMN_STRING | OR_NULL, baselines_cell,
+                    "The names that stand for it, as text."),
+    COLUMN_AS("kept", struct run_record, is_kept, COLUMN_FLAG, "Retention never deletes it."),
+    COLUMN(struct run_record, note_count, COLUMN_INTEGER, "How many notes it has."),
+    COLUMN(struct run_record, created_ns, COLUMN_INSTANT, "When it was made."),
+    COLUMN(struct run_record, revision, COLUMN_INTEGER, "0 until the first is published."),
+    COLUMN_NAMED(struct run_record, state, run_state_names, "How far its analysis is."),
+    COLUMN_COMPUTED("error_code", COLUMN_STRING | OR_NULL, error_cell,
+                    "Why its last analysis came to nothing."),
+    COLUMN_AS("size_bytes", struct run_record, summary.size_bytes, COLUMN_INTEGER,
+              "On disk, originals and results."),
+    COLUMN_AS("capture_count", struct run_record, summary.capture_count, COLUMN_INTEGER,
+              "How many captures it has."),
+    COLUMN_AS("rank_count", struct run_record, summary.rank_count, COLUMN_INTEGER,
+              "How many ranks it has."),
 };
 
-static const struct table listing_table = TABLE("runs", struct run_record, columns);
+static const struct table listing_table =
+    TABLE("runs", struct run_record, columns, "RunRow", "One profiled job.");
 
 static bool has_labels(const struct table_view *view, size_t index, const void *request)
 {

@@ -96,25 +96,29 @@ struct unfused_row {
 
 #define UNFUSED_COLUMNS(language)                                                                  \
     {                                                                                              \
-        COLUMN(struct unfused_row, node, COLUMN_INTEGER),                                          \
-            COLUMN(struct unfused_row, name, COLUMN_STRING),                                       \
-            COLUMN(struct unfused_row, stream_id, COLUMN_INTEGER),                                 \
-            COLUMN_NAMED(struct unfused_row, reason, fusion_reason_names),                         \
-            COLUMN(struct unfused_row, logged_reason, COLUMN_STRING),                              \
-            {"explanation", COLUMN_ENUM, offsetof(struct unfused_row, reason),                     \
-             fusion_explanations[language]},                                                       \
-            {"remedy", COLUMN_ENUM, offsetof(struct unfused_row, reason),                          \
-             fusion_remedies[language]},                                                           \
-            COLUMN(struct unfused_row, launches, COLUMN_INTEGER),                                  \
-            COLUMN(struct unfused_row, total_ns, COLUMN_INTEGER),                                  \
-            COLUMN(struct unfused_row, slice, COLUMN_INDEX),                                       \
+        COLUMN(struct unfused_row, node, COLUMN_INTEGER, "Its id in the graph."),                  \
+            COLUMN(struct unfused_row, name, COLUMN_STRING | OR_NULL, "The kernel's name."),       \
+            COLUMN(struct unfused_row, stream_id, COLUMN_INTEGER | OR_NULL, "Its stream."),        \
+            COLUMN_NAMED(struct unfused_row, reason, fusion_reason_names, "Why it is not fused."), \
+            COLUMN(struct unfused_row, logged_reason, COLUMN_STRING | OR_NULL,                     \
+                   "With the optimiser's detail."),                                                \
+            COLUMN_AS("explanation", struct unfused_row, reason, COLUMN_ENUM,                      \
+                      "The reason in words.", .names = fusion_explanations[language]),             \
+            COLUMN_AS("remedy", struct unfused_row, reason, COLUMN_ENUM, "What to change.",        \
+                      .names = fusion_remedies[language]),                                         \
+            COLUMN(struct unfused_row, launches, COLUMN_INTEGER | OR_NULL, "In the profile."),     \
+            COLUMN(struct unfused_row, total_ns, COLUMN_INTEGER | OR_NULL, "Their summed time."),  \
+            COLUMN(struct unfused_row, slice, COLUMN_INDEX | OR_NULL, "Its longest launch."),      \
     }
+#define UNFUSED_TABLE(columns)                                                                     \
+    TABLE("unfused_kernel", struct unfused_row, columns, "UnfusedKernel",                          \
+          "A kernel that is in no super kernel.")
 
 static const struct column english_columns[] = UNFUSED_COLUMNS(LANGUAGE_ENGLISH);
 static const struct column chinese_columns[] = UNFUSED_COLUMNS(LANGUAGE_CHINESE);
 static const struct table unfused_tables[LANGUAGE_COUNT] = {
-    TABLE("unfused_kernel", struct unfused_row, english_columns),
-    TABLE("unfused_kernel", struct unfused_row, chinese_columns),
+    UNFUSED_TABLE(english_columns),
+    UNFUSED_TABLE(chinese_columns),
 };
 
 static bool list_unfused(struct request *request, struct error *error)
@@ -157,19 +161,23 @@ struct scope_row {
 };
 
 static const struct column scope_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct scope_row, names, COLUMN_STRING),
-    COLUMN(struct scope_row, first_node, COLUMN_INTEGER),
-    COLUMN(struct scope_row, nodes, COLUMN_INDEX),
-    COLUMN(struct scope_row, kernels, COLUMN_INDEX),
-    COLUMN_NAMED(struct scope_row, status, scope_status_names),
-    COLUMN_NAMED(struct scope_row, break_reason, break_reason_names),
-    COLUMN(struct scope_row, trigger_node, COLUMN_INTEGER),
-    COLUMN(struct scope_row, trigger_name, COLUMN_STRING),
-    COLUMN(struct scope_row, total_ns, COLUMN_INTEGER),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN(struct scope_row, names, COLUMN_STRING, "Those that the program gave it."),
+    COLUMN(struct scope_row, first_node, COLUMN_INTEGER, "The id of its first node."),
+    COLUMN(struct scope_row, nodes, COLUMN_INDEX, "How many it has."),
+    COLUMN(struct scope_row, kernels, COLUMN_INDEX, "How many of them are work."),
+    COLUMN_NAMED(struct scope_row, status, scope_status_names, "Whether it was fused."),
+    COLUMN_NAMED(struct scope_row, break_reason, break_reason_names, "Why it ends where it does."),
+    COLUMN(struct scope_row, trigger_node, COLUMN_INTEGER | OR_NULL,
+           "The id of the node that ended it."),
+    COLUMN(struct scope_row, trigger_name, COLUMN_STRING | OR_NULL, "That node's name."),
+    COLUMN(struct scope_row, total_ns, COLUMN_INTEGER | OR_NULL,
+           "Of its super kernel in the profile."),
 };
 
-static const struct table scope_table = TABLE("scope", struct scope_row, scope_columns);
+static const struct table scope_table =
+    TABLE("scope", struct scope_row, scope_columns, "FusionScope",
+          "A stretch of a task graph that could be one super kernel.");
 
 static struct scope_row row_of_scope(const struct subject *subject,
                                      const struct fusion_scope *scope)

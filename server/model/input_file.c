@@ -73,12 +73,15 @@ const char *const file_use_names[FILE_USE_COUNT] = {
 };
 
 static const struct column columns[] = {
-    COLUMN(struct input_file, path, COLUMN_STRING),
-    COLUMN_NAMED(struct input_file, kind, file_kind_names),
-    COLUMN_NAMED(struct input_file, use, file_use_names),
+    COLUMN(struct input_file, path, COLUMN_STRING, "In the upload."),
+    COLUMN_NAMED(struct input_file, kind, file_kind_names, "What it was recognised as."),
+    COLUMN_NAMED(struct input_file, use, file_use_names,
+                 "A superseded file repeats a better or newer one. An ambiguous one lies beside "
+                 "several captures."),
 };
 
-const struct table input_file_table = TABLE("input_file", struct input_file, columns);
+const struct table input_file_table =
+    TABLE("input_file", struct input_file, columns, "InputFile", "An uploaded file.");
 
 void input_file_add(struct store *store, const char *path, enum file_kind kind, enum file_use use)
 {

@@ -3,40 +3,49 @@
 #include <math.h>
 
 static const struct column kernel_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct kernel, name, COLUMN_STRING),
-    COLUMN(struct kernel, slice, COLUMN_INDEX),
-    COLUMN(struct kernel, start_ns, COLUMN_INSTANT),
-    COLUMN(struct kernel, duration_ns, COLUMN_INTEGER),
-    COLUMN(struct kernel, device, COLUMN_INDEX),
-    COLUMN(struct kernel, stream, COLUMN_INDEX),
-    COLUMN(struct kernel, task_id, COLUMN_INDEX),
-    COLUMN(struct kernel, context_id, COLUMN_INDEX),
-    COLUMN(struct kernel, model_id, COLUMN_INDEX),
-    COLUMN(struct kernel, op_type, COLUMN_STRING),
-    COLUMN(struct kernel, core_type, COLUMN_STRING),
-    COLUMN(struct kernel, op_state, COLUMN_STRING),
-    COLUMN(struct kernel, hf32, COLUMN_STRING),
-    COLUMN(struct kernel, block_count, COLUMN_INDEX),
-    COLUMN(struct kernel, mix_block_count, COLUMN_INDEX),
-    COLUMN(struct kernel, input_shapes, COLUMN_STRING),
-    COLUMN(struct kernel, input_types, COLUMN_STRING),
-    COLUMN(struct kernel, input_formats, COLUMN_STRING),
-    COLUMN(struct kernel, output_shapes, COLUMN_STRING),
-    COLUMN(struct kernel, output_types, COLUMN_STRING),
-    COLUMN(struct kernel, output_formats, COLUMN_STRING),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN(struct kernel, name, COLUMN_STRING | OR_NULL, "The kernel's name."),
+    COLUMN(struct kernel, slice, COLUMN_INDEX | OR_NULL,
+           "Its slice. Null in a capture that has only tables."),
+    COLUMN(struct kernel, start_ns, COLUMN_INSTANT | OR_NULL, "When it started on the device."),
+    COLUMN(struct kernel, duration_ns, COLUMN_INTEGER, "How long it ran."),
+    COLUMN(struct kernel, device, COLUMN_INDEX | OR_NULL, "The device's number."),
+    COLUMN(struct kernel, stream, COLUMN_INDEX | OR_NULL, "The stream that ran it."),
+    COLUMN(struct kernel, task_id, COLUMN_INDEX | OR_NULL, "The runtime's number for the task."),
+    COLUMN(struct kernel, context_id, COLUMN_INDEX | OR_NULL,
+           "Its part of a task that has several."),
+    COLUMN(struct kernel, model_id, COLUMN_INDEX | OR_NULL, "The graph that it belongs to."),
+    COLUMN(struct kernel, op_type, COLUMN_STRING | OR_NULL,
+           "The type of operator, such as MatMul."),
+    COLUMN(struct kernel, core_type, COLUMN_STRING | OR_NULL,
+           "What it runs on: AI_CORE, AI_VECTOR_CORE, MIX_AIC, AI_CPU..."),
+    COLUMN(struct kernel, op_state, COLUMN_STRING | OR_NULL,
+           "Whether its shapes are static or dynamic."),
+    COLUMN(struct kernel, hf32, COLUMN_STRING | OR_NULL, "Whether it may compute in HF32."),
+    COLUMN(struct kernel, block_count, COLUMN_INDEX | OR_NULL, "Its block dim."),
+    COLUMN(struct kernel, mix_block_count, COLUMN_INDEX | OR_NULL,
+           "That of the other side of a mixed kernel."),
+    COLUMN(struct kernel, input_shapes, COLUMN_STRING | OR_NULL, "As in 32,3,224,224;64,3,7,7."),
+    COLUMN(struct kernel, input_types, COLUMN_STRING | OR_NULL, "Separated by semicolons."),
+    COLUMN(struct kernel, input_formats, COLUMN_STRING | OR_NULL, "The layouts, such as ND;NCHW."),
+    COLUMN(struct kernel, output_shapes, COLUMN_STRING | OR_NULL, "Like `input_shapes`."),
+    COLUMN(struct kernel, output_types, COLUMN_STRING | OR_NULL, "Like `input_types`."),
+    COLUMN(struct kernel, output_formats, COLUMN_STRING | OR_NULL, "Like `input_formats`."),
 };
 
-const struct table kernel_table = TABLE("kernel", struct kernel, kernel_columns);
+const struct table kernel_table = TABLE("kernel", struct kernel, kernel_columns, "Kernel",
+                                        "One launch of a kernel, with its types and shapes.");
 
 static const struct column metric_columns[] = {
-    COLUMN(struct kernel_metric, kernel, COLUMN_INDEX),
-    COLUMN(struct kernel_metric, name, COLUMN_STRING),
-    COLUMN(struct kernel_metric, value, COLUMN_REAL),
+    COLUMN(struct kernel_metric, kernel, COLUMN_INDEX, "The kernel's `id`."),
+    COLUMN(struct kernel_metric, name, COLUMN_STRING,
+           "Its column in the profiler's CSV, which names its unit."),
+    COLUMN(struct kernel_metric, value, COLUMN_REAL | OR_NULL, "The figure."),
 };
 
 const struct table kernel_metric_table =
-    TABLE("kernel_metric", struct kernel_metric, metric_columns);
+    TABLE("kernel_metric", struct kernel_metric, metric_columns, "KernelMetric",
+          "One hardware counter figure of one launch.");
 
 struct kernel kernel_unknown(void)
 {

@@ -79,34 +79,41 @@ static struct cell latency(const struct table_view *view, const void *row)
 }
 
 static const struct column link_columns[] = {
-    {"kind", COLUMN_STRING, offsetof(struct link, kind_name)},
-    COLUMN_NAMED(struct link, origin, origin_names),
-    COLUMN_COMPUTED("src_name", COLUMN_STRING, source_name),
-    COLUMN_COMPUTED("src_ts_ns", COLUMN_INSTANT, source_start),
-    COLUMN_COMPUTED("dst_name", COLUMN_STRING, destination_name),
-    COLUMN_COMPUTED("dst_ts_ns", COLUMN_INSTANT, destination_start),
-    COLUMN_COMPUTED("latency_ns", COLUMN_INTEGER, latency),
-    {"src_slice", COLUMN_INDEX, offsetof(struct link, source)},
-    COLUMN_COMPUTED("src_track", COLUMN_INDEX, source_track),
-    COLUMN_COMPUTED("src_row", COLUMN_INDEX, source_row),
-    {"dst_slice", COLUMN_INDEX, offsetof(struct link, destination)},
-    COLUMN_COMPUTED("dst_track", COLUMN_INDEX, destination_track),
-    COLUMN_COMPUTED("dst_row", COLUMN_INDEX, destination_row),
+    COLUMN_AS("kind", struct link, kind_name, COLUMN_STRING,
+              "What it joins, such as torch_npu or node_task."),
+    COLUMN_NAMED(struct link, origin, origin_names,
+                 "Whether the input records it, or it follows from ids."),
+    COLUMN_COMPUTED("src_name", COLUMN_STRING, source_name, "The name of its source."),
+    COLUMN_COMPUTED("src_ts_ns", COLUMN_INSTANT, source_start, "The start of its source."),
+    COLUMN_COMPUTED("dst_name", COLUMN_STRING, destination_name, "The name of its destination."),
+    COLUMN_COMPUTED("dst_ts_ns", COLUMN_INSTANT, destination_start,
+                    "The start of its destination."),
+    COLUMN_COMPUTED("latency_ns", COLUMN_INTEGER, latency,
+                    "From start to start. Negative where the two clocks disagree."),
+    COLUMN_AS("src_slice", struct link, source, COLUMN_INDEX, "The `id` of its source."),
+    COLUMN_COMPUTED("src_track", COLUMN_INDEX, source_track, "The source's track."),
+    COLUMN_COMPUTED("src_row", COLUMN_INDEX, source_row, "The source's row."),
+    COLUMN_AS("dst_slice", struct link, destination, COLUMN_INDEX, "The `id` of its destination."),
+    COLUMN_COMPUTED("dst_track", COLUMN_INDEX, destination_track, "The destination's track."),
+    COLUMN_COMPUTED("dst_row", COLUMN_INDEX, destination_row, "The destination's row."),
 };
 
-const struct table link_table = TABLE("link", struct link, link_columns);
+const struct table link_table = TABLE("link", struct link, link_columns, "Link",
+                                      "An arrow from one slice to another that it caused.");
 
 static const struct column flow_count_columns[] = {
-    COLUMN(struct flow_count, category, COLUMN_STRING),
-    COLUMN(struct flow_count, starts, COLUMN_INTEGER),
-    COLUMN(struct flow_count, ends, COLUMN_INTEGER),
-    COLUMN(struct flow_count, pairs, COLUMN_INTEGER),
-    COLUMN(struct flow_count, unpaired_starts, COLUMN_INTEGER),
-    COLUMN(struct flow_count, unpaired_ends, COLUMN_INTEGER),
-    COLUMN(struct flow_count, unbound, COLUMN_INTEGER),
+    COLUMN(struct flow_count, category, COLUMN_STRING | OR_NULL, "As the input has it."),
+    COLUMN(struct flow_count, starts, COLUMN_INTEGER, "Events that start a flow."),
+    COLUMN(struct flow_count, ends, COLUMN_INTEGER, "Events that end one."),
+    COLUMN(struct flow_count, pairs, COLUMN_INTEGER, "Starts that found their end."),
+    COLUMN(struct flow_count, unpaired_starts, COLUMN_INTEGER, "Starts with no end."),
+    COLUMN(struct flow_count, unpaired_ends, COLUMN_INTEGER, "Ends with no start."),
+    COLUMN(struct flow_count, unbound, COLUMN_INTEGER, "Pairs with no slice at one end."),
 };
 
-const struct table flow_count_table = TABLE("flow_count", struct flow_count, flow_count_columns);
+const struct table flow_count_table =
+    TABLE("flow_count", struct flow_count, flow_count_columns, "FlowCount",
+          "What became of the recorded flow events of one category.");
 
 static int order_by_time(const void *a, const void *b, const void *context)
 {

@@ -8,20 +8,23 @@ enum {
 };
 
 static const struct column columns[] = {
-    COLUMN(struct selection_row, name, COLUMN_STRING),
-    COLUMN(struct selection_row, count, COLUMN_INTEGER),
-    COLUMN(struct selection_row, total_ns, COLUMN_INTEGER),
-    COLUMN(struct selection_row, self_ns, COLUMN_INTEGER),
-    COLUMN(struct selection_row, slice, COLUMN_INDEX),
+    COLUMN(struct selection_row, name, COLUMN_STRING | OR_NULL, "Of the slices."),
+    COLUMN(struct selection_row, count, COLUMN_INTEGER, "How many there are."),
+    COLUMN(struct selection_row, total_ns, COLUMN_INTEGER, "Their time inside the area."),
+    COLUMN(struct selection_row, self_ns, COLUMN_INTEGER, "The same, without the slices in them."),
+    COLUMN(struct selection_row, slice, COLUMN_INDEX, "The longest."),
     /* Only the flame graph has the last three. */
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct selection_row, parent, COLUMN_INDEX),
-    COLUMN(struct selection_row, depth, COLUMN_INDEX),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its number in the graph."),
+    COLUMN(struct selection_row, parent, COLUMN_INDEX | OR_NULL, "The `id` of the node above it."),
+    COLUMN(struct selection_row, depth, COLUMN_INDEX, "How many lie above it."),
 };
 
-const struct table selection_name_table = {"selection", sizeof(struct selection_row), columns,
-                                           COUNT_OF(columns) - 3};
-const struct table selection_flame_table = TABLE("flame", struct selection_row, columns);
+const struct table selection_name_table =
+    TABLE_OF_SOME("selection", struct selection_row, columns, COUNT_OF(columns) - 3, "NameTotal",
+                  "The slices of one name in an area of the timeline.");
+const struct table selection_flame_table =
+    TABLE("flame", struct selection_row, columns, "FlameNode",
+          "The slices with one path of names in an area of the timeline.");
 
 struct open_parent {
     int64_t end_ns;

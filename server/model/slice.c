@@ -56,16 +56,19 @@ static struct cell is_unfinished(const struct table_view *view, const void *row)
 }
 
 static const struct column columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN_COMPUTED("name", COLUMN_STRING, name),
-    COLUMN(struct slice, category, COLUMN_STRING),
-    COLUMN_COMPUTED("role", COLUMN_STRING, role),
-    COLUMN(struct slice, track, COLUMN_INDEX),
-    COLUMN_COMPUTED("row", COLUMN_INDEX, layout_row),
-    COLUMN(struct slice, start_ns, COLUMN_INSTANT),
-    COLUMN(struct slice, duration_ns, COLUMN_INTEGER),
-    COLUMN_COMPUTED("instant", COLUMN_FLAG, is_instant),
-    COLUMN_COMPUTED("unfinished", COLUMN_FLAG, is_unfinished),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the input."),
+    COLUMN_COMPUTED("name", COLUMN_STRING, name, "Empty if it has none."),
+    COLUMN(struct slice, category, COLUMN_STRING | OR_NULL, "As the input has it."),
+    COLUMN_COMPUTED("role", COLUMN_STRING, role, "What it is, whatever the form of the input.",
+                    ONE_OF(role_names)),
+    COLUMN(struct slice, track, COLUMN_INDEX, "The `id` of its track."),
+    COLUMN_COMPUTED("row", COLUMN_INDEX, layout_row, "Its row within the track, from 0."),
+    COLUMN(struct slice, start_ns, COLUMN_INSTANT, "When it started."),
+    COLUMN(struct slice, duration_ns, COLUMN_INTEGER, "Never negative."),
+    COLUMN_COMPUTED("instant", COLUMN_FLAG, is_instant, "It is a moment, not a span."),
+    COLUMN_COMPUTED("unfinished", COLUMN_FLAG, is_unfinished,
+                    "It started and never ended: shown, but not counted."),
 };
 
-const struct table slice_table = TABLE("slice", struct slice, columns);
+const struct table slice_table =
+    TABLE("slice", struct slice, columns, "Slice", "One span or moment on a track.");

@@ -93,22 +93,27 @@ static struct cell role(const struct table_view *view, const void *row)
 static const char *const kind_names[] = {"slices", "counter"};
 
 static const struct column columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN_COMPUTED("name", COLUMN_STRING, track_name),
-    COLUMN(struct track, tid, COLUMN_STRING),
-    COLUMN(struct track, process, COLUMN_INDEX),
-    COLUMN_COMPUTED("process_name", COLUMN_STRING, process_name),
-    COLUMN_COMPUTED("pid", COLUMN_STRING, pid),
-    {"kind", COLUMN_ENUM, offsetof(struct track, is_counter), kind_names},
-    COLUMN_COMPUTED("role", COLUMN_STRING, role),
-    COLUMN(struct track, device, COLUMN_INDEX),
-    {"rows", COLUMN_INDEX, offsetof(struct track, row_count)},
-    COLUMN(struct track, count, COLUMN_INDEX),
-    {"computed", COLUMN_FLAG, offsetof(struct track, is_computed)},
-    {"summary", COLUMN_FLAG, offsetof(struct track, is_summary)},
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its number in the capture."),
+    COLUMN_COMPUTED("name", COLUMN_STRING, track_name, "As it is shown."),
+    COLUMN(struct track, tid, COLUMN_STRING | OR_NULL,
+           "The thread or stream, as the input has it."),
+    COLUMN(struct track, process, COLUMN_INDEX, "The number of its process."),
+    COLUMN_COMPUTED("process_name", COLUMN_STRING, process_name, "The name of its process."),
+    COLUMN_COMPUTED("pid", COLUMN_STRING, pid, "As the input has it."),
+    COLUMN_AS("kind", struct track, is_counter, COLUMN_ENUM, "What it holds.", ONE_OF(kind_names)),
+    COLUMN_COMPUTED("role", COLUMN_STRING | OR_NULL, role, "That of most of its slices.",
+                    ONE_OF(role_names)),
+    COLUMN(struct track, device, COLUMN_INDEX | OR_NULL, "Null on the host."),
+    COLUMN_AS("rows", struct track, row_count, COLUMN_INDEX, "How many rows its slices take."),
+    COLUMN(struct track, count, COLUMN_INDEX, "Slices or samples."),
+    COLUMN_AS("computed", struct track, is_computed, COLUMN_FLAG,
+              "Made by npuscope, and left out of the capture's counts."),
+    COLUMN_AS("summary", struct track, is_summary, COLUMN_FLAG,
+              "It restates other tracks, so totals leave it out."),
 };
 
-const struct table track_table = TABLE("track", struct track, columns);
+const struct table track_table = TABLE("track", struct track, columns, "Track",
+                                       "A thread or stream with slices, or one counter series.");
 
 void timeline_write_processes(const struct capture *capture, struct json_writer *json)
 {

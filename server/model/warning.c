@@ -8,12 +8,16 @@ enum {
 };
 
 static const struct column columns[] = {
-    COLUMN(struct warning, code, COLUMN_STRING),    COLUMN(struct warning, count, COLUMN_INTEGER),
-    COLUMN(struct warning, message, COLUMN_STRING), COLUMN(struct warning, file, COLUMN_STRING),
-    COLUMN(struct warning, offset, COLUMN_INTEGER),
+    COLUMN(struct warning, code, COLUMN_STRING, "Stable, for programs."),
+    COLUMN(struct warning, count, COLUMN_INTEGER, "How often it happened."),
+    COLUMN(struct warning, message, COLUMN_STRING, "About the first case."),
+    COLUMN(struct warning, file, COLUMN_STRING | OR_NULL, "Its path in the upload."),
+    COLUMN(struct warning, offset, COLUMN_INTEGER | OR_NULL,
+           "The first byte concerned, after decompression."),
 };
 
-const struct table warning_table = TABLE("warning", struct warning, columns);
+const struct table warning_table =
+    TABLE("warning", struct warning, columns, "Warning", "Something that was skipped or repaired.");
 
 void warning_add(struct store *store, const char *code, int64_t count, const char *file,
                  int64_t offset, const char *format, ...)

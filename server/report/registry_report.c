@@ -174,26 +174,34 @@ static struct cell bound_cell(const struct table_view *view, const void *row)
 }
 
 static const struct column flat_columns[] = {
-    COLUMN(struct flat_entry, id, COLUMN_INDEX),
-    COLUMN(struct flat_entry, name, COLUMN_STRING),
-    COLUMN_COMPUTED("type", COLUMN_STRING, type_cell),
-    COLUMN_NAMED(struct flat_entry, unit, unit_names),
-    COLUMN(struct flat_entry, launches, COLUMN_INTEGER),
-    COLUMN(struct flat_entry, total_us, COLUMN_REAL),
-    COLUMN(struct flat_entry, min_us, COLUMN_REAL),
-    COLUMN(struct flat_entry, mean_us, COLUMN_REAL),
-    COLUMN(struct flat_entry, max_us, COLUMN_REAL),
-    COLUMN(struct flat_entry, variants, COLUMN_INDEX),
-    COLUMN(struct flat_entry, block_dim, COLUMN_INDEX),
-    COLUMN(struct flat_entry, slack_us, COLUMN_REAL),
-    COLUMN(struct flat_entry, efficiency, COLUMN_REAL),
-    COLUMN_NAMED(struct flat_entry, verdict, fill_names),
-    COLUMN_COMPUTED("bound", COLUMN_STRING, bound_cell),
-    COLUMN(struct flat_entry, mc2, COLUMN_FLAG),
-    COLUMN(struct flat_entry, lccl, COLUMN_FLAG),
+    COLUMN(struct flat_entry, id, COLUMN_INDEX, "Its number in the capture."),
+    COLUMN(struct flat_entry, name, COLUMN_STRING, "The kernel's name."),
+    COLUMN_COMPUTED("type", COLUMN_STRING, type_cell, "N/A where the profile has none."),
+    COLUMN_NAMED(struct flat_entry, unit, unit_names, "What runs it."),
+    COLUMN(struct flat_entry, launches, COLUMN_INTEGER, "How many there are."),
+    COLUMN(struct flat_entry, total_us, COLUMN_REAL, "Their summed time."),
+    COLUMN(struct flat_entry, min_us, COLUMN_REAL, "The shortest."),
+    COLUMN(struct flat_entry, mean_us, COLUMN_REAL, "Their mean."),
+    COLUMN(struct flat_entry, max_us, COLUMN_REAL, "The longest."),
+    COLUMN(struct flat_entry, variants, COLUMN_INDEX,
+           "Distinct block dims with input shapes and types."),
+    COLUMN(struct flat_entry, block_dim, COLUMN_INDEX | OR_NULL,
+           "The one that loses the most time."),
+    COLUMN(struct flat_entry, slack_us, COLUMN_REAL | OR_NULL,
+           "The most that perfect spreading over the cores could save."),
+    COLUMN(struct flat_entry, efficiency, COLUMN_REAL | OR_NULL,
+           "How well its blocks fill the cores, weighted by time."),
+    COLUMN_NAMED_OR_NULL(struct flat_entry, verdict, fill_names, "Of that block dim."),
+    COLUMN_COMPUTED("bound", COLUMN_STRING | OR_NULL, bound_cell,
+                    "Of the side whose cores worked longest."),
+    COLUMN(struct flat_entry, mc2, COLUMN_FLAG,
+           "It fuses a matrix multiplication with communication."),
+    COLUMN(struct flat_entry, lccl, COLUMN_FLAG, "It is a kernel of LCCL."),
 };
 
-static const struct table flat_table = TABLE("kernels", struct flat_entry, flat_columns);
+static const struct table flat_table =
+    TABLE("kernels", struct flat_entry, flat_columns, "RegistryRow",
+          "The launches of one name, type and unit on one device.");
 
 struct table_view registry_new_view(const struct registry *registry,
                                     const struct registry_device *device)

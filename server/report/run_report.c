@@ -189,16 +189,19 @@ struct capture_line {
 static void add_captures(const struct run *run, struct buffer *out)
 {
     static const struct column columns[] = {
-        COLUMN(struct capture_line, rank, COLUMN_INDEX),
-        COLUMN(struct capture_line, id, COLUMN_STRING),
-        COLUMN(struct capture_line, path, COLUMN_STRING),
-        COLUMN_NAMED(struct capture_line, source, capture_source_names),
-        COLUMN(struct capture_line, slices, COLUMN_INTEGER),
-        COLUMN(struct capture_line, links, COLUMN_INTEGER),
-        COLUMN(struct capture_line, kernels, COLUMN_INTEGER),
-        COLUMN(struct capture_line, kernel_total_ns, COLUMN_INTEGER),
+        COLUMN(struct capture_line, rank, COLUMN_INDEX | OR_NULL, "Its rank in the job."),
+        COLUMN(struct capture_line, id, COLUMN_STRING, "Its id."),
+        COLUMN(struct capture_line, path, COLUMN_STRING, "In the upload."),
+        COLUMN_NAMED(struct capture_line, source, capture_source_names,
+                     "The form that it was read from."),
+        COLUMN(struct capture_line, slices, COLUMN_INTEGER | OR_NULL, "How many it has."),
+        COLUMN(struct capture_line, links, COLUMN_INTEGER | OR_NULL, "How many it has."),
+        COLUMN(struct capture_line, kernels, COLUMN_INTEGER | OR_NULL, "How many it has."),
+        COLUMN(struct capture_line, kernel_total_ns, COLUMN_INTEGER | OR_NULL,
+               "Their summed time."),
     };
-    static const struct table table = TABLE("captures", struct capture_line, columns);
+    static const struct table table =
+        TABLE("captures", struct capture_line, columns, "CaptureRow", "One profiled process.");
     ARRAY(struct capture_line) lines = {0};
     for (size_t i = 0; i < run->captures.count; i++) {
         const struct capture *capture = run_capture(run, i);

@@ -9,7 +9,7 @@ struct soc {
     const char *name;
     const char *family; /* What captures state. One family has several core counts. */
     uint32_t cube_cores;
-    uint32_t vector_cores; /* 0: vector work runs on the cube cores. NO_INDEX: unknown. */
+    uint32_t vector_cores;
 };
 
 /* Every chip that is known, as a table of `struct soc`. */

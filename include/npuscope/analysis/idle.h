@@ -34,8 +34,8 @@ struct idle_gap {
     int64_t duration_ns;
     uint32_t culprit;     /* A row of the culprits, which has the cause. */
     uint32_t cause_slice; /* What the device waited for. Both may be NO_INDEX. */
-    uint32_t next_slice;  /* The work that ended the gap. */
-    uint32_t step_row;    /* A row of the idle steps. */
+    uint32_t next_slice;
+    uint32_t step_row; /* A row of the idle steps. */
 };
 
 /* The gaps with one cause, operator and call site. By total, longest first. */
@@ -43,9 +43,9 @@ struct idle_culprit {
     int64_t total_ns;
     int64_t count;
     uint32_t longest_gap;
-    uint32_t name;      /* The operator, call or task; 0 if there is none. */
-    uint32_t call_site; /* train.py(41): step; 0 if no stack was recorded. */
-    uint8_t cause;      /* enum idle_cause */
+    uint32_t name;
+    uint32_t call_site;
+    uint8_t cause; /* enum idle_cause */
     bool is_before_step;
 };
 
@@ -54,7 +54,7 @@ struct idle_step {
     int64_t free_ns;
     int64_t cause_ns[IDLE_CAUSE_COUNT];
     int64_t before_step_ns;
-    uint32_t step; /* Its number, or NO_INDEX. */
+    uint32_t step;
     uint32_t device;
 };
 

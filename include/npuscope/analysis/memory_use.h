@@ -10,9 +10,9 @@
 struct memory_series {
     int64_t peak_allocated_bytes;
     int64_t peak_reserved_bytes;
-    int64_t peak_ns;               /* When its use first reached its peak. */
-    int64_t live_bytes;            /* In the known blocks then; only for a device's first series. */
-    int64_t growth_per_step_bytes; /* The median; unknown with fewer than two steps. */
+    int64_t peak_ns;
+    int64_t live_bytes;
+    int64_t growth_per_step_bytes;
     uint32_t component;
     uint32_t device;
     uint32_t first_record; /* Its stretch of the capture's `memory_records`, in time order. */
@@ -35,7 +35,7 @@ struct memory_step {
 /* A block that was allocated at its device's peak. Largest first. */
 struct live_block {
     struct allocation allocation;
-    uint32_t slice; /* The operator that asked for it. */
+    uint32_t slice;
 };
 
 extern const struct table memory_series_table;

@@ -18,15 +18,15 @@ struct kernel_total {
     int64_t count;
     int64_t min_ns;
     int64_t max_ns;
-    double ratio;  /* Of the time of all kernels. */
-    double tflops; /* Achieved by those of its kernels that are matrix multiplications. */
+    double ratio;
+    double tflops;
     uint32_t name;
     uint32_t op_type;
     uint32_t core_type;
     uint32_t input_shapes; /* These three only by shape. */
     uint32_t input_types;
     uint32_t input_formats;
-    uint32_t slice; /* Its longest launch. */
+    uint32_t slice;
 };
 
 extern const struct table kernel_total_tables[KERNEL_GROUPING_COUNT];
@@ -39,7 +39,7 @@ struct operator_total {
     int64_t host_total_ns;
     int64_t count;
     uint32_t name;
-    uint32_t slice; /* The call with the most device time, else the longest. */
+    uint32_t slice;
 };
 
 extern const struct table operator_total_table;

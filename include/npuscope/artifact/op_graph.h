@@ -54,7 +54,7 @@ struct op_function {
     uint32_t alloc_ops;
     uint32_t zero_hash_ops;
     uint32_t first_colour;
-    uint32_t colour_count; /* With that of the operations that have none. */
+    uint32_t colour_count;
     uint32_t first_signature;
     uint32_t distinct_signatures;
     bool acyclic;
@@ -68,12 +68,12 @@ struct op_operation {
     uint32_t index;
     uint32_t colour_row;
     uint32_t opcode;
-    uint32_t signature; /* 0 for none. */
+    uint32_t signature;
     uint32_t label;
     uint32_t file;
     uint32_t line;
     uint32_t callee_hash;
-    uint32_t callee; /* The function with that hash, if the dump has it. */
+    uint32_t callee;
     uint8_t pipe;
     bool is_alloc;
     bool is_critical;
@@ -84,7 +84,7 @@ struct op_tensor {
     int64_t rawmagic;
     uint32_t function;
     uint32_t index;
-    uint32_t shape; /* "16,64" */
+    uint32_t shape;
     uint32_t symbol;
     uint32_t datatype;
     uint32_t memory;
@@ -95,7 +95,7 @@ struct op_colour {
     int64_t latency;
     uint32_t function;
     uint32_t ops;
-    uint32_t label; /* The first among its operations. */
+    uint32_t label;
     struct op_pipe_totals pipes;
 };
 
@@ -181,7 +181,7 @@ struct op_pass_side {
     int64_t critical_latency;
     int64_t kept;
     uint32_t path;
-    uint32_t artifact; /* The id of that dump as an operation graph. */
+    uint32_t artifact;
 };
 
 extern const struct table op_change_table, op_opcode_change_table;

@@ -52,7 +52,7 @@ struct op_core {
 struct op_leaf {
     int64_t total_ns;
     int64_t max_ns;
-    int64_t critical_ns; /* Of the total, what lies on the critical path. */
+    int64_t critical_ns;
     uint32_t leaf;
     uint32_t leaf_function;
     uint32_t tasks;

@@ -85,10 +85,10 @@ struct communication_operator {
     struct communication_times critical; /* Of the plane with the most transit and wait. */
 
     /* NO_VALUE where unknown. */
-    int64_t size_bytes;         /* Element count times width: not multiplied by the ranks. */
-    int64_t transit_bytes;      /* Over RDMA and SDMA, on all planes. */
-    int64_t lost_bytes;         /* Dropped by the vendor's rules for RDMA runs. */
-    int64_t unclassified_bytes; /* Of copies with a transport that the vendor ignores. */
+    int64_t size_bytes;
+    int64_t transit_bytes;
+    int64_t lost_bytes;
+    int64_t unclassified_bytes;
     /* Of remote copies over 512 bytes: the time of all, and of those not a multiple of 512. */
     int64_t copy_ns;
     int64_t unaligned_copy_ns;
@@ -97,14 +97,14 @@ struct communication_operator {
 
     uint32_t collective; /* In the capture's `collectives`: its slice, group and counts. */
     uint32_t device;     /* NO_INDEX, here and in the next three, where unknown. */
-    uint32_t step;       /* The step's number. */
+    uint32_t step;
     uint32_t master_plane;
     uint32_t critical_plane;
 
     /* String ids. The vendor's key is <name>@<group_hash>. */
     uint32_t name;
-    uint32_t group_hash; /* Else the name's three digits; for NCCL the process group's name. */
-    uint32_t family;     /* Under which the step-form matrix files it. */
+    uint32_t group_hash;
+    uint32_t family; /* Under which the step-form matrix files it. */
 
     /* Its stretches of the channel and link tables. */
     uint32_t first_channel;

@@ -10,7 +10,7 @@ struct kernel {
     double exact_duration_ns; /* As the kernel table has it, with any fraction; else NAN. */
 
     /* NO_INDEX where unknown. */
-    uint32_t slice; /* None in a capture that has only tables. */
+    uint32_t slice;
     uint32_t device;
     uint32_t stream;
     uint32_t task_id;
@@ -23,10 +23,10 @@ struct kernel {
     /* String ids, 0 where unknown ("N/A" included). */
     uint32_t name;
     uint32_t op_type;
-    uint32_t core_type; /* AI_CORE, AI_VECTOR_CORE, MIX_AIC, AI_CPU... */
+    uint32_t core_type;
     uint32_t op_state;
     uint32_t hf32;
-    uint32_t input_shapes; /* 32,3,224,224;64,3,7,7 with no quotes around it. */
+    uint32_t input_shapes;
     uint32_t input_types;
     uint32_t input_formats;
     uint32_t output_shapes;

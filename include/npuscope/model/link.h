@@ -88,7 +88,7 @@ struct flow_count {
     int64_t pairs;
     int64_t unpaired_starts;
     int64_t unpaired_ends;
-    int64_t unbound; /* Pairs with no slice at one end. */
+    int64_t unbound;
 };
 
 extern const struct table flow_count_table;

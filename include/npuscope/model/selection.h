@@ -13,7 +13,7 @@ struct selection_row {
     int64_t total_ns;
     int64_t self_ns;
     uint32_t name;
-    uint32_t slice;  /* The longest. */
+    uint32_t slice;
     uint32_t parent; /* An earlier row of the flame graph, or NO_INDEX. */
     uint32_t depth;
 };

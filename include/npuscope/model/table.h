@@ -1,5 +1,6 @@
 /* table.h - describes an array of C structs, so that one piece of code can store it, filter and
- * sort it, and write it as JSON or CSV. Column names are the API's keys and name their unit. */
+ * sort it, and write it as JSON or CSV. Column names are the API's keys and name their unit. The
+ * OpenAPI document, the viewer's types and the manual's reference are made from these too. */
 #ifndef NPUSCOPE_MODEL_TABLE_H
 #define NPUSCOPE_MODEL_TABLE_H
 
@@ -35,10 +36,14 @@ struct cell {
 struct column {
     const char *name;
     enum column_type type;
+    bool is_nullable;
     size_t offset;
-    const char *const *names;
     /* In place of `offset`, for what is looked up or derived rather than stored. */
     struct cell (*compute)(const struct table_view *view, const void *row);
+    const char *description;
+    const char *const *names; /* Its values: those of an ENUM, or all that a STRING can have. */
+    size_t name_count;        /* 0 keeps them out of the description. */
+    const char *schema;       /* Of JSON: "integer" or a schema in api/openapi, or "NAME[]". */
 };
 
 struct table {
@@ -46,25 +51,42 @@ struct table {
     size_t row_size;
     const struct column *columns; /* May leave members out, or be NULL for a private table. */
     size_t column_count;
+    const char *row_name;    /* Of a row's schema and of its type in the viewer: "IdleGap". */
+    const char *description; /* What one row is. */
 };
 
-/* COLUMN(struct kernel, duration_ns, COLUMN_INTEGER) */
-#define COLUMN(row_type, member, column_type)                                                      \
+/* Added to the type of a column that can be null. */
+enum {
+    OR_NULL = 0x100
+};
+
+/* Each of these ends with a description, which ONE_OF() or `.schema = ...` may follow:
+ *
+ *     COLUMN(struct kernel, stream, COLUMN_INDEX | OR_NULL, "The stream that ran it.") */
+#define COLUMN(row_type, member, column_type, ...)                                                 \
+    COLUMN_AS(#member, row_type, member, column_type, __VA_ARGS__)
+#define COLUMN_NAMED(row_type, member, enum_names, ...)                                            \
+    COLUMN(row_type, member, COLUMN_ENUM, __VA_ARGS__, ONE_OF(enum_names))
+#define COLUMN_NAMED_OR_NULL(row_type, member, enum_names, ...)                                    \
+    COLUMN(row_type, member, COLUMN_ENUM | OR_NULL, __VA_ARGS__, ONE_OF(enum_names))
+#define COLUMN_AS(column_name, row_type, member, column_type, ...)                                 \
+    COLUMN_WITH(column_name, column_type, .offset = offsetof(row_type, member), __VA_ARGS__)
+#define COLUMN_COMPUTED(column_name, column_type, function, ...)                                   \
+    COLUMN_WITH(column_name, column_type, .compute = (function), __VA_ARGS__)
+#define COLUMN_WITH(column_name, column_type, source, ...)                                         \
     {                                                                                              \
-        .name = #member, .type = (column_type), .offset = offsetof(row_type, member)               \
+        .name = (column_name), .type = (column_type) & ~OR_NULL,                                   \
+        .is_nullable = ((column_type)&OR_NULL) != 0, source, .description = __VA_ARGS__            \
     }
-#define COLUMN_NAMED(row_type, member, enum_names)                                                 \
+#define ONE_OF(values) .names = (values), .name_count = COUNT_OF(values)
+
+/* TABLE("idle_gap", struct idle_gap, gap_columns, "IdleGap", "A stretch with no work.") */
+#define TABLE(table_name, row_type, column_array, name_of_row, what_a_row_is)                      \
+    TABLE_OF_SOME(table_name, row_type, column_array, COUNT_OF(column_array), name_of_row,         \
+                  what_a_row_is)
+#define TABLE_OF_SOME(table_name, row_type, first_column, count, name_of_row, what_a_row_is)       \
     {                                                                                              \
-        .name = #member, .type = COLUMN_ENUM, .offset = offsetof(row_type, member),                \
-        .names = (enum_names)                                                                      \
-    }
-#define COLUMN_COMPUTED(column_name, column_type, function)                                        \
-    {                                                                                              \
-        .name = (column_name), .type = (column_type), .compute = (function)                        \
-    }
-#define TABLE(table_name, row_type, column_array)                                                  \
-    {                                                                                              \
-        table_name, sizeof(row_type), column_array, COUNT_OF(column_array)                         \
+        table_name, sizeof(row_type), first_column, count, name_of_row, what_a_row_is              \
     }
 
 /* Borrowed rows, with what is needed to read their cells. */

@@ -7,9 +7,9 @@
 struct warning {
     uint32_t code;
     uint32_t message;
-    uint32_t file; /* Its path in the upload. */
+    uint32_t file;
     int64_t count;
-    int64_t offset; /* The first byte concerned, after decompression. */
+    int64_t offset;
 };
 
 extern const struct table warning_table;

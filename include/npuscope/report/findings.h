@@ -27,7 +27,7 @@ extern const char *const severity_names[SEVERITY_COUNT];
 /* Strings are ids of the run's store; `subject` and `evidence` hold JSON. */
 struct finding_row {
     int64_t impact_ns;
-    double impact_ratio; /* Of the profiled time. */
+    double impact_ratio;
     uint32_t code;
     uint32_t title;
     uint32_t detail;

@@ -67,21 +67,28 @@ static struct cell gap_call_site(const struct table_view *view, const void *row)
 }
 
 static const struct column gap_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct idle_gap, start_ns, COLUMN_INSTANT),
-    COLUMN(struct idle_gap, duration_ns, COLUMN_INTEGER),
-    COLUMN_COMPUTED("step", COLUMN_INDEX, gap_step),
-    COLUMN_COMPUTED("device", COLUMN_INDEX, gap_device),
-    COLUMN_COMPUTED("is_before_step", COLUMN_FLAG, gap_is_before_step),
-    COLUMN_COMPUTED("cause", COLUMN_STRING, gap_cause),
-    COLUMN_COMPUTED("name", COLUMN_STRING, gap_name),
-    COLUMN_COMPUTED("call_site", COLUMN_STRING, gap_call_site),
-    COLUMN(struct idle_gap, culprit, COLUMN_INDEX),
-    {"slice", COLUMN_INDEX, offsetof(struct idle_gap, cause_slice)},
-    COLUMN(struct idle_gap, next_slice, COLUMN_INDEX),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN(struct idle_gap, start_ns, COLUMN_INSTANT, "When the work before it ended."),
+    COLUMN(struct idle_gap, duration_ns, COLUMN_INTEGER, "Until the next work."),
+    COLUMN_COMPUTED("step", COLUMN_INDEX | OR_NULL, gap_step, "The step's number."),
+    COLUMN_COMPUTED("device", COLUMN_INDEX | OR_NULL, gap_device, "The device's number."),
+    COLUMN_COMPUTED("is_before_step", COLUMN_FLAG, gap_is_before_step,
+                    "It precedes a step's first work, so is not in its free time."),
+    COLUMN_COMPUTED("cause", COLUMN_STRING, gap_cause, "Why the device was idle.",
+                    ONE_OF(idle_cause_names)),
+    COLUMN_COMPUTED("name", COLUMN_STRING | OR_NULL, gap_name,
+                    "The operator, call or task that the device waited for."),
+    COLUMN_COMPUTED("call_site", COLUMN_STRING | OR_NULL, gap_call_site,
+                    "The innermost Python frame outside the framework."),
+    COLUMN(struct idle_gap, culprit, COLUMN_INDEX, "The `id` of its culprit."),
+    COLUMN_AS("slice", struct idle_gap, cause_slice, COLUMN_INDEX | OR_NULL,
+              "What the device waited for."),
+    COLUMN(struct idle_gap, next_slice, COLUMN_INDEX | OR_NULL, "The work that ended the gap."),
 };
 
-const struct table idle_gap_table = TABLE("idle_gap", struct idle_gap, gap_columns);
+const struct table idle_gap_table =
+    TABLE("idle_gap", struct idle_gap, gap_columns, "IdleGap",
+          "A stretch in which a device neither computes nor communicates.");
 
 static struct cell longest_duration(const struct table_view *view, const void *row)
 {
@@ -100,42 +107,52 @@ static struct cell longest_slice(const struct table_view *view, const void *row)
 }
 
 static const struct column culprit_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN_NAMED(struct idle_culprit, cause, idle_cause_names),
-    COLUMN(struct idle_culprit, name, COLUMN_STRING),
-    COLUMN(struct idle_culprit, call_site, COLUMN_STRING),
-    COLUMN(struct idle_culprit, is_before_step, COLUMN_FLAG),
-    COLUMN(struct idle_culprit, count, COLUMN_INTEGER),
-    COLUMN(struct idle_culprit, total_ns, COLUMN_INTEGER),
-    COLUMN_COMPUTED("longest_ns", COLUMN_INTEGER, longest_duration),
-    COLUMN_COMPUTED("start_ns", COLUMN_INSTANT, longest_start),
-    COLUMN_COMPUTED("slice", COLUMN_INDEX, longest_slice),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN_NAMED(struct idle_culprit, cause, idle_cause_names, "Why the device was idle."),
+    COLUMN(struct idle_culprit, name, COLUMN_STRING | OR_NULL,
+           "The operator, call or task that the device waited for."),
+    COLUMN(struct idle_culprit, call_site, COLUMN_STRING | OR_NULL,
+           "The innermost Python frame outside the framework."),
+    COLUMN(struct idle_culprit, is_before_step, COLUMN_FLAG,
+           "They precede a step's first work, so are not in its free time."),
+    COLUMN(struct idle_culprit, count, COLUMN_INTEGER, "How many gaps there are."),
+    COLUMN(struct idle_culprit, total_ns, COLUMN_INTEGER, "Their summed time."),
+    COLUMN_COMPUTED("longest_ns", COLUMN_INTEGER, longest_duration, "The longest gap."),
+    COLUMN_COMPUTED("start_ns", COLUMN_INSTANT, longest_start, "Of the longest gap."),
+    COLUMN_COMPUTED("slice", COLUMN_INDEX | OR_NULL, longest_slice,
+                    "What the longest gap waited for."),
 };
 
-const struct table idle_culprit_table = TABLE("idle_culprit", struct idle_culprit, culprit_columns);
+const struct table idle_culprit_table =
+    TABLE("idle_culprit", struct idle_culprit, culprit_columns, "IdleCulprit",
+          "The gaps that have one cause, operator and call site.");
 
-#define CAUSE_COLUMN(name, cause)                                                                  \
-    {                                                                                              \
-        name, COLUMN_INTEGER, offsetof(struct idle_step, cause_ns[cause])                          \
-    }
+#define CAUSE_COLUMN(name, cause, description)                                                     \
+    COLUMN_AS(name, struct idle_step, cause_ns[cause], COLUMN_INTEGER, description)
 
 static const struct column step_columns[] = {
-    COLUMN(struct idle_step, step, COLUMN_INDEX),
-    COLUMN(struct idle_step, device, COLUMN_INDEX),
-    COLUMN(struct idle_step, free_ns, COLUMN_INTEGER),
-    CAUSE_COLUMN("host_ns", IDLE_HOST),
-    CAUSE_COLUMN("synchronization_ns", IDLE_SYNCHRONIZATION),
-    CAUSE_COLUMN("compilation_ns", IDLE_COMPILATION),
-    CAUSE_COLUMN("data_loading_ns", IDLE_DATA_LOADING),
-    CAUSE_COLUMN("garbage_collection_ns", IDLE_GARBAGE_COLLECTION),
-    CAUSE_COLUMN("copy_ns", IDLE_COPY),
-    CAUSE_COLUMN("stream_wait_ns", IDLE_STREAM_WAIT),
-    CAUSE_COLUMN("launch_overhead_ns", IDLE_LAUNCH_OVERHEAD),
-    CAUSE_COLUMN("unknown_ns", IDLE_UNKNOWN),
-    COLUMN(struct idle_step, before_step_ns, COLUMN_INTEGER),
+    COLUMN(struct idle_step, step, COLUMN_INDEX | OR_NULL, "The step's number."),
+    COLUMN(struct idle_step, device, COLUMN_INDEX | OR_NULL, "The device's number."),
+    COLUMN(struct idle_step, free_ns, COLUMN_INTEGER, "The sum of the causes."),
+    CAUSE_COLUMN("host_ns", IDLE_HOST, "The host was late to launch."),
+    CAUSE_COLUMN("synchronization_ns", IDLE_SYNCHRONIZATION,
+                 "The host was waiting for the device."),
+    CAUSE_COLUMN("compilation_ns", IDLE_COMPILATION, "The host was compiling."),
+    CAUSE_COLUMN("data_loading_ns", IDLE_DATA_LOADING, "The host was loading data."),
+    CAUSE_COLUMN("garbage_collection_ns", IDLE_GARBAGE_COLLECTION,
+                 "Python was collecting garbage."),
+    CAUSE_COLUMN("copy_ns", IDLE_COPY, "A copy ran."),
+    CAUSE_COLUMN("stream_wait_ns", IDLE_STREAM_WAIT, "One stream waited for another."),
+    CAUSE_COLUMN("launch_overhead_ns", IDLE_LAUNCH_OVERHEAD,
+                 "The work was launched, but had not started."),
+    CAUSE_COLUMN("unknown_ns", IDLE_UNKNOWN, "The profile does not tell why."),
+    COLUMN(struct idle_step, before_step_ns, COLUMN_INTEGER,
+           "The gap before its first work; not in `free_ns`."),
 };
 
-const struct table idle_step_table = TABLE("idle_step", struct idle_step, step_columns);
+const struct table idle_step_table = TABLE(
+    "idle_step", struct idle_step, step_columns, "IdleStep",
+    "The idle time of one step on one device, by cause. With no timeline all of it is unknown.");
 
 struct idle_step idle_total(const struct capture *capture)
 {

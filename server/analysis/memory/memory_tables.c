@@ -3,51 +3,70 @@
 #include "npuscope/base/sort.h"
 
 static const struct column series_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct memory_series, component, COLUMN_STRING),
-    COLUMN(struct memory_series, device, COLUMN_INDEX),
-    COLUMN(struct memory_series, peak_allocated_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_series, peak_reserved_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_series, peak_ns, COLUMN_INSTANT),
-    COLUMN(struct memory_series, live_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_series, growth_per_step_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_series, samples, COLUMN_INDEX),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN(struct memory_series, component, COLUMN_STRING | OR_NULL,
+           "Whose memory it is: PTA, GE, PTA+GE, APP..."),
+    COLUMN(struct memory_series, device, COLUMN_INDEX | OR_NULL, "The device's number."),
+    COLUMN(struct memory_series, peak_allocated_bytes, COLUMN_INTEGER | OR_NULL,
+           "The most that it had allocated."),
+    COLUMN(struct memory_series, peak_reserved_bytes, COLUMN_INTEGER | OR_NULL,
+           "The most that it had reserved."),
+    COLUMN(struct memory_series, peak_ns, COLUMN_INSTANT, "When its use first peaked."),
+    COLUMN(struct memory_series, live_bytes, COLUMN_INTEGER | OR_NULL,
+           "In the live blocks. The rest of the peak was allocated before the profile began."),
+    COLUMN(struct memory_series, growth_per_step_bytes, COLUMN_INTEGER | OR_NULL,
+           "The median over two or more steps."),
+    COLUMN(struct memory_series, samples, COLUMN_INDEX, "How many records it has."),
 };
 
-const struct table memory_series_table = TABLE("memory", struct memory_series, series_columns);
+const struct table memory_series_table =
+    TABLE("memory", struct memory_series, series_columns, "MemorySeries",
+          "One component on one device. Its use is what is allocated, else what is reserved. The "
+          "first of a device allocates most.");
 
 static const struct column step_columns[] = {
-    COLUMN(struct memory_step, step, COLUMN_INDEX),
-    COLUMN(struct memory_step, device, COLUMN_INDEX),
-    COLUMN(struct memory_step, component, COLUMN_STRING),
-    COLUMN(struct memory_step, start_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_step, end_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_step, peak_bytes, COLUMN_INTEGER),
-    COLUMN(struct memory_step, growth_bytes, COLUMN_INTEGER),
+    COLUMN(struct memory_step, step, COLUMN_INDEX, "The step's number."),
+    COLUMN(struct memory_step, device, COLUMN_INDEX | OR_NULL, "The device's number."),
+    COLUMN(struct memory_step, component, COLUMN_STRING | OR_NULL, "Whose memory it is."),
+    COLUMN(struct memory_step, start_bytes, COLUMN_INTEGER, "At the step's start."),
+    COLUMN(struct memory_step, end_bytes, COLUMN_INTEGER, "At its end."),
+    COLUMN(struct memory_step, peak_bytes, COLUMN_INTEGER, "The most in between."),
+    COLUMN(struct memory_step, growth_bytes, COLUMN_INTEGER, "End less start."),
 };
 
-const struct table memory_step_table = TABLE("memory_step", struct memory_step, step_columns);
+const struct table memory_step_table =
+    TABLE("memory_step", struct memory_step, step_columns, "MemoryStep",
+          "The use of one component in the host range of one step.");
 
 static const struct column block_columns[] = {
-    {"name", COLUMN_STRING, offsetof(struct live_block, allocation.name)},
-    {"device", COLUMN_INDEX, offsetof(struct live_block, allocation.device)},
-    {"size_bytes", COLUMN_INTEGER, offsetof(struct live_block, allocation.size_bytes)},
-    {"start_ns", COLUMN_INSTANT, offsetof(struct live_block, allocation.start_ns)},
-    {"release_ns", COLUMN_INSTANT, offsetof(struct live_block, allocation.release_ns)},
-    COLUMN(struct live_block, slice, COLUMN_INDEX),
+    COLUMN_AS("name", struct live_block, allocation.name, COLUMN_STRING | OR_NULL,
+              "The operator that asked for it."),
+    COLUMN_AS("device", struct live_block, allocation.device, COLUMN_INDEX | OR_NULL,
+              "The device's number."),
+    COLUMN_AS("size_bytes", struct live_block, allocation.size_bytes, COLUMN_INTEGER,
+              "Of the block."),
+    COLUMN_AS("start_ns", struct live_block, allocation.start_ns, COLUMN_INSTANT | OR_NULL,
+              "When it was allocated."),
+    COLUMN_AS("release_ns", struct live_block, allocation.release_ns, COLUMN_INSTANT | OR_NULL,
+              "When it was released."),
+    COLUMN(struct live_block, slice, COLUMN_INDEX | OR_NULL, "That call of the operator."),
 };
 
-const struct table live_block_table = TABLE("live_block", struct live_block, block_columns);
+const struct table live_block_table =
+    TABLE("live_block", struct live_block, block_columns, "LiveBlock",
+          "A block that was allocated at its device's peak.");
 
 static const struct column module_columns[] = {
-    COLUMN(struct memory_record, component, COLUMN_STRING),
-    COLUMN(struct memory_record, device, COLUMN_INDEX),
-    {"peak_reserved_bytes", COLUMN_INTEGER, offsetof(struct memory_record, reserved_bytes)},
-    {"peak_ns", COLUMN_INSTANT, offsetof(struct memory_record, time_ns)},
+    COLUMN(struct memory_record, component, COLUMN_STRING | OR_NULL, "The module, such as HCCL."),
+    COLUMN(struct memory_record, device, COLUMN_INDEX | OR_NULL, "The device's number."),
+    COLUMN_AS("peak_reserved_bytes", struct memory_record, reserved_bytes, COLUMN_INTEGER,
+              "The most that it reserved."),
+    COLUMN_AS("peak_ns", struct memory_record, time_ns, COLUMN_INSTANT | OR_NULL, "When that was."),
 };
 
 const struct table memory_module_table =
-    TABLE("memory_module", struct memory_record, module_columns);
+    TABLE("memory_module", struct memory_record, module_columns, "MemoryModule",
+          "The most that one CANN module reserved.");
 
 enum {
     PICKS_PER_COLUMN = 3

@@ -28,26 +28,33 @@ static struct cell mean_duration(const struct table_view *view, const void *row)
 }
 
 static const struct column columns[] = {
-    COLUMN(struct kernel_total, name, COLUMN_STRING),
-    COLUMN(struct kernel_total, op_type, COLUMN_STRING),
-    COLUMN(struct kernel_total, core_type, COLUMN_STRING),
-    COLUMN(struct kernel_total, input_shapes, COLUMN_STRING),
-    COLUMN(struct kernel_total, input_types, COLUMN_STRING),
-    COLUMN(struct kernel_total, input_formats, COLUMN_STRING),
-    COLUMN(struct kernel_total, count, COLUMN_INTEGER),
-    COLUMN(struct kernel_total, total_ns, COLUMN_INTEGER),
-    COLUMN_COMPUTED("mean_ns", COLUMN_INTEGER, mean_duration),
-    COLUMN(struct kernel_total, min_ns, COLUMN_INTEGER),
-    COLUMN(struct kernel_total, max_ns, COLUMN_INTEGER),
-    COLUMN(struct kernel_total, ratio, COLUMN_REAL),
-    COLUMN(struct kernel_total, tflops, COLUMN_REAL),
-    COLUMN(struct kernel_total, slice, COLUMN_INDEX),
+    COLUMN(struct kernel_total, name, COLUMN_STRING | OR_NULL,
+           "The type; the kernel's name with `by=name` or where it has no type."),
+    COLUMN(struct kernel_total, op_type, COLUMN_STRING | OR_NULL,
+           "The type of operator, such as MatMul."),
+    COLUMN(struct kernel_total, core_type, COLUMN_STRING | OR_NULL,
+           "What it runs on: AI_CORE, AI_VECTOR_CORE, MIX_AIC, AI_CPU..."),
+    COLUMN(struct kernel_total, input_shapes, COLUMN_STRING | OR_NULL, "Only with `by=shape`."),
+    COLUMN(struct kernel_total, input_types, COLUMN_STRING | OR_NULL, "Only with `by=shape`."),
+    COLUMN(struct kernel_total, input_formats, COLUMN_STRING | OR_NULL, "Only with `by=shape`."),
+    COLUMN(struct kernel_total, count, COLUMN_INTEGER, "Their launches."),
+    COLUMN(struct kernel_total, total_ns, COLUMN_INTEGER, "Their summed time."),
+    COLUMN_COMPUTED("mean_ns", COLUMN_INTEGER | OR_NULL, mean_duration, "Of one launch."),
+    COLUMN(struct kernel_total, min_ns, COLUMN_INTEGER | OR_NULL, "The shortest."),
+    COLUMN(struct kernel_total, max_ns, COLUMN_INTEGER | OR_NULL, "The longest."),
+    COLUMN(struct kernel_total, ratio, COLUMN_REAL | OR_NULL, "Of the time of all kernels."),
+    COLUMN(struct kernel_total, tflops, COLUMN_REAL | OR_NULL,
+           "Achieved by its matrix multiplications."),
+    COLUMN(struct kernel_total, slice, COLUMN_INDEX | OR_NULL, "Its longest launch."),
 };
 
 const struct table kernel_total_tables[KERNEL_GROUPING_COUNT] = {
-    [KERNELS_BY_TYPE] = TABLE("kernels_by_type", struct kernel_total, columns),
-    [KERNELS_BY_NAME] = TABLE("kernels_by_name", struct kernel_total, columns),
-    [KERNELS_BY_SHAPE] = TABLE("kernels_by_shape", struct kernel_total, columns),
+    [KERNELS_BY_TYPE] = TABLE("kernels_by_type", struct kernel_total, columns, "KernelTotal",
+                              "Kernel launches of one type."),
+    [KERNELS_BY_NAME] = TABLE("kernels_by_name", struct kernel_total, columns, "KernelTotal",
+                              "Kernel launches of one name."),
+    [KERNELS_BY_SHAPE] = TABLE("kernels_by_shape", struct kernel_total, columns, "KernelTotal",
+                               "Kernel launches of one type and shape."),
 };
 
 static void add(struct sums *sums, const uint32_t *key, size_t key_size, const struct sum *part)

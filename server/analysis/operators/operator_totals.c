@@ -17,16 +17,22 @@ enum {
 };
 
 static const struct column columns[] = {
-    COLUMN(struct operator_total, name, COLUMN_STRING),
-    COLUMN(struct operator_total, count, COLUMN_INTEGER),
-    COLUMN(struct operator_total, device_self_ns, COLUMN_INTEGER),
-    COLUMN(struct operator_total, device_total_ns, COLUMN_INTEGER),
-    COLUMN(struct operator_total, host_self_ns, COLUMN_INTEGER),
-    COLUMN(struct operator_total, host_total_ns, COLUMN_INTEGER),
-    COLUMN(struct operator_total, slice, COLUMN_INDEX),
+    COLUMN(struct operator_total, name, COLUMN_STRING | OR_NULL, "The operator."),
+    COLUMN(struct operator_total, count, COLUMN_INTEGER | OR_NULL, "Its calls."),
+    COLUMN(struct operator_total, device_self_ns, COLUMN_INTEGER | OR_NULL,
+           "Of the work that it launched itself."),
+    COLUMN(struct operator_total, device_total_ns, COLUMN_INTEGER | OR_NULL,
+           "With that of the operators that it called."),
+    COLUMN(struct operator_total, host_self_ns, COLUMN_INTEGER | OR_NULL,
+           "On the host, without the operators that it called."),
+    COLUMN(struct operator_total, host_total_ns, COLUMN_INTEGER | OR_NULL, "On the host."),
+    COLUMN(struct operator_total, slice, COLUMN_INDEX | OR_NULL,
+           "The call with the most device time, else the longest."),
 };
 
-const struct table operator_total_table = TABLE("operator", struct operator_total, columns);
+const struct table operator_total_table =
+    TABLE("operator", struct operator_total, columns, "OperatorTotal",
+          "All calls of one framework operator.");
 
 struct frame {
     int64_t end_ns;

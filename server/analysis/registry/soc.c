@@ -50,13 +50,16 @@ static struct cell family_cell(const struct table_view *view, const void *row)
 }
 
 static const struct column columns[] = {
-    COLUMN_COMPUTED("soc", COLUMN_STRING, name_cell),
-    COLUMN_COMPUTED("family", COLUMN_STRING, family_cell),
-    COLUMN(struct soc, cube_cores, COLUMN_INDEX),
-    COLUMN(struct soc, vector_cores, COLUMN_INDEX),
+    COLUMN_COMPUTED("soc", COLUMN_STRING, name_cell, "The chip's name."),
+    COLUMN_COMPUTED("family", COLUMN_STRING, family_cell,
+                    "What captures state. One family has several core counts."),
+    COLUMN(struct soc, cube_cores, COLUMN_INDEX, "How many it has."),
+    COLUMN(struct soc, vector_cores, COLUMN_INDEX | OR_NULL,
+           "0 where vector work runs on the cube cores."),
 };
 
-static const struct table soc_table = TABLE("socs", struct soc, columns);
+static const struct table soc_table =
+    TABLE("socs", struct soc, columns, "Soc", "A chip whose core counts are known.");
 
 struct table_view soc_view(void)
 {

@@ -5,35 +5,39 @@
 
 #define THROTTLED_AT_SHARE 0.95
 
-#define PIPE_COLUMN(name, pipe)                                                                    \
-    {                                                                                              \
-        name, COLUMN_REAL, offsetof(struct op_block, pipe_us[pipe])                                \
-    }
+#define PIPE_COLUMN(name, pipe, description)                                                       \
+    COLUMN_AS(name, struct op_block, pipe_us[pipe], COLUMN_REAL | OR_NULL, description)
 
 static const struct column block_columns[] = {
-    COLUMN(struct op_block, block_id, COLUMN_INDEX),
-    COLUMN(struct op_block, sub_block_id, COLUMN_STRING),
-    COLUMN_NAMED(struct op_block, side, core_side_names),
-    COLUMN(struct op_block, time_us, COLUMN_REAL),
-    COLUMN(struct op_block, is_starved, COLUMN_FLAG),
-    PIPE_COLUMN("cube_us", PIPE_CUBE),
-    PIPE_COLUMN("vec_us", PIPE_VEC),
-    PIPE_COLUMN("scalar_us", PIPE_SCALAR),
-    PIPE_COLUMN("mte1_us", PIPE_MTE1),
-    PIPE_COLUMN("mte2_us", PIPE_MTE2),
-    PIPE_COLUMN("mte3_us", PIPE_MTE3),
-    PIPE_COLUMN("fixpipe_us", PIPE_FIXPIPE),
+    COLUMN(struct op_block, block_id, COLUMN_INDEX | OR_NULL, "The block's number."),
+    COLUMN(struct op_block, sub_block_id, COLUMN_STRING | OR_NULL, "cube0, vector0 or vector1."),
+    COLUMN_NAMED(struct op_block, side, core_side_names, "The kind of core."),
+    COLUMN(struct op_block, time_us, COLUMN_REAL, "How long the core worked."),
+    COLUMN(struct op_block, is_starved, COLUMN_FLAG, "Under a tenth of the slowest of its side."),
+    PIPE_COLUMN("cube_us", PIPE_CUBE, "In the cube pipe."),
+    PIPE_COLUMN("vec_us", PIPE_VEC, "In the vector pipe."),
+    PIPE_COLUMN("scalar_us", PIPE_SCALAR, "In the scalar pipe."),
+    PIPE_COLUMN("mte1_us", PIPE_MTE1, "In the pipe MTE1."),
+    PIPE_COLUMN("mte2_us", PIPE_MTE2, "In the pipe MTE2."),
+    PIPE_COLUMN("mte3_us", PIPE_MTE3, "In the pipe MTE3."),
+    PIPE_COLUMN("fixpipe_us", PIPE_FIXPIPE, "In the fixpipe."),
 };
 
 static const struct column metric_columns[] = {
-    COLUMN(struct op_metric, file, COLUMN_STRING),  COLUMN(struct op_metric, name, COLUMN_STRING),
-    COLUMN(struct op_metric, rows, COLUMN_INTEGER), COLUMN(struct op_metric, min, COLUMN_REAL),
-    COLUMN(struct op_metric, mean, COLUMN_REAL),    COLUMN(struct op_metric, max, COLUMN_REAL),
-    COLUMN(struct op_metric, sum, COLUMN_REAL),
+    COLUMN(struct op_metric, file, COLUMN_STRING | OR_NULL, "Its table, such as Memory."),
+    COLUMN(struct op_metric, name, COLUMN_STRING | OR_NULL, "Its column, which names its unit."),
+    COLUMN(struct op_metric, rows, COLUMN_INTEGER, "How many have a number there."),
+    COLUMN(struct op_metric, min, COLUMN_REAL, "The lowest."),
+    COLUMN(struct op_metric, mean, COLUMN_REAL | OR_NULL, "Their mean."),
+    COLUMN(struct op_metric, max, COLUMN_REAL, "The highest."),
+    COLUMN(struct op_metric, sum, COLUMN_REAL | OR_NULL, "Their sum."),
 };
 
-const struct table op_block_table = TABLE("op_block", struct op_block, block_columns);
-const struct table op_metric_table = TABLE("op_metric", struct op_metric, metric_columns);
+const struct table op_block_table =
+    TABLE("op_block", struct op_block, block_columns, "OpBlock", "One core's part in the launch.");
+const struct table op_metric_table =
+    TABLE("op_metric", struct op_metric, metric_columns, "OpMetric",
+          "One counter of an operator profile, over its cores.");
 const struct table op_profile_table = {"kernel.op_profile", sizeof(struct op_profile)};
 
 const struct op_profile *op_profile_of(const struct artifact *artifact)

@@ -31,25 +31,32 @@ struct line {
 };
 
 static const struct column instruction_columns[] = {
-    COLUMN(struct instruction, core, COLUMN_STRING),
-    COLUMN(struct instruction, instr, COLUMN_STRING),
-    COLUMN(struct instruction, addr, COLUMN_STRING),
-    COLUMN(struct instruction, pipe, COLUMN_STRING),
-    COLUMN(struct instruction, calls, COLUMN_INTEGER),
-    COLUMN(struct instruction, cycles, COLUMN_INTEGER),
-    COLUMN(struct instruction, time_us, COLUMN_REAL),
-    COLUMN(struct instruction, detail, COLUMN_STRING),
+    COLUMN(struct instruction, core, COLUMN_STRING | OR_NULL, "The simulated core."),
+    COLUMN(struct instruction, instr, COLUMN_STRING | OR_NULL, "The instruction."),
+    COLUMN(struct instruction, addr, COLUMN_STRING | OR_NULL, "Its address."),
+    COLUMN(struct instruction, pipe, COLUMN_STRING | OR_NULL, "The pipe that runs it."),
+    COLUMN(struct instruction, calls, COLUMN_INTEGER | OR_NULL, "How often it ran."),
+    COLUMN(struct instruction, cycles, COLUMN_INTEGER | OR_NULL, "Summed over its calls."),
+    COLUMN(struct instruction, time_us, COLUMN_REAL | OR_NULL, "The same as a time."),
+    COLUMN(struct instruction, detail, COLUMN_STRING | OR_NULL, "As the simulator wrote it."),
 };
 
 static const struct column line_columns[] = {
-    COLUMN(struct line, core, COLUMN_STRING),    COLUMN(struct line, path, COLUMN_STRING),
-    COLUMN(struct line, line, COLUMN_INTEGER),   COLUMN(struct line, calls, COLUMN_INTEGER),
-    COLUMN(struct line, cycles, COLUMN_INTEGER), COLUMN(struct line, time_us, COLUMN_REAL),
+    COLUMN(struct line, core, COLUMN_STRING | OR_NULL, "The simulated core."),
+    COLUMN(struct line, path, COLUMN_STRING | OR_NULL, "The source file."),
+    COLUMN(struct line, line, COLUMN_INTEGER | OR_NULL, "The line in that file."),
+    COLUMN(struct line, calls, COLUMN_INTEGER | OR_NULL, "How often it ran."),
+    COLUMN(struct line, cycles, COLUMN_INTEGER | OR_NULL, "Summed over its calls."),
+    COLUMN(struct line, time_us, COLUMN_REAL | OR_NULL, "The same as a time."),
 };
 
 const struct table simulated_instruction_table =
-    TABLE("instruction", struct instruction, instruction_columns);
-const struct table simulated_line_table = TABLE("line", struct line, line_columns);
+    TABLE("instruction", struct instruction, instruction_columns, "SimulatedInstruction",
+          "One instruction on one simulated core.");
+const struct table simulated_line_table =
+    TABLE("line", struct line, line_columns, "SimulatedLine",
+          "One source line on one simulated core. It includes all that is inlined into it, so "
+          "lines must not be added up.");
 
 enum csv_column {
     CALLS,

@@ -6,46 +6,51 @@
 
 static const char *const change_names[] = {"removed", "added"};
 
-#define OPERATION_COLUMN(member, column_type)                                                      \
-    {                                                                                              \
-        .name = #member, .type = (column_type),                                                    \
-        .offset = offsetof(struct op_change, operation.member)                                     \
-    }
+#define OPERATION_COLUMN(member, column_type, description)                                         \
+    COLUMN_AS(#member, struct op_change, operation.member, column_type, description)
 
 static const struct column change_columns[] = {
-    COLUMN_NAMED(struct op_change, change, change_names),
-    OPERATION_COLUMN(function, COLUMN_INDEX),
-    OPERATION_COLUMN(index, COLUMN_INDEX),
-    OPERATION_COLUMN(opmagic, COLUMN_INTEGER),
-    OPERATION_COLUMN(opcode, COLUMN_STRING),
-    OPERATION_COLUMN(latency, COLUMN_INTEGER),
-    OPERATION_COLUMN(signature, COLUMN_STRING),
-    OPERATION_COLUMN(label, COLUMN_STRING),
-    OPERATION_COLUMN(file, COLUMN_STRING),
-    OPERATION_COLUMN(line, COLUMN_INDEX),
+    COLUMN_NAMED(struct op_change, change, change_names, "What the pass did to it."),
+    OPERATION_COLUMN(function, COLUMN_INDEX, "The `id` of its function."),
+    OPERATION_COLUMN(index, COLUMN_INDEX,
+                     "In the dump before the pass if it was removed, else in the one after."),
+    OPERATION_COLUMN(opmagic, COLUMN_INTEGER, "The compiler's number for the operation."),
+    OPERATION_COLUMN(opcode, COLUMN_STRING, "What the operation does."),
+    OPERATION_COLUMN(latency, COLUMN_INTEGER, "The compiler's estimate, in cycles."),
+    OPERATION_COLUMN(signature, COLUMN_STRING | OR_NULL,
+                     "The opcode with the shapes and types of its operands."),
+    OPERATION_COLUMN(label, COLUMN_STRING | OR_NULL, "The label that the source gave it."),
+    OPERATION_COLUMN(file, COLUMN_STRING | OR_NULL, "The source file that it comes from."),
+    OPERATION_COLUMN(line, COLUMN_INDEX | OR_NULL, "The line in that file."),
 };
 
 static const struct column opcode_columns[] = {
-    COLUMN(struct op_opcode_change, opcode, COLUMN_STRING),
-    COLUMN(struct op_opcode_change, before, COLUMN_INDEX),
-    COLUMN(struct op_opcode_change, after, COLUMN_INDEX),
-    COLUMN(struct op_opcode_change, removed, COLUMN_INDEX),
-    COLUMN(struct op_opcode_change, added, COLUMN_INDEX),
+    COLUMN(struct op_opcode_change, opcode, COLUMN_STRING, "What the operation does."),
+    COLUMN(struct op_opcode_change, before, COLUMN_INDEX, "Its operations before the pass."),
+    COLUMN(struct op_opcode_change, after, COLUMN_INDEX, "Those after it."),
+    COLUMN(struct op_opcode_change, removed, COLUMN_INDEX, "Those that it removed."),
+    COLUMN(struct op_opcode_change, added, COLUMN_INDEX, "Those that it added."),
 };
 
 static const struct column side_columns[] = {
-    COLUMN(struct op_pass_side, path, COLUMN_STRING),
-    COLUMN(struct op_pass_side, artifact, COLUMN_STRING),
-    COLUMN(struct op_pass_side, ops, COLUMN_INTEGER),
-    COLUMN(struct op_pass_side, edges, COLUMN_INTEGER),
-    COLUMN(struct op_pass_side, depth, COLUMN_INTEGER),
-    COLUMN(struct op_pass_side, critical_latency, COLUMN_INTEGER),
+    COLUMN(struct op_pass_side, path, COLUMN_STRING, "In the upload."),
+    COLUMN(struct op_pass_side, artifact, COLUMN_STRING,
+           "The id of that dump as an operation graph."),
+    COLUMN(struct op_pass_side, ops, COLUMN_INTEGER, "Its operations."),
+    COLUMN(struct op_pass_side, edges, COLUMN_INTEGER, "Its distinct edges."),
+    COLUMN(struct op_pass_side, depth, COLUMN_INTEGER | OR_NULL, "The largest of any function."),
+    COLUMN(struct op_pass_side, critical_latency, COLUMN_INTEGER | OR_NULL,
+           "The largest of any function."),
 };
 
-const struct table op_change_table = TABLE("op_change", struct op_change, change_columns);
+const struct table op_change_table =
+    TABLE("op_change", struct op_change, change_columns, "OpChange",
+          "An operation that a pass removed or added.");
 const struct table op_opcode_change_table =
-    TABLE("op_opcode_change", struct op_opcode_change, opcode_columns);
-const struct table op_pass_side_table = TABLE("op_pass_side", struct op_pass_side, side_columns);
+    TABLE("op_opcode_change", struct op_opcode_change, opcode_columns, "OpOpcodeChange",
+          "What a pass did to one opcode.");
+const struct table op_pass_side_table = TABLE("op_pass_side", struct op_pass_side, side_columns,
+                                              "OpPassSide", "The dump before or after a pass.");
 
 struct differ {
     struct store *store;

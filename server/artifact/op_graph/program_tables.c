@@ -9,82 +9,101 @@ const char *const op_pipe_names[OP_PIPE_COUNT] = {"S",    "V",    "M",   "MTE1",
                                                   "MTE2", "MTE3", "FIX", "UNKNOWN"};
 
 static const struct column function_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct op_function, name, COLUMN_STRING),
-    COLUMN(struct op_function, funcmagic, COLUMN_INTEGER),
-    COLUMN(struct op_function, hash, COLUMN_STRING),
-    COLUMN(struct op_function, graphtype, COLUMN_INTEGER),
-    COLUMN(struct op_function, ops, COLUMN_INDEX),
-    COLUMN(struct op_function, tensors, COLUMN_INDEX),
-    COLUMN(struct op_function, rawtensors, COLUMN_INDEX),
-    COLUMN(struct op_function, edge_entries, COLUMN_INTEGER),
-    COLUMN(struct op_function, edges, COLUMN_INTEGER),
-    COLUMN(struct op_function, self_edges, COLUMN_INTEGER),
-    COLUMN(struct op_function, sources, COLUMN_INDEX),
-    COLUMN(struct op_function, sinks, COLUMN_INDEX),
-    COLUMN(struct op_function, acyclic, COLUMN_FLAG),
-    COLUMN(struct op_function, depth, COLUMN_INTEGER),
-    COLUMN(struct op_function, critical_latency, COLUMN_INTEGER),
-    COLUMN(struct op_function, multi_producer_tensors, COLUMN_INDEX),
-    COLUMN(struct op_function, alloc_ops, COLUMN_INDEX),
-    COLUMN(struct op_function, colour_count, COLUMN_INDEX),
-    COLUMN(struct op_function, zero_hash_ops, COLUMN_INDEX),
-    COLUMN(struct op_function, distinct_signatures, COLUMN_INDEX),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN(struct op_function, name, COLUMN_STRING | OR_NULL, "As the compiler names it."),
+    COLUMN(struct op_function, funcmagic, COLUMN_INTEGER | OR_NULL,
+           "The compiler's number for it."),
+    COLUMN(struct op_function, hash, COLUMN_STRING | OR_NULL, "The compiler's hash of it."),
+    COLUMN(struct op_function, graphtype, COLUMN_INTEGER | OR_NULL,
+           "0 tensor graph, 1 tile graph, 2 root, 3 leaf."),
+    COLUMN(struct op_function, ops, COLUMN_INDEX, "Its operations."),
+    COLUMN(struct op_function, tensors, COLUMN_INDEX, "Its tensors."),
+    COLUMN(struct op_function, rawtensors, COLUMN_INDEX, "The buffers that those lie in."),
+    COLUMN(struct op_function, edge_entries, COLUMN_INTEGER, "Its edges, with repeats."),
+    COLUMN(struct op_function, edges, COLUMN_INTEGER, "Distinct pairs, without self edges."),
+    COLUMN(struct op_function, self_edges, COLUMN_INTEGER, "Where an operation feeds itself."),
+    COLUMN(struct op_function, sources, COLUMN_INDEX, "Operations with no predecessor."),
+    COLUMN(struct op_function, sinks, COLUMN_INDEX, "Operations with no successor."),
+    COLUMN(struct op_function, acyclic, COLUMN_FLAG, "It has no cycle."),
+    COLUMN(struct op_function, depth, COLUMN_INTEGER | OR_NULL,
+           "The operations on the longest path. Null with a cycle."),
+    COLUMN(struct op_function, critical_latency, COLUMN_INTEGER | OR_NULL,
+           "The largest sum of latencies on a path. Null with a cycle."),
+    COLUMN(struct op_function, multi_producer_tensors, COLUMN_INDEX,
+           "Tensors that several operations write."),
+    COLUMN(struct op_function, alloc_ops, COLUMN_INDEX, "Operations that only allocate."),
+    COLUMN(struct op_function, colour_count, COLUMN_INDEX,
+           "Operations with no colour count as one."),
+    COLUMN(struct op_function, zero_hash_ops, COLUMN_INDEX, "Operations with no signature."),
+    COLUMN(struct op_function, distinct_signatures, COLUMN_INDEX, "How many signatures it has."),
 };
 
 static const struct column operation_columns[] = {
-    COLUMN(struct op_operation, function, COLUMN_INDEX),
-    COLUMN(struct op_operation, index, COLUMN_INDEX),
-    COLUMN(struct op_operation, opmagic, COLUMN_INTEGER),
-    COLUMN(struct op_operation, opcode, COLUMN_STRING),
-    COLUMN_NAMED(struct op_operation, pipe, op_pipe_names),
-    COLUMN(struct op_operation, colour, COLUMN_INTEGER),
-    COLUMN(struct op_operation, latency, COLUMN_INTEGER),
-    COLUMN(struct op_operation, is_alloc, COLUMN_FLAG),
-    COLUMN(struct op_operation, is_critical, COLUMN_FLAG),
-    COLUMN(struct op_operation, signature, COLUMN_STRING),
-    COLUMN(struct op_operation, label, COLUMN_STRING),
-    COLUMN(struct op_operation, file, COLUMN_STRING),
-    COLUMN(struct op_operation, line, COLUMN_INDEX),
-    COLUMN(struct op_operation, callee, COLUMN_INDEX),
+    COLUMN(struct op_operation, function, COLUMN_INDEX, "The `id` of its function."),
+    COLUMN(struct op_operation, index, COLUMN_INDEX, "Its place in the function."),
+    COLUMN(struct op_operation, opmagic, COLUMN_INTEGER,
+           "The compiler's number for the operation."),
+    COLUMN(struct op_operation, opcode, COLUMN_STRING, "What the operation does."),
+    COLUMN_NAMED(struct op_operation, pipe, op_pipe_names, "The pipe that runs it."),
+    COLUMN(struct op_operation, colour, COLUMN_INTEGER, "Its subgraph; -1 for none."),
+    COLUMN(struct op_operation, latency, COLUMN_INTEGER, "The compiler's estimate, in cycles."),
+    COLUMN(struct op_operation, is_alloc, COLUMN_FLAG, "It only allocates."),
+    COLUMN(struct op_operation, is_critical, COLUMN_FLAG, "It lies on the critical path."),
+    COLUMN(struct op_operation, signature, COLUMN_STRING | OR_NULL,
+           "The opcode with the shapes and types of its operands."),
+    COLUMN(struct op_operation, label, COLUMN_STRING | OR_NULL,
+           "The label that the source gave it."),
+    COLUMN(struct op_operation, file, COLUMN_STRING | OR_NULL,
+           "The source file that it comes from."),
+    COLUMN(struct op_operation, line, COLUMN_INDEX | OR_NULL, "The line in that file."),
+    COLUMN(struct op_operation, callee, COLUMN_INDEX | OR_NULL,
+           "The id of the function that it calls."),
 };
 
 static const struct column tensor_columns[] = {
-    COLUMN(struct op_tensor, function, COLUMN_INDEX),
-    COLUMN(struct op_tensor, index, COLUMN_INDEX),
-    COLUMN(struct op_tensor, magic, COLUMN_INTEGER),
-    COLUMN(struct op_tensor, rawmagic, COLUMN_INTEGER),
-    COLUMN(struct op_tensor, symbol, COLUMN_STRING),
-    COLUMN(struct op_tensor, shape, COLUMN_STRING),
-    COLUMN(struct op_tensor, datatype, COLUMN_STRING),
-    COLUMN(struct op_tensor, memory, COLUMN_STRING),
+    COLUMN(struct op_tensor, function, COLUMN_INDEX, "The `id` of its function."),
+    COLUMN(struct op_tensor, index, COLUMN_INDEX, "Its place in the function."),
+    COLUMN(struct op_tensor, magic, COLUMN_INTEGER | OR_NULL, "The compiler's number for it."),
+    COLUMN(struct op_tensor, rawmagic, COLUMN_INTEGER | OR_NULL,
+           "That for the buffer that it lies in."),
+    COLUMN(struct op_tensor, symbol, COLUMN_STRING | OR_NULL, "Its name in the source."),
+    COLUMN(struct op_tensor, shape, COLUMN_STRING | OR_NULL, "As in 16,64."),
+    COLUMN(struct op_tensor, datatype, COLUMN_STRING | OR_NULL, "Of its elements."),
+    COLUMN(struct op_tensor, memory, COLUMN_STRING | OR_NULL, "The memory that holds it."),
 };
 
 static const struct column colour_columns[] = {
-    COLUMN(struct op_colour, function, COLUMN_INDEX),
-    COLUMN(struct op_colour, colour, COLUMN_INTEGER),
-    COLUMN(struct op_colour, label, COLUMN_STRING),
-    COLUMN(struct op_colour, ops, COLUMN_INDEX),
-    COLUMN(struct op_colour, latency, COLUMN_INTEGER),
+    COLUMN(struct op_colour, function, COLUMN_INDEX, "The `id` of its function."),
+    COLUMN(struct op_colour, colour, COLUMN_INTEGER,
+           "Its number; -1 for the operations with none."),
+    COLUMN(struct op_colour, label, COLUMN_STRING | OR_NULL, "The first among its operations."),
+    COLUMN(struct op_colour, ops, COLUMN_INDEX, "Its operations."),
+    COLUMN(struct op_colour, latency, COLUMN_INTEGER, "The compiler's estimate, in cycles."),
 };
 
 static const struct column signature_columns[] = {
-    COLUMN(struct op_signature, function, COLUMN_INDEX),
-    COLUMN(struct op_signature, text, COLUMN_STRING),
-    COLUMN(struct op_signature, hash, COLUMN_STRING),
-    COLUMN_NAMED(struct op_signature, pipe, op_pipe_names),
-    COLUMN(struct op_signature, count, COLUMN_INDEX),
-    COLUMN(struct op_signature, latency, COLUMN_INTEGER),
-    COLUMN(struct op_signature, first_index, COLUMN_INDEX),
+    COLUMN(struct op_signature, function, COLUMN_INDEX, "The `id` of its function."),
+    COLUMN(struct op_signature, text, COLUMN_STRING,
+           "The opcode with the shapes and types of its operands."),
+    COLUMN(struct op_signature, hash, COLUMN_STRING, "The compiler's hash of it."),
+    COLUMN_NAMED(struct op_signature, pipe, op_pipe_names, "The pipe that runs it."),
+    COLUMN(struct op_signature, count, COLUMN_INDEX, "The operations that have it."),
+    COLUMN(struct op_signature, latency, COLUMN_INTEGER, "The compiler's estimate, in cycles."),
+    COLUMN(struct op_signature, first_index, COLUMN_INDEX, "The `index` of the first of them."),
 };
 
-const struct table op_function_table = TABLE("op_function", struct op_function, function_columns);
+const struct table op_function_table = TABLE("op_function", struct op_function, function_columns,
+                                             "OpFunction", "A function of an operation graph.");
 const struct table op_operation_table =
-    TABLE("op_operation", struct op_operation, operation_columns);
-const struct table op_tensor_table = TABLE("op_tensor", struct op_tensor, tensor_columns);
-const struct table op_colour_table = TABLE("op_colour", struct op_colour, colour_columns);
+    TABLE("op_operation", struct op_operation, operation_columns, "OpOperation",
+          "An operation of a function.");
+const struct table op_tensor_table =
+    TABLE("op_tensor", struct op_tensor, tensor_columns, "OpTensor", "A tensor of a function.");
+const struct table op_colour_table = TABLE("op_colour", struct op_colour, colour_columns,
+                                           "OpColour", "A subgraph, which runs as one task.");
 const struct table op_signature_table =
-    TABLE("op_signature", struct op_signature, signature_columns);
+    TABLE("op_signature", struct op_signature, signature_columns, "OpSignature",
+          "The operations of a function that have one signature.");
 const struct table recorded_dependency_table = {.name = "op_dependency",
                                                 .row_size = sizeof(struct recorded_dependency)};
 const struct table op_inputs_table = ADJACENCY_TABLE("op_inputs");

@@ -4,55 +4,65 @@
 #include "tasks.h"
 
 static const struct column task_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct op_task, seq, COLUMN_INDEX),
-    COLUMN(struct op_task, task, COLUMN_INDEX),
-    COLUMN(struct op_task, leaf, COLUMN_STRING),
-    COLUMN(struct op_task, leaf_hash, COLUMN_STRING),
-    COLUMN(struct op_task, core_type, COLUMN_STRING),
-    COLUMN(struct op_task, block, COLUMN_INDEX),
-    COLUMN(struct op_task, start_ns, COLUMN_INSTANT),
-    COLUMN(struct op_task, duration_ns, COLUMN_INTEGER),
-    COLUMN(struct op_task, wait_schedule_ns, COLUMN_INTEGER),
-    COLUMN(struct op_task, wait_predecessor_ns, COLUMN_INTEGER),
-    COLUMN(struct op_task, is_critical, COLUMN_FLAG),
-    COLUMN(struct op_task, slice, COLUMN_INDEX),
-    COLUMN(struct op_task, leaf_function, COLUMN_INDEX),
-    COLUMN(struct op_task, root_function, COLUMN_INDEX),
-    COLUMN(struct op_task, call_index, COLUMN_INDEX),
-    COLUMN(struct op_task, call_opmagic, COLUMN_INTEGER),
-    COLUMN(struct op_task, label, COLUMN_STRING),
-    COLUMN(struct op_task, file, COLUMN_STRING),
-    COLUMN(struct op_task, line, COLUMN_INDEX),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
+    COLUMN(struct op_task, seq, COLUMN_INDEX, "The sequence that it belongs to."),
+    COLUMN(struct op_task, task, COLUMN_INDEX, "Its number there."),
+    COLUMN(struct op_task, leaf, COLUMN_STRING | OR_NULL, "The name of its leaf function."),
+    COLUMN(struct op_task, leaf_hash, COLUMN_STRING | OR_NULL, "That function's hash."),
+    COLUMN(struct op_task, core_type, COLUMN_STRING | OR_NULL, "The kind of core that runs it."),
+    COLUMN(struct op_task, block, COLUMN_INDEX | OR_NULL, "The number of its core."),
+    COLUMN(struct op_task, start_ns, COLUMN_INSTANT | OR_NULL,
+           "Null, like its other times, if it was not timed."),
+    COLUMN(struct op_task, duration_ns, COLUMN_INTEGER | OR_NULL, "How long it ran."),
+    COLUMN(struct op_task, wait_schedule_ns, COLUMN_INTEGER | OR_NULL,
+           "It was ready and its core was free."),
+    COLUMN(struct op_task, wait_predecessor_ns, COLUMN_INTEGER | OR_NULL,
+           "Its core was free, but its predecessors had not ended."),
+    COLUMN(struct op_task, is_critical, COLUMN_FLAG, "It lies on the critical path."),
+    COLUMN(struct op_task, slice, COLUMN_INDEX | OR_NULL, "On the artifact's timeline."),
+    COLUMN(struct op_task, leaf_function, COLUMN_INDEX | OR_NULL,
+           "A function of the program's artifact."),
+    COLUMN(struct op_task, root_function, COLUMN_INDEX | OR_NULL,
+           "The function there that calls it."),
+    COLUMN(struct op_task, call_index, COLUMN_INDEX | OR_NULL, "The `index` of that call."),
+    COLUMN(struct op_task, call_opmagic, COLUMN_INTEGER | OR_NULL, "The `opmagic` of that call."),
+    COLUMN(struct op_task, label, COLUMN_STRING | OR_NULL, "The label that the source gave it."),
+    COLUMN(struct op_task, file, COLUMN_STRING | OR_NULL, "The source file that it comes from."),
+    COLUMN(struct op_task, line, COLUMN_INDEX | OR_NULL, "The line in that file."),
 };
 
 static const struct column core_columns[] = {
-    COLUMN(struct op_core, block, COLUMN_INDEX),
-    COLUMN(struct op_core, core_type, COLUMN_STRING),
-    COLUMN(struct op_core, tasks, COLUMN_INDEX),
-    COLUMN(struct op_core, busy_ns, COLUMN_INTEGER),
-    COLUMN(struct op_core, wait_schedule_ns, COLUMN_INTEGER),
-    COLUMN(struct op_core, wait_predecessor_ns, COLUMN_INTEGER),
-    COLUMN(struct op_core, utilisation_percent, COLUMN_REAL),
+    COLUMN(struct op_core, block, COLUMN_INDEX, "The core's number."),
+    COLUMN(struct op_core, core_type, COLUMN_STRING, "The kind of core."),
+    COLUMN(struct op_core, tasks, COLUMN_INDEX, "How many it ran."),
+    COLUMN(struct op_core, busy_ns, COLUMN_INTEGER, "Their summed time."),
+    COLUMN(struct op_core, wait_schedule_ns, COLUMN_INTEGER, "Summed over its tasks."),
+    COLUMN(struct op_core, wait_predecessor_ns, COLUMN_INTEGER, "Summed over its tasks."),
+    COLUMN(struct op_core, utilisation_percent, COLUMN_REAL | OR_NULL,
+           "Busy time over the run's span."),
 };
 
 static const struct column leaf_columns[] = {
-    COLUMN(struct op_leaf, leaf, COLUMN_STRING),
-    COLUMN(struct op_leaf, leaf_function, COLUMN_INDEX),
-    COLUMN(struct op_leaf, tasks, COLUMN_INDEX),
-    COLUMN(struct op_leaf, total_ns, COLUMN_INTEGER),
-    COLUMN(struct op_leaf, max_ns, COLUMN_INTEGER),
-    COLUMN(struct op_leaf, critical_tasks, COLUMN_INDEX),
-    COLUMN(struct op_leaf, critical_ns, COLUMN_INTEGER),
-    COLUMN(struct op_leaf, longest_task, COLUMN_INDEX),
-    COLUMN(struct op_leaf, label, COLUMN_STRING),
-    COLUMN(struct op_leaf, file, COLUMN_STRING),
-    COLUMN(struct op_leaf, line, COLUMN_INDEX),
+    COLUMN(struct op_leaf, leaf, COLUMN_STRING, "Its name, or else its hash."),
+    COLUMN(struct op_leaf, leaf_function, COLUMN_INDEX | OR_NULL,
+           "A function of the program's artifact."),
+    COLUMN(struct op_leaf, tasks, COLUMN_INDEX, "How many run it."),
+    COLUMN(struct op_leaf, total_ns, COLUMN_INTEGER, "Their summed time."),
+    COLUMN(struct op_leaf, max_ns, COLUMN_INTEGER, "The longest."),
+    COLUMN(struct op_leaf, critical_tasks, COLUMN_INDEX, "Those on the critical path."),
+    COLUMN(struct op_leaf, critical_ns, COLUMN_INTEGER, "Their time."),
+    COLUMN(struct op_leaf, longest_task, COLUMN_INDEX, "The `id` of the longest."),
+    COLUMN(struct op_leaf, label, COLUMN_STRING | OR_NULL, "The label that the source gave it."),
+    COLUMN(struct op_leaf, file, COLUMN_STRING | OR_NULL, "The source file that it comes from."),
+    COLUMN(struct op_leaf, line, COLUMN_INDEX | OR_NULL, "The line in that file."),
 };
 
-const struct table op_task_table = TABLE("op_task", struct op_task, task_columns);
-const struct table op_core_table = TABLE("op_core", struct op_core, core_columns);
-const struct table op_leaf_table = TABLE("op_leaf", struct op_leaf, leaf_columns);
+const struct table op_task_table =
+    TABLE("op_task", struct op_task, task_columns, "OpTask", "A task of a PyPTO run or topology.");
+const struct table op_core_table =
+    TABLE("op_core", struct op_core, core_columns, "OpCore", "A core of a PyPTO run.");
+const struct table op_leaf_table = TABLE("op_leaf", struct op_leaf, leaf_columns, "OpLeaf",
+                                         "The timed tasks that run one leaf function.");
 const struct table op_run_summary_table = {.name = "op_run",
                                            .row_size = sizeof(struct op_run_summary)};
 const struct table op_successors_table = ADJACENCY_TABLE("op_successors");

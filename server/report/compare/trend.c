@@ -15,30 +15,32 @@ struct point {
     uint32_t name;
 };
 
-#define PART(name, part)                                                                           \
-    {                                                                                              \
-        name, COLUMN_INTEGER, offsetof(struct point, parts_ns[part])                               \
-    }
+#define PART(name, part, description)                                                              \
+    COLUMN_AS(name, struct point, parts_ns[part], COLUMN_INTEGER | OR_NULL, description)
 
 static const struct column columns[] = {
-    COLUMN(struct point, id, COLUMN_STRING),
-    COLUMN(struct point, name, COLUMN_STRING),
-    COLUMN(struct point, created_ns, COLUMN_INSTANT),
-    COLUMN(struct point, steps, COLUMN_INTEGER),
-    COLUMN(struct point, ranks, COLUMN_INTEGER),
-    COLUMN(struct point, step_time_ns, COLUMN_INTEGER),
-    COLUMN(struct point, noise_ns, COLUMN_INTEGER),
-    PART("mean_step_time_ns", PART_MEAN_STEP),
-    PART("before_step_ns", PART_BEFORE_STEP),
-    PART("computing_ns", PART_COMPUTING),
-    PART("exposed_communication_ns", PART_EXPOSED_COMMUNICATION),
-    PART("free_ns", PART_FREE),
-    PART("overlapped_communication_ns", PART_OVERLAPPED_COMMUNICATION),
-    COLUMN(struct point, peak_allocated_bytes, COLUMN_INTEGER),
-    COLUMN(struct point, peak_reserved_bytes, COLUMN_INTEGER),
+    COLUMN(struct point, id, COLUMN_STRING, "The run's id."),
+    COLUMN(struct point, name, COLUMN_STRING | OR_NULL, "The run's name."),
+    COLUMN(struct point, created_ns, COLUMN_INSTANT, "When it was made."),
+    COLUMN(struct point, steps, COLUMN_INTEGER | OR_NULL, "Those with work on a device."),
+    COLUMN(struct point, ranks, COLUMN_INTEGER | OR_NULL, "How many it has."),
+    COLUMN(struct point, step_time_ns, COLUMN_INTEGER | OR_NULL, "The median."),
+    COLUMN(struct point, noise_ns, COLUMN_INTEGER | OR_NULL, "Half its 95% confidence interval."),
+    PART("mean_step_time_ns", PART_MEAN_STEP, "The mean."),
+    PART("before_step_ns", PART_BEFORE_STEP, "The mean gap before a step's first work."),
+    PART("computing_ns", PART_COMPUTING, "Per step and device."),
+    PART("exposed_communication_ns", PART_EXPOSED_COMMUNICATION, "Per step and device."),
+    PART("free_ns", PART_FREE, "Per step and device."),
+    PART("overlapped_communication_ns", PART_OVERLAPPED_COMMUNICATION, "Per step and device."),
+    COLUMN(struct point, peak_allocated_bytes, COLUMN_INTEGER | OR_NULL,
+           "Of the device with the most."),
+    COLUMN(struct point, peak_reserved_bytes, COLUMN_INTEGER | OR_NULL,
+           "Of the device with the most."),
 };
 
-const struct table trend_table = TABLE("trend", struct point, columns);
+const struct table trend_table =
+    TABLE("trend", struct point, columns, "TrendPoint",
+          "One run. Its figures are null if it has none, or has to be rebuilt first.");
 
 void trend_add(struct store *trend, const char *id, const char *name, int64_t created_ns,
                const char *folder)

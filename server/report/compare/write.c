@@ -39,46 +39,57 @@ static const struct {
     [REASON_MEMORY] = {"memory", "That passes the threshold for memory."},
 };
 
-#define FIGURE(name, member)                                                                       \
-    {                                                                                              \
-        name, COLUMN_INTEGER, offsetof(struct difference, member)                                  \
-    }
+#define FIGURE(name, member, description)                                                          \
+    COLUMN_AS(name, struct difference, member, COLUMN_INTEGER | OR_NULL, description)
 
 static const struct column time_columns[] = {
-    COLUMN(struct difference, name, COLUMN_STRING),
-    COLUMN_NAMED(struct difference, status, change_names),
-    FIGURE("baseline_ns", baseline),
-    FIGURE("run_ns", run),
-    FIGURE("change_ns", change),
-    COLUMN(struct difference, change_ratio, COLUMN_REAL),
-    FIGURE("noise_ns", noise),
+    COLUMN(struct difference, name, COLUMN_STRING | OR_NULL, "What is compared."),
+    COLUMN_NAMED(struct difference, status, change_names,
+                 "Inconclusive is past the threshold, but not known to be past the noise."),
+    FIGURE("baseline_ns", baseline, "In the baseline."),
+    FIGURE("run_ns", run, "In the run."),
+    FIGURE("change_ns", change, "The run's less the baseline's."),
+    COLUMN(struct difference, change_ratio, COLUMN_REAL | OR_NULL,
+           "The change over the baseline's figure."),
+    FIGURE("noise_ns", noise,
+           "Half the 95% confidence interval of the change. Null if it is unknown."),
     /* Only kernels, operators and collectives have the last three. */
-    COLUMN_NAMED(struct difference, kind, kind_names),
-    COLUMN(struct difference, baseline_count, COLUMN_REAL),
-    COLUMN(struct difference, run_count, COLUMN_REAL),
+    COLUMN_NAMED(struct difference, kind, kind_names, "What the name is of."),
+    COLUMN(struct difference, baseline_count, COLUMN_REAL | OR_NULL,
+           "Calls per step and device, in the baseline."),
+    COLUMN(struct difference, run_count, COLUMN_REAL | OR_NULL, "The same in the run."),
 };
 
 static const struct column memory_columns[] = {
-    COLUMN(struct difference, name, COLUMN_STRING),
-    COLUMN_NAMED(struct difference, status, change_names),
-    FIGURE("baseline_bytes", baseline),
-    FIGURE("run_bytes", run),
-    FIGURE("change_bytes", change),
-    COLUMN(struct difference, change_ratio, COLUMN_REAL),
+    COLUMN(struct difference, name, COLUMN_STRING, "peak_allocated or peak_reserved."),
+    COLUMN_NAMED(struct difference, status, change_names, "How it changed."),
+    FIGURE("baseline_bytes", baseline, "In the baseline."),
+    FIGURE("run_bytes", run, "In the run."),
+    FIGURE("change_bytes", change, "The run's less the baseline's."),
+    COLUMN(struct difference, change_ratio, COLUMN_REAL | OR_NULL,
+           "The change over the baseline's figure."),
 };
 
 static const struct column setting_columns[] = {
-    COLUMN(struct setting_difference, name, COLUMN_STRING),
-    COLUMN(struct setting_difference, baseline, COLUMN_STRING),
-    COLUMN(struct setting_difference, run, COLUMN_STRING),
+    COLUMN(struct setting_difference, name, COLUMN_STRING, "The version or setting."),
+    COLUMN(struct setting_difference, baseline, COLUMN_STRING | OR_NULL,
+           "Null if the baseline does not state it."),
+    COLUMN(struct setting_difference, run, COLUMN_STRING | OR_NULL,
+           "Null if the run does not state it."),
 };
 
-static const struct table item_table = TABLE("differences", struct difference, time_columns);
-static const struct table part_table = {"parts", sizeof(struct difference), time_columns,
-                                        COUNT_OF(time_columns) - 3};
-static const struct table memory_table = TABLE("memory", struct difference, memory_columns);
+static const struct table item_table =
+    TABLE("differences", struct difference, time_columns, "TotalDifference",
+          "A kernel, operator or collective in two runs, per step and device.");
+static const struct table part_table =
+    TABLE_OF_SOME("parts", struct difference, time_columns, COUNT_OF(time_columns) - 3,
+                  "TimeDifference", "A time in two runs, per step and device.");
+static const struct table memory_table =
+    TABLE("memory", struct difference, memory_columns, "MemoryDifference",
+          "The peak of the device with the most.");
 static const struct table setting_table =
-    TABLE("settings", struct setting_difference, setting_columns);
+    TABLE("settings", struct setting_difference, setting_columns, "SettingDifference",
+          "A version or setting that differs between two runs.");
 
 struct table_view comparison_differences(const struct comparison *comparison)
 {

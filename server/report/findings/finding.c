@@ -31,21 +31,26 @@ static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
 };
 
 static const struct column finding_columns[] = {
-    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id),
-    COLUMN(struct finding_row, code, COLUMN_STRING),
-    COLUMN_NAMED(struct finding_row, severity, severity_names),
-    COLUMN(struct finding_row, impact_ns, COLUMN_INTEGER),
-    COLUMN(struct finding_row, impact_ratio, COLUMN_REAL),
-    COLUMN(struct finding_row, title, COLUMN_STRING),
-    COLUMN(struct finding_row, detail, COLUMN_STRING),
-    COLUMN(struct finding_row, action, COLUMN_STRING),
-    COLUMN(struct finding_row, subject, COLUMN_JSON),
-    COLUMN(struct finding_row, evidence, COLUMN_JSON),
+    COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the ranking."),
+    COLUMN(struct finding_row, code, COLUMN_STRING, "Stable, for programs."),
+    COLUMN_NAMED(struct finding_row, severity, severity_names, "How much it matters."),
+    COLUMN(struct finding_row, impact_ns, COLUMN_INTEGER,
+           "The wall-clock time that a fix could take off the profiled part of the job."),
+    COLUMN(struct finding_row, impact_ratio, COLUMN_REAL | OR_NULL, "Of `profiled_ns`."),
+    COLUMN(struct finding_row, title, COLUMN_STRING, "What is wrong, in one line."),
+    COLUMN(struct finding_row, detail, COLUMN_STRING, "The figures behind it."),
+    COLUMN(struct finding_row, action, COLUMN_STRING | OR_NULL, "What to change."),
+    COLUMN(struct finding_row, subject, COLUMN_JSON, "What it is about, for programs.",
+           .schema = "FindingSubject"),
+    COLUMN(struct finding_row, evidence, COLUMN_JSON, "Views that show it.",
+           .schema = "Evidence[]"),
 };
 
 const struct table finding_tables[LANGUAGE_COUNT] = {
-    TABLE("finding", struct finding_row, finding_columns),
-    TABLE("finding_zh", struct finding_row, finding_columns),
+    TABLE("finding", struct finding_row, finding_columns, "Finding",
+          "One cause, however many ranks it shows on."),
+    TABLE("finding_zh", struct finding_row, finding_columns, "Finding",
+          "One cause, however many ranks it shows on."),
 };
 
 static double impact_ratio(const struct findings *findings, int64_t impact_ns)

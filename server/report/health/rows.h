@@ -54,7 +54,7 @@ struct health_analysis {
     uint32_t reason; /* These three are 0 when no capture lacks it. */
     uint32_t message;
     uint32_t setting;
-    bool available; /* For at least one capture. */
+    bool available;
 };
 
 extern const struct table health_totals_table;

@@ -12,48 +12,63 @@ enum {
 static const char *const health_level_names[HEALTH_LEVEL_COUNT] = {"info", "warning", "error"};
 
 static const struct column capture_columns[] = {
-    COLUMN(struct health_capture, capture, COLUMN_STRING),
-    COLUMN(struct health_capture, path, COLUMN_STRING),
-    COLUMN(struct health_capture, rank, COLUMN_INDEX),
-    COLUMN(struct health_capture, source, COLUMN_STRING),
-    COLUMN(struct health_capture, timeline_file, COLUMN_STRING),
-    COLUMN(struct health_capture, profiler_level, COLUMN_STRING),
-    COLUMN(struct health_capture, error_code, COLUMN_STRING),
-    COLUMN(struct health_capture, warnings, COLUMN_INTEGER),
-    COLUMN(struct health_capture, links, COLUMN_INTEGER),
-    COLUMN(struct health_capture, unpaired_flows, COLUMN_INTEGER),
-    COLUMN(struct health_capture, unbound_flows, COLUMN_INTEGER),
-    COLUMN(struct health_capture, negative_latencies, COLUMN_INTEGER),
-    COLUMN(struct health_capture, min_latency_ns, COLUMN_INTEGER),
+    COLUMN(struct health_capture, capture, COLUMN_STRING, "Its id."),
+    COLUMN(struct health_capture, path, COLUMN_STRING, "In the upload."),
+    COLUMN(struct health_capture, rank, COLUMN_INDEX | OR_NULL, "Its rank in the job."),
+    COLUMN(struct health_capture, source, COLUMN_STRING | OR_NULL,
+           "The form that its timeline was read from."),
+    COLUMN(struct health_capture, timeline_file, COLUMN_STRING | OR_NULL,
+           "The first file of its timeline."),
+    COLUMN(struct health_capture, profiler_level, COLUMN_STRING | OR_NULL, "As it was recorded."),
+    COLUMN(struct health_capture, error_code, COLUMN_STRING | OR_NULL, "Why it could not be read."),
+    COLUMN(struct health_capture, warnings, COLUMN_INTEGER, "How many it has."),
+    COLUMN(struct health_capture, links, COLUMN_INTEGER, "How many it has."),
+    COLUMN(struct health_capture, unpaired_flows, COLUMN_INTEGER,
+           "Flow events that lack their other end."),
+    COLUMN(struct health_capture, unbound_flows, COLUMN_INTEGER, "Flows with no slice at one end."),
+    COLUMN(struct health_capture, negative_latencies, COLUMN_INTEGER,
+           "Host-to-device links whose work starts before their call."),
+    COLUMN(struct health_capture, min_latency_ns, COLUMN_INTEGER | OR_NULL,
+           "The least of a host-to-device link."),
 };
 
 static const struct column issue_columns[] = {
-    COLUMN(struct health_issue, code, COLUMN_STRING),
-    COLUMN_NAMED(struct health_issue, severity, health_level_names),
-    COLUMN(struct health_issue, count, COLUMN_INTEGER),
-    COLUMN(struct health_issue, captures, COLUMN_INTEGER),
-    COLUMN(struct health_issue, message, COLUMN_STRING),
-    COLUMN(struct health_issue, capture, COLUMN_STRING),
-    COLUMN(struct health_issue, rank, COLUMN_INDEX),
-    COLUMN(struct health_issue, file, COLUMN_STRING),
-    COLUMN(struct health_issue, offset, COLUMN_INTEGER),
+    COLUMN(struct health_issue, code, COLUMN_STRING,
+           "That of a warning or a failed capture, or unpaired_flow, unbound_flow, "
+           "negative_latency, missing_rank, repeated_rank or ambiguous_file."),
+    COLUMN_NAMED(struct health_issue, severity, health_level_names, "How much it matters."),
+    COLUMN(struct health_issue, count, COLUMN_INTEGER, "How often it happened."),
+    COLUMN(struct health_issue, captures, COLUMN_INTEGER,
+           "How many captures have it; 0 if it concerns the upload."),
+    COLUMN(struct health_issue, message, COLUMN_STRING, "About the first case."),
+    COLUMN(struct health_issue, capture, COLUMN_STRING | OR_NULL, "Of the first case."),
+    COLUMN(struct health_issue, rank, COLUMN_INDEX | OR_NULL, "Of the first case."),
+    COLUMN(struct health_issue, file, COLUMN_STRING | OR_NULL, "Of the first case."),
+    COLUMN(struct health_issue, offset, COLUMN_INTEGER | OR_NULL, "The first byte concerned."),
 };
 
 static const struct column analysis_columns[] = {
-    COLUMN(struct health_analysis, analysis, COLUMN_STRING),
-    COLUMN(struct health_analysis, available, COLUMN_FLAG),
-    COLUMN(struct health_analysis, captures_lacking, COLUMN_INTEGER),
-    COLUMN(struct health_analysis, reason, COLUMN_STRING),
-    COLUMN(struct health_analysis, message, COLUMN_STRING),
-    COLUMN(struct health_analysis, setting, COLUMN_STRING),
+    COLUMN(struct health_analysis, analysis, COLUMN_STRING,
+           "Its name, such as steps, idle or call_stacks."),
+    COLUMN(struct health_analysis, available, COLUMN_FLAG,
+           "At least one capture has all that it needs."),
+    COLUMN(struct health_analysis, captures_lacking, COLUMN_INTEGER, "How many lack something."),
+    COLUMN(struct health_analysis, reason, COLUMN_STRING | OR_NULL,
+           "A code such as no_timeline; killed_run where no setting would have helped."),
+    COLUMN(struct health_analysis, message, COLUMN_STRING | OR_NULL, "The reason in words."),
+    COLUMN(struct health_analysis, setting, COLUMN_STRING | OR_NULL,
+           "The profiler setting that would supply the data."),
 };
 
 const struct table health_totals_table = {"health.totals", sizeof(struct health_totals)};
 const struct table health_capture_table =
-    TABLE("health_capture", struct health_capture, capture_columns);
-const struct table health_issue_table = TABLE("health_issue", struct health_issue, issue_columns);
+    TABLE("health_capture", struct health_capture, capture_columns, "HealthCapture",
+          "What one capture was read from, and how well it linked.");
+const struct table health_issue_table = TABLE("health_issue", struct health_issue, issue_columns,
+                                              "HealthIssue", "All that has one code.");
 const struct table health_analysis_table =
-    TABLE("health_analysis", struct health_analysis, analysis_columns);
+    TABLE("health_analysis", struct health_analysis, analysis_columns, "HealthAnalysis",
+          "Whether an analysis has all its data.");
 const struct table health_missing_rank_table = {"health.missing_ranks", sizeof(uint32_t)};
 const struct table health_unused_file_table = {"health.unused_files", sizeof(struct input_file)};
 

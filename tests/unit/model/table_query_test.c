@@ -17,12 +17,12 @@ struct item {
 };
 
 static const struct column columns[] = {
-    COLUMN(struct item, start_ns, COLUMN_INSTANT),
-    COLUMN(struct item, duration_ns, COLUMN_INTEGER),
-    COLUMN(struct item, score, COLUMN_REAL),
-    COLUMN(struct item, name, COLUMN_STRING),
+    COLUMN(struct item, start_ns, COLUMN_INSTANT | OR_NULL, "When it starts."),
+    COLUMN(struct item, duration_ns, COLUMN_INTEGER | OR_NULL, "How long it lasts."),
+    COLUMN(struct item, score, COLUMN_REAL | OR_NULL, "Any number."),
+    COLUMN(struct item, name, COLUMN_STRING | OR_NULL, "Any text."),
 };
-static const struct table table = TABLE("item", struct item, columns);
+static const struct table table = TABLE("item", struct item, columns, "Item", "A row to query.");
 
 static struct item items[ROWS];
 
