@@ -191,14 +191,15 @@ components:
       description: All that has one code. The message, capture, rank and file are those of the first case.
       type: object
       required:
-        [code, severity, count, captures, message, capture, rank, file, offset]
+        [code, severity, effect, count, captures, message, capture, rank, file, offset]
       properties:
         code:
           type: string
-          description: >
-            That of a warning or a failed capture, or unpaired_flow, unbound_flow,
-            negative_latency, missing_rank, repeated_rank or ambiguous_file.
+          description: That of a warning, or of the error of a capture that failed.
         severity: { enum: [info, warning, error] }
+        effect:
+          enum: [note, repaired, lost]
+          description: What it says about the data. Only with `lost` may times be missing or wrong.
         count: { type: integer }
         captures:
           type: integer

@@ -43,10 +43,10 @@ bool cursor_check(const struct cursor *cursor, struct error *error)
 
 void cursor_warn(const struct cursor *cursor, struct store *warnings, const char *file)
 {
-    warning_add(warnings, "bad_text", cursor->bad_texts, file, NO_VALUE,
+    warning_add(warnings, WARNING_BAD_TEXT, cursor->bad_texts, file, NO_VALUE,
                 "The dump holds invalid UTF-8, raw control characters or stray backslashes. Its "
                 "text was repaired.");
-    warning_add(warnings, "non_finite", cursor->non_finites, file, NO_VALUE,
+    warning_add(warnings, WARNING_NON_FINITE, cursor->non_finites, file, NO_VALUE,
                 "The dump holds nan or infinity, which JSON does not have. It was taken as null.");
 }
 

@@ -193,7 +193,7 @@ static void copy_unpack_notes(const struct pipeline *pipeline, struct run *run)
     struct error error;
     if (pipeline->notes && access(pipeline->notes, F_OK) == 0 &&
         !unpack_load_notes(pipeline->notes, run->store, &error)) {
-        warning_add(run->store, "notes_lost", 1, NULL, NO_VALUE,
+        warning_add(run->store, WARNING_NOTES_LOST, 1, NULL, NO_VALUE,
                     "What was skipped when the upload was unpacked is no longer known: %s.",
                     error.message);
     }
@@ -214,7 +214,7 @@ static size_t count_failures(const struct run *run, size_t first, size_t count, 
  * listed, each with its error. */
 static bool account_for_failures(struct run *run, struct error *error)
 {
-    warning_add(run->store, "failed_artifact",
+    warning_add(run->store, WARNING_FAILED_ARTIFACT,
                 (int64_t)count_failures(run, run->captures.count, run->artifact_count, error), NULL,
                 NO_VALUE, "Some artifacts could not be read; each says why.");
     size_t failed = count_failures(run, 0, run->captures.count, error);
@@ -222,7 +222,7 @@ static bool account_for_failures(struct run *run, struct error *error)
         return failed > 1 && FAIL_IN(error, "none of the %zu captures could be read; the first, %s",
                                      failed, store_string(run->store, run->captures.items[0].path));
     }
-    warning_add(run->store, "failed_capture", (int64_t)failed, NULL, NO_VALUE,
+    warning_add(run->store, WARNING_FAILED_CAPTURE, (int64_t)failed, NULL, NO_VALUE,
                 "Some captures could not be read and are left out; each says why.");
     return true;
 }

@@ -1,11 +1,41 @@
 #include "npuscope/model/warning.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 enum {
     MAX_FILES_PER_CODE = 20
 };
+
+const char *const health_level_names[HEALTH_LEVEL_COUNT] = {
+    [HEALTH_INFO] = "info", [HEALTH_WARNING] = "warning", [HEALTH_ERROR] = "error"};
+
+const char *const warning_effect_names[WARNING_EFFECT_COUNT] = {
+    [EFFECT_NOTE] = "note", [EFFECT_REPAIRED] = "repaired", [EFFECT_LOST] = "lost"};
+
+const struct warning_kind warning_kinds[WARNING_CODE_COUNT] = {
+#define WARNING(constant, ...) [constant] = {__VA_ARGS__},
+#include "npuscope/model/warning_list.def"
+#undef WARNING
+};
+
+enum warning_code warning_find(const char *code, enum warning_code otherwise)
+{
+    for (enum warning_code known = 0; known < WARNING_CODE_COUNT; known++) {
+        if (strcmp(warning_kinds[known].code, code) == 0) {
+            return known;
+        }
+    }
+    return otherwise;
+}
+
+enum warning_code warning_code_of(const struct store *store, const struct warning *warning)
+{
+    enum warning_code code = warning_find(store_string(store, warning->code), WARNING_CODE_COUNT);
+    assert(code < WARNING_CODE_COUNT);
+    return code;
+}
 
 static const struct column columns[] = {
     COLUMN(struct warning, code, COLUMN_STRING, "Stable, for programs."),
@@ -19,13 +49,13 @@ static const struct column columns[] = {
 const struct table warning_table =
     TABLE("warning", struct warning, columns, "Warning", "Something that was skipped or repaired.");
 
-void warning_add(struct store *store, const char *code, int64_t count, const char *file,
+void warning_add(struct store *store, enum warning_code code, int64_t count, const char *file,
                  int64_t offset, const char *format, ...)
 {
     if (count == 0) {
         return;
     }
-    struct warning warning = {.code = store_intern_string(store, code),
+    struct warning warning = {.code = store_intern_string(store, warning_kinds[code].code),
                               .file = store_intern_string(store, file),
                               .count = count,
                               .offset = offset};
@@ -53,13 +83,14 @@ void warning_add(struct store *store, const char *code, int64_t count, const cha
     store_append(store, &warning_table, &warning);
 }
 
-int64_t warning_count(const struct store *store, const char *code)
+int64_t warning_count(const struct store *store, enum warning_code code)
 {
     size_t row_count;
     const struct warning *rows = store_rows(store, &warning_table, &row_count);
     int64_t count = 0;
     for (size_t i = 0; i < row_count; i++) {
-        count += text_is(store_text(store, rows[i].code), code) ? rows[i].count : 0;
+        count +=
+            text_is(store_text(store, rows[i].code), warning_kinds[code].code) ? rows[i].count : 0;
     }
     return count;
 }

@@ -31,7 +31,7 @@ static bool load(const struct read_input *input, struct capture *capture, struct
     struct error error;
     bool loaded = json_tree_load(path, MAX_FILE_BYTES, tree, &error);
     if (!loaded) {
-        warning_add(capture->store, "damaged_file", 1, input->files[0], NO_VALUE,
+        warning_add(capture->store, WARNING_DAMAGED_FILE, 1, input->files[0], NO_VALUE,
                     "The file was left out: %s.", error.message);
     }
     free(path);

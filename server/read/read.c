@@ -74,7 +74,7 @@ static void note_failure(struct reading *reading, const char *file, const struct
 static bool is_damaged_database(const struct reading *reading)
 {
     return reading->capture->summary.source == SOURCE_DB &&
-           warning_count(reading->capture->store, "damaged_file") > 0;
+           warning_count(reading->capture->store, WARNING_DAMAGED_FILE) > 0;
 }
 
 /* A damaged database gives way to a later source that holds at least as much. */
@@ -195,14 +195,14 @@ static void describe_reading(const struct reading *reading)
     const struct inventory *inventory = &reading->inventory;
     struct store *store = reading->capture->store;
     for (size_t i = 0; i < reading->failure_count; i++) {
-        warning_add(store, "damaged_file", 1, reading->failures[i].file, NO_VALUE, "%s: %s.",
+        warning_add(store, WARNING_DAMAGED_FILE, 1, reading->failures[i].file, NO_VALUE, "%s: %s.",
                     reading->timeline ? "Another source of the timeline was used instead"
                                       : "The timeline is missing",
                     reading->failures[i].error.message);
     }
     bool has_framework_export = reading->timeline && !reading->timeline->in_prof_folder;
     if (!has_framework_export && inventory_has(inventory, FILE_FRAMEWORK_RAW)) {
-        warning_add(store, "framework_not_exported", 1, NULL, NO_VALUE,
+        warning_add(store, WARNING_FRAMEWORK_NOT_EXPORTED, 1, NULL, NO_VALUE,
                     "The framework's operators and Python calls were collected but not exported, "
                     "so they are missing. Run torch_npu.profiler.profiler.analyse on the folder "
                     "and upload it again.");

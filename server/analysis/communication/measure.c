@@ -349,10 +349,10 @@ static void keep_results(struct measurer *measurer)
     store_take_array(store, &communication_channel_table, &measurer->channels);
     store_take_array(store, &communication_size_table, &measurer->sizes);
     store_take_array(store, &communication_link_table, &measurer->links);
-    warning_add(store, "no_master_task", measurer->operators_without_master, NULL, NO_VALUE,
+    warning_add(store, WARNING_NO_MASTER_TASK, measurer->operators_without_master, NULL, NO_VALUE,
                 "a communication operator has no task on its main stream, so its times are those "
                 "of its lowest plane that moves data");
-    warning_add(store, "unknown_rdma_transport", measurer->odd_runs, NULL, NO_VALUE,
+    warning_add(store, WARNING_UNKNOWN_RDMA_TRANSPORT, measurer->odd_runs, NULL, NO_VALUE,
                 "RDMA payloads name a transport that is no channel, such as ROCE or UB; they are "
                 "counted as RDMA");
 }

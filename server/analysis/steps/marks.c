@@ -165,7 +165,8 @@ struct step_list marks_find(struct capture *capture, const char *pattern)
     struct step_list marks = {0};
     if (pattern[0]) {
         marks = find_by_pattern(capture, pattern);
-        warning_add(capture->store, "step_pattern_unmatched", marks.count == 0, NULL, NO_VALUE,
+        warning_add(capture->store, WARNING_STEP_PATTERN_UNMATCHED, marks.count == 0, NULL,
+                    NO_VALUE,
                     "no slice is named like the step pattern '%s', so the profiler's steps are "
                     "used; the pattern must match a whole name, with * for any text",
                     pattern);

@@ -120,7 +120,7 @@ static struct step_list rows_of_marks(struct capture *capture, const struct step
             add_device(&grid, work->items[i].device);
         }
     }
-    warning_add(capture->store, "too_many_steps",
+    warning_add(capture->store, WARNING_TOO_MANY_STEPS,
                 (int64_t)(marks->count * grid.first_rows.count - grid.rows.count), NULL, NO_VALUE,
                 "only the first %d steps are analysed; use a narrower step pattern", MAX_STEP_ROWS);
     find_device_ranges(&grid, tasks);

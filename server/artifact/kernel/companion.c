@@ -112,7 +112,8 @@ static void check_object(const struct read_input *input, const struct json_node 
         hash = check_hash(root, &object);
         kernels = check_kernels(root, &object);
     } else if (input->file_count > 1) {
-        warning_add(store, error.code, 1, input->files[1], NO_VALUE, "%s.", error.message);
+        warning_add(store, warning_of_error(&error), 1, input->files[1], NO_VALUE, "%s.",
+                    error.message);
     }
     object_free(&object);
     write_verdict(&document->json, "sha256_ok", hash);

@@ -172,7 +172,7 @@ bool object_load(const struct read_input *input, const char *file, struct store 
     struct loader loader = {object, file, elf_memory(object->bytes.data, object->bytes.size),
                             .budget_bytes = MAX_READ_FACTOR * object->bytes.size};
     bool loaded = take_all(&loader, error);
-    warning_add(warnings, "damaged_file", loader.broken_metas, file, NO_VALUE,
+    warning_add(warnings, WARNING_DAMAGED_FILE, loader.broken_metas, file, NO_VALUE,
                 "A kernel's meta section ends inside a record; the records before it were read.");
     elf_end(loader.elf);
     map_free(&loader.meta_places);

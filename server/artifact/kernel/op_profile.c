@@ -217,8 +217,8 @@ static void read_timeline(const struct read_input *input, const struct visual *v
     trace.file_count = 1;
     if ((file || block) && !((file || visual_extract(input, block, &trace, &error)) &&
                              trace_read(&trace, capture, &error))) {
-        warning_add(capture->store, error.code, 1, file, NO_VALUE, "There is no timeline: %s.",
-                    error.message);
+        warning_add(capture->store, warning_of_error(&error), 1, file, NO_VALUE,
+                    "There is no timeline: %s.", error.message);
     }
 }
 

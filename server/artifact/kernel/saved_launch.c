@@ -235,7 +235,7 @@ static bool write_object(struct launch *launch, struct store *store, struct erro
     const char *file = find_file(launch, value_of(launch, "bin_path"));
     struct object object = {0};
     bool loaded = !file || object_load(launch->input, file, store, &object, error);
-    warning_add(store, "missing_file", !file, launch->file, NO_VALUE,
+    warning_add(store, WARNING_MISSING_FILE, !file, launch->file, NO_VALUE,
                 "The launch's object is not beside it, so its symbols are not known.");
     write_symbols(launch, &object);
     if (file && loaded) {

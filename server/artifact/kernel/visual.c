@@ -39,7 +39,7 @@ bool visual_load(const struct read_input *input, const char *file, struct store 
     while (take_block(visual)) {
     }
     if (warnings) {
-        warning_add(warnings, "truncated", visual->end < visual->bytes.size, file,
+        warning_add(warnings, WARNING_TRUNCATED, visual->end < visual->bytes.size, file,
                     (int64_t)visual->end,
                     "A block runs past the end of the file; the blocks before it were read.");
     }

@@ -75,7 +75,7 @@ static struct store *read_program(struct tasks *tasks, struct dump_file file)
     struct store *program = file.location ? store_new() : NULL;
     struct error failure;
     if (program && !program_read(file, program, &failure)) {
-        warning_add(tasks->store, "unread_program", 1, file.path, NO_VALUE,
+        warning_add(tasks->store, WARNING_UNREAD_PROGRAM, 1, file.path, NO_VALUE,
                     "Tasks are not joined to their graphs: %s", failure.message);
         store_free(program);
         return NULL;
@@ -133,7 +133,7 @@ static bool read_run(const struct read_input *input, const struct analysis_setti
     }
     ok = ok && (tasks_measure(&tasks, error) || FAIL_IN(error, "%s", input->path));
     if (ok) {
-        warning_add(tasks.store, "no_topology", tasks.summary.topo_tasks == 0, input->path,
+        warning_add(tasks.store, WARNING_NO_TOPOLOGY, tasks.summary.topo_tasks == 0, input->path,
                     NO_VALUE,
                     "No dependencies were found, so every wait counts as a schedule wait. Upload "
                     "topo.json or dyn_topo.txt in the same folder.");

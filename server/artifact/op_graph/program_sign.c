@@ -112,7 +112,7 @@ static bool add_convolution(struct signer *signer, size_t row)
     for (size_t i = 0; convolution_keys[i]; i++) {
         int64_t value = token_integer(fields[i], NO_VALUE);
         if (value == NO_VALUE) {
-            warning_add(signer->store, "no_signature", 1, signer->path, NO_VALUE,
+            warning_add(signer->store, WARNING_NO_SIGNATURE, 1, signer->path, NO_VALUE,
                         "Convolution %" PRId64 " lacks the attribute %s, so it has no signature.",
                         signer->graph.operations[row].opmagic, convolution_keys[i]);
             return false;

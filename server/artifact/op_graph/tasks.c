@@ -52,9 +52,9 @@ bool tasks_declare(struct tasks *tasks, int64_t seq, int64_t task, uint32_t *row
     if (!find_or_add(tasks, seq, task, row, error)) {
         return false;
     }
-    warning_add(tasks->store, "repeated_task", tasks->rows.items[*row].is_in_topology, tasks->path,
-                NO_VALUE, "Task %" PRId64 " is listed more than once; its successors were merged.",
-                task);
+    warning_add(tasks->store, WARNING_REPEATED_TASK, tasks->rows.items[*row].is_in_topology,
+                tasks->path, NO_VALUE,
+                "Task %" PRId64 " is listed more than once; its successors were merged.", task);
     tasks->rows.items[*row].is_in_topology = true;
     return true;
 }
@@ -106,7 +106,7 @@ bool tasks_add_execution(struct tasks *tasks, struct execution execution, struct
                                                              : "ends before it starts");
     }
     if (tasks->rows.items[row].start != NO_VALUE) {
-        warning_add(tasks->store, "repeated_task", 1, tasks->path, NO_VALUE,
+        warning_add(tasks->store, WARNING_REPEATED_TASK, 1, tasks->path, NO_VALUE,
                     "Task %" PRId64 " is timed more than once; only the first has dependencies.",
                     execution.task);
         row = add_row(tasks, (uint32_t)execution.seq, (uint32_t)execution.task);

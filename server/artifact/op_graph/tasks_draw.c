@@ -95,7 +95,7 @@ static void draw_cpu_tasks(const struct tasks *tasks, struct capture *capture)
             slice.track = track_of(capture, "AI CPU", task->block);
             builder_add_slice(capture, &slice, NO_VALUE, (struct text){0});
         }
-        warning_add(capture->store, "untimed_cpu_task", !fits, NULL, NO_VALUE,
+        warning_add(capture->store, WARNING_UNTIMED_CPU_TASK, !fits, NULL, NO_VALUE,
                     "AI CPU task %" PRId64 " has no usable times and is not shown.", task->task);
     }
 }

@@ -127,7 +127,7 @@ void tasks_join(struct tasks *tasks, const struct store *program)
     for (size_t i = 0; i < tasks->rows.count; i++) {
         struct op_task *task = &tasks->rows.items[i];
         join_task(&joiner, task);
-        warning_add(tasks->store, "unjoined_task",
+        warning_add(tasks->store, WARNING_UNJOINED_TASK,
                     task->start != NO_VALUE && task->leaf_function == NO_INDEX, tasks->path,
                     NO_VALUE,
                     "Task %u has no leaf function in this program. A dynamic run also needs its "

@@ -129,7 +129,7 @@ static void follow_dependencies(const struct measurer *measurer)
         }
     }
     bool has_cycle = paths.ordered < measurer->count;
-    warning_add(measurer->tasks->store, "cyclic_topology", has_cycle, NULL, NO_VALUE,
+    warning_add(measurer->tasks->store, WARNING_CYCLIC_TOPOLOGY, has_cycle, NULL, NO_VALUE,
                 "The dependencies form a cycle, so there is no depth and no critical path.");
     if (has_cycle || summary->topo_tasks == 0) {
         summary->depth = summary->critical_path = NO_VALUE;

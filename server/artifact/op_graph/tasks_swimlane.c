@@ -203,7 +203,8 @@ static void bind_flows(struct swimlane *reader)
             unbound += !end->is_start;
         }
     }
-    warning_add(reader->tasks->store, "unbound_dependency", unbound, reader->tasks->path, NO_VALUE,
+    warning_add(reader->tasks->store, WARNING_UNBOUND_DEPENDENCY, unbound, reader->tasks->path,
+                NO_VALUE,
                 "Some dependencies match no task. Upload the task times and the topology instead.");
     map_free(&by_start);
     map_free(&by_end);

@@ -84,7 +84,7 @@ void task_dump_mark_scopes(struct task_dump *dump)
         }
     }
     unpaired += marking.open_named + marking.open_unnamed + marking.open_past_last;
-    warning_add(dump->store, "unpaired_scope", unpaired, NULL, NO_VALUE,
+    warning_add(dump->store, WARNING_UNPAIRED_SCOPE, unpaired, NULL, NO_VALUE,
                 "A scope is opened and never closed, or closed and never opened.");
     array_free(&marking.open);
     map_free(&marking.numbers);

@@ -176,7 +176,7 @@ static bool search_archive(struct search *search, struct target *target, const c
     bool unpacked = target_unpack(target, source, archive, archive, error);
     free(source);
     if (!unpacked && (error_is(error, "damaged_archive") || error_is(error, "empty_upload"))) {
-        warning_add(search->discovery->store, "damaged_file", 1, archive, NO_VALUE,
+        warning_add(search->discovery->store, WARNING_DAMAGED_FILE, 1, archive, NO_VALUE,
                     "The archive was left out: %s.", error->message);
         input_file_add(search->discovery->store, archive, FILE_ARCHIVE, USE_UNREADABLE);
         return true;

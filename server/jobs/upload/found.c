@@ -141,7 +141,7 @@ void discovery_copy_notes(const struct store *notes, struct store *to)
     size_t count;
     const struct warning *warnings = store_rows(notes, &warning_table, &count);
     for (size_t i = 0; i < count; i++) {
-        warning_add(to, store_string(notes, warnings[i].code), warnings[i].count,
+        warning_add(to, warning_code_of(notes, &warnings[i]), warnings[i].count,
                     store_string(notes, warnings[i].file), warnings[i].offset, "%s",
                     store_string(notes, warnings[i].message));
     }

@@ -24,7 +24,8 @@ bool unpack_load_notes(const char *path, struct store *notes, struct error *erro
     struct json_tree tree;
     bool loaded = json_tree_load(path, MAX_NOTES_BYTES, &tree, error);
     JSON_TREE_EACH(note, loaded ? tree.root : NULL) {
-        warning_add(notes, json_tree_string(json_tree_get(note, "code"), "skipped_entry"),
+        const char *code = json_tree_string(json_tree_get(note, "code"), "");
+        warning_add(notes, warning_find(code, WARNING_SKIPPED_ENTRY),
                     json_tree_integer(json_tree_get(note, "count"), 1),
                     json_tree_string(json_tree_get(note, "file"), NULL),
                     json_tree_integer(json_tree_get(note, "offset"), NO_VALUE), "%s",

@@ -69,7 +69,7 @@ static bool claim(struct target *target, struct text path, bool is_folder, struc
         return unpack_fail_too_many(target->limits, error);
     }
     if (!is_new) {
-        warning_add(target->notes, "skipped_entry", 1, intern_text(&target->paths, id).data,
+        warning_add(target->notes, WARNING_SKIPPED_ENTRY, 1, intern_text(&target->paths, id).data,
                     NO_VALUE, "The archive holds this path more than once; the last one was kept.");
     }
     return disk_guard_take(&target->disk, DISK_BLOCK_BYTES, error) &&

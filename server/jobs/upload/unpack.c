@@ -119,24 +119,25 @@ static int open_archive(struct unpacker *unpacker, const char *source)
     return archive_read_open(archive, unpacker, NULL, read_block, NULL);
 }
 
-static void note_loss(struct unpacker *unpacker, const char *code, const char *file,
+static void note_loss(struct unpacker *unpacker, enum warning_code code, const char *file,
                       const char *what, const char *why)
 {
     warning_add(unpacker->target->notes, code, 1, file, NO_VALUE, "%s: %s.", what, why);
     if (!unpacker->first_loss.code[0]) {
-        error_set(&unpacker->first_loss, code, "%s", why);
+        error_set(&unpacker->first_loss, warning_kinds[code].code, "%s", why);
     }
 }
 
 static bool skip_entry(struct unpacker *unpacker, const char *path, const char *why)
 {
-    note_loss(unpacker, "skipped_entry", path, "An entry of the archive was skipped", why);
+    note_loss(unpacker, WARNING_SKIPPED_ENTRY, path, "An entry of the archive was skipped", why);
     return true;
 }
 
 static void note_cut(struct unpacker *unpacker)
 {
-    note_loss(unpacker, "truncated", unpacker->name, "Files at the end of the archive are missing",
+    note_loss(unpacker, WARNING_TRUNCATED, unpacker->name,
+              "Files at the end of the archive are missing",
               "it ends early; pack or copy it again");
 }
 
@@ -152,7 +153,7 @@ static void note_damage(struct unpacker *unpacker, const char *file)
     }
     cause = end == STREAM_CORRUPT ? "its compressed data is corrupt" : cause;
     char *why = memory_format("%.*s; pack or copy it again", (int)strcspn(cause, "\n"), cause);
-    note_loss(unpacker, "damaged_file", file,
+    note_loss(unpacker, WARNING_DAMAGED_FILE, file,
               "The archive is damaged, so files may be missing or wrong", why);
     free(why);
 }

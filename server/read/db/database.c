@@ -52,7 +52,7 @@ static int64_t size_of(const char *path)
 static void note_damage(struct database *database, const char *part)
 {
     if (database->warnings && !database->is_damaged) {
-        warning_add(database->warnings, "damaged_file", 1, database->file, NO_VALUE,
+        warning_add(database->warnings, WARNING_DAMAGED_FILE, 1, database->file, NO_VALUE,
                     "The database is cut or corrupt (first seen in %s). The rows that could be "
                     "read were kept; copy the file again for the rest.",
                     part);

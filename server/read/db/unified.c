@@ -83,11 +83,11 @@ static void read_strings(struct loader *loader)
 static void add_warnings(const struct loader *loader)
 {
     struct store *store = loader->capture->store;
-    warning_add(store, "invalid_event", loader->invalid_rows, loader->file, NO_VALUE,
+    warning_add(store, WARNING_INVALID_EVENT, loader->invalid_rows, loader->file, NO_VALUE,
                 "Rows with a missing or impossible time were skipped.");
-    warning_add(store, "negative_duration", loader->negative_durations, loader->file, NO_VALUE,
-                "Rows that end before they start are shown with a duration of 0.");
-    warning_add(store, "zero_timestamp", loader->zero_timestamps, loader->file, NO_VALUE,
+    warning_add(store, WARNING_NEGATIVE_DURATION, loader->negative_durations, loader->file,
+                NO_VALUE, "Rows that end before they start are shown with a duration of 0.");
+    warning_add(store, WARNING_ZERO_TIMESTAMP, loader->zero_timestamps, loader->file, NO_VALUE,
                 "Rows stamped 0 among real times were left off the timeline.");
 }
 

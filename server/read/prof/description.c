@@ -29,7 +29,7 @@ struct describer {
 static void warn_unreadable(const struct describer *describer, const struct prof_file *file,
                             const struct error *error)
 {
-    warning_add(describer->store, "damaged_file", 1, file->path, NO_VALUE,
+    warning_add(describer->store, WARNING_DAMAGED_FILE, 1, file->path, NO_VALUE,
                 "This description file cannot be read: %s", error->message);
 }
 
@@ -274,7 +274,7 @@ static void borrow_clock(struct store *store, struct side *side, struct calibrat
     }
     set_clock(side, &calibration);
     if (counter_clock_is_known(&side->clock) || (!had_offset && side->offset_ns != NO_VALUE)) {
-        warning_add(store, "borrowed_clock", 1, NULL, NO_VALUE,
+        warning_add(store, WARNING_BORROWED_CLOCK, 1, NULL, NO_VALUE,
                     "A start_info, info.json or host_start.log is missing or damaged, so that of "
                     "another folder was used. Times can be off by some microseconds.");
     }

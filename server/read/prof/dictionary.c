@@ -40,7 +40,7 @@ static void read_words(struct dictionary *dictionary, const struct record_source
         }
     }
     if (damaged > 0) {
-        warning_add(host->store, "damaged_file", damaged,
+        warning_add(host->store, WARNING_DAMAGED_FILE, damaged,
                     folder_find(host->side, PLACE_DATA, stem)->path, NO_VALUE,
                     "Lines of this dictionary cannot be read, so some names show as numbers.");
     }

@@ -184,19 +184,20 @@ static void emit_task(struct emitter *emitter, struct task *task)
 static void report_losses(const struct emitter *emitter)
 {
     const struct profile *profile = emitter->profile;
-    warning_add(profile->store, "before_collection", emitter->early + profile->calls_without_start,
-                NULL, NO_VALUE,
+    warning_add(profile->store, WARNING_BEFORE_COLLECTION,
+                emitter->early + profile->calls_without_start, NULL, NO_VALUE,
                 "Calls or tasks from before the collection began were left out, as the vendor's "
                 "exporter does.");
-    warning_add(profile->store, "host_only_task", profile->host_only_tasks, NULL, NO_VALUE,
+    warning_add(profile->store, WARNING_HOST_ONLY_TASK, profile->host_only_tasks, NULL, NO_VALUE,
                 "Tasks were handed to a device that logged no finished run of them. A few are "
                 "normal: marks leave none, nor do tasks still queued when the collection stops.");
-    warning_add(profile->store, "device_only_task", profile->device_only_tasks, NULL, NO_VALUE,
+    warning_add(profile->store, WARNING_DEVICE_ONLY_TASK, profile->device_only_tasks, NULL,
+                NO_VALUE,
                 "Tasks ran that the host did not log, so they have no launching call. A few are "
                 "normal: the driver's own, and those launched before the collection began.");
-    warning_add(profile->store, "unpaired_call_record", profile->open_halves, NULL, NO_VALUE,
+    warning_add(profile->store, WARNING_UNPAIRED_CALL_RECORD, profile->open_halves, NULL, NO_VALUE,
                 "Calls that are logged as two events have only one, and were left out.");
-    warning_add(profile->store, "unusable_time", profile->untimed, NULL, NO_VALUE,
+    warning_add(profile->store, WARNING_UNUSABLE_TIME, profile->untimed, NULL, NO_VALUE,
                 "Events whose times are missing, reversed or out of range were left out.");
 }
 

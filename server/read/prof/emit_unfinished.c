@@ -142,12 +142,13 @@ static void graft(struct grafter *grafter, const struct task *task, int64_t last
 
     /* Copied, because adding a warning moves the store's strings. */
     char *name = memory_copy_string(capture_string(capture, slice.name));
-    warning_add(
-        capture->store, is_kernel ? "unfinished_kernel" : "unfinished_task", 1, NULL, NO_VALUE,
-        "The %s %.200s (device %" PRIu32 ", stream %" PRIu32 ", task %" PRIu32 ") started "
-        "and never ended: it hung or failed, or the collection stopped first. It is drawn "
-        "to the end of the capture and left out of all totals.",
-        is_kernel ? "kernel" : "task", name, task->key.device, task->key.stream, task->key.task_id);
+    warning_add(capture->store, is_kernel ? WARNING_UNFINISHED_KERNEL : WARNING_UNFINISHED_TASK, 1,
+                NULL, NO_VALUE,
+                "The %s %.200s (device %" PRIu32 ", stream %" PRIu32 ", task %" PRIu32 ") started "
+                "and never ended: it hung or failed, or the collection stopped first. It is drawn "
+                "to the end of the capture and left out of all totals.",
+                is_kernel ? "kernel" : "task", name, task->key.device, task->key.stream,
+                task->key.task_id);
     free(name);
 }
 

@@ -114,7 +114,7 @@ void metrics_note_cycles(const struct profile *profile, const struct side *devic
     }
     if (cycles > IMPLAUSIBLE_FACTOR * capacity) {
         char *name = memory_copy_string(capture_string(capture, row->name));
-        warning_add(capture->store, "implausible_counters", 1, NULL, NO_VALUE,
+        warning_add(capture->store, WARNING_IMPLAUSIBLE_COUNTERS, 1, NULL, NO_VALUE,
                     "The hardware counters of %.200s give far more core time than it lasted. Do "
                     "not trust its counter figures; its duration is not affected.",
                     name);
@@ -124,6 +124,6 @@ void metrics_note_cycles(const struct profile *profile, const struct side *devic
 
 void metrics_report_unmatched(struct store *store, int64_t count)
 {
-    warning_add(store, "counters_without_kernel", count, NULL, NO_VALUE,
+    warning_add(store, WARNING_COUNTERS_WITHOUT_KERNEL, count, NULL, NO_VALUE,
                 "Hardware counters that match no kernel were left out.");
 }

@@ -39,7 +39,7 @@ struct database *parser_open(struct parser *parser, const char *file)
     struct database *database;
     struct error error;
     if (!database_open(profile->folder->input, path, profile->store, &database, &error)) {
-        warning_add(profile->store, "damaged_file", 1, path, NO_VALUE, "%s", error.message);
+        warning_add(profile->store, WARNING_DAMAGED_FILE, 1, path, NO_VALUE, "%s", error.message);
         note_damage(parser, file);
         return NULL;
     }

@@ -60,7 +60,7 @@ static void report_clock(const struct side *side, enum place place, struct store
         if (!is_host) {
             snprintf(name, sizeof name, "device_%" PRIu32, side->device);
         }
-        warning_add(store, "missing_clock", 1, NULL, NO_VALUE,
+        warning_add(store, WARNING_MISSING_CLOCK, 1, NULL, NO_VALUE,
                     "The events of %s/ cannot be timed, and were left out: its start_info, "
                     "info.json or start logs are missing or damaged. Upload the whole PROF folder.",
                     name);
@@ -94,13 +94,13 @@ static bool check_result(const struct profile *profile, enum place place,
         return true;
     }
     const char *name = place == PLACE_DATA ? "data/" : "sqlite/";
-    if (warning_count(capture->store, "missing_clock") > 0) {
+    if (warning_count(capture->store, WARNING_MISSING_CLOCK) > 0) {
         return FAIL(error, "missing_clock",
                     "the events in %s cannot be timed without start_info, info.json and the start "
                     "logs beside that folder; upload the whole PROF folder",
                     name);
     }
-    if (warning_count(capture->store, "damaged_file") > 0) {
+    if (warning_count(capture->store, WARNING_DAMAGED_FILE) > 0) {
         return FAIL(error, "damaged_file",
                     "the files in %s are damaged, and no call or task can be read from them; copy "
                     "the PROF folder again",
@@ -233,7 +233,7 @@ void prof_add_details(const struct read_input *input, struct capture *capture)
     struct profile profile;
     open_profile(input, scratch, &folder, &profile);
     add_properties(&folder, capture);
-    warning_add(capture->store, "killed_run", folder_is_killed(&folder), NULL, NO_VALUE,
+    warning_add(capture->store, WARNING_KILLED_RUN, folder_is_killed(&folder), NULL, NO_VALUE,
                 "The run was killed before the profiler could finish (there is no end_info). What "
                 "it had written is shown: the last calls are probably missing, and names show as "
                 "numbers if their dictionaries were not saved.");

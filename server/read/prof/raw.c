@@ -66,16 +66,16 @@ static void free_decoder(struct decoder *decoder)
 static void report_host(const struct decoder *decoder)
 {
     const struct prof_folder *folder = decoder->profile->folder;
-    warning_add(decoder->store, "detail_without_call", decoder->details_without_call, NULL,
+    warning_add(decoder->store, WARNING_DETAIL_WITHOUT_CALL, decoder->details_without_call, NULL,
                 NO_VALUE, "Records of operators lie in no logged call, and were left out.");
-    warning_add(decoder->store, "foreign_task", decoder->foreign_launches, NULL, NO_VALUE,
+    warning_add(decoder->store, WARNING_FOREIGN_TASK, decoder->foreign_launches, NULL, NO_VALUE,
                 "Tasks for a device that is no NPU were left out.");
     bool lacks_names = decoder->profile->calls.count > 0 && !folder_is_killed(folder) &&
                        decoder->dictionary.types.words.count == 0;
-    warning_add(decoder->store, "missing_dictionary", lacks_names, NULL, NO_VALUE,
+    warning_add(decoder->store, WARNING_MISSING_DICTIONARY, lacks_names, NULL, NO_VALUE,
                 "host/data has no type_info_dic, so calls and tasks show as numbers and kernels "
                 "cannot be told from other tasks. Upload the whole PROF folder.");
-    warning_add(decoder->store, "unsupported_chip", !has_known_format(folder), NULL, NO_VALUE,
+    warning_add(decoder->store, WARNING_UNSUPPORTED_CHIP, !has_known_format(folder), NULL, NO_VALUE,
                 "The device records of this chip (platform_version %" PRId64 ") are not decoded, "
                 "so only the host is shown. Run msprof --export=on and upload the result.",
                 folder->platform);
@@ -124,13 +124,13 @@ static void report_stream(struct store *store, const struct prof_file *file)
 {
     for (size_t i = 0; i < COUNT_OF(features); i++) {
         if (text_contains(file->stem, features[i].part)) {
-            warning_add(store, "records_not_decoded", 1, file->path, NO_VALUE,
+            warning_add(store, WARNING_RECORDS_NOT_DECODED, 1, file->path, NO_VALUE,
                         "%s. To see them, run msprof --export=on and upload the result.",
                         features[i].loss);
             return;
         }
     }
-    warning_add(store, "unknown_records", 1, file->path, NO_VALUE,
+    warning_add(store, WARNING_UNKNOWN_RECORDS, 1, file->path, NO_VALUE,
                 "This kind of record is not known, and was not read.");
 }
 

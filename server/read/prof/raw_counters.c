@@ -230,7 +230,7 @@ static void add_all_figures(const struct counter_reader *reader)
             }
         }
     }
-    warning_add(reader->capture->store, "unknown_counter_events",
+    warning_add(reader->capture->store, WARNING_UNKNOWN_COUNTER_EVENTS,
                 has_plain_counts(&recipes[CORE_CUBE]) || has_plain_counts(&recipes[CORE_VECTOR]),
                 NULL, NO_VALUE,
                 "Only the pipe utilisation counters are turned into ratios and times. The others "
@@ -247,7 +247,7 @@ static void read_device(struct counter_reader *reader)
         add_all_figures(reader);
     }
     metrics_report_unmatched(store, reader->unmatched);
-    warning_add(store, "counter_overflow", reader->overflowed, NULL, NO_VALUE,
+    warning_add(store, WARNING_COUNTER_OVERFLOW, reader->overflowed, NULL, NO_VALUE,
                 "The hardware counters overflowed during some kernels, whose figures are too low.");
     kernel_finder_free(&reader->finder);
     array_free(&reader->totals);

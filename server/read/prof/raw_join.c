@@ -255,9 +255,9 @@ static void number_batches(struct join *join)
 static void report_leftovers(const struct join *join)
 {
     struct store *store = join->decoder->store;
-    warning_add(store, "unpaired_task_record", join->log.unpaired, NULL, NO_VALUE,
+    warning_add(store, WARNING_UNPAIRED_TASK_RECORD, join->log.unpaired, NULL, NO_VALUE,
                 "The task log has starts with no end, or ends with no start.");
-    warning_add(store, "too_many_sub_tasks", join->unexpanded, NULL, NO_VALUE,
+    warning_add(store, WARNING_TOO_MANY_SUB_TASKS, join->unexpanded, NULL, NO_VALUE,
                 "The host lists more than %" PRId64
                 " sub-tasks. The rest are not tied to their calls.",
                 join->max_sub_tasks);

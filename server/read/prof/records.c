@@ -48,7 +48,7 @@ static struct joined find_files(const struct record_source *source, const char *
 
 static void warn_unreadable(const struct joined *joined, size_t file, const char *why)
 {
-    warning_add(joined->source->store, "damaged_file", 1, joined->files[file].path, NO_VALUE,
+    warning_add(joined->source->store, WARNING_DAMAGED_FILE, 1, joined->files[file].path, NO_VALUE,
                 "This file cannot be read to its end: %s", why);
 }
 
@@ -120,7 +120,7 @@ static void advance(struct joined *joined, size_t size)
     joined->position += size;
 }
 
-static void warn_here(struct joined *joined, const char *code, const char *message)
+static void warn_here(struct joined *joined, enum warning_code code, const char *message)
 {
     while (joined->file_at_position + 1 < joined->file_count &&
            joined->ends[joined->file_at_position] <= joined->position) {
@@ -182,11 +182,12 @@ static void skip_lost_head(struct joined *joined, const struct record_format *fo
     size_t at_hand = look_ahead(joined, (LOOKAHEAD_RECORDS + 1) * format->size);
     size_t head = find_first_record(joined, format);
     if (joined->files[0].slice > 0) {
-        warn_here(joined, "oldest_records_deleted",
+        warn_here(joined, WARNING_OLDEST_RECORDS_DELETED,
                   "The files before this one are gone, so the start of the run is missing. The "
                   "collector deletes them under a storage limit: raise --storage-limit.");
     } else if (head > 0) {
-        warn_here(joined, "damaged_file", "The file begins in mid-record. That part was skipped.");
+        warn_here(joined, WARNING_DAMAGED_FILE,
+                  "The file begins in mid-record. That part was skipped.");
     }
     advance(joined, head < at_hand ? head : at_hand);
 }
@@ -198,7 +199,8 @@ static void visit_records(struct joined *joined, const struct record_format *for
     size_t left;
     while ((left = look_ahead(joined, 3 * format->size)) >= format->size) {
         if (checks_magic && count_magics(joined, format, 0, 1) == 0) {
-            warn_here(joined, "damaged_file", "Records with a wrong magic number were skipped.");
+            warn_here(joined, WARNING_DAMAGED_FILE,
+                      "Records with a wrong magic number were skipped.");
             advance(joined, find_next_record(joined, format));
         } else {
             visit(joined->window + joined->start, context);
@@ -206,7 +208,7 @@ static void visit_records(struct joined *joined, const struct record_format *for
         }
     }
     if (left > 0) {
-        warn_here(joined, "damaged_file",
+        warn_here(joined, WARNING_DAMAGED_FILE,
                   "The file ends in mid-record, so it was cut short. Copy it again.");
     }
 }
@@ -223,7 +225,8 @@ void records_read(const struct record_source *source, const char *stem,
     for (size_t i = 0; i < joined.file_count; i++) {
         joined.ends[i] = (i > 0 ? joined.ends[i - 1] : 0) + measure_file(&joined, i);
         if (i > 0 && joined.files[i].slice - joined.files[i - 1].slice > 1) {
-            warning_add(source->store, "missing_slice_file", 1, joined.files[i].path, NO_VALUE,
+            warning_add(source->store, WARNING_MISSING_SLICE_FILE, 1, joined.files[i].path,
+                        NO_VALUE,
                         "The slice file before this one is missing, and its records with it.");
         }
     }

@@ -11,8 +11,8 @@ struct csv_reader *csv_file_open(const struct read_input *input, const char *fil
     struct csv_reader *csv = NULL;
     struct error error;
     if (!csv_open(path, columns, column_count, &csv, &error)) {
-        warning_add(warnings, "damaged_file", 1, file, NO_VALUE, "The table was left out: %s.",
-                    error.message);
+        warning_add(warnings, WARNING_DAMAGED_FILE, 1, file, NO_VALUE,
+                    "The table was left out: %s.", error.message);
     }
     free(path);
     return csv;
@@ -22,8 +22,8 @@ void csv_file_close(struct csv_reader *csv, const char *file, struct store *warn
 {
     for (enum csv_problem_kind kind = 0; kind < CSV_PROBLEM_KIND_COUNT; kind++) {
         const struct csv_problem *problem = csv_problem(csv, kind);
-        warning_add(warnings, problem->error.code, problem->count, file, problem->offset, "%s",
-                    problem->error.message);
+        warning_add(warnings, warning_of_error(&problem->error), problem->count, file,
+                    problem->offset, "%s", problem->error.message);
     }
     csv_close(csv);
 }

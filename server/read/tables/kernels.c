@@ -342,7 +342,7 @@ bool tables_read_kernels(const struct read_input *input, struct capture *capture
                                            name_metrics, take_kernel};
     struct join join = join_new(capture);
     bool took_any = tables_scan(input, capture, &form, &join);
-    warning_add(capture->store, "unmatched_row", join.unmatched, input->files[0], NO_VALUE,
+    warning_add(capture->store, WARNING_UNMATCHED_ROW, join.unmatched, input->files[0], NO_VALUE,
                 "Rows of the kernel table match no kernel of the timeline and were left out. The "
                 "timeline may be incomplete, or the two may come from different runs.");
     join_free(&join);

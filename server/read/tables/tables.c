@@ -52,7 +52,7 @@ static bool has_required_columns(const struct csv_reader *csv, const struct tabl
 {
     for (size_t i = 0; i < form->required_count; i++) {
         if (!csv_has_column(csv, i)) {
-            warning_add(warnings, "damaged_file", 1, file, NO_VALUE,
+            warning_add(warnings, WARNING_DAMAGED_FILE, 1, file, NO_VALUE,
                         "The table was left out: it has no column \"%.*s\".",
                         (int)strcspn(form->columns[i], "|"), form->columns[i]);
             return false;

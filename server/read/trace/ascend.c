@@ -199,7 +199,7 @@ static void add_tasks(struct reader *reader, struct track_facts *facts)
         array_adopt(&capture->collective_tasks, reader->tasks.items, kept);
         reader->tasks.capacity = 0;
     }
-    warning_add(capture->store, "orphan_task", orphans, reader->file, NO_VALUE,
+    warning_add(capture->store, WARNING_ORPHAN_TASK, orphans, reader->file, NO_VALUE,
                 "Communication tasks with no operator in their group are shown, but not analysed.");
 }
 

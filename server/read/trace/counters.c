@@ -76,7 +76,7 @@ void counters_add_event(struct reader *reader, const struct event *event, int64_
     const struct json_token *name = event_field(event, FIELD_NAME);
     if ((name->text.size + label->text.size) * event->args.count >
         MAX_NAME_GROWTH * event->text.size) {
-        reader_warn(reader, "invalid_event",
+        reader_warn(reader, WARNING_INVALID_EVENT,
                     "Counter events with both a very long name and very many args were skipped.");
         return;
     }
@@ -95,6 +95,6 @@ void counters_add_event(struct reader *reader, const struct event *event, int64_
         /* An event counts as one sample, however many series it feeds. */
         reader->capture->summary.counter_samples -= samples - 1;
     } else if (!non_finite) {
-        reader_warn(reader, "invalid_event", "Counter events with no number were skipped.");
+        reader_warn(reader, WARNING_INVALID_EVENT, "Counter events with no number were skipped.");
     }
 }

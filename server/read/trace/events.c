@@ -2,7 +2,7 @@
 #include "npuscope/model/warning.h"
 #include "reader.h"
 
-void reader_warn(struct reader *reader, const char *code, const char *message)
+void reader_warn(struct reader *reader, enum warning_code code, const char *message)
 {
     warning_add(reader->capture->store, code, 1, reader->file, reader->offset, "%s", message);
 }
@@ -46,12 +46,13 @@ static uint32_t category_of(struct reader *reader, const struct event *event)
 static void add_slice(struct reader *reader, const struct event *event, struct slice slice)
 {
     if (slice.duration_ns < 0) {
-        reader_warn(reader, "negative_duration",
+        reader_warn(reader, WARNING_NEGATIVE_DURATION,
                     "Slices that end before they start were given no length.");
         slice.duration_ns = 0;
     }
     if (!builder_times_fit(slice.start_ns, slice.duration_ns)) {
-        reader_warn(reader, "invalid_event", "Slices that end after the year 2096 were skipped.");
+        reader_warn(reader, WARNING_INVALID_EVENT,
+                    "Slices that end after the year 2096 were skipped.");
         return;
     }
     slice.track = track_of(reader, event);
@@ -75,7 +76,7 @@ static bool read_time(struct reader *reader, const struct event *event, enum fie
     }
     if (!non_finite || token->kind != JSON_KIND_NULL) {
         reader_warn(
-            reader, "invalid_event",
+            reader, WARNING_INVALID_EVENT,
             "Events whose ts or dur is missing, out of range or not a number were skipped.");
     }
     return false;
@@ -86,7 +87,7 @@ static void add_complete(struct reader *reader, const struct event *event, int64
 {
     struct slice slice = {.start_ns = start_ns};
     if (event_field(event, FIELD_DUR)->kind == JSON_KIND_ABSENT) {
-        reader_warn(reader, "missing_duration", "Slices with no dur were given no length.");
+        reader_warn(reader, WARNING_MISSING_DURATION, "Slices with no dur were given no length.");
     } else if (!read_time(reader, event, FIELD_DUR, non_finite, &slice.duration_ns)) {
         return;
     }
@@ -126,7 +127,7 @@ static void end_slice(struct reader *reader, const struct event *event, int64_t 
     if (open) {
         close_slice(reader, open, event, end_ns);
     } else {
-        reader_warn(reader, "unpaired_end", "End events with no begin were skipped.");
+        reader_warn(reader, WARNING_UNPAIRED_END, "End events with no begin were skipped.");
     }
 }
 
@@ -137,7 +138,7 @@ void reader_close_open_slices(struct reader *reader)
         const struct open_slice *open = &reader->open_slices.all.items[i];
         if (open->track != NO_INDEX) {
             reader_warn(
-                reader, "unpaired_begin",
+                reader, WARNING_UNPAIRED_BEGIN,
                 "Slices that never ended are shown up to the end of the trace, but not counted.");
             close_slice(reader, open, NULL, reader->last_ns);
         }
@@ -244,10 +245,10 @@ void reader_add_event(void *context, const struct event *event, int64_t offset, 
     } else if (text_is(phase, "M")) {
         add_metadata(reader, event);
     } else if (phase.size > 0) {
-        warning_add(reader->capture->store, "unsupported_event", 1, reader->file, offset,
+        warning_add(reader->capture->store, WARNING_UNSUPPORTED_EVENT, 1, reader->file, offset,
                     "Events of kinds that are not shown, such as ph \"%.*s\", were skipped.",
                     TEXT_ARGS(phase));
     } else if (event->present) {
-        reader_warn(reader, "invalid_event", "Events with no ph were skipped.");
+        reader_warn(reader, WARNING_INVALID_EVENT, "Events with no ph were skipped.");
     }
 }

@@ -7,6 +7,7 @@
 
 #include "event.h"
 #include "npuscope/model/builder.h"
+#include "npuscope/model/warning.h"
 #include "open_slices.h"
 
 /* A short text that was seen lately. Events mostly repeat theirs, and comparing is cheaper than
@@ -75,7 +76,7 @@ void reader_close_open_slices(struct reader *reader);
 
 /* Of the current event, as an index into the capture's processes. */
 uint32_t reader_process(struct reader *reader, const struct event *event);
-void reader_warn(struct reader *reader, const char *code, const char *message);
+void reader_warn(struct reader *reader, enum warning_code code, const char *message);
 
 /* counters.c */
 void counters_add_event(struct reader *reader, const struct event *event, int64_t time_ns,

@@ -31,7 +31,8 @@ static int64_t offset_of(const struct scanner *scanner)
     return scanner->end_offset - (scanner->end - scanner->at);
 }
 
-static void warn(const struct scanner *scanner, const char *code, int64_t offset, const char *what)
+static void warn(const struct scanner *scanner, enum warning_code code, int64_t offset,
+                 const char *what)
 {
     warning_add(scanner->client->store, code, 1, scanner->client->file, offset, "%s", what);
 }
@@ -123,12 +124,12 @@ static inline enum outcome scan_event(struct scanner *scanner, const char **stop
 static void count_repairs(const struct scanner *scanner)
 {
     if (scanner->repairs.bad_text) {
-        warn(scanner, "bad_text", offset_of(scanner),
+        warn(scanner, WARNING_BAD_TEXT, offset_of(scanner),
              "Events hold invalid UTF-8, raw control characters or stray backslashes. Their text "
              "was repaired.");
     }
     if (scanner->repairs.non_finite) {
-        warn(scanner, "non_finite", offset_of(scanner),
+        warn(scanner, WARNING_NON_FINITE, offset_of(scanner),
              "Events hold nan or infinity, which JSON does not have. In args it became null; an "
              "event with it as a time or a counter value was skipped.");
     }
@@ -189,11 +190,11 @@ static bool skip_damage(struct scanner *scanner, enum outcome outcome)
         return false;
     }
     if (outcome == TOO_LARGE) {
-        warning_add(scanner->client->store, "event_too_large", 1, scanner->client->file, offset,
-                    "Events over the limit of %zu bytes for one event were skipped.",
+        warning_add(scanner->client->store, WARNING_EVENT_TOO_LARGE, 1, scanner->client->file,
+                    offset, "Events over the limit of %zu bytes for one event were skipped.",
                     scanner->client->max_event_bytes);
     } else {
-        warning_add(scanner->client->store, "damaged_json", 1, scanner->client->file, offset,
+        warning_add(scanner->client->store, WARNING_DAMAGED_JSON, 1, scanner->client->file, offset,
                     "Stretches that are not valid JSON, or nest deeper than the limit of %d, were "
                     "skipped up to the next whole event.",
                     json_max_depth);
@@ -217,7 +218,7 @@ static inline enum outcome take_item(struct scanner *scanner)
         scanner->client->on_event(scanner->client->context, &scanner->event, offset_of(scanner),
                                   scanner->repairs.non_finite);
     } else {
-        warn(scanner, "invalid_event", offset_of(scanner),
+        warn(scanner, WARNING_INVALID_EVENT, offset_of(scanner),
              "Items that are not objects were skipped.");
     }
     scanner->at = stop;
@@ -238,7 +239,7 @@ static bool scan_events(struct scanner *scanner)
             place = AFTER_COMMA;
         } else if (*scanner->at == ']') {
             if (place == AFTER_COMMA) {
-                warn(scanner, "stray_comma", offset_of(scanner),
+                warn(scanner, WARNING_STRAY_COMMA, offset_of(scanner),
                      "A comma after the last event was ignored.");
             }
             scanner->at++;
@@ -318,11 +319,11 @@ static void report_end(const struct scanner *scanner, bool complete)
 {
     int64_t offset = scanner->end_offset;
     if (stream_end(scanner->stream) == STREAM_CORRUPT) {
-        warn(scanner, "damaged_file", offset,
+        warn(scanner, WARNING_DAMAGED_FILE, offset,
              "The compressed data is corrupt or fails its checksum, so events may be wrong or "
              "missing. Copy the file again.");
     } else if (!complete || stream_end(scanner->stream) == STREAM_TRUNCATED) {
-        warn(scanner, "truncated", offset,
+        warn(scanner, WARNING_TRUNCATED, offset,
              "The trace ends early; every whole event was kept. Export or copy it again for the "
              "rest.");
     }

@@ -54,7 +54,8 @@ static void add_member(void *context, struct text key, struct text value)
         bool quoted = value.data[0] == '"';
         struct text digits = {value.data + quoted, value.size - (quoted ? 2 : 0)};
         if (!number_parse_scaled(digits, 0, &reader->base_ns)) {
-            warning_add(reader->capture->store, "invalid_time_base", 1, reader->file, NO_VALUE,
+            warning_add(reader->capture->store, WARNING_INVALID_TIME_BASE, 1, reader->file,
+                        NO_VALUE,
                         "baseTimeNanoseconds is not a time, so the stamps stay relative.");
         }
     }
@@ -109,7 +110,7 @@ static void drop_zero_stamps(struct reader *reader)
     renumber_rows(reader, new_ids);
     bulk_free(drop);
     bulk_free(new_ids);
-    warning_add(capture->store, "zero_timestamp", zeros, reader->file, NO_VALUE,
+    warning_add(capture->store, WARNING_ZERO_TIMESTAMP, zeros, reader->file, NO_VALUE,
                 "Slices stamped 0, long before all others, were left off the timeline.");
 }
 
@@ -141,7 +142,7 @@ static void settle(struct reader *reader)
     if (reader->base_ns != 0 && !shift_times(capture, reader->base_ns)) {
         shift_times(capture, -reader->base_ns);
         warning_add(
-            capture->store, "invalid_time_base", 1, reader->file, NO_VALUE,
+            capture->store, WARNING_INVALID_TIME_BASE, 1, reader->file, NO_VALUE,
             "baseTimeNanoseconds would put events after the year 2096, so it was not added.");
     }
     ascend_settle(reader);

@@ -184,7 +184,7 @@ static struct supply supply_of(const struct capture *capture, bool has_ranks)
     };
     struct supply supply = {.is_gpu =
                                 roles & (ROLE_BIT(ROLE_GPU_CALL) | ROLE_BIT(ROLE_GPU_KERNEL))};
-    supply.was_killed = warning_count(capture->store, "killed_run") > 0;
+    supply.was_killed = warning_count(capture->store, WARNING_KILLED_RUN) > 0;
     for (unsigned need = 0; need < NEED_COUNT; need++) {
         supply.needs_met |= (unsigned)is_met[need] << need;
     }

@@ -53,25 +53,16 @@ static struct health_issue *count_issue(struct survey *survey, const char *code,
     return is_first ? issue : NULL;
 }
 
-static void add_note(struct survey *survey, const char *code, int64_t count,
-                     const struct run_capture *capture, const char *message)
+/* For what only the survey sees, and so has no message of its own. */
+static void add_note(struct survey *survey, enum warning_code code, int64_t count,
+                     const struct run_capture *capture)
 {
-    struct health_issue *issue = count_issue(survey, code, HEALTH_INFO, count, capture, true);
+    const struct warning_kind *kind = &warning_kinds[code];
+    struct health_issue *issue =
+        count_issue(survey, kind->code, kind->severity, count, capture, true);
     if (issue) {
-        issue->message = store_intern_string(survey->run->store, message);
+        issue->message = store_intern_string(survey->run->store, kind->meaning);
     }
-}
-
-/* Sound msprof captures have these leftovers too. */
-static enum health_level severity_of(const char *code)
-{
-    static const char *const usual[] = {"before_collection", "host_only_task", "device_only_task"};
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (strcmp(code, usual[i]) == 0) {
-            return HEALTH_INFO;
-        }
-    }
-    return HEALTH_WARNING;
 }
 
 static int64_t add_warnings(struct survey *survey, const struct store *store,
@@ -83,13 +74,13 @@ static int64_t add_warnings(struct survey *survey, const struct store *store,
     int64_t total = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct warning *warning = &warnings[i];
-        const char *code = store_string(store, warning->code);
-        if (strcmp(code, "failed_capture") == 0 || strcmp(code, "failed_artifact") == 0) {
+        enum warning_code code = warning_code_of(store, warning);
+        if (code == WARNING_FAILED_CAPTURE || code == WARNING_FAILED_ARTIFACT) {
             continue; /* Each failure is listed under its own code. */
         }
         struct health_issue *issue =
-            count_issue(survey, code, severity_of(code), warning->count, capture,
-                        map_get_or_put(&seen, warning->code, i) == i);
+            count_issue(survey, warning_kinds[code].code, warning_kinds[code].severity,
+                        warning->count, capture, map_get_or_put(&seen, warning->code, i) == i);
         if (issue) {
             issue->message = copy_string(survey, store, warning->message);
             issue->file = copy_string(survey, store, warning->file);
@@ -171,10 +162,8 @@ static void add_rank(struct survey *survey, const struct run_capture *listed,
     if (listed->rank != NO_INDEX) {
         survey->totals.ranks_expected =
             number_max(survey->totals.ranks_expected, world_size_of(capture));
-        add_note(survey, "repeated_rank",
-                 map_get_or_put(&survey->ranks, listed->rank, index) != index, listed,
-                 "Several captures have the same rank, as profiling windows of one job do. Each is "
-                 "kept by itself.");
+        add_note(survey, WARNING_REPEATED_RANK,
+                 map_get_or_put(&survey->ranks, listed->rank, index) != index, listed);
     }
 }
 
@@ -190,15 +179,9 @@ static void describe_capture(struct survey *survey, uint32_t index, const struct
     row->warnings = add_warnings(survey, capture->store, listed);
     measure_links(capture, row);
     add_rank(survey, listed, capture, index);
-    add_note(survey, "unpaired_flow", row->unpaired_flows, listed,
-             "Recorded flow events have no partner, which is usual for calls that launch nothing. "
-             "Links are derived from ids where the trace has them.");
-    add_note(survey, "unbound_flow", row->unbound_flows, listed,
-             "Recorded flows point at no slice, so they make no link.");
-    add_note(survey, "negative_latency", row->negative_latencies, listed,
-             "Device work seems to start before the call that launched it, because the host's and "
-             "the device's clocks are aligned only when collection starts. Short launch latencies "
-             "are that uncertain.");
+    add_note(survey, WARNING_UNPAIRED_FLOW, row->unpaired_flows, listed);
+    add_note(survey, WARNING_UNBOUND_FLOW, row->unbound_flows, listed);
+    add_note(survey, WARNING_NEGATIVE_LATENCY, row->negative_latencies, listed);
 }
 
 static void add_failure(struct survey *survey, const struct run_capture *listed,
@@ -263,9 +246,7 @@ static void add_missing_ranks(struct survey *survey)
             listed++;
         }
     }
-    add_note(survey, "missing_rank", totals->ranks_missing, NULL,
-             "Ranks of the job were not uploaded or could not be read. A rank that the others wait "
-             "for may be among them.");
+    add_note(survey, WARNING_MISSING_RANK, totals->ranks_missing, NULL);
 }
 
 static int order_issues(const void *a, const void *b, const void *context)
@@ -287,9 +268,7 @@ void health_build(struct run *run)
         add_artifact(&survey, run->captures.count + i);
     }
     add_missing_ranks(&survey);
-    add_note(&survey, "ambiguous_file", survey.totals.files[USE_AMBIGUOUS], NULL,
-             "Tables lie beside several timelines and were left out. Put each capture in a folder "
-             "of its own.");
+    add_note(&survey, WARNING_AMBIGUOUS_FILE, survey.totals.files[USE_AMBIGUOUS], NULL);
     sort_items(survey.issues.items, survey.issues.count, sizeof *survey.issues.items, order_issues,
                NULL);
     store_append(run->store, &health_totals_table, &survey.totals);

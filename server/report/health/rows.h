@@ -4,13 +4,7 @@
 
 #include "npuscope/model/input_file.h"
 #include "npuscope/model/run.h"
-
-enum health_level {
-    HEALTH_INFO,
-    HEALTH_WARNING,
-    HEALTH_ERROR,
-    HEALTH_LEVEL_COUNT
-};
+#include "npuscope/model/warning.h"
 
 struct health_totals {
     int64_t ranks_found;

@@ -9,7 +9,16 @@ enum {
     MAX_TEXT_RANKS = 16
 };
 
-static const char *const health_level_names[HEALTH_LEVEL_COUNT] = {"info", "warning", "error"};
+/* A capture that failed is lost, whatever its error is called. */
+static struct cell effect_cell(const struct table_view *view, const void *row)
+{
+    const struct health_issue *issue = row;
+    enum warning_code code =
+        warning_find(store_string(view->store, issue->code), WARNING_FAILED_CAPTURE);
+    enum warning_effect effect =
+        issue->severity == HEALTH_ERROR ? EFFECT_LOST : warning_kinds[code].effect;
+    return cell_text(text_of(warning_effect_names[effect]));
+}
 
 static const struct column capture_columns[] = {
     COLUMN(struct health_capture, capture, COLUMN_STRING, "Its id."),
@@ -37,6 +46,9 @@ static const struct column issue_columns[] = {
            "That of a warning or a failed capture, or unpaired_flow, unbound_flow, "
            "negative_latency, missing_rank, repeated_rank or ambiguous_file."),
     COLUMN_NAMED(struct health_issue, severity, health_level_names, "How much it matters."),
+    COLUMN_COMPUTED("effect", COLUMN_ENUM, effect_cell,
+                    "What it says about the data. Only with `lost` may times be missing or wrong.",
+                    .names = warning_effect_names),
     COLUMN(struct health_issue, count, COLUMN_INTEGER, "How often it happened."),
     COLUMN(struct health_issue, captures, COLUMN_INTEGER,
            "How many captures have it; 0 if it concerns the upload."),

@@ -98,7 +98,7 @@ Test(communication, with_no_master_the_lowest_plane_that_moves_data_stands_in)
     cr_expect_eq(op->master_plane, 2);
     expect_close(op->times.elapse_ms, 0.9);
     expect_close(op->times.transit_ms, 0.02);
-    cr_expect_eq(warning_count(capture->store, "no_master_task"), 1);
+    cr_expect_eq(warning_count(capture->store, WARNING_NO_MASTER_TASK), 1);
 }
 
 Test(communication, bytes_that_the_vendor_drops_are_counted)

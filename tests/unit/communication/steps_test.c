@@ -102,7 +102,7 @@ Test(steps, a_pattern_that_matches_nothing_warns_and_falls_back)
     mark("ProfilerStep#6", 0, 100);
     fixture_kernel(10, 20);
     cr_expect_eq(analyse("decode").steps->step, 6);
-    cr_expect_eq(warning_count(capture->store, "step_pattern_unmatched"), 1);
+    cr_expect_eq(warning_count(capture->store, WARNING_STEP_PATTERN_UNMATCHED), 1);
 }
 
 Test(steps, a_kernel_table_gives_the_steps_that_it_states)

@@ -260,7 +260,7 @@ Test(tables, rows_find_their_kernels_within_a_nanosecond)
     cr_assert_str_eq(capture_string(capture, capture->kernels.items[1].input_shapes), "8,8");
     cr_assert_str_eq(capture_string(capture, capture->kernels.items[0].core_type), "AI_CORE");
     cr_assert_str_eq(capture_string(capture, capture->kernels.items[1].core_type), "MIX_AIV");
-    cr_assert_eq(warning_count(capture->store, "unmatched_row"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_UNMATCHED_ROW), 1);
     capture_free(capture);
 }
 
@@ -269,7 +269,7 @@ Test(tables, rows_whose_starts_lost_digits_join_in_order)
     struct capture *capture = read_joined("Add,1.73641E+15,2.5,,0.1\nAdd,1.73641E+15,2.5,,0.2\n");
     cr_assert_eq(metric_of(capture, 0, "aic_mac_ratio"), 0.1);
     cr_assert_eq(metric_of(capture, 1, "aic_mac_ratio"), 0.2);
-    cr_assert_eq(warning_count(capture->store, "lost_digits"), 2);
+    cr_assert_eq(warning_count(capture->store, WARNING_LOST_DIGITS), 2);
     capture_free(capture);
 }
 

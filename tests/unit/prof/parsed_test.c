@@ -56,7 +56,7 @@ Test(parsed, collectives_need_only_their_database_and_start_info)
     cr_assert_eq(capture->collectives.items[1].start_ns, NO_VALUE);
     cr_assert(capture->collective_tasks.items[0].dst_is_null);
     cr_assert(capture->collective_tasks.items[1].is_other_iteration);
-    cr_assert_eq(warning_count(capture->store, "killed_run"), 0);
+    cr_assert_eq(warning_count(capture->store, WARNING_KILLED_RUN), 0);
     capture_free(capture);
 }
 
@@ -89,7 +89,7 @@ Test(parsed, a_kernel_with_no_connection_id_is_bound_by_time)
     struct capture *capture = read_sqlite();
     cr_assert_str_eq(describe(capture, ROLE_KERNEL), "mixed 1000+100<100");
     cr_assert_str_eq(capture_string(capture, capture->kernels.items[0].input_shapes), "2,3");
-    cr_assert_eq(warning_count(capture->store, "host_only_task"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_HOST_ONLY_TASK), 1);
     cr_assert_eq(capture->kernel_metrics.count, 3);
     cr_assert_str_eq(capture_string(capture, capture->kernel_metrics.items[1].name),
                      "aic_mac_ratio");
@@ -102,7 +102,7 @@ Test(parsed, a_damaged_database_yields_to_raw_records_or_else_is_a_warning)
     memset(collector_file("host/sqlite/ge_info.db")->data, 'x', 100);
     struct capture *capture = read_sqlite();
     cr_assert_str_eq(describe(capture, ROLE_TASK), "KERNEL_MIX_AIC 1000+100");
-    cr_assert_eq(warning_count(capture->store, "damaged_file"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_DAMAGED_FILE), 1);
     capture_free(capture);
 
     add_kernel_launch("mixed", 100, 1, 0);

@@ -47,7 +47,7 @@ Test(records, join_in_numeric_order_across_records)
     }
     struct capture *capture = collector_read();
     assert_calls(capture, 0, CALL_COUNT);
-    cr_assert_eq(warning_count(capture->store, "damaged_file"), 0);
+    cr_assert_eq(warning_count(capture->store, WARNING_DAMAGED_FILE), 0);
 }
 
 Test(records, survive_any_cut_of_head_and_tail)
@@ -59,8 +59,8 @@ Test(records, survive_any_cut_of_head_and_tail)
             write_slice(10, 500, sizeof stream - tail);
             struct capture *capture = collector_read();
             assert_calls(capture, head > 0, CALL_COUNT - (tail > 0));
-            cr_assert_eq(warning_count(capture->store, "oldest_records_deleted"), 1);
-            cr_assert_eq(warning_count(capture->store, "damaged_file"), tail > 0);
+            cr_assert_eq(warning_count(capture->store, WARNING_OLDEST_RECORDS_DELETED), 1);
+            cr_assert_eq(warning_count(capture->store, WARNING_DAMAGED_FILE), tail > 0);
         }
     }
 }
@@ -89,7 +89,7 @@ Test(records, find_their_step_again_after_a_missing_file)
     struct capture *capture = collector_read();
     cr_assert_eq(capture->slices.count, 10 + 14);
     cr_assert_eq(capture->slices.items[10].start_ns, BEGIN_NS + 1700);
-    cr_assert_eq(warning_count(capture->store, "missing_slice_file"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_MISSING_SLICE_FILE), 1);
 }
 
 Test(records, are_read_from_compressed_files)
@@ -118,8 +118,8 @@ Test(records, that_are_not_decoded_are_reported_once_a_stream)
     add_record("host/data/aging.compact.novelty.slice_0", 64);
     add_record("host/data/aging.compact.novelty.slice_0.done", 4);
     struct capture *capture = collector_read();
-    cr_assert_eq(warning_count(capture->store, "records_not_decoded"), 1);
-    cr_assert_eq(warning_count(capture->store, "unknown_records"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_RECORDS_NOT_DECODED), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_UNKNOWN_RECORDS), 1);
 }
 
 static void assert_fails(const char *code)

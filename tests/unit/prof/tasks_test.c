@@ -54,8 +54,8 @@ Test(tasks, borrow_a_lost_clock_from_the_other_side)
     replace_file("host/info.json", "{\"CPU\":");
     struct capture *capture = collector_read();
     cr_assert_str_eq(describe(capture, ROLE_CALL), "AscendCL@f 100+100");
-    cr_assert_eq(warning_count(capture->store, "borrowed_clock"), 1);
-    cr_assert_eq(warning_count(capture->store, "damaged_file"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_BORROWED_CLOCK), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_DAMAGED_FILE), 1);
 }
 
 /* Checked against a scan of all calls, which cross and nest freely. */
@@ -112,7 +112,7 @@ Test(tasks, with_one_id_are_told_apart_by_a_wrap_that_is_logged_late)
     cr_assert_str_eq(describe(capture, ROLE_KERNEL),
                      "last 2000+20<300, wrapped 2200+20<500, after 2400+20<900");
     cr_assert(strstr(args_of(capture, "wrapped"), "\"Batch Id\":1"));
-    cr_assert_eq(warning_count(capture->store, "host_only_task"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_HOST_ONLY_TASK), 1);
 }
 
 Test(tasks, on_a_stream_that_was_destroyed_start_a_new_batch)
@@ -138,7 +138,7 @@ Test(tasks, pair_in_time_order_without_flips_and_replay_when_launched_once)
     cr_assert_str_eq(describe(capture, ROLE_KERNEL), "first 1000+20<100, second 1200+20<300, "
                                                      "graph 1400+0<500, graph 1600+20<500");
     cr_assert_str_eq(describe(capture, ROLE_TASK), "AI_CORE 1800+20");
-    cr_assert_eq(warning_count(capture->store, "device_only_task"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_DEVICE_ONLY_TASK), 1);
 }
 
 Test(tasks, have_their_ids_packed_in_four_ways)
@@ -211,8 +211,8 @@ Test(tasks, are_not_made_by_the_million_from_a_few_records)
     add_sub_run(1, 0, UINT16_MAX, 1000, 1100);
     struct capture *capture = collector_read();
     cr_assert_str_eq(describe(capture, ROLE_COLLECTIVE), "hcom_send__0_0_1 1000+100<100");
-    cr_assert_eq(warning_count(capture->store, "too_many_sub_tasks"), 196);
-    cr_assert_lt(warning_count(capture->store, "host_only_task"), 300000);
+    cr_assert_eq(warning_count(capture->store, WARNING_TOO_MANY_SUB_TASKS), 196);
+    cr_assert_lt(warning_count(capture->store, WARNING_HOST_ONLY_TASK), 300000);
 }
 
 Test(tasks, launched_directly_take_the_name_of_their_record)
@@ -260,7 +260,7 @@ Test(tasks, from_before_the_collection_go_unless_a_model_was_loading)
                      "Model@ModelLoad -1000+500, Node@launch -900+100");
     cr_assert_str_eq(describe(capture, ROLE_KERNEL), "loaded 400+100<-900");
     cr_assert_eq(capture->kernels.items[0].model_id, 7);
-    cr_assert_eq(warning_count(capture->store, "before_collection"), 3);
+    cr_assert_eq(warning_count(capture->store, WARNING_BEFORE_COLLECTION), 3);
 }
 
 static void add_hang(void)
@@ -280,8 +280,8 @@ Test(tasks, that_never_end_reach_the_last_instant_and_are_no_kernel_rows)
     cr_assert_str_eq(describe(capture, ROLE_KERNEL), "fine 1000+100<100, hung 1200+7800<300");
     cr_assert(array_last(&capture->slices)->is_unfinished);
     cr_assert_eq(capture->kernels.count, 1);
-    cr_assert_eq(warning_count(capture->store, "unfinished_kernel"), 1);
-    cr_assert_eq(warning_count(capture->store, "unpaired_task_record"), 2);
+    cr_assert_eq(warning_count(capture->store, WARNING_UNFINISHED_KERNEL), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_UNPAIRED_TASK_RECORD), 2);
 }
 
 Test(tasks, that_never_end_join_an_export_with_another_clock_and_other_ids)
@@ -301,7 +301,7 @@ Test(tasks, that_never_end_join_an_export_with_another_clock_and_other_ids)
     builder_add_slice(capture, &call, 501, text_of(""));
     prof_add_details(collector_finish(), capture);
     cr_assert_str_eq(describe(capture, ROLE_KERNEL), "hung 1200+0<520");
-    cr_assert_eq(warning_count(capture->store, "unfinished_kernel"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_UNFINISHED_KERNEL), 1);
     capture_free(capture);
 }
 
@@ -312,7 +312,7 @@ Test(tasks, of_a_killed_run_are_missing_and_its_calls_show_as_numbers)
     collector_remove("host/data/unaging.additional.type_info_dic.slice_0");
     struct capture *capture = collector_read();
     cr_assert_str_eq(describe(capture, ROLE_CALL), "AscendCL@196637 100+100");
-    cr_assert_eq(warning_count(capture->store, "killed_run"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_KILLED_RUN), 1);
 }
 
 Test(tasks, of_a_chip_with_another_format_are_not_guessed_at)
@@ -323,7 +323,7 @@ Test(tasks, of_a_chip_with_another_format_are_not_guessed_at)
     add_run(1, 0, 1000, 1100);
     struct capture *capture = collector_read();
     cr_assert_eq(capture->slices.count, 1);
-    cr_assert_eq(warning_count(capture->store, "unsupported_chip"), 1);
+    cr_assert_eq(warning_count(capture->store, WARNING_UNSUPPORTED_CHIP), 1);
 }
 
 static void add_counters(unsigned kind, uint64_t cycles, uint64_t first_counter)
@@ -368,7 +368,7 @@ Test(tasks, that_are_mixed_get_figures_for_both_cores_at_the_frequency_of_the_ti
     cr_assert_eq(metric(capture, "cube_utilization(%)"), 60);
     cr_assert_eq(metric(capture, "aiv_time(us)"), 2);
     cr_assert_eq(metric(capture, "aiv_vec_ratio"), 0.1);
-    cr_assert_eq(warning_count(capture->store, "implausible_counters"), 0);
+    cr_assert_eq(warning_count(capture->store, WARNING_IMPLAUSIBLE_COUNTERS), 0);
 
     const struct sample *samples = capture->samples.items;
     cr_assert_eq(capture->samples.count, 3);

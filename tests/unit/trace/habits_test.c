@@ -101,9 +101,9 @@ Test(habits, a_fault_is_seen_where_the_keys_are_as_expected)
                           event + at + 1);
             struct capture *capture = read_buffer(&json);
             json_t *parsed = json_loads(buffer_string(&json), 0, NULL);
-            int64_t faults = warning_count(capture->store, "damaged_json") +
-                             warning_count(capture->store, "truncated") +
-                             warning_count(capture->store, "bad_text");
+            int64_t faults = warning_count(capture->store, WARNING_DAMAGED_JSON) +
+                             warning_count(capture->store, WARNING_TRUNCATED) +
+                             warning_count(capture->store, WARNING_BAD_TEXT);
             if ((faults == 0) != (parsed != NULL)) {
                 cr_assert_fail("%s gave \"%s\"", buffer_string(&json), list_warnings(capture));
             }

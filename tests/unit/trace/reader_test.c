@@ -114,9 +114,9 @@ Test(trace, a_long_trace_gives_every_whole_event_wherever_it_is_cut)
         assert_ok(capture, error);
         cr_assert_eq(capture->slices.count, whole);
         cr_assert_eq(array_last(&capture->slices)->start_ns, (int64_t)whole * 1000 - 500);
-        cr_assert_eq(warning_count(capture->store, "bad_text"), ((int64_t)whole + 9) / 10);
-        cr_assert_eq(warning_count(capture->store, "truncated"), size < json.size);
-        cr_assert_eq(warning_count(capture->store, "damaged_json"), 0);
+        cr_assert_eq(warning_count(capture->store, WARNING_BAD_TEXT), ((int64_t)whole + 9) / 10);
+        cr_assert_eq(warning_count(capture->store, WARNING_TRUNCATED), size < json.size);
+        cr_assert_eq(warning_count(capture->store, WARNING_DAMAGED_JSON), 0);
         capture_free(capture);
         buffer_free(&json);
     }
@@ -140,10 +140,10 @@ Test(trace, one_wrong_byte_costs_at_most_one_event)
         assert_ok(capture, error);
         cr_assert_geq(capture->slices.count, COUNT - 1, "%s", buffer_string(&json));
         cr_assert(capture->slices.count == COUNT ||
-                  warning_count(capture->store, "damaged_json") +
-                          warning_count(capture->store, "invalid_event") +
-                          warning_count(capture->store, "unsupported_event") +
-                          warning_count(capture->store, "truncated") >
+                  warning_count(capture->store, WARNING_DAMAGED_JSON) +
+                          warning_count(capture->store, WARNING_INVALID_EVENT) +
+                          warning_count(capture->store, WARNING_UNSUPPORTED_EVENT) +
+                          warning_count(capture->store, WARNING_TRUNCATED) >
                       0);
         capture_free(capture);
         buffer_free(&json);
