@@ -37,6 +37,26 @@ function(embed_output name script)
   target_sources(npuscope_api PRIVATE ${generated}/${name}.c)
 endfunction()
 
+# Adds `store_fingerprint` to the model. Every source counts, so that none can be forgotten, apart
+# from those in the folders named, which only move or show what is stored.
+function(fingerprint_sources_except)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} server/* include/*)
+  list(JOIN ARGN | folders)
+  list(FILTER sources EXCLUDE REGEX "^(server|include/npuscope)/(${folders})/|/[.#]|~$")
+  file(CONFIGURE OUTPUT ${generated}/fingerprint.sources CONTENT "${sources}" @ONLY)
+  add_custom_command(
+    OUTPUT ${generated}/fingerprint.c
+    COMMAND ${CMAKE_COMMAND} -DSOURCES=${generated}/fingerprint.sources
+            -DOUTPUT=${generated}/fingerprint.c -P cmake/fingerprint.cmake
+    DEPENDS cmake/fingerprint.cmake ${sources} ${generated}/fingerprint.sources
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+  # An object of its own: the model's other objects would otherwise wait for it.
+  add_library(npuscope_fingerprint STATIC ${generated}/fingerprint.c)
+  target_link_libraries(npuscope_model INTERFACE npuscope_fingerprint)
+endfunction()
+
+fingerprint_sources_except(sql demo catalog jobs/service http cli)
 list_symbols(npuscope_api api_routes "struct route" api/*.c "%_routes[]" "%_routes"
              npuscope/http/route.h)
 list_symbols(npuscope commands "struct command" server/cli/*_command.c % &%

@@ -149,11 +149,9 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
                    struct error *error)
 {
     struct read_input input = discovery_capture(discovery, index);
-    char id[RUN_ID_SIZE];
     const char *kind = discovery_artifact_kind(discovery, index);
-    run_id_of_path(kind, input.path, id);
-    char *store_path = run_capture_store_path(pipeline->output, id);
-    char *scratch = work_path(pipeline->output, id);
+    char *store_path = discovery_store_path(discovery, index, pipeline->output);
+    char *scratch = work_path(pipeline->output, path_name(store_path));
     char *failure = failure_path(pipeline->output, index);
     input.scratch = scratch;
     input.max_event_bytes = pipeline->max_event_bytes;
@@ -230,8 +228,8 @@ static bool account_for_failures(struct run *run, struct error *error)
 bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *discovery,
                        struct run **run, struct error *error)
 {
-    store_trust_large_files(); /* The server checks them before it serves anything. */
     struct run *made = run_new(pipeline->output);
+    made->check = STORE_CHECK_IF_SMALL; /* The server checks them before it serves anything. */
     copy_unpack_notes(pipeline, made);
     discovery_copy_notes(discovery_notes(discovery), made->store);
     for (size_t i = 0; i < discovery_capture_count(discovery); i++) {
@@ -250,5 +248,9 @@ bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *
         concluded = digest_build(made, &pipeline->settings, error) && run_save(made, error);
     }
     run_free(made);
-    return concluded && run_open(pipeline->output, run, error);
+    if (!concluded || !run_open(pipeline->output, run, error)) {
+        return false;
+    }
+    (*run)->check = STORE_CHECK_IF_SMALL;
+    return true;
 }

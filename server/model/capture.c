@@ -112,10 +112,11 @@ void capture_finish(struct capture *capture)
     }
 }
 
-bool capture_open(const char *path, struct capture **capture, struct error *error)
+bool capture_open(const char *path, enum store_check check, struct capture **capture,
+                  struct error *error)
 {
     struct store *store;
-    if (!store_open(path, &store, error)) {
+    if (!store_open_checking(path, check, &store, error)) {
         return false;
     }
     size_t count;

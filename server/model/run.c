@@ -154,7 +154,7 @@ bool run_open_capture(const struct run *run, size_t index, const struct capture 
     struct capture *opened = slot == NO_INDEX ? NULL : cache->opened.items[slot];
     if (!opened) {
         char *path = run_capture_store_path(run->folder, store_string(run->store, row->id));
-        if (capture_open(path, &opened, error)) {
+        if (capture_open(path, run->check, &opened, error)) {
             map_put(&cache->slots, row->id, (uint32_t)cache->opened.count);
             array_add(&cache->opened, opened);
         }

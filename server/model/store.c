@@ -16,6 +16,7 @@ void store_free(struct store *store)
         return;
     }
     if (store->mapping) {
+        store_unlist_mapping(store);
         munmap(store->mapping, store->mapping_size);
     } else {
         for (size_t i = 0; i < store->sections.count; i++) {
@@ -84,9 +85,17 @@ static struct section *find_section(const struct store *store, const struct tabl
 {
     for (size_t i = store->sections.count; i-- > 0;) {
         struct section *section = &store->sections.items[i];
-        if (section->row_size == table->row_size && strcmp(section->name, table->name) == 0) {
-            return section;
+        if (strcmp(section->name, table->name) != 0) {
+            continue;
         }
+        if (section->row_size != table->row_size) {
+            assert(store->mapping); /* Otherwise two tables have one name. */
+            struct error failure;
+            error_set(&failure, "store_outdated", "the table %s has rows of %zu bytes, not %zu",
+                      table->name, section->row_size, table->row_size);
+            store_abandon_read(&failure);
+        }
+        return section;
     }
     return NULL;
 }

@@ -17,15 +17,15 @@
 enum {
     ALIGNMENT = 16,
     CHUNK_BYTES = 256 << 10,
-    LARGE_STORE_BYTES = 32 << 20
+    LARGE_STORE_BYTES = 32 << 20,
+    STRING_TABLE_COUNT = 2
 };
 
 static const char magic[8] = {'n', 'p', 'u', 's', 't', 'o', 'r', 'e'};
 
 struct file_header {
     char magic[8];
-    uint32_t format_version;
-    uint32_t analysis_version;
+    uint64_t fingerprint;
     uint64_t entry_count;
     uint64_t reserved;
 };
@@ -39,19 +39,11 @@ struct file_entry {
 
 struct output {
     int descriptor;
-    const char *path;
+    char *path;
     int64_t size;
     int64_t size_sent_to_disk;
-    bool frees_tables;
     XXH3_state_t hash;
 };
-
-static bool trusts_large_stores;
-
-void store_trust_large_files(void)
-{
-    trusts_large_stores = true;
-}
 
 static uint64_t padded(uint64_t size)
 {
@@ -83,15 +75,34 @@ static struct section section_at(const struct store *store, size_t index)
         return (struct section){"string_ends", sizeof(uint64_t), pool->ends.items,
                                 pool->ends.count};
     }
-    return store->sections.items[index - 2];
+    return store->sections.items[index - STRING_TABLE_COUNT];
 }
 
-static bool write_store(const struct store *store, struct output *output, struct error *error)
+static bool write_section(struct output *output, struct section section, struct error *error)
 {
     static const char zeros[ALIGNMENT];
-    struct file_header header = {.format_version = STORE_FORMAT_VERSION,
-                                 .analysis_version = STORE_ANALYSIS_VERSION,
-                                 .entry_count = store->sections.count + 2};
+    size_t size = section.row_size * section.count;
+    return write_bytes(output, section.rows, size, error) &&
+           write_bytes(output, zeros, padded(size) - size, error);
+}
+
+static char *draft_path(const char *path)
+{
+    return memory_format("%s.part", path);
+}
+
+/* Writes all that comes before the store's own tables. Whatever it returns, end_draft() follows. */
+static bool start_draft(const struct store *store, const char *path, struct output *output,
+                        struct error *error)
+{
+    *output = (struct output){.path = draft_path(path)};
+    XXH3_64bits_reset(&output->hash);
+    output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (output->descriptor < 0) {
+        return FAIL_ERRNO(error, "cannot create %s", output->path);
+    }
+    struct file_header header = {.fingerprint = store_fingerprint,
+                                 .entry_count = STRING_TABLE_COUNT + store->sections.count};
     memcpy(header.magic, magic, sizeof magic);
     bool written = write_bytes(output, &header, sizeof header, error);
 
@@ -104,47 +115,38 @@ static bool write_store(const struct store *store, struct output *output, struct
         written = write_bytes(output, &entry, sizeof entry, error);
         offset += padded(section.row_size * section.count);
     }
-    for (size_t i = 0; written && i < header.entry_count; i++) {
-        struct section section = section_at(store, i);
-        size_t size = section.row_size * section.count;
-        written = write_bytes(output, section.rows, size, error) &&
-                  write_bytes(output, zeros, padded(size) - size, error);
-        if (output->frees_tables && i >= 2) {
-            bulk_free(section.rows);
-            store->sections.items[i - 2] = (struct section){section.name, section.row_size};
-        }
+    for (size_t i = 0; written && i < STRING_TABLE_COUNT; i++) {
+        written = write_section(output, section_at(store, i), error);
     }
+    return written;
+}
+
+/* Removes the draft unless all of it was `written`. */
+static bool end_draft(struct output *output, bool written, struct error *error)
+{
     uint64_t checksum = XXH3_64bits_digest(&output->hash);
-    return written && write_bytes(output, &checksum, sizeof checksum, error);
-}
-
-static char *draft_path(const char *path)
-{
-    return memory_format("%s.part", path);
-}
-
-static bool write_draft(const struct store *store, const char *path, bool frees_tables,
-                        struct error *error)
-{
-    char *draft = draft_path(path);
-    struct output output = {.path = draft, .frees_tables = frees_tables};
-    XXH3_64bits_reset(&output.hash);
-    output.descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    bool written = output.descriptor >= 0 ? write_store(store, &output, error)
-                                          : FAIL_ERRNO(error, "cannot create %s", draft);
-    if (output.descriptor >= 0 && close(output.descriptor) != 0 && written) {
-        written = FAIL_ERRNO(error, "cannot write %s", draft);
+    written = written && write_bytes(output, &checksum, sizeof checksum, error);
+    if (output->descriptor >= 0 && close(output->descriptor) != 0 && written) {
+        written = FAIL_ERRNO(error, "cannot write %s", output->path);
     }
     if (!written) {
-        unlink(draft);
+        unlink(output->path);
     }
-    free(draft);
+    free(output->path);
     return written;
 }
 
 bool store_move_to_draft(struct store *store, const char *path, struct error *error)
 {
-    return write_draft(store, path, true, error);
+    struct output output;
+    bool written = start_draft(store, path, &output, error);
+    for (size_t i = 0; written && i < store->sections.count; i++) {
+        struct section *section = &store->sections.items[i];
+        written = write_section(&output, *section, error);
+        bulk_free(section->rows);
+        *section = (struct section){section->name, section->row_size};
+    }
+    return end_draft(&output, written, error);
 }
 
 bool store_publish_draft(const char *path, struct error *error)
@@ -160,7 +162,12 @@ bool store_publish_draft(const char *path, struct error *error)
 
 bool store_save(const struct store *store, const char *path, struct error *error)
 {
-    return write_draft(store, path, false, error) && store_publish_draft(path, error);
+    struct output output;
+    bool written = start_draft(store, path, &output, error);
+    for (size_t i = 0; written && i < store->sections.count; i++) {
+        written = write_section(&output, store->sections.items[i], error);
+    }
+    return end_draft(&output, written, error) && store_publish_draft(path, error);
 }
 
 /* Reads rather than maps, so that checking leaves no page in the server's resident set. */
@@ -196,7 +203,7 @@ static bool adopt_sections(struct store *store, uint64_t content_size)
 {
     const struct file_header *header = store->mapping;
     const struct file_entry *entries = (const struct file_entry *)(header + 1);
-    if (header->entry_count < 2 ||
+    if (header->entry_count < STRING_TABLE_COUNT ||
         header->entry_count > (content_size - sizeof *header) / sizeof *entries) {
         return false;
     }
@@ -222,7 +229,8 @@ static bool adopt_sections(struct store *store, uint64_t content_size)
     return strings_fit(&store->strings, entries);
 }
 
-static bool map_store(struct store *store, int descriptor, const char *name, struct error *error)
+static bool map_store(struct store *store, int descriptor, const char *name, enum store_check check,
+                      struct error *error)
 {
     struct stat status;
     struct file_header header;
@@ -231,12 +239,11 @@ static bool map_store(struct store *store, int descriptor, const char *name, str
         memcmp(header.magic, magic, sizeof magic) != 0) {
         return FAIL(error, "store_damaged", "%s is not a store", name);
     }
-    if (header.format_version != STORE_FORMAT_VERSION ||
-        header.analysis_version != STORE_ANALYSIS_VERSION) {
+    if (header.fingerprint != store_fingerprint) {
         return FAIL(error, "store_outdated", "%s was written by another version", name);
     }
     uint64_t content_size = (uint64_t)status.st_size - sizeof(uint64_t);
-    bool is_trusted = trusts_large_stores && content_size >= LARGE_STORE_BYTES;
+    bool is_trusted = check == STORE_CHECK_IF_SMALL && content_size >= LARGE_STORE_BYTES;
     if (!is_trusted && !checksum_matches(descriptor, content_size)) {
         return FAIL(error, "store_damaged", "%s does not match its checksum", name);
     }
@@ -246,11 +253,13 @@ static bool map_store(struct store *store, int descriptor, const char *name, str
     }
     store->mapping = mapping;
     store->mapping_size = (size_t)status.st_size;
+    store_list_mapping(store);
     return adopt_sections(store, content_size) ||
            FAIL(error, "store_damaged", "%s has a broken list of tables", name);
 }
 
-bool store_open(const char *path, struct store **store, struct error *error)
+bool store_open_checking(const char *path, enum store_check check, struct store **store,
+                         struct error *error)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
@@ -258,11 +267,16 @@ bool store_open(const char *path, struct store **store, struct error *error)
                                : FAIL_ERRNO(error, "cannot open %s", path_name(path));
     }
     *store = store_new();
-    bool opened = map_store(*store, descriptor, path_name(path), error);
+    bool opened = map_store(*store, descriptor, path_name(path), check, error);
     close(descriptor);
     if (!opened) {
         store_free(*store);
         *store = NULL;
     }
     return opened;
+}
+
+bool store_open(const char *path, struct store **store, struct error *error)
+{
+    return store_open_checking(path, STORE_CHECK_ALWAYS, store, error);
 }

@@ -123,7 +123,7 @@ export function flipByte(path, offset) {
   closeSync(descriptor);
 }
 
-/** Changes the version of the analyses in a store's header. */
+/** Changes the fingerprint in a store's header. */
 export const outdateStore = (path) => flipByte(path, 15);
 
 /** Makes a data folder look as it does to a later release. */

@@ -50,7 +50,7 @@ static bool opens(const struct buffer *file)
     }
     check_tables(store);
     store_free(store);
-    if (capture_open(path, &capture, &error)) {
+    if (capture_open(path, STORE_CHECK_ALWAYS, &capture, &error)) {
         capture_free(capture);
     }
     return true;

@@ -115,7 +115,8 @@ struct capture *capture_new(void);
  */
 void capture_finish(struct capture *capture);
 
-MUST_CHECK bool capture_open(const char *path, struct capture **capture, struct error *error);
+MUST_CHECK bool capture_open(const char *path, enum store_check check, struct capture **capture,
+                             struct error *error);
 void capture_free(struct capture *capture);
 
 static inline struct text capture_text(const struct capture *capture, uint32_t id)

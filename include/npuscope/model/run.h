@@ -25,6 +25,7 @@ struct run {
     /* Their rows follow the captures' in `captures.items`, by kind and path, and are opened and
      * found like them. */
     size_t artifact_count;
+    enum store_check check; /* Of the captures that are opened from now on. */
     struct run_cache *cache;
 };
 

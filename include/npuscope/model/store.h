@@ -6,11 +6,14 @@
 #include "npuscope/base/array.h"
 #include "npuscope/model/table.h"
 
-/* Raise the first when a stored struct changes and the second when a result would. A store with
- * other numbers is refused as `store_outdated`, and rebuilt from the uploaded files. */
-enum {
-    STORE_FORMAT_VERSION = 2,
-    STORE_ANALYSIS_VERSION = 1
+/* A hash that the build makes of every source that can decide what a store holds. A store with
+ * another is refused as `store_outdated`, and rebuilt from the uploaded files. */
+extern const uint64_t store_fingerprint;
+
+/* The checksum takes half a second a gigabyte. */
+enum store_check {
+    STORE_CHECK_ALWAYS,
+    STORE_CHECK_IF_SMALL, /* For a worker whose stores were just written, or the server has open. */
 };
 
 struct store *store_new(void);
@@ -19,9 +22,16 @@ struct store *store_new(void);
  * `store_damaged` (also when it is missing) or `store_outdated`. Holds no descriptor. */
 MUST_CHECK bool store_open(const char *path, struct store **store, struct error *error);
 
-/* From now on this process skips the checksum of a large store, which takes half a second a
- * gigabyte. Only for a worker whose stores were just written, or are open in the server. */
-void store_trust_large_files(void);
+MUST_CHECK bool store_open_checking(const char *path, enum store_check check, struct store **store,
+                                    struct error *error);
+
+typedef bool (*store_reader)(void *context, struct error *error);
+
+/* Calls `read`, and breaks it off if it touches an opened store that has been cut short
+ * (`store_damaged`), or a table whose rows have another size than its struct (`store_outdated`).
+ * Outside a guard, either ends the process. What `read` has allocated by then is lost, so it must
+ * hold no lock while it reads a store. Guards nest. */
+MUST_CHECK bool store_guard(store_reader read, void *context, struct error *error);
 
 /* Writes beside `path`, syncs and renames. */
 MUST_CHECK bool store_save(const struct store *store, const char *path, struct error *error);
@@ -56,7 +66,8 @@ void store_take(struct store *store, const struct table *table, void *rows, size
 #define store_take_array(store, table, array)                                                      \
     (store_take(store, table, (array)->items, (array)->count), (void)((array)->capacity = 0))
 
-/* A table that was never filled has no rows. Look a table up once, outside loops. */
+/* A table that was never filled has no rows. Its name is unique in a store. Look a table up once,
+ * outside loops. */
 const void *store_rows(const struct store *store, const struct table *table, size_t *count);
 
 /* Only while building. */

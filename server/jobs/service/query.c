@@ -103,10 +103,10 @@ bool query_launch(const struct run *run, struct text statement, bool as_csv,
 static bool open_and_seal(const char *folder, struct run **run, struct error *error)
 {
     json_max_depth = JSON_HIGHEST_MAX_DEPTH; /* It reads only what workers have stored. */
-    store_trust_large_files();               /* The server has them open, so it has checked them. */
     if (!run_open(folder, run, error)) {
         return false;
     }
+    (*run)->check = STORE_CHECK_IF_SMALL; /* The server has them open, so it has checked them. */
     for (size_t i = 0; i < (*run)->captures.count; i++) {
         const struct capture *capture;
         if (!(*run)->captures.items[i].error_code && !run_open_capture(*run, i, &capture, error)) {

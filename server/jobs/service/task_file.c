@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -24,8 +25,7 @@ enum {
 
 static void add_version(struct buffer *out)
 {
-    buffer_format(out, NPUSCOPE_VERSION " (stores %d.%d)", STORE_FORMAT_VERSION,
-                  STORE_ANALYSIS_VERSION);
+    buffer_format(out, NPUSCOPE_VERSION " (stores %016" PRIx64 ")", store_fingerprint);
 }
 
 /* A file that cannot be read adds nothing. */

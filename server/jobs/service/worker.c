@@ -161,7 +161,7 @@ static bool discard_if_damaged(struct worker *worker, size_t index)
     struct capture *capture;
     struct error error;
     bool is_damaged = false;
-    if (capture_open(path, &capture, &error)) {
+    if (capture_open(path, STORE_CHECK_ALWAYS, &capture, &error)) {
         capture_free(capture);
     } else if (error_is(&error, "store_damaged") || error_is(&error, "store_outdated")) {
         is_damaged = unlink(path) == 0;

@@ -76,7 +76,7 @@ static struct capture *stored_capture(uint64_t seed)
     capture_finish(capture);
     assert_ok(store_save(capture->store, scratch_path("store"), &error), error);
     capture_free(capture);
-    assert_ok(capture_open(scratch_path("store"), &capture, &error), error);
+    assert_ok(capture_open(scratch_path("store"), STORE_CHECK_ALWAYS, &capture, &error), error);
     return capture;
 }
 
@@ -394,7 +394,7 @@ Test(model, a_changed_or_cut_store_is_refused)
         struct capture *capture;
         const char *path =
             scratch_write("bad", (struct text){bytes.data, round % 2 ? at : bytes.size});
-        cr_assert_not(capture_open(path, &capture, &error));
+        cr_assert_not(capture_open(path, STORE_CHECK_ALWAYS, &capture, &error));
         cr_assert_str_eq(error.code, round == 0 ? "store_outdated" : "store_damaged");
         bytes.data[at] ^= 4;
     }
