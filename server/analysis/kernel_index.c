@@ -1,5 +1,6 @@
 #include "npuscope/analysis/kernel_index.h"
 
+#include "npuscope/analysis/analysis.h"
 #include "npuscope/base/sort.h"
 
 struct entry {
@@ -32,8 +33,9 @@ static size_t count_below(const void *rows, size_t count, size_t row_size, uint3
     return low;
 }
 
-void kernel_index_build(struct capture *capture)
+void kernel_index_build(struct capture *capture, const struct analysis_settings *settings)
 {
+    (void)settings;
     ARRAY(struct entry) entries = {0};
     for (uint32_t i = 0; i < capture->kernels.count; i++) {
         if (capture->kernels.items[i].slice != NO_INDEX) {
@@ -45,6 +47,9 @@ void kernel_index_build(struct capture *capture)
     sort_items(capture->kernel_metrics.items, capture->kernel_metrics.count,
                sizeof(struct kernel_metric), order_by_key, NULL);
 }
+
+const struct analysis kernel_index_analysis = {
+    .name = "kernel_index", .after = {"links"}, .of_capture = kernel_index_build};
 
 uint32_t kernel_index_find(const struct capture *capture, uint32_t slice)
 {

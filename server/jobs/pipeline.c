@@ -3,15 +3,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "npuscope/analysis/analysis.h"
 #include "npuscope/artifact/artifact.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
 #include "npuscope/read/trace.h"
+#include "npuscope/report/analyses.h"
 #include "npuscope/report/digest.h"
-#include "npuscope/report/health.h"
-#include "npuscope/report/report.h"
 
 #include "durable.h"
 
@@ -138,7 +136,7 @@ static bool read_into(const struct pipeline *pipeline, const char *kind,
                pipeline_record_failure(pipeline->output, index, &failure, error);
     }
     if (!kind) {
-        analysis_of_capture(capture, &pipeline->settings);
+        analyses_of_capture(capture, &pipeline->settings);
     }
     bool written = store_move_to_draft(capture->store, store_path, error);
     capture_free(capture);
@@ -241,10 +239,7 @@ bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *
     run_order_captures(made);
     bool concluded = account_for_failures(made, error);
     if (concluded) {
-        cluster_analyse(made, &pipeline->settings);
-        artifacts_join(made, &pipeline->settings);
-        findings_build(made, &pipeline->settings);
-        health_build(made);
+        analyses_of_run(made, &pipeline->settings);
         concluded = digest_build(made, &pipeline->settings, error) && run_save(made, error);
     }
     run_free(made);

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "npuscope/analysis/analysis.h"
 #include "npuscope/base/random.h"
 
 #define TARGET_SECONDS 0.25
@@ -83,7 +82,7 @@ static bool run_case(const struct shape *shape)
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         struct capture *capture = make_capture(shape);
         double start = cpu_seconds();
-        communication_analyse(capture);
+        communication_analyse(capture, &(struct analysis_settings){0});
         best = fmin(best, cpu_seconds() - start);
         sizes = capture_view(capture, &size_total_table).count;
         capture_free(capture);

@@ -6,6 +6,7 @@
 #ifndef NPUSCOPE_ANALYSIS_CLUSTER_H
 #define NPUSCOPE_ANALYSIS_CLUSTER_H
 
+#include "npuscope/analysis/settings.h"
 #include "npuscope/model/communication.h"
 #include "npuscope/model/run.h"
 
@@ -266,5 +267,7 @@ uint32_t *cluster_missing_ranks(const struct cluster *cluster,
 /* The next link of a chain, towards its cause; NULL at the end. Chains never loop. */
 const struct cluster_collective *cluster_chain_next(const struct cluster *cluster,
                                                     const struct cluster_collective *collective);
+
+void cluster_analyse(struct run *run, const struct analysis_settings *settings);
 
 #endif

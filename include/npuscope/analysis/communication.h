@@ -2,6 +2,7 @@
 #ifndef NPUSCOPE_ANALYSIS_COMMUNICATION_H
 #define NPUSCOPE_ANALYSIS_COMMUNICATION_H
 
+#include "npuscope/analysis/settings.h"
 #include "npuscope/base/map.h"
 #include "npuscope/model/capture.h"
 #include "npuscope/model/communication.h"
@@ -77,5 +78,7 @@ struct link_totals {
 
 void link_totals_add(struct link_totals *totals, const struct link_total *link);
 void link_totals_free(struct link_totals *totals);
+
+void communication_analyse(struct capture *capture, const struct analysis_settings *settings);
 
 #endif

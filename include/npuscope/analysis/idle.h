@@ -4,6 +4,7 @@
 #ifndef NPUSCOPE_ANALYSIS_IDLE_H
 #define NPUSCOPE_ANALYSIS_IDLE_H
 
+#include "npuscope/analysis/settings.h"
 #include "npuscope/model/capture.h"
 
 enum idle_cause {
@@ -77,5 +78,7 @@ struct idle_explanation {
 /* What the device waited for in [start_ns, end_ns), in O(log gaps + gaps in the range). */
 struct idle_explanation idle_explain(const struct capture *capture, int64_t start_ns,
                                      int64_t end_ns);
+
+void idle_analyse(struct capture *capture, const struct analysis_settings *settings);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef NPUSCOPE_ANALYSIS_MEMORY_USE_H
 #define NPUSCOPE_ANALYSIS_MEMORY_USE_H
 
+#include "npuscope/analysis/settings.h"
 #include "npuscope/model/capture.h"
 
 /* The records of one component on one device. Its use is what is allocated, or what is reserved
@@ -54,5 +55,7 @@ static inline int64_t memory_record_use(const struct memory_record *record)
 {
     return record->allocated_bytes == NO_VALUE ? record->reserved_bytes : record->allocated_bytes;
 }
+
+void memory_use_analyse(struct capture *capture, const struct analysis_settings *settings);
 
 #endif

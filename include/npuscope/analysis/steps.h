@@ -3,6 +3,7 @@
 #ifndef NPUSCOPE_ANALYSIS_STEPS_H
 #define NPUSCOPE_ANALYSIS_STEPS_H
 
+#include "npuscope/analysis/settings.h"
 #include "npuscope/model/run.h"
 #include "npuscope/model/step.h"
 
@@ -47,5 +48,11 @@ struct step_gaps {
 
 /* Fills run_step_table from the run's ordered captures. */
 void steps_collect(struct run *run);
+
+/* Fills step_table. */
+struct step_gaps steps_analyse(struct capture *capture, const struct analysis_settings *settings);
+
+/* Holds those gaps until the idle analysis has judged them. It is stored empty. */
+extern const struct table step_gap_table;
 
 #endif

@@ -2,15 +2,9 @@
 #ifndef NPUSCOPE_REPORT_FINDINGS_H
 #define NPUSCOPE_REPORT_FINDINGS_H
 
+#include "npuscope/analysis/settings.h"
+#include "npuscope/base/phrase.h"
 #include "npuscope/model/run.h"
-
-enum language {
-    LANGUAGE_ENGLISH,
-    LANGUAGE_CHINESE, /* Simplified. */
-    LANGUAGE_COUNT
-};
-
-extern const char *const language_names[LANGUAGE_COUNT]; /* en, zh */
 
 enum severity {
     SEVERITY_BY_IMPACT, /* Only while a finding is drafted. */
@@ -45,5 +39,7 @@ const char *findings_verdict(const struct run *run, enum language language);
 
 /* The wall-clock time that impacts are a share of. */
 int64_t findings_profiled_ns(const struct run *run);
+
+void findings_build(struct run *run, const struct analysis_settings *settings);
 
 #endif

@@ -5,9 +5,6 @@
 #include "npuscope/analysis/settings.h"
 #include "npuscope/model/run.h"
 
-/* Fills the run's findings, after cluster_analyse(). */
-void findings_build(struct run *run, const struct analysis_settings *settings);
-
 /* Writes one capture of the run as an object: its id, path, error, warnings and figures. */
 void report_write_capture(const struct run *run, size_t index, struct json_writer *json);
 void report_write_capture_members(const struct run *run, size_t index, struct json_writer *json);

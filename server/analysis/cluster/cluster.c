@@ -30,7 +30,6 @@ static struct cluster_rank rank_unknown(uint32_t rank)
 
 void cluster_analyse(struct run *run, const struct analysis_settings *settings)
 {
-    steps_collect(run);
     struct cluster_work work = {.cluster.run = run, .store = run->store, .settings = settings};
     work.communications = bulk_new(run->captures.count, sizeof *work.communications);
     for (size_t i = 0; i < run->captures.count; i++) {

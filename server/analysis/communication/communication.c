@@ -103,8 +103,9 @@ static void assign_step(const struct capture *capture, const struct step_finder 
     }
 }
 
-void communication_analyse(struct capture *capture)
+void communication_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
+    (void)settings;
     measure_operators(capture);
     add_unmeasured_operators(capture);
 

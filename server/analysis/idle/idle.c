@@ -1,7 +1,7 @@
 /* Judges every gap, and sums the gaps by step and by culprit. Costs O(slices + gaps log slices). */
 #include "cause.h"
 #include "launch_counters.h"
-#include "npuscope/analysis/analysis.h"
+#include "npuscope/analysis/steps.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
 
@@ -77,8 +77,11 @@ static void store_gaps(struct tally *tally, struct store *store)
     bulk_free(places);
 }
 
-void idle_analyse(struct capture *capture, const struct step_gaps *gaps)
+void idle_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
+    (void)settings;
+    size_t gap_count;
+    const struct step_gap *gaps = store_rows(capture->store, &step_gap_table, &gap_count);
     size_t step_count;
     struct tally tally = {.steps = store_rows(capture->store, &step_table, &step_count)};
     for (size_t i = 0; i < step_count; i++) {
@@ -91,10 +94,11 @@ void idle_analyse(struct capture *capture, const struct step_gaps *gaps)
     struct launch_finder launches = {capture};
     tally.judge =
         (struct gap_judge){capture, &launches, activities_new(capture),
-                           host_stacks_new(capture, gaps->count <= MAX_GAPS_FOR_EVERY_STACK)};
-    for (size_t i = 0; i < gaps->count; i++) {
-        add_gap(&tally, &gaps->items[i]);
+                           host_stacks_new(capture, gap_count <= MAX_GAPS_FOR_EVERY_STACK)};
+    for (size_t i = 0; i < gap_count; i++) {
+        add_gap(&tally, &gaps[i]);
     }
+    store_take(capture->store, &step_gap_table, NULL, 0);
     activities_free(tally.judge.activities);
     host_stacks_free(tally.judge.stacks);
 

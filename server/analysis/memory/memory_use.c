@@ -4,7 +4,7 @@
 #include "capture_queries.h"
 #include "computed_counter.h"
 #include "live_blocks.h"
-#include "npuscope/analysis/analysis.h"
+#include "npuscope/analysis/steps.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/step.h"
@@ -171,8 +171,9 @@ static void add_modules(struct capture *capture)
     store_take_array(capture->store, &memory_module_table, &peaks);
 }
 
-void memory_use_analyse(struct capture *capture)
+void memory_use_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
+    (void)settings;
     tidy_records(capture);
     ARRAY(struct memory_series) all = {0};
     for (uint32_t at = 0; at < capture->memory_records.count; at += array_last(&all)->samples) {

@@ -3,8 +3,8 @@
  *
  * The device runs behind the host, so a step's work is not what runs during its host range but what
  * starts in its device range: from the first to the last task that the host range launched. */
+#include "npuscope/analysis/steps.h"
 #include "launch_finder.h"
-#include "npuscope/analysis/analysis.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"

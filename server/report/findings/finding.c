@@ -8,8 +8,6 @@
 #define HIGH_IMPACT_RATIO 0.10
 #define MEDIUM_IMPACT_RATIO 0.03
 
-const char *const language_names[LANGUAGE_COUNT] = {"en", "zh"};
-
 const char *const severity_names[SEVERITY_COUNT] = {
     [SEVERITY_INFO] = "info", [SEVERITY_LOW] = "low",           [SEVERITY_MEDIUM] = "medium",
     [SEVERITY_HIGH] = "high", [SEVERITY_CRITICAL] = "critical",

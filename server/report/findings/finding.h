@@ -22,10 +22,6 @@ enum finding_part {
     FINDING_PART_COUNT
 };
 
-struct phrase {
-    const char *in[LANGUAGE_COUNT];
-};
-
 struct finding_value {
     const char *name;
     struct phrase phrase;

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "npuscope/analysis/analysis.h"
 #include "npuscope/model/builder.h"
 
 static struct capture *capture;
@@ -92,7 +91,7 @@ struct communication fixture_analyse(const char *step_pattern)
     link_build_indexes(capture);
     array_free(&gaps);
     gaps = steps_analyse(capture, &settings);
-    communication_analyse(capture);
+    communication_analyse(capture, &settings);
     return communication_of(capture);
 }
 

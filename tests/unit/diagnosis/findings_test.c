@@ -32,8 +32,7 @@ static struct run *run_of(painter paint, uint32_t ranks, const char *setting, co
         run_add_capture(run, NULL, path, NULL);
     }
     run_order_captures(run);
-    cluster_analyse(run, &settings);
-    findings_build(run, &settings);
+    analyses_of_run(run, &settings);
     return run;
 }
 

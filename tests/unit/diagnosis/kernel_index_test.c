@@ -13,7 +13,7 @@ Test(kernel_index, finds_kernels_and_their_counters_in_any_order)
         array_add(&capture->kernels, kernel);
         array_add(&capture->kernel_metrics, metrics[i]);
     }
-    kernel_index_build(capture);
+    kernel_index_build(capture, NULL);
 
     cr_expect_eq(kernel_index_find(capture, 9), 0);
     cr_expect_eq(kernel_index_find(capture, 2), 2);

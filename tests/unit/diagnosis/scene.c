@@ -76,6 +76,6 @@ void scene_memory(struct scene *scene, int64_t time_us, int64_t bytes)
 struct capture *scene_analyse(struct scene *scene)
 {
     struct analysis_settings settings = analysis_settings_default();
-    analysis_of_capture(scene->capture, &settings);
+    analyses_of_capture(scene->capture, &settings);
     return scene->capture;
 }

@@ -5,8 +5,8 @@
 
 #include <criterion/criterion.h>
 
-#include "npuscope/analysis/analysis.h"
 #include "npuscope/model/builder.h"
+#include "npuscope/report/analyses.h"
 
 #define US INT64_C(1000)
 

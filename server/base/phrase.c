@@ -1,0 +1,3 @@
+#include "npuscope/base/phrase.h"
+
+const char *const language_names[LANGUAGE_COUNT] = {"en", "zh"};
