@@ -268,7 +268,7 @@ components:
       type: object
       required:
         [capture, rank, host, stage, tp_index, dp_index, pp_index, clock, clock_offset_ns, steps,
-         duration_ns, computing_ns, exposed_communication_ns, free_ns, excess_computing_ns,
+         wall_ns, duration_ns, computing_ns, exposed_communication_ns, free_ns, excess_computing_ns,
          excess_free_ns, wait_ns, caused_wait_ns, blamed_wait_ns, late_count, straggler_votes,
          sdma_gb_per_s, rdma_gb_per_s, is_slow, is_stuck, last_collective, last_collective_name]
       properties:
@@ -288,6 +288,7 @@ components:
           type: integer
           description: "What views across ranks subtract from its instants."
         steps: { type: integer }
+        wall_ns: { type: [integer, "null"], description: "The sum of its steps' lengths." }
         duration_ns: { type: [integer, "null"] }
         computing_ns: { type: [integer, "null"] }
         exposed_communication_ns: { type: [integer, "null"] }

@@ -75,7 +75,7 @@ components:
         [step, device, duration_ns, computing_ns, exposed_communication_ns,
          overlapped_communication_ns, communication_ns, free_ns, stage_ns, bubble_ns,
          exposed_p2p_ns, preparing_ns, start_ns, end_ns, work_start_ns, work_end_ns, host_start_ns,
-         host_end_ns, slice, origin]
+         host_end_ns, slice, origin, before_step_ns, wall_ns, wall_start_ns, wall_end_ns]
       properties:
         step: { type: [integer, "null"], description: "Its number." }
         device: { type: [integer, "null"] }
@@ -109,14 +109,19 @@ components:
         origin:
           enum: [timeline, vendor, kernel_table]
           description: "What the figures come from."
+        before_step_ns:
+          type: integer
+          description: "The idle gap before its first work; no part of `duration_ns`."
+        wall_ns:
+          type: integer
+          description: "The step's length. A device's steps add up to its profiled time."
+        wall_start_ns: { $ref: "#/components/schemas/InstantOrNull" }
+        wall_end_ns: { $ref: "#/components/schemas/InstantOrNull" }
     RunStep:
       description: A step with its capture.
       $ref: "#/components/schemas/Step"
       type: object
-      required: [capture, rank, before_step_ns]
+      required: [capture, rank]
       properties:
         capture: { type: string }
         rank: { type: [integer, "null"] }
-        before_step_ns:
-          type: integer
-          description: "The idle gap before its first work; no part of `duration_ns`."

@@ -10,6 +10,8 @@ struct step step_unknown(void)
                          .end_ns = NO_VALUE,
                          .work_start_ns = NO_VALUE,
                          .work_end_ns = NO_VALUE,
+                         .wall_start_ns = NO_VALUE,
+                         .wall_end_ns = NO_VALUE,
                          .exposed_p2p_ns = NO_VALUE,
                          .preparing_ns = NO_VALUE,
                          .step = NO_INDEX,
@@ -36,7 +38,7 @@ static const char *const origin_names[] = {
 };
 
 /* A run_step starts with its step, so both tables use these columns: a capture's skips the
- * first two and the last. */
+ * first two. */
 static const struct column columns[] = {
     COLUMN_COMPUTED("capture", COLUMN_STRING, capture_id, "The id of its capture."),
     COLUMN(struct run_step, rank, COLUMN_INDEX | OR_NULL, "Its rank in the job."),
@@ -69,13 +71,18 @@ static const struct column columns[] = {
     COLUMN(struct step, host_end_ns, COLUMN_INSTANT | OR_NULL, "The end of that mark."),
     COLUMN(struct step, slice, COLUMN_INDEX | OR_NULL, "The slice that marks it."),
     COLUMN_NAMED(struct step, origin, origin_names, "What the figures come from."),
-    COLUMN(struct run_step, before_step_ns, COLUMN_INTEGER,
-           "The idle gap before its first work; no part of `duration_ns`."),
+    COLUMN(struct step, before_step_ns, COLUMN_INTEGER,
+           "The idle gap before its first work: part of `wall_ns`, and not of `duration_ns`."),
+    COLUMN(struct step, wall_ns, COLUMN_INTEGER,
+           "The step's length. A device's steps add up to its profiled time."),
+    COLUMN(struct step, wall_start_ns, COLUMN_INSTANT | OR_NULL,
+           "Where `wall_ns` begins: usually where the previous step's work ended."),
+    COLUMN(struct step, wall_end_ns, COLUMN_INSTANT | OR_NULL, "Where it ends."),
 };
 
 const struct table run_step_table =
     TABLE("run_step", struct run_step, columns, "RunStep",
           "One step on one device, with its capture. Instants are on that capture's own clock.");
 const struct table step_table = TABLE_OF_SOME(
-    "step", struct step, columns + 2, COUNT_OF(columns) - 3, "Step",
+    "step", struct step, columns + 2, COUNT_OF(columns) - 2, "Step",
     "One step on one device. Computing, exposed communication and free add up to its duration.");

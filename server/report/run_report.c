@@ -36,7 +36,8 @@ struct section {
 
 static const struct section run_sections[] = {
     {NULL, "steps", &run_step_table, "Step time",
-     "rank,capture,step,duration_ns,computing_ns,exposed_communication_ns=exposed comm,"
+     "rank,capture,step,wall_ns=step "
+     "time,before_step_ns=before,computing_ns,exposed_communication_ns=exposed comm,"
      "overlapped_communication_ns=overlapped,free_ns,bubble_ns,preparing_ns",
      NULL, 16},
     {"cluster", "ranks", &cluster_rank_table},

@@ -129,7 +129,7 @@ describe("the pages of a run", () => {
     assert.equal(paramsOf(page).get("capture"), first.id);
     await clickFirstBar();
     const [step] = await server.list(`${first.url}/steps`);
-    assert.equal(paramsOf(page).get("start"), step.start_ns);
+    assert.equal(paramsOf(page).get("start"), step.wall_start_ns);
   });
 
   test("a chart's zoom is in the URL, and brings the detail of its stretch", async (t) => {

@@ -54,7 +54,7 @@ describe("large runs", () => {
     await settled(page);
     await pointAtSpike();
     const [step] = await server.list(`${long.url}/steps`, { step: SPIKE });
-    assert.equal(paramsOf(page).get("start"), step.start_ns);
+    assert.equal(paramsOf(page).get("start"), step.wall_start_ns);
 
     await page.goBack();
     await chart.getByRole("button", { name: "Next page" }).click();

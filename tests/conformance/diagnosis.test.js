@@ -48,6 +48,20 @@ describe("diagnosis of real captures", needsReference, () => {
   });
 
   for (const set of SETS) {
+    it(`tiles the profiled time of ${set} with its steps`, async () => {
+      const { url } = await uploadSet(set);
+      const steps = (await server.list(`${url}/steps`)).filter((step) => step.wall_ns > 0);
+      const deviceOf = (step) => `${step.capture} ${step.device}`;
+      const totals = [...new Set(steps.map(deviceOf))].map((device) => {
+        const own = steps.filter((step) => deviceOf(step) === device);
+        const total = sum(own, (step) => step.wall_ns);
+        const start = own[0].host_start_ns ?? own[0].work_start_ns;
+        assert.equal(BigInt(total), BigInt(own.at(-1).work_end_ns) - BigInt(start));
+        return total;
+      });
+      assert.equal(Math.max(...totals), (await server.get(`${url}/findings`)).profiled_ns);
+    });
+
     it(`gives all free time of ${set} a cause`, async () => {
       for (const { url } of (await uploadSet(set)).captures) {
         const steps = await server.list(`${url}/steps`);

@@ -94,8 +94,9 @@ test("captures of one rank, and captures of none, get names of their own", () =>
   assert.deepEqual([...names.values()], ["Rank 0 #1", "Rank 0 #2", "Rank 1", "gpu.json"]);
 });
 
-test("a step is drawn as the gap before it, then parts that add up to its time", () => {
+test("a step is drawn as parts that add up to its time", () => {
   const step = {
+    wall_ns: 107,
     duration_ns: 100,
     computing_ns: 60,
     overlapped_communication_ns: 15,
@@ -103,10 +104,9 @@ test("a step is drawn as the gap before it, then parts that add up to its time",
     free_ns: 10,
     before_step_ns: 7,
   };
-  assert.deepEqual(
-    web.stepParts().map((part) => part.value(step)),
-    [7, 45, 15, 30, 10],
-  );
+  const parts = (row) => web.stepParts([row]).map((part) => part.value(row));
+  assert.deepEqual(parts(step), [7, 45, 15, 30, 10]);
+  assert.deepEqual(parts({ ...step, wall_ns: 607 }), [7, 45, 15, 30, 10, 500]);
 });
 
 test("a sample is spread evenly", () => {

@@ -113,15 +113,13 @@ test("the extent is on the aligned axis, and the first view leaves out early cou
 });
 
 test("step bands join devices, do not overlap, and skip a capture without step marks", () => {
-  const row = (step, ...times) => {
-    const [host_start_ns, host_end_ns, work_start_ns, work_end_ns] = times;
-    return { step, host_start_ns, host_end_ns, work_start_ns, work_end_ns };
-  };
+  const row = (step, wall_start_ns, wall_end_ns) => ({ step, wall_start_ns, wall_end_ns });
   const rows = [
-    row(1, "105", "150", "110", "170"),
-    row(2, "150", "200", "175", "230"),
-    row(1, "105", "150", "112", "175"),
-    row(null, null, null, "100", "300"),
+    row(1, "105", "170"),
+    row(2, "170", "230"),
+    row(1, "105", "175"),
+    row(3, null, null),
+    row(null, "100", "300"),
   ];
   const steps = time.stepsOf({ clock_offset_ns: 5 }, rows);
   assert.deepEqual(steps, [

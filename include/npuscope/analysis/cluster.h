@@ -13,6 +13,7 @@
 /* One for each capture, in the run's order. Times are sums over its steps. */
 struct cluster_rank {
     int64_t clock_offset_ns; /* As applied. */
+    int64_t wall_ns;
     int64_t duration_ns;
     int64_t computing_ns;
     int64_t exposed_communication_ns;

@@ -12,7 +12,11 @@ enum step_origin {
 };
 
 /* computing + exposed_communication + free = stage + bubble = work_end - work_start.
- * NO_VALUE where unknown: the vendor's results hold no instants. */
+ * NO_VALUE where unknown: the vendor's results hold no instants.
+ *
+ * `wall_ns` is the length to show and compare. A device's steps never overlap in it, and their sum
+ * is the device's profiled time. It is 0 for a stub before the device's first work or after its
+ * last, and a mean leaves such rows out. */
 struct step {
     int64_t host_start_ns;
     int64_t host_end_ns;
@@ -20,8 +24,12 @@ struct step {
     int64_t end_ns;
     int64_t work_start_ns; /* The first start and last end of its kernels and operators. */
     int64_t work_end_ns;
+    int64_t wall_start_ns;
+    int64_t wall_end_ns;
 
-    int64_t duration_ns; /* Stage + bubble. */
+    int64_t wall_ns;
+    int64_t before_step_ns; /* The idle gap before its first work: in the wall, not the duration. */
+    int64_t duration_ns;    /* Stage + bubble. */
     int64_t computing_ns;
     int64_t communication_ns;
     int64_t exposed_communication_ns;
@@ -47,7 +55,6 @@ struct run_step {
     struct step step;
     uint32_t capture; /* An index into the run's captures. */
     uint32_t rank;
-    int64_t before_step_ns; /* The idle gap before its first work, as the idle analysis has it. */
 };
 
 /* In a run's store: the steps of each capture in turn. The owner is the run. */

@@ -9,6 +9,7 @@
 static struct cluster_rank rank_unknown(uint32_t rank)
 {
     return (struct cluster_rank){
+        .wall_ns = NO_VALUE,
         .duration_ns = NO_VALUE,
         .computing_ns = NO_VALUE,
         .exposed_communication_ns = NO_VALUE,

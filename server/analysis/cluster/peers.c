@@ -79,6 +79,7 @@ static void collect_entries(struct comparison *comparison)
         const struct step *step = &rows[i].step;
         struct cluster_rank *rank = &cluster->ranks.items[rows[i].capture];
         rank->steps++;
+        add_known(&rank->wall_ns, step->wall_ns);
         add_known(&rank->duration_ns, step->duration_ns);
         add_known(&rank->computing_ns, step->computing_ns);
         add_known(&rank->exposed_communication_ns, step->exposed_communication_ns);

@@ -102,6 +102,8 @@ static const struct column rank_columns[] = {
            "The id of the last one that it entered."),
     COLUMN_COMPUTED("last_collective_name", COLUMN_STRING | OR_NULL, rank_last_name,
                     "The name of that one."),
+    COLUMN(struct cluster_rank, wall_ns, COLUMN_INTEGER | OR_NULL,
+           "The sum of its steps' lengths."),
 };
 
 static const struct column group_columns[] = {

@@ -3,11 +3,6 @@
 #include "npuscope/base/sort.h"
 #include "parts.h"
 
-enum {
-    /* Between steps that are further apart on the host, the job may have had nothing to do. */
-    MAX_STEP_SEAM_NS = 1000000,
-};
-
 static void add_free_gaps(struct step_gaps *gaps, const struct work_list *work)
 {
     const struct work *latest = NULL; /* Of the step so far, what ends last. */
@@ -35,8 +30,7 @@ static struct step_gap gap_before(const struct step *steps, uint32_t row)
         step->host_start_ns == NO_VALUE || step->work_start_ns == NO_VALUE) {
         return gap;
     }
-    bool follows = previous && previous->work_end_ns != NO_VALUE &&
-                   previous->host_end_ns >= step->host_start_ns - MAX_STEP_SEAM_NS;
+    bool follows = previous && previous->work_end_ns != NO_VALUE && wall_follows(previous, step);
     gap.start_ns =
         number_min(follows ? previous->work_end_ns : step->host_start_ns, step->work_start_ns);
     return gap;

@@ -76,6 +76,14 @@ void overlap_measure_steps(struct step *steps, const struct work_list *work);
 struct step_gaps gaps_find(const struct capture *capture, const struct task_list *tasks,
                            const struct work_list *work);
 
+/* Whether the time between two rows of one device belongs to the later one. */
+bool wall_follows(const struct step *previous, const struct step *step);
+
+/* Fills the wall and `before_step_ns` of the stored steps. A last step in which the device stays
+ * idle for `hang_ns` after its last work has hung. */
+void wall_measure_steps(struct capture *capture, const struct task_list *tasks,
+                        const struct step_gaps *gaps, int64_t hang_ns);
+
 struct step_list {
     struct step *items;
     size_t count;

@@ -5,7 +5,6 @@
  * starts in its device range: from the first to the last task that the host range launched. */
 #include "npuscope/analysis/steps.h"
 #include "launch_finder.h"
-#include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/warning.h"
@@ -240,6 +239,7 @@ struct step_gaps steps_analyse(struct capture *capture, const struct analysis_se
     } else {
         analyse_kernel_table(capture);
     }
+    wall_measure_steps(capture, &tasks, &gaps, settings->retransmission_ns);
     array_free(&work);
     array_free(&tasks);
     array_free(&marks);
@@ -252,13 +252,9 @@ void steps_collect(struct run *run)
     for (uint32_t index = 0; index < run->captures.count; index++) {
         const struct capture *capture = run_capture(run, index);
         struct step_finder finder = capture ? step_finder_of(capture) : (struct step_finder){0};
-        size_t idle_count = 0;
-        const struct idle_step *idle =
-            capture ? store_rows(capture->store, &idle_step_table, &idle_count) : NULL;
         for (size_t i = 0; i < finder.step_count; i++) {
             array_add(&rows,
-                      (struct run_step){finder.steps[i], index, run->captures.items[index].rank,
-                                        i < idle_count ? idle[i].before_step_ns : 0});
+                      (struct run_step){finder.steps[i], index, run->captures.items[index].rank});
         }
     }
     store_take_array(run->store, &run_step_table, &rows);

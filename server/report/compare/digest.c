@@ -25,7 +25,7 @@ static double real_of(int64_t value)
 static void add_step(struct step_sum *sum, const struct run_step *row)
 {
     const struct step *step = &row->step;
-    double before_ns = (double)number_max(row->before_step_ns, 0);
+    double before_ns = (double)number_max(step->before_step_ns, 0);
     sum->parts[PART_MEAN_STEP] += before_ns + (double)step->duration_ns;
     sum->parts[PART_BEFORE_STEP] += before_ns;
     sum->parts[PART_COMPUTING] += real_of(step->computing_ns);

@@ -1,4 +1,6 @@
 /* Runs every set of rules over a run, and sums up what they found in one sentence. */
+#include <math.h>
+
 #include "finding_rules.h"
 #include "finding_text.h"
 #include "npuscope/model/step.h"
@@ -12,31 +14,33 @@ struct verdict {
 static const struct table verdict_table = {"verdict", sizeof(struct verdict)};
 
 struct pace {
-    int64_t wall_ns; /* The steps, and the gaps before them. */
-    int64_t computing_ns;
-    int64_t steps; /* With a number. */
+    int64_t wall_ns;
+    double all_steps_ns; /* This and the next two are sums over all devices. */
+    double computing_ns;
+    int64_t steps;
+    bool has_numbers;
 };
 
-/* That of the device whose steps take longest: the job is no faster than it. */
-static struct pace slowest_pace(const struct run *run)
+/* The profiled time is that of the device whose steps take longest: the job is no faster. A step's
+ * length is the mean over all devices, as on the overview. */
+static struct pace pace_of(const struct run *run)
 {
     size_t count;
     const struct run_step *rows = store_rows(run->store, &run_step_table, &count);
-    struct pace slowest = {0};
     struct pace pace = {0};
+    int64_t device_ns = 0;
     for (size_t i = 0; i < count; i++) {
         const struct step *step = &rows[i].step;
-        if (i > 0 &&
-            (rows[i].capture != rows[i - 1].capture || step->device != rows[i - 1].step.device)) {
-            pace = (struct pace){0};
-        }
-        pace.wall_ns = number_add(pace.wall_ns, number_max(step->duration_ns, 0));
-        pace.wall_ns = number_add(pace.wall_ns, rows[i].before_step_ns);
-        pace.computing_ns = number_add(pace.computing_ns, number_max(step->computing_ns, 0));
-        pace.steps += step->step != NO_INDEX && step->duration_ns > 0;
-        slowest = pace.wall_ns > slowest.wall_ns ? pace : slowest;
+        bool continues = i > 0 && rows[i].capture == rows[i - 1].capture &&
+                         step->device == rows[i - 1].step.device;
+        device_ns = number_add(continues ? device_ns : 0, step->wall_ns);
+        pace.wall_ns = number_max(pace.wall_ns, device_ns);
+        pace.all_steps_ns += (double)step->wall_ns;
+        pace.computing_ns += (double)number_max(step->computing_ns, 0);
+        pace.steps += step->wall_ns > 0;
+        pace.has_numbers |= step->step != NO_INDEX && step->wall_ns > 0;
     }
-    return slowest;
+    return pace;
 }
 
 /* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
@@ -78,7 +82,7 @@ static struct phrase verdict_phrase(const struct findings *findings, const struc
         return (struct phrase){
             {"This run has no step times to judge.", "本次运行没有可供判断的迭代耗时数据。"}};
     }
-    if (pace.steps == 0) {
+    if (!pace.has_numbers) {
         return (struct phrase){
             {"No cause of lost time stands out: the device computes for {computing} of {wall}.",
              "未发现明显的耗时原因：在 {wall} 中，计算占 {computing}。"}};
@@ -96,8 +100,9 @@ static void store_verdict(struct findings *findings, struct pace pace)
     double wall_ns = (double)number_max(pace.wall_ns, 1);
     int64_t saved_ns = leading ? number_min(leading->impact_ns, pace.wall_ns) : 0;
     finding_set_duration(&values, "wall", pace.wall_ns);
-    finding_set_duration(&values, "step", pace.wall_ns / number_max(pace.steps, 1));
-    finding_set_percent(&values, "computing", (double)pace.computing_ns / wall_ns);
+    finding_set_duration(&values, "step",
+                         (int64_t)(pace.all_steps_ns / fmax((double)pace.steps, 1)));
+    finding_set_percent(&values, "computing", pace.computing_ns / fmax(pace.all_steps_ns, 1));
     finding_set_percent(&values, "share", (double)saved_ns / wall_ns);
 
     struct phrase phrase = verdict_phrase(findings, leading, pace);
@@ -117,7 +122,7 @@ static void store_verdict(struct findings *findings, struct pace pace)
 
 void findings_build(struct run *run, const struct analysis_settings *settings)
 {
-    struct pace pace = slowest_pace(run);
+    struct pace pace = pace_of(run);
     struct findings findings = {.run = run, .settings = settings, .profiled_ns = pace.wall_ns};
     findings.claims = arena_new(&findings.arena, run->captures.count + 1, 1);
     cluster_rules_apply(&findings);

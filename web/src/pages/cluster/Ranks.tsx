@@ -21,6 +21,7 @@ type Figure =
   | "blamed_wait_ns"
   | "wait_ns"
   | "late_count"
+  | "wall_ns"
   | "computing_ns"
   | "excess_computing_ns"
   | "exposed_communication_ns"
@@ -45,6 +46,7 @@ function measures(): Measure<Rank>[] {
     measure("blamed_wait_ns", t.blamed),
     measure("wait_ns", t.waited),
     measure("late_count", t.lateCount, formatCount),
+    measure("wall_ns", t.wall),
     measure("computing_ns", stepTerms.computing),
     measure("excess_computing_ns", t.excessComputing),
     measure("exposed_communication_ns", stepTerms.exposed),
@@ -71,6 +73,7 @@ function columns(ranks: readonly Rank[], nameOf: RankNamer): Column<Rank>[] {
     ...(ranks.some((rank) => rank.host) ? [column.text("host", t.host)] : []),
     { key: "stage", term: t.place, cell: place },
     ...(hasHung ? [column.text("last_collective_name", t.lastCollective)] : []),
+    column.duration("wall_ns", t.wall),
     column.duration("computing_ns", stepTerms.computing),
     column.duration("exposed_communication_ns", stepTerms.exposed),
     column.duration("free_ns", stepTerms.free),

@@ -41,6 +41,7 @@ export const t = defineText(
     lastCollective: term("Last collective", "The last one that the rank entered."),
     rankTable: "All ranks",
     rankTableNote: "Times are sums over the steps.",
+    wall: term("Total step time", "The sum of the rank's step times."),
     host: term("Host"),
     place: term(
       "PP / DP / TP",
@@ -120,6 +121,7 @@ export const t = defineText(
     lastCollective: term("最后的集合通信", "该 Rank 进入的最后一次集合通信。"),
     rankTable: "全部 Rank",
     rankTableNote: "时间为各迭代之和。",
+    wall: term("迭代总耗时", "该 Rank 各迭代耗时之和。"),
     host: term("主机"),
     place: term("PP / DP / TP", "它在流水线并行、数据并行和张量并行中的序号。"),
 

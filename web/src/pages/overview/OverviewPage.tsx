@@ -11,8 +11,8 @@ import type { PageProps } from "../../kit/types";
 import { ArtifactTable } from "../artifacts/ArtifactsPage";
 import { labelList } from "../runs/labels";
 import { useHealth } from "../shared/health";
-import { meanTimes } from "../shared/steps";
-import { stepTerms } from "../shared/stepTerms";
+import { meanTimes, restNs } from "../shared/steps";
+import { hasRest, stepTerms } from "../shared/stepTerms";
 import { type Steps, useSteps } from "../shared/useSteps";
 import { FindingList, useFindings } from "./FindingList";
 import { HealthAlerts, HealthBadge, HealthReport } from "./HealthReport";
@@ -21,33 +21,30 @@ import { StepChart, StepTable } from "./StepTime";
 import { t } from "./text";
 import "./overview.css";
 
-const NOTABLE_SHARE = 0.01;
-
 function Headline({ rows, isSample }: Steps) {
   const mean = meanTimes(rows);
   const parts = [
     [stepTerms.computing, mean.computing_ns],
     [stepTerms.exposed, mean.exposed_communication_ns],
     [stepTerms.free, mean.free_ns],
+    ...(mean.before_step_ns > 0 ? [[stepTerms.beforeStep, mean.before_step_ns] as const] : []),
+    ...(hasRest(mean) ? [[stepTerms.rest, restNs(mean)] as const] : []),
   ] as const;
   return (
     <Metrics>
       <Metric
         term={t.meanStep}
-        value={formatDuration(mean.duration_ns)}
+        value={formatDuration(mean.wall_ns)}
         note={isSample && t.meanOfSample}
       />
       {parts.map(([term, ns]) => (
         <Metric
           key={term[0]}
           term={term}
-          value={formatPercent(ns / mean.duration_ns)}
+          value={formatPercent(ns / mean.wall_ns)}
           note={formatDuration(ns)}
         />
       ))}
-      {mean.before_step_ns > NOTABLE_SHARE * mean.duration_ns && (
-        <Metric term={stepTerms.beforeStep} value={formatDuration(mean.before_step_ns)} />
-      )}
     </Metrics>
   );
 }

@@ -32,8 +32,9 @@ interface Bar extends StepTimes {
   isMean: boolean;
 }
 
-function stepHref(run: string, { capture, start_ns, end_ns }: Step): string | null {
-  return start_ns ? timelineHref(run, { capture, start: start_ns, end: end_ns }) : null;
+function stepHref(run: string, step: Step): string | null {
+  const [start, end] = [step.wall_start_ns ?? step.start_ns, step.wall_end_ns ?? step.end_ns];
+  return start ? timelineHref(run, { capture: step.capture, start, end }) : null;
 }
 
 function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
@@ -124,7 +125,7 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
               label={t.stepTime}
               rows={bars}
               name={(bar) => bar.name}
-              parts={stepParts()}
+              parts={stepParts(bars)}
               marked={({ first }) => loaded.by === "rank" && slowRanks.includes(first.rank ?? -1)}
               hint={isMean ? meanHint : words.clickForTimeline}
               onPick={pick}
@@ -160,7 +161,7 @@ export function StepTable({ run }: { run: string }) {
         column.duration("exposed_communication_ns", stepTerms.exposed),
         column.duration("bubble_ns", stepTerms.bubble),
         column.duration("free_ns", stepTerms.free),
-        column.duration("duration_ns", stepTerms.duration, { bar: true }),
+        column.duration("wall_ns", stepTerms.wall, { bar: true }),
       ]}
       link={(row) => stepHref(run, row)}
       empty={<Missing run={run} analysis="steps" />}

@@ -7,7 +7,7 @@ export const t = defineText(
       [plural(captures, "capture"), steps > 0 && plural(steps, "step")].filter(Boolean).join(" · "),
     meanStep: term(
       "Mean step time",
-      "From a step's first task on the device to its last, averaged over steps and ranks. With no step marks, the whole capture is one step.",
+      "From the end of the previous step's work on the device to the end of a step's own, averaged over steps and ranks. With no step marks, the whole capture is one step.",
     ),
 
     artifacts: (count: number) => plural(count, "artifact"),
@@ -41,7 +41,7 @@ export const t = defineText(
     facts: (captures, steps) => `${captures} 个采集${steps > 0 ? ` · ${steps} 个迭代` : ""}`,
     meanStep: term(
       "平均迭代耗时",
-      "从迭代在设备上的第一个任务到最后一个任务，对所有迭代和 Rank 取平均。没有迭代标记时，整个采集算作一个迭代。",
+      "从上一个迭代的设备任务结束到本迭代的设备任务结束，对所有迭代和 Rank 取平均。没有迭代标记时，整个采集算作一个迭代。",
     ),
 
     artifacts: (count) => `${count} 个产物`,

@@ -6,12 +6,15 @@ import { sum } from "../../kit/lists";
 export const ROW_BUDGET = 5000;
 
 export interface StepTimes {
+  /** The step's length, as every page shows it. */
+  wall_ns: number;
+  /** From its first work to its last. */
   duration_ns: number;
   computing_ns: number;
   exposed_communication_ns: number;
   overlapped_communication_ns: number;
   free_ns: number;
-  /** No part of the duration. */
+  /** In the wall, but no part of the duration. */
   before_step_ns: number;
 }
 
@@ -25,6 +28,8 @@ export interface Step extends StepTimes {
   preparing_ns: number | null;
   start_ns: string | null;
   end_ns: string | null;
+  wall_start_ns: string | null;
+  wall_end_ns: string | null;
 }
 
 /** Names the rows of one capture; the device is part of the name only if there are several. */
@@ -37,6 +42,7 @@ export function stepNamer<Row extends Pick<Step, "step" | "device">>(rows: reado
 }
 
 const TIMES = [
+  "wall_ns",
   "duration_ns",
   "computing_ns",
   "exposed_communication_ns",
@@ -45,7 +51,14 @@ const TIMES = [
   "before_step_ns",
 ] as const;
 
+/** A stub that took no time, as a profiler leaves when it stops, is no sample. */
 export function meanTimes(rows: readonly StepTimes[]): StepTimes {
-  const means = TIMES.map((key) => [key, sum(rows, (row) => row[key]) / rows.length]);
+  const count = Math.max(1, rows.filter((row) => row.wall_ns > 0).length);
+  const means = TIMES.map((key) => [key, sum(rows, (row) => row[key]) / count]);
   return Object.fromEntries(means);
+}
+
+/** What the other parts leave of the wall. Negative where the work of two steps overlaps. */
+export function restNs(step: StepTimes): number {
+  return step.wall_ns - step.before_step_ns - step.duration_ns;
 }

@@ -10,6 +10,8 @@ export interface StepRow {
   host_end_ns: string | null;
   work_start_ns: string | null;
   work_end_ns: string | null;
+  wall_start_ns: string | null;
+  wall_end_ns: string | null;
 }
 
 export interface Step extends TimeRange {
@@ -40,14 +42,14 @@ export function briefWork(capture: CaptureTracks, rows: readonly StepRow[]): Tim
 }
 
 /**
- * In time order and without overlap. A step lasts until its last work ends, on the host or on any
- * device; the host runs ahead, so the next one is shown from there.
+ * In time order and without overlap: each step's wall. With several devices, a step lasts until it
+ * has ended on all of them, and the next one is shown from there.
  */
 export function stepsOf(capture: CaptureTracks, rows: readonly StepRow[]): Step[] {
   const byNumber = new Map<number, Step>();
   for (const row of rows) {
-    const times = timesOf(capture, row);
-    if (row.step === null || times.length === 0) continue;
+    if (row.step === null || !row.wall_start_ns || !row.wall_end_ns) continue;
+    const times = [row.wall_start_ns, row.wall_end_ns].map((time) => toAligned(capture, time));
     const known = byNumber.get(row.step);
     if (known) times.push(known.start, known.end);
     const [start, end] = [times.reduce(earlier), times.reduce(later)];
