@@ -1,4 +1,5 @@
 /* Baselines: names that stand for runs. */
+#include "kit/expectation.h"
 #include "kit/kit.h"
 #include "npuscope/jobs/organise.h"
 
@@ -39,23 +40,33 @@ static bool get_baseline(struct request *request, struct error *error)
     return true;
 }
 
+static void write_members(const void *record, struct json_writer *json)
+{
+    table_write_members(&(struct table_view){&baseline_table, record, 1}, 0, json);
+}
+
 static bool put_baseline(struct request *request, struct error *error)
 {
     struct service *service = request_context(request);
+    struct baseline_change change = {request_segment(request, "baseline")};
     const struct json_node *body;
     if (!request_json(request, &body, error)) {
         return false;
     }
     const char *run = json_tree_string(json_tree_get(body, "run"), NULL);
     return (run || FAIL(error, "bad_body", "the body must be {\"run\": \"ID\"}")) &&
-           baselines_resolve(service, run, request_arena(request), &run, error) &&
-           baselines_set(service, request_segment(request, "baseline"), run, error) &&
-           get_baseline(request, error);
+           query_flag(request, "allow_incomplete", &change.allows_incomplete, error) &&
+           expectation_read(request, write_members, &change.precondition, error) &&
+           baselines_resolve(service, run, request_arena(request), &change.run, error) &&
+           baselines_set(service, &change, error) && get_baseline(request, error);
 }
 
 static bool delete_baseline(struct request *request, struct error *error)
 {
-    return baselines_remove(request_context(request), request_segment(request, "baseline"), error);
+    struct precondition precondition;
+    return expectation_read(request, write_members, &precondition, error) &&
+           baselines_remove(request_context(request), request_segment(request, "baseline"),
+                            precondition, error);
 }
 
 const struct route baselines_routes[] = {

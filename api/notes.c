@@ -1,4 +1,5 @@
 /* Notes on a run, each pinned to a view of it. */
+#include "kit/expectation.h"
 #include "kit/kit.h"
 #include "npuscope/http/caller.h"
 #include "npuscope/jobs/organise.h"
@@ -70,7 +71,8 @@ static bool read_member(const struct json_node *member, struct note_record *note
         note->view = json_tree_kind(member) == JSON_KIND_NULL ? "" : value;
         return check_view(note->view, error);
     }
-    return FAIL(error, "bad_body", "the body can have `text` and `view`, but not `%.80s`",
+    return (note->id && strcmp(member->key, "if") == 0) ||
+           FAIL(error, "bad_body", "the body can have `text` and `view`, but not `%.80s`",
                 member->key);
 }
 
@@ -106,11 +108,18 @@ static int64_t note_id(const struct request *request)
     return number_parse_integer(text_of(request_segment(request, "note")), &id) ? id : NO_VALUE;
 }
 
+static void write_members(const void *record, struct json_writer *json)
+{
+    table_write_members(&(struct table_view){&note_table, record, 1}, 0, json);
+}
+
 static bool patch_note(struct request *request, struct error *error)
 {
     struct note_record note = {note_id(request)};
+    struct precondition precondition;
     if (!read_note(request, &note, error) ||
-        !notes_edit(request_context(request), &note, request_arena(request), error)) {
+        !expectation_read(request, write_members, &precondition, error) ||
+        !notes_edit(request_context(request), &note, precondition, request_arena(request), error)) {
         return false;
     }
     reply_row(request, &note_table, &note);
@@ -120,8 +129,10 @@ static bool patch_note(struct request *request, struct error *error)
 static bool delete_note(struct request *request, struct error *error)
 {
     const char *run;
+    struct precondition precondition;
     return request_run_id(request, &run, error) &&
-           notes_remove(request_context(request), run, note_id(request), error);
+           expectation_read(request, write_members, &precondition, error) &&
+           notes_remove(request_context(request), run, note_id(request), precondition, error);
 }
 
 const struct route notes_routes[] = {

@@ -1,4 +1,5 @@
 /* Runs: making one from a body, listing, changing, analysing again and deleting. */
+#include "kit/expectation.h"
 #include "kit/kit.h"
 #include "kit/run_form.h"
 #include "npuscope/base/file.h"
@@ -140,9 +141,18 @@ static const struct column columns[] = {
 static const struct table listing_table =
     TABLE("runs", struct run_record, columns, "RunRow", "One profiled job.");
 
-static bool has_labels(const struct table_view *view, size_t index, const void *request)
+/* A search with an = in it is for a label as people write it, not as its column holds it. */
+static const char *label_search(const struct request *request)
 {
-    return run_has_labels(table_row(view, index), request);
+    const char *search = query_string(request, "q");
+    return search && strchr(search, '=') ? search : NULL;
+}
+
+static bool is_wanted(const struct table_view *view, size_t index, const void *request)
+{
+    const char *search = label_search(request);
+    return run_has_labels(table_row(view, index), request) &&
+           (!search || run_mentions(table_row(view, index), search));
 }
 
 static void write_run(const struct run_record *record, struct json_writer *json)
@@ -161,11 +171,13 @@ static void write_row(const struct table_view *view, size_t index, struct json_w
 
 static bool list_runs(struct request *request, struct error *error)
 {
+    static const char *const search_parameter[] = {"q", NULL};
     run_record_list records = {0};
     bool listed = runs_list(request_context(request), request_arena(request), &records, error);
     request_defer(request, bulk_free, records.items);
     struct list_options options = {
-        .keep = query_string(request, "label") ? has_labels : NULL,
+        .own_parameters = label_search(request) ? search_parameter : NULL,
+        .keep = query_string(request, "label") || label_search(request) ? is_wanted : NULL,
         .write_item = write_row,
         .context = request,
     };
@@ -186,25 +198,37 @@ static bool get_run(struct request *request, struct error *error)
     return true;
 }
 
+static void write_members(const void *record, struct json_writer *json)
+{
+    run_write_members(record, json);
+}
+
 static bool patch_run(struct request *request, struct error *error)
 {
-    static const char *const keys[] = {"name", "labels", "kept", NULL};
+    static const char *const keys[] = {"name", "labels", "kept", "if", NULL};
+    struct precondition precondition;
     const struct json_node *body;
     struct run_draft change = {0};
     return request_json(request, &body, error) &&
            draft_from_body(request, body, keys, &change, error) &&
-           runs_edit(request_context(request), request_segment(request, "run"), &change, error) &&
+           expectation_read(request, write_members, &precondition, error) &&
+           runs_edit(request_context(request), request_segment(request, "run"), &change,
+                     precondition, error) &&
            get_run(request, error);
 }
 
 static bool delete_run(struct request *request, struct error *error)
 {
-    return runs_delete(request_context(request), request_segment(request, "run"), error);
+    struct precondition precondition;
+    return expectation_read(request, write_members, &precondition, error) &&
+           runs_delete(request_context(request), request_segment(request, "run"), precondition,
+                       error);
 }
 
 static bool post_analysis(struct request *request, struct error *error)
 {
-    static const char *const keys[] = {"settings", "soc", NULL};
+    static const char *const keys[] = {"settings", "soc", "if", NULL};
+    struct precondition precondition;
     const char *id = request_segment(request, "run");
     const struct json_node *body;
     struct run_draft change = {0};
@@ -213,7 +237,8 @@ static bool post_analysis(struct request *request, struct error *error)
            draft_from_query(request, &change, error) &&
            (json_tree_get(body, "settings") ? draft_from_body(request, body, keys, &change, error)
                                             : draft_from_settings(request, body, &change, error)) &&
-           runs_analyse(request_context(request), id, change.settings, error) &&
+           expectation_read(request, write_members, &precondition, error) &&
+           runs_analyse(request_context(request), id, change.settings, precondition, error) &&
            reply_queued_run(request, id, waits, error);
 }
 

@@ -201,6 +201,26 @@ bool run_has_labels(const struct run_record *record, const struct request *reque
     return has_all;
 }
 
+bool run_mentions(const struct run_record *record, const char *search)
+{
+    struct arena arena = {0};
+    struct json_tree labels;
+    struct error ignored;
+    const char *wanted = arena_copy(&arena, text_trim(text_of(search)));
+    bool found = text_contains_any_case(text_of(record->draft.name), wanted) ||
+                 text_contains_any_case(text_of(record->baselines), wanted);
+    if (json_tree_parse(text_of(record->draft.labels), &labels, &ignored)) {
+        JSON_TREE_EACH(label, labels.root) {
+            const char *pair =
+                arena_format(&arena, "%s=%s", label->key, json_tree_string(label, ""));
+            found = found || text_contains_any_case(text_of(pair), wanted);
+        }
+    }
+    json_tree_free(&labels);
+    arena_free(&arena);
+    return found;
+}
+
 void run_write_members(const struct run_record *record, struct json_writer *json)
 {
     json_write_string(json, "id", record->id);

@@ -26,6 +26,9 @@ MUST_CHECK bool draft_from_settings(struct request *request, const struct json_n
 /* Whether it has each `label` of the query: KEY=VALUE, or a KEY with any value. */
 bool run_has_labels(const struct run_record *record, const struct request *request);
 
+/* Whether its name, a baseline's, or a label written as KEY=VALUE holds `search`, in any case. */
+bool run_mentions(const struct run_record *record, const char *search);
+
 /* Writes the run as members of an open object. */
 void run_write_members(const struct run_record *record, struct json_writer *json);
 

@@ -44,6 +44,8 @@ paths:
     patch:
       tags: [notes]
       summary: Change a note's text or view
+      parameters:
+        - $ref: "#/components/parameters/if"
       requestBody:
         content:
           application/json:
@@ -58,6 +60,8 @@ paths:
     delete:
       tags: [notes]
       summary: Delete a note
+      parameters:
+        - $ref: "#/components/parameters/if"
       responses:
         "204": { description: It is gone. }
         default: { $ref: "#/components/responses/Problem" }
@@ -67,6 +71,7 @@ components:
       type: object
       additionalProperties: false
       properties:
+        if: { $ref: "#/components/schemas/Expectation", description: Only in a change. }
         text: { type: string, description: "Plain text of at most 10,000 bytes." }
         view:
           description: What follows `#/runs/ID/` in the viewer's address; null for the whole run.

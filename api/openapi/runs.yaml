@@ -52,7 +52,7 @@ paths:
       description: >
         Sorts and filters by `id`, `name`, `created_ns`, `revision`, `state`, `error_code`,
         `size_bytes`, `capture_count`, `rank_count`, `kept` and `note_count`. `q` also searches the
-        labels and baselines.
+        labels, also as `key=value`, and the baselines.
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -131,6 +131,8 @@ paths:
     patch:
       tags: [runs]
       summary: Rename, label or keep a run
+      parameters:
+        - $ref: "#/components/parameters/if"
       requestBody:
         description: A merge patch. Labels that it does not name stay, and null removes one.
         content:
@@ -142,6 +144,7 @@ paths:
                 name: { type: string }
                 labels: { type: object, additionalProperties: { type: [string, "null"] } }
                 kept: { type: boolean }
+                if: { $ref: "#/components/schemas/Expectation" }
       responses:
         "200":
           description: The changed run.
@@ -152,6 +155,8 @@ paths:
     delete:
       tags: [runs]
       summary: Delete a run, ending any work on it
+      parameters:
+        - $ref: "#/components/parameters/if"
       responses:
         "204": { description: "It is gone, with its files." }
         default: { $ref: "#/components/responses/Problem" }
@@ -164,6 +169,7 @@ paths:
         this fails. An analysis that is under way gives way to this one.
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/if"
         - $ref: "#/components/parameters/set"
         - $ref: "#/components/parameters/wait"
       requestBody:
@@ -174,6 +180,7 @@ paths:
               type: object
               properties:
                 settings: { $ref: "#/components/schemas/SettingsPatch" }
+                if: { $ref: "#/components/schemas/Expectation" }
       responses:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
@@ -193,3 +200,17 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Run" }
         default: { $ref: "#/components/responses/Problem" }
+components:
+  parameters:
+    if:
+      name: if
+      in: query
+      description: An `Expectation`, as JSON. A request with a body can have it there instead.
+      schema: { type: string }
+  schemas:
+    Expectation:
+      description: >
+        Members of the resource as the client last read them. If one is no longer so, nothing is
+        changed and the reply is 409 `stale`. Objects are compared key by key, and null stands for
+        a key, or a baseline, that is not there.
+      type: object

@@ -43,9 +43,7 @@ void baseline_record_put(struct catalog *catalog, const char *name, const char *
                   WITH(TEXT(name), TEXT(run), INTEGER(clock_epoch_ns())));
 }
 
-bool baseline_record_remove(struct catalog *catalog, const char *name)
+void baseline_record_remove(struct catalog *catalog, const char *name)
 {
-    return statement_next(
-        catalog, statement_start(catalog, "DELETE FROM baseline WHERE name = ? RETURNING 1",
-                                 WITH(TEXT(name))));
+    statement_run(catalog, "DELETE FROM baseline WHERE name = ?", WITH(TEXT(name)));
 }

@@ -57,9 +57,8 @@ void note_record_edit(struct catalog *catalog, const struct note_record *note)
                        TEXT(note->run), INTEGER(note->id)));
 }
 
-bool note_record_remove(struct catalog *catalog, const char *run, int64_t id)
+void note_record_remove(struct catalog *catalog, const char *run, int64_t id)
 {
-    return statement_next(
-        catalog, statement_start(catalog, "DELETE FROM note WHERE run = ? AND id = ? RETURNING 1",
-                                 WITH(TEXT(run), INTEGER(id))));
+    statement_run(catalog, "DELETE FROM note WHERE run = ? AND id = ?",
+                  WITH(TEXT(run), INTEGER(id)));
 }

@@ -65,6 +65,25 @@ void run_record_list_all(struct catalog *catalog, struct arena *arena, run_recor
     }
 }
 
+static struct label_use read_label_use(struct row row)
+{
+    struct label_use use = {row_text(&row)};
+    use.run_count = row_integer(&row);
+    return use;
+}
+
+void run_record_list_labels(struct catalog *catalog, struct arena *arena, label_use_list *uses)
+{
+    struct row row = {statement_start(catalog,
+                                      "SELECT key || '=' || value, count(*)"
+                                      " FROM run, json_each(run.labels) GROUP BY 1 ORDER BY 1",
+                                      NULL),
+                      arena};
+    while (statement_next(catalog, row.statement)) {
+        array_add(uses, read_label_use(row));
+    }
+}
+
 void run_record_add(struct catalog *catalog, const char *id, const struct run_draft *draft,
                     const char *body_name, int64_t size_bytes)
 {

@@ -31,6 +31,8 @@ static const struct problem_kind kinds[] = {
     {"offset_mismatch", 409},
     {"path_conflict", 409},
     {"run_failed", 409},
+    {"run_incomplete", 409},
+    {"stale", 409},
     {"upload_incomplete", 409},
     {"too_large", 413},
     {"too_many_files", 413},

@@ -25,8 +25,6 @@ void baseline_record_list_all(struct catalog *catalog, struct arena *arena,
 
 /* Adds the name, or moves it to this run. */
 void baseline_record_put(struct catalog *catalog, const char *name, const char *run);
-
-/* Returns whether there was one. */
-bool baseline_record_remove(struct catalog *catalog, const char *name);
+void baseline_record_remove(struct catalog *catalog, const char *name);
 
 #endif

@@ -30,8 +30,6 @@ void note_record_list_all(struct catalog *catalog, const char *run, struct arena
  * the new id. The second goes by its `id`, and leaves alone what is NULL. */
 int64_t note_record_add(struct catalog *catalog, const struct note_record *note);
 void note_record_edit(struct catalog *catalog, const struct note_record *note);
-
-/* Returns whether there was one. */
-bool note_record_remove(struct catalog *catalog, const char *run, int64_t id);
+void note_record_remove(struct catalog *catalog, const char *run, int64_t id);
 
 #endif

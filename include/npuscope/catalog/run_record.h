@@ -74,6 +74,16 @@ bool run_record_find(struct catalog *catalog, const char *id, struct arena *aren
                      struct run_record *record);
 void run_record_list_all(struct catalog *catalog, struct arena *arena, run_record_list *records);
 
+struct label_use {
+    const char *label; /* KEY=VALUE */
+    int64_t run_count;
+};
+
+typedef ARRAY(struct label_use) label_use_list;
+
+/* Every label that a run has, in the order of their text. */
+void run_record_list_labels(struct catalog *catalog, struct arena *arena, label_use_list *uses);
+
 /* In the state `receiving`. */
 void run_record_add(struct catalog *catalog, const char *id, const struct run_draft *draft,
                     const char *body_name, int64_t size_bytes);

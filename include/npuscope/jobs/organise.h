@@ -15,10 +15,19 @@ MUST_CHECK bool baselines_find(struct service *service, const char *name, struct
 MUST_CHECK bool baselines_list(struct service *service, struct arena *arena,
                                baseline_record_list *records, struct error *error);
 
-/* Fails with `bad_parameter` for an unfit name, and `not_ready` for a run with no revision. */
-MUST_CHECK bool baselines_set(struct service *service, const char *name, const char *run,
+struct baseline_change {
+    const char *name;
+    const char *run;
+    bool allows_incomplete;
+    struct precondition precondition; /* Of a `struct baseline_record`. */
+};
+
+/* Fails with `bad_parameter` for an unfit name, and `not_ready` for a run with no revision. Unless
+ * that is allowed, fails with `run_incomplete` if the results do not cover the whole profile. */
+MUST_CHECK bool baselines_set(struct service *service, const struct baseline_change *change,
                               struct error *error);
-MUST_CHECK bool baselines_remove(struct service *service, const char *name, struct error *error);
+MUST_CHECK bool baselines_remove(struct service *service, const char *name,
+                                 struct precondition precondition, struct error *error);
 
 MUST_CHECK bool notes_list(struct service *service, const char *run, struct arena *arena,
                            note_record_list *records, struct error *error);
@@ -26,9 +35,10 @@ MUST_CHECK bool notes_list(struct service *service, const char *run, struct aren
 /* Both read `*note` as note_record.h says, and replace it by what is then stored. */
 MUST_CHECK bool notes_add(struct service *service, struct note_record *note, struct arena *arena,
                           struct error *error);
-MUST_CHECK bool notes_edit(struct service *service, struct note_record *note, struct arena *arena,
+MUST_CHECK bool notes_edit(struct service *service, struct note_record *note,
+                           struct precondition precondition, struct arena *arena,
                            struct error *error);
 MUST_CHECK bool notes_remove(struct service *service, const char *run, int64_t id,
-                             struct error *error);
+                             struct precondition precondition, struct error *error);
 
 #endif

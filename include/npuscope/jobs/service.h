@@ -5,6 +5,7 @@
 
 #include "npuscope/catalog/run_record.h"
 #include "npuscope/jobs/limits.h"
+#include "npuscope/jobs/precondition.h"
 #include "npuscope/model/run.h"
 
 struct service;
@@ -39,19 +40,24 @@ MUST_CHECK bool runs_list(struct service *service, struct arena *arena, run_reco
 MUST_CHECK bool runs_wait(struct service *service, const char *id, int64_t timeout_ns,
                           struct arena *arena, struct run_record *record, struct error *error);
 
+MUST_CHECK bool runs_list_labels(struct service *service, struct arena *arena, label_use_list *uses,
+                                 struct error *error);
+
+/* The preconditions here are tested against a `struct run_record`. */
 MUST_CHECK bool runs_edit(struct service *service, const char *id, const struct run_draft *change,
-                          struct error *error);
+                          struct precondition precondition, struct error *error);
 
 /* Changes the settings, which have been checked, and starts a new build in place of any that runs.
  */
 MUST_CHECK bool runs_analyse(struct service *service, const char *id, const char *settings_patch,
-                             struct error *error);
+                             struct precondition precondition, struct error *error);
 
 /* Ends the build that is under way, if any. The files and an earlier revision stay. */
 MUST_CHECK bool runs_cancel(struct service *service, const char *id, struct error *error);
 
 /* Ends its workers and removes all that it has on disk. */
-MUST_CHECK bool runs_delete(struct service *service, const char *id, struct error *error);
+MUST_CHECK bool runs_delete(struct service *service, const char *id,
+                            struct precondition precondition, struct error *error);
 
 /* The folder of the published revision, or NULL: for reading one small file without opening the
  * whole. A later revision can remove it at any time. */

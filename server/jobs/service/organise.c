@@ -1,5 +1,9 @@
 #include "npuscope/jobs/organise.h"
 
+#include <unistd.h>
+
+#include "npuscope/jobs/uploads.h"
+#include "npuscope/model/warning.h"
 #include "service_private.h"
 
 enum {
@@ -58,29 +62,133 @@ static bool check_name(const char *name, struct error *error)
                           MAX_NAME_BYTES);
 }
 
-bool baselines_set(struct service *service, const char *name, const char *run, struct error *error)
+static bool fail_incomplete(const char *id, struct error *error)
 {
-    struct arena arena = {0};
-    struct run_record record;
-    pthread_mutex_lock(&service->lock); /* Retention is not removing the run meanwhile. */
-    bool set = check_name(name, error) && runs_find(service, run, &arena, &record, error) &&
-               (record.revision > 0 ||
-                FAIL(error, "not_ready", "run %s has no results, so it cannot be a baseline", run));
-    if (set) {
-        catalog_begin(service->writer);
-        baseline_record_put(service->writer, name, run);
-        set = catalog_commit(service->writer, error);
+    return FAIL(error, "run_incomplete",
+                "run %s is no fit baseline: %s; to use it all the same, set `allow_incomplete` "
+                "(push: --allow-incomplete)",
+                id, error->message);
+}
+
+static bool check_warnings(const struct store *store, const char *what, struct error *error)
+{
+    return !warning_says_damaged(store) ||
+           FAIL(error, "run_incomplete", "%.400s is cut or damaged", what);
+}
+
+static bool check_captures(const struct run *run, struct error *error)
+{
+    for (size_t i = 0; i < run->captures.count; i++) {
+        const char *path = store_string(run->store, run->captures.items[i].path);
+        const char *what = *path ? path : "its capture";
+        const struct capture *capture;
+        if (!run_open_capture(run, i, &capture, error)) {
+            return FAIL(error, "run_incomplete", "%.400s could not be read", what);
+        }
+        if (!check_warnings(capture->store, what, error)) {
+            return false;
+        }
     }
+    return check_warnings(run->store, "an archive of it", error);
+}
+
+/* Opening a revision can take long, so this is not for under the lock. */
+static bool check_results(struct service *service, const char *id, struct error *error)
+{
+    struct revision *revision;
+    if (!revision_acquire(service, id, &revision, error)) {
+        return false;
+    }
+    bool is_whole = check_captures(revision_run(revision), error) || fail_incomplete(id, error);
+    revision_release(revision);
+    return is_whole;
+}
+
+/* Whether its upload has a file, or part of one, that no completion has taken. */
+static bool is_receiving(struct service *service, const char *id, struct arena *arena)
+{
+    struct upload_record upload;
+    upload_file_list files = {0};
+    struct error closed;
+    bool receives = piece_is_arriving(service, id, NULL);
+    if (uploads_find(service, id, arena, &upload, &files, &closed)) {
+        const char *folder = folder_of_run(service, id, arena);
+        for (size_t i = 0; !receives && i < files.count; i++) {
+            const struct upload_file *file = &files.items[i];
+            receives = !file->is_whole ||
+                       access(arena_format(arena, "%s/" RUN_INCOMING "/%s", folder, file->path),
+                              F_OK) == 0;
+        }
+    }
+    array_free(&files);
+    return receives;
+}
+
+/* That the revision which was checked is the last word on the run. */
+static bool check_settled(struct service *service, const struct run_record *checked,
+                          struct arena *arena, const struct run_record *run, struct error *error)
+{
+    if (is_receiving(service, run->id, arena)) {
+        error_set(error, "run_incomplete", "it is still receiving files");
+    } else if (run->job_kind != NO_VALUE || run->revision != checked->revision) {
+        error_set(error, "run_incomplete", "it is being analysed again");
+    } else if (run->error_code) {
+        error_set(error, "run_incomplete", "its last analysis did not finish (%s)",
+                  run->error_code);
+    } else {
+        return true;
+    }
+    return fail_incomplete(run->id, error);
+}
+
+static bool put_expected(struct service *service, const struct baseline_change *change,
+                         struct arena *arena, struct error *error)
+{
+    struct baseline_record old;
+    catalog_begin(service->writer);
+    bool exists = baseline_record_find(service->writer, change->name, arena, &old);
+    bool holds = precondition_holds(change->precondition, exists ? &old : NULL, error);
+    if (holds) {
+        baseline_record_put(service->writer, change->name, change->run);
+    }
+    return catalog_commit(service->writer, error) && holds;
+}
+
+bool baselines_set(struct service *service, const struct baseline_change *change,
+                   struct error *error)
+{
+    const char *id = change->run;
+    struct arena arena = {0};
+    struct run_record checked;
+    struct run_record run;
+    bool set =
+        check_name(change->name, error) && runs_find(service, id, &arena, &checked, error) &&
+        (checked.revision > 0 ||
+         FAIL(error, "not_ready", "run %s has no results, so it cannot be a baseline", id)) &&
+        (change->allows_incomplete || check_results(service, id, error));
+    pthread_mutex_lock(&service->lock); /* Retention is not removing the run meanwhile. */
+    set = set && runs_find(service, id, &arena, &run, error) &&
+          (change->allows_incomplete || check_settled(service, &checked, &arena, &run, error)) &&
+          put_expected(service, change, &arena, error);
     pthread_mutex_unlock(&service->lock);
     arena_free(&arena);
     return set;
 }
 
-bool baselines_remove(struct service *service, const char *name, struct error *error)
+bool baselines_remove(struct service *service, const char *name, struct precondition precondition,
+                      struct error *error)
 {
+    struct arena arena = {0};
+    struct baseline_record old;
     catalog_begin(service->writer);
-    bool found = baseline_record_remove(service->writer, name);
-    return catalog_commit(service->writer, error) && (found || fail_unknown_baseline(name, error));
+    bool removes = (baseline_record_find(service->writer, name, &arena, &old) ||
+                    fail_unknown_baseline(name, error)) &&
+                   precondition_holds(precondition, &old, error);
+    if (removes) {
+        baseline_record_remove(service->writer, name);
+    }
+    arena_free(&arena);
+    return catalog_commit(service->writer, error) && removes;
 }
 
 static bool fail_unknown_note(const char *run, struct error *error)
@@ -116,19 +224,38 @@ bool notes_add(struct service *service, struct note_record *note, struct arena *
     return added;
 }
 
-bool notes_edit(struct service *service, struct note_record *note, struct arena *arena,
-                struct error *error)
+/* Inside a transaction of the writer. */
+static bool is_expected_note(struct service *service, const char *run, int64_t id,
+                             struct precondition precondition, struct error *error)
 {
-    const char *run = note->run;
-    catalog_begin(service->writer);
-    note_record_edit(service->writer, note);
-    bool found = note_record_find(service->writer, run, note->id, arena, note);
-    return catalog_commit(service->writer, error) && (found || fail_unknown_note(run, error));
+    struct arena arena = {0};
+    struct note_record old;
+    bool holds = (note_record_find(service->writer, run, id, &arena, &old) ||
+                  fail_unknown_note(run, error)) &&
+                 precondition_holds(precondition, &old, error);
+    arena_free(&arena);
+    return holds;
 }
 
-bool notes_remove(struct service *service, const char *run, int64_t id, struct error *error)
+bool notes_edit(struct service *service, struct note_record *note, struct precondition precondition,
+                struct arena *arena, struct error *error)
 {
     catalog_begin(service->writer);
-    bool found = note_record_remove(service->writer, run, id);
-    return catalog_commit(service->writer, error) && (found || fail_unknown_note(run, error));
+    bool edits = is_expected_note(service, note->run, note->id, precondition, error);
+    if (edits) {
+        note_record_edit(service->writer, note);
+        note_record_find(service->writer, note->run, note->id, arena, note);
+    }
+    return catalog_commit(service->writer, error) && edits;
+}
+
+bool notes_remove(struct service *service, const char *run, int64_t id,
+                  struct precondition precondition, struct error *error)
+{
+    catalog_begin(service->writer);
+    bool removes = is_expected_note(service, run, id, precondition, error);
+    if (removes) {
+        note_record_remove(service->writer, run, id);
+    }
+    return catalog_commit(service->writer, error) && removes;
 }

@@ -73,16 +73,44 @@ bool runs_wait(struct service *service, const char *id, int64_t timeout_ns, stru
     return found;
 }
 
+bool runs_list_labels(struct service *service, struct arena *arena, label_use_list *uses,
+                      struct error *error)
+{
+    catalog_begin(service->reader);
+    run_record_list_labels(service->reader, arena, uses);
+    return catalog_commit(service->reader, error);
+}
+
+static bool find_expected(struct service *service, const char *id, struct precondition precondition,
+                          struct arena *arena, struct run_record *record, struct error *error)
+{
+    return runs_find(service, id, arena, record, error) &&
+           precondition_holds(precondition, record, error);
+}
+
+/* Tested twice: a refusal should not end the workers, and ending them lets go of the lock. */
+static bool halt_expected(struct service *service, const char *id, struct precondition precondition,
+                          struct arena *arena, struct run_record *record, struct error *error)
+{
+    if (!find_expected(service, id, precondition, arena, record, error)) {
+        return false;
+    }
+    queue_halt_run(service, id);
+    return find_expected(service, id, precondition, arena, record, error);
+}
+
 bool runs_edit(struct service *service, const char *id, const struct run_draft *change,
-               struct error *error)
+               struct precondition precondition, struct error *error)
 {
     struct arena arena = {0};
     struct run_record record;
     pthread_mutex_lock(&service->lock); /* Retention is not removing the run meanwhile. */
-    catalog_begin(service->writer);
-    run_record_edit(service->writer, id, change);
-    bool found = run_record_find(service->writer, id, &arena, &record);
-    bool edited = catalog_commit(service->writer, error) && (found || fail_unknown(id, error));
+    bool edited = find_expected(service, id, precondition, &arena, &record, error);
+    if (edited) {
+        catalog_begin(service->writer);
+        run_record_edit(service->writer, id, change);
+        edited = catalog_commit(service->writer, error);
+    }
     pthread_mutex_unlock(&service->lock);
     arena_free(&arena);
     return edited;
@@ -99,13 +127,12 @@ bool runs_start_build(struct service *service, const char *id, const char *setti
 }
 
 bool runs_analyse(struct service *service, const char *id, const char *settings_patch,
-                  struct error *error)
+                  struct precondition precondition, struct error *error)
 {
     struct arena arena = {0};
     struct run_record record;
     pthread_mutex_lock(&service->lock);
-    queue_halt_run(service, id);
-    bool started = runs_find(service, id, &arena, &record, error) &&
+    bool started = halt_expected(service, id, precondition, &arena, &record, error) &&
                    (record.build > 0 ||
                     FAIL(error, "not_ready", "the upload of run %s has not been completed", id)) &&
                    runs_start_build(service, id, settings_patch, error);
@@ -195,14 +222,14 @@ bool runs_remove(struct service *service, const char *id, struct error *error)
     return removed;
 }
 
-bool runs_delete(struct service *service, const char *id, struct error *error)
+bool runs_delete(struct service *service, const char *id, struct precondition precondition,
+                 struct error *error)
 {
     struct arena arena = {0};
     struct run_record record;
     pthread_mutex_lock(&service->lock);
-    queue_halt_run(service, id);
-    bool removed =
-        runs_find(service, id, &arena, &record, error) && runs_remove(service, id, error);
+    bool removed = halt_expected(service, id, precondition, &arena, &record, error) &&
+                   runs_remove(service, id, error);
     pthread_mutex_unlock(&service->lock);
     if (removed) {
         durable_discard(folder_in_staging(service, id, &arena));
