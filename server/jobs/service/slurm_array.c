@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <sodium.h>
-#include <sys/wait.h>
 
 #include "durable.h"
 #include "npuscope/base/clock.h"
@@ -217,8 +216,7 @@ static struct launch_end explain_silence(const struct slurm_status *status, bool
                   "a task has left Slurm's queue without a result, as when it is cancelled there");
         return (struct launch_end){LAUNCH_LOST, .cause = cause};
     }
-    bool has_failed = strcmp(status->state, "FAILED") == 0 && WIFEXITED(status->wait_status);
-    int exit_status = has_failed ? WEXITSTATUS(status->wait_status) : 0;
+    int exit_status = strcmp(status->state, "FAILED") == 0 ? status->exit_status : 0;
     struct launch_end end = {LAUNCH_OVER_LIMIT, .cause = cause};
     if (exit_status == SPILL_EXIT_STATUS) {
         return (struct launch_end){LAUNCH_EXITED, exit_status};
@@ -235,7 +233,7 @@ static struct launch_end explain_silence(const struct slurm_status *status, bool
         error_set(cause, "slurm_unreachable",
                   "the node cannot see the folder of the runs, or cannot write to it; give "
                   "--shared-dir a folder that every node has at the same path");
-    } else if (has_failed && !has_started) {
+    } else if (exit_status != 0 && !has_started) {
         end.how = LAUNCH_UNREACHABLE;
         error_set(cause, "slurm_unreachable",
                   "the node cannot run this version of npuscope (exit status %d; the server's log "
@@ -254,22 +252,14 @@ static struct launch_end explain_silence(const struct slurm_status *status, bool
 static void judge_waiting(struct slurm_array *array, struct array_task *task,
                           const struct slurm_status *status)
 {
-    static const char *const lasting[] = {
-        "PartitionTimeLimit", "PartitionConfig", "MaxWallDurationPerJob",   "MaxMemPerLimit",
-        "MaxMemoryPerJob",    "BadConstraints",  "InvalidAccount",          "InvalidQOS",
-        "AccountNotAllowed",  "QOSNotAllowed",   "DependencyNeverSatisfied"};
-    for (size_t i = 0; i < COUNT_OF(lasting); i++) {
-        if (strstr(status->reason, lasting[i])) {
-            struct error cause;
-            error_set(&cause, "slurm_refused",
-                      "Slurm would never start its task %s (%s); change --slurm-option, or lower "
-                      "--worker-seconds or --worker-memory-bytes, which a task asks for",
-                      status->id, status->reason);
-            reject(array, task, &cause);
-            return;
-        }
-    }
-    if (strcmp(status->reason, "None") != 0) {
+    if (status->waits_for_ever) {
+        struct error cause;
+        error_set(&cause, "slurm_refused",
+                  "Slurm would never start its task %s (%s); change --slurm-option, or lower "
+                  "--worker-seconds or --worker-memory-bytes, which a task asks for",
+                  status->id, status->reason);
+        reject(array, task, &cause);
+    } else if (strcmp(status->reason, "None") != 0) {
         log_news(array, "waits", status->reason);
     }
 }

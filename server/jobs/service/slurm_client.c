@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "npuscope/base/buffer.h"
@@ -195,6 +196,52 @@ static bool is_final(const char *state)
     return false;
 }
 
+/* Slurm has some 200 reasons, most of them WHOSE + WHICH LIMIT + RESOURCE, and each release adds
+ * more. A limit on what one job may ask for, or must, is lasting. One on what is in use (Grp,
+ * PerUser, PerAccount) passes as other jobs end. So may PartitionNodeLimit: nodes that are down
+ * give it too. A hold is somebody's decision, but for Slurm's own after a launch has failed. */
+static bool is_lasting(const char *reason)
+{
+    static const char *const marks[] = {"PerJob",
+                                        "PerNode",
+                                        "QOSMin",
+                                        "MaxMemPerLimit",
+                                        "PartitionTimeLimit",
+                                        "PartitionConfig",
+                                        "BadConstraints",
+                                        "Invalid",
+                                        "NotAllowed",
+                                        "not permitted",
+                                        "NeverSatisfied",
+                                        "ReservationDeleted",
+                                        "JobHoldMaxRequeue",
+                                        "launch failed"};
+    struct text words = {reason, strcspn(reason, ",(")}; /* Names of nodes or accounts follow. */
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (text_contains(words, marks[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* STATUS:SIGNAL since Slurm 23.02, and before that the number that waitpid() gives. */
+static int parse_exit_status(struct text field)
+{
+    bool is_pair = text_contains(field, ":");
+    struct text first = {0};
+    text_split(&field, ':', &first);
+    int64_t number;
+    if (!number_parse_integer(first, &number)) {
+        return 0;
+    }
+    int status = (int)(number & 0xFFFF);
+    if (is_pair) {
+        return status;
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+}
+
 #define STATUS_FORMAT "--Format=ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,NodeList:|,Reason:|"
 
 /* False for a line that is none, such as a warning. */
@@ -217,12 +264,11 @@ static bool parse_status(struct text line, struct arena *arena, struct slurm_sta
         }
         fields[i] = arena_copy(arena, text_trim(field));
     }
-    int64_t wait_status;
     *status = (struct slurm_status){
         .is_pending = strcmp(fields[STATE], "PENDING") == 0,
         .is_over = is_final(fields[STATE]),
-        .wait_status =
-            number_parse_integer(text_of(fields[EXIT_CODE]), &wait_status) ? (int)wait_status : 0,
+        .waits_for_ever = is_lasting(fields[REASON]),
+        .exit_status = parse_exit_status(text_of(fields[EXIT_CODE])),
         .id = arena_format(arena, "%s_%s", fields[JOB], fields[INDEX]),
         .state = fields[STATE],
         .node = fields[NODE],

@@ -23,8 +23,9 @@ struct slurm_status {
     int64_t index;
     bool is_pending;
     bool is_over;
-    int wait_status; /* As from waitpid(). */
-    const char *id;  /* 1234_5 */
+    bool waits_for_ever; /* If it is pending. */
+    int exit_status;     /* 0 also if a signal ended it. */
+    const char *id;      /* 1234_5 */
     const char *state;
     const char *node;
     const char *reason;
