@@ -147,7 +147,7 @@ bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struct error *er
     if (intake->size_bytes == 0) {
         return FAIL(error, "empty_upload",
                     "the body is empty; send a tar or zip of the profiling folder, or one file of "
-                    "it (with curl: --data-binary @FILE, or -F file=@FILE)");
+                    "it (with curl: -X POST -T FILE, or -F file=@FILE)");
     }
     if (!spool_finish(intake->spool, NULL, error)) {
         return false;

@@ -119,7 +119,7 @@ function NoRuns() {
   return (
     <Empty icon="folder" title={t.none}>
       {t.noneHow}
-      <Snippet text={`tar czf - -C ./profiling . |\n  curl --data-binary @- '${url}'`} />
+      <Snippet text={`tar czf - -C ./profiling . |\n  curl -X POST -T - '${url}'`} />
     </Empty>
   );
 }
