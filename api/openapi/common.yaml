@@ -17,6 +17,7 @@ info:
     and after too many wrong tokens 429.
 security:
   - token: []
+  - tokenHeader: []
 servers:
   - url: /api/v1
 components:
@@ -316,3 +317,8 @@ components:
           additionalProperties: { type: string }
   securitySchemes:
     token: { type: http, scheme: bearer, description: From `npuscope token create`. }
+    tokenHeader:
+      type: apiKey
+      in: header
+      name: Npuscope-Token
+      description: The same token, where a proxy needs `Authorization` for its own sign-in.

@@ -2,6 +2,9 @@
 
 #include <curl/curl.h>
 
+#include "loopback.h"
+#include "npuscope/http/caller.h"
+
 enum {
     CONNECT_TIMEOUT_S = 30,
     SILENCE_TIMEOUT_S = 600, /* Completing a large upload keeps a server quiet for a while. */
@@ -11,7 +14,8 @@ enum {
 struct client {
     CURL *curl;
     char *address;
-    char *authorization; /* The whole header; NULL with no token. */
+    char *token_header; /* NULL with no token. */
+    char *proxy_header; /* For a proxy with a sign-in of its own; NULL with none. */
     struct buffer reply;
     char failure[CURL_ERROR_SIZE];
 };
@@ -45,25 +49,67 @@ static bool read_address(const char *server, char **address, struct error *error
     return true;
 }
 
-static bool read_token(char **authorization, struct error *error)
+/* A proxy with a sign-in takes the Authorization header, so our token then has one of its own. */
+static bool read_credentials(struct client *client, struct error *error)
 {
     struct text token = text_trim(text_of(getenv("NPUSCOPE_TOKEN")));
+    struct text proxy = text_trim(text_of(getenv("NPUSCOPE_PROXY_AUTHORIZATION")));
     for (size_t i = 0; i < token.size; i++) {
         if ((unsigned char)token.data[i] <= ' ') {
             return FAIL(error, "usage", "NPUSCOPE_TOKEN must hold the token alone, on one line");
         }
     }
+    if (text_contains(proxy, "\n") || text_contains(proxy, "\r")) {
+        return FAIL(error, "usage", "NPUSCOPE_PROXY_AUTHORIZATION must be one line");
+    }
+    if (proxy.size > 0) {
+        client->proxy_header = memory_format("Authorization: %.*s", TEXT_ARGS(proxy));
+    }
     if (token.size > 0) {
-        *authorization = memory_format("Authorization: Bearer %.*s", TEXT_ARGS(token));
+        client->token_header =
+            memory_format("%s %.*s", proxy.size > 0 ? TOKEN_HEADER ":" : "Authorization: Bearer",
+                          TEXT_ARGS(token));
     }
     return true;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* The curl program reads these variables, in this order, but its library does not. */
+static void choose_authorities(CURL *curl, const char *ca_file)
+{
+    const char *file = ca_file ? ca_file : variable("CURL_CA_BUNDLE");
+    if (!file && variable("SSL_CERT_DIR")) {
+        curl_easy_setopt(curl, CURLOPT_CAPATH, variable("SSL_CERT_DIR"));
+    }
+    file = file ? file : variable("SSL_CERT_FILE");
+    if (file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    }
+}
+
+/* The proxy of http_proxy and its kin would read the token, and then reach its own loopback. */
+static bool is_this_machine(const char *address)
+{
+    CURLU *url = curl_url();
+    char *host = NULL;
+    bool is_here = url && curl_url_set(url, CURLUPART_URL, address, 0) == CURLUE_OK &&
+                   curl_url_get(url, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+                   loopback_is_named(host);
+    curl_free(host);
+    curl_url_cleanup(url);
+    return is_here;
 }
 
 bool client_new(const char *server, const char *ca_file, struct client **client,
                 struct error *error)
 {
     struct client *made = memory_new(1, sizeof *made);
-    if (!read_address(server, &made->address, error) || !read_token(&made->authorization, error)) {
+    if (!read_address(server, &made->address, error) || !read_credentials(made, error)) {
         client_free(made);
         return false;
     }
@@ -80,8 +126,9 @@ bool client_new(const char *server, const char *ca_file, struct client **client,
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, made->failure);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_reply);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &made->reply);
-    if (ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
+    choose_authorities(curl, ca_file);
+    if (is_this_machine(made->address)) {
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
     }
     *client = made;
     return true;
@@ -92,7 +139,8 @@ void client_free(struct client *client)
     if (client) {
         curl_easy_cleanup(client->curl);
         buffer_free(&client->reply);
-        free(client->authorization);
+        free(client->token_header);
+        free(client->proxy_header);
         free(client->address);
         free(client);
     }
@@ -133,8 +181,8 @@ static CURLcode perform(struct client *client, const struct client_request *requ
     char *url = memory_format("%s/api/v1%s", client->address, request->path);
     char *type = memory_format("Content-Type: %s",
                                request->content_type ? request->content_type : "application/json");
-    struct curl_slist *headers =
-        add_header(add_header(NULL, client->authorization), request->header);
+    struct curl_slist *headers = add_header(
+        add_header(add_header(NULL, client->token_header), client->proxy_header), request->header);
     if (request->method && strcmp(request->method, "GET") != 0) {
         headers = add_header(headers, type);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
@@ -159,7 +207,8 @@ static bool fail_to_connect(const struct client *client, CURLcode result, struct
     const char *reason = client->failure[0] ? client->failure : curl_easy_strerror(result);
     if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE) {
         return FAIL(error, "tls_failed",
-                    "cannot trust %s: %s; --ca-file names the certificate of its authority",
+                    "cannot trust %s: %s; --ca-file or CURL_CA_BUNDLE names the certificate of its "
+                    "authority",
                     client->address, reason);
     }
     return FAIL(error, result == CURLE_URL_MALFORMAT ? "usage" : "unreachable",
@@ -175,6 +224,22 @@ static bool fail_with_reply(const struct client *client, long status,
         bool needs_hint = status == 401 && !strstr(detail, "NPUSCOPE_TOKEN");
         return FAIL(error, code, "%s%s", detail,
                     needs_hint ? " (commands read their token from NPUSCOPE_TOKEN)" : "");
+    }
+    if (status == 401 || status == 403) {
+        return FAIL(error, "bad_reply",
+                    "a proxy before %s refused the request with HTTP status %ld; set "
+                    "NPUSCOPE_PROXY_AUTHORIZATION to what it wants, for JupyterLab \"token "
+                    "THE_LAB'S_TOKEN\", or use the server's own address from its machine",
+                    client->address, status);
+    }
+    char *location = NULL;
+    curl_easy_getinfo(client->curl, CURLINFO_REDIRECT_URL, &location);
+    if (location) {
+        return FAIL(
+            error, "bad_reply",
+            "%s redirects to %.*s, and a token is not sent on; give --server the final "
+            "address or, if that is a proxy's sign-in page, set NPUSCOPE_PROXY_AUTHORIZATION",
+            client->address, (int)strcspn(location, "?#"), location);
     }
     if (status >= 502 && status <= 504) {
         return FAIL(error, "unreachable", "a proxy cannot reach %s: HTTP status %ld",

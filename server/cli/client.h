@@ -1,6 +1,7 @@
 /* client.h - talks to an npuscope server for the commands, over one connection that is kept open.
- * It follows no redirect, so that the token goes only where the user sent it. A client belongs to
- * one thread; make the first one before other threads start. */
+ * So that the token goes only where the user sent it, it follows no redirect, and reaches this
+ * machine through no proxy. A client belongs to one thread; make all of them before those threads
+ * start. */
 #ifndef NPUSCOPE_CLI_CLIENT_H
 #define NPUSCOPE_CLI_CLIENT_H
 
@@ -17,7 +18,8 @@ struct client_request {
 };
 
 /* `server` is the viewer's address, with any path prefix. `ca_file` may be NULL; the token is read
- * from NPUSCOPE_TOKEN. Fails with `usage`, and connects only when it first sends. */
+ * from NPUSCOPE_TOKEN, and that of a proxy with a sign-in from NPUSCOPE_PROXY_AUTHORIZATION. Fails
+ * with `usage`, and connects only when it first sends. */
 MUST_CHECK bool client_new(const char *server, const char *ca_file, struct client **client,
                            struct error *error);
 void client_free(struct client *client);

@@ -32,6 +32,9 @@ const char *caller_address(struct request *request)
 
 struct text request_bearer_token(const struct request *request)
 {
+    if (request_header(request, TOKEN_HEADER)) {
+        return text_trim(text_of(request_header(request, TOKEN_HEADER)));
+    }
     struct text rest = text_of(request_header(request, "Authorization"));
     struct text scheme = {0};
     text_split(&rest, ' ', &scheme);

@@ -103,7 +103,6 @@ enum MHD_Result exchange_on_call(void *server, struct MHD_Connection *handle, co
                                  const char *method, const char *version, const char *data,
                                  size_t *size, void **state)
 {
-    (void)version;
     struct connection *connection =
         MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     if (!connection_serve(connection)) {
@@ -111,7 +110,7 @@ enum MHD_Result exchange_on_call(void *server, struct MHD_Connection *handle, co
     }
     bool is_first = !*state;
     if (is_first) {
-        *state = request_new(server, handle, connection, method);
+        *state = request_new(server, handle, connection, method, version);
         traffic_begin(*state);
     }
     struct request *request = *state;

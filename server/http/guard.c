@@ -1,6 +1,9 @@
 /* Keeps out callers who lack a route's role, and foreign web pages. A page can aim a request at the
  * server (its Origin gives it away), or point its own name there (its Host does). The second gains
- * it nothing where a token is needed, since the cookie belongs to the real name. */
+ * it nothing where a token is needed, since the cookie belongs to the real name.
+ *
+ * With no tokens, only loopback keeps other machines out, and a proxy undoes that. So the operator
+ * must have named it. A loopback Host proves nothing there, since any client can send one. */
 #include <arpa/inet.h>
 #include <stdio.h>
 
@@ -66,6 +69,51 @@ static bool is_allowed(const struct http_options *options, struct text authority
     return false;
 }
 
+/* nginx speaks HTTP/1.0 unless it is told otherwise, and then adds no header at all. */
+static bool is_forwarded(const struct request *request)
+{
+    static const char *const marks[] = {"Forwarded",         "Via",
+                                        "X-Forwarded-For",   "X-Forwarded-Host",
+                                        "X-Forwarded-Proto", "X-Forwarded-Server",
+                                        "X-Real-IP",         "X-Forwarded-Prefix",
+                                        "X-Forwarded-Port",  "X-Forwarded-Context"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (request_header(request, marks[i])) {
+            return true;
+        }
+    }
+    return request->is_http_1_0 && request_header(request, "Host");
+}
+
+/* Whether a proxy has put the address that it connects to in place of the client's Host. */
+static bool is_own_port(const struct request *request, struct text host)
+{
+    char port[8];
+    struct MHD_Daemon *daemon =
+        MHD_get_connection_info(request->handle, MHD_CONNECTION_INFO_DAEMON)->daemon;
+    snprintf(port, sizeof port, ":%u",
+             MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+    return text_ends_with(host, port);
+}
+
+static bool check_proxy(const struct request *request, struct text host, struct error *error)
+{
+    const struct http_options *options = request->options;
+    if (options->needs_token || !is_forwarded(request) || is_allowed(options, host)) {
+        return true;
+    }
+    const char *told = request_header(request, "X-Forwarded-Host");
+    if (told) { /* Each proxy adds to the list, and a client can begin it. */
+        host = text_trim(text_of(strrchr(told, ',') ? strrchr(told, ',') + 1 : told));
+    }
+    return is_allowed(options, host) ||
+           (!told && options->allowed_host_count > 0 && is_own_port(request, host)) ||
+           FAIL(error, "foreign_host",
+                "this server has no sign-in, so it refuses requests that a proxy has forwarded; "
+                "start it with --auth or, to let in all who reach the proxy, with --allow-host and "
+                "the proxy's name");
+}
+
 bool guard_check(const struct request *request, struct error *error)
 {
     const char *host = request_header(request, "Host");
@@ -75,6 +123,9 @@ bool guard_check(const struct request *request, struct error *error)
                     "this server does not answer to the name \"%.200s\"; if that is your proxy, "
                     "start the server with --allow-host",
                     host);
+    }
+    if (!check_proxy(request, text_of(host), error)) {
+        return false;
     }
     const char *origin = request_header(request, "Origin");
     if (!origin) {

@@ -117,7 +117,6 @@ static void refill(struct reply *reply)
 /* The library asks for a block once the last has gone, which is how we see the client reading. */
 static ssize_t read_block(void *context, uint64_t position, char *out, size_t room)
 {
-    (void)position;
     struct request *request = context;
     struct reply *reply = &request->reply;
     if (!connection_serve(request->connection)) {
@@ -135,6 +134,7 @@ static ssize_t read_block(void *context, uint64_t position, char *out, size_t ro
     }
     memcpy(out, rest.data, size);
     reply->sent_bytes += size;
+    reply->total_bytes = position + size;
     return (ssize_t)size;
 }
 

@@ -5,7 +5,7 @@
 #include "request_private.h"
 
 struct request *request_new(struct http_server *server, struct MHD_Connection *handle,
-                            struct connection *connection, const char *method)
+                            struct connection *connection, const char *method, const char *version)
 {
     struct request *request = memory_new(1, sizeof *request);
     request->server = server;
@@ -13,6 +13,7 @@ struct request *request_new(struct http_server *server, struct MHD_Connection *h
     request->handle = handle;
     request->connection = connection;
     request->method = arena_copy(&request->arena, text_of(method));
+    request->is_http_1_0 = strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
     request->path = request->api_path = "";
     request->caller.address = caller_address(request);
     request->caller.access = server->options.needs_token ? ACCESS_PUBLIC : ACCESS_ADMIN;

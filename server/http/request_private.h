@@ -34,7 +34,8 @@ struct reply {
     reply_puller pull;
     void *pull_context;
     enum pull_result pulled;
-    size_t sent_bytes; /* Of `body`. */
+    size_t sent_bytes;    /* Of `body`. */
+    uint64_t total_bytes; /* Handed to the library in blocks. */
 };
 
 struct request {
@@ -43,6 +44,7 @@ struct request {
     struct MHD_Connection *handle;
     struct connection *connection;
     const char *method;
+    bool is_http_1_0;
     const char *path; /* Without the base path. */
     const char *api_path;
     const struct route *route;
@@ -66,7 +68,7 @@ struct request {
 };
 
 struct request *request_new(struct http_server *server, struct MHD_Connection *handle,
-                            struct connection *connection, const char *method);
+                            struct connection *connection, const char *method, const char *version);
 void request_free(struct request *request);
 
 /* What the library calls: `*state` is the request. */
@@ -78,7 +80,7 @@ void exchange_on_end(void *server, struct MHD_Connection *handle, void **state,
 
 MUST_CHECK bool query_collect(struct request *request, struct error *error);
 
-/* Refuses what a foreign web page could have sent. */
+/* Refuses what a foreign web page could have sent, and what an unexpected proxy has passed on. */
 MUST_CHECK bool guard_check(const struct request *request, struct error *error);
 
 /* Refuses a caller whose role is below the route's. */

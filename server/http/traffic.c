@@ -37,6 +37,21 @@ void traffic_begin(struct request *request)
     request->started_ns = clock_steady_ns();
 }
 
+/* The proxy answers for itself, and keeps quiet about the cause. Its user started this server in a
+ * terminal, so the log is the one place to tell them. */
+static void note_jupyter_limit(const struct request *request)
+{
+    enum {
+        JUPYTER_MAX_REPLY_BYTES = 100 << 20
+    };
+    if (request->reply.total_bytes > JUPYTER_MAX_REPLY_BYTES &&
+        request_header(request, "X-ProxyContextPath")) {
+        log_line("jupyter-server-proxy drops a reply of over 100 MiB unless its limit was raised; "
+                 "if this download failed, fetch it from %s with curl in a terminal of the lab",
+                 http_origin(request->server));
+    }
+}
+
 void traffic_end(const struct request *request)
 {
     struct traffic *traffic = &request->server->traffic;
@@ -50,6 +65,7 @@ void traffic_end(const struct request *request)
     }
     pthread_mutex_unlock(&traffic->lock);
     traffic->open_requests--;
+    note_jupyter_limit(request);
 
     if (should_log(request)) {
         /* A path that leads nowhere may be a token that was pasted in the wrong place. */

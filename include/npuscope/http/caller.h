@@ -16,6 +16,9 @@ struct caller *request_caller(struct request *request);
 /* Whether the server runs with --auth. */
 bool request_needs_token(const struct request *request);
 
+/* Carries the token where a proxy needs the Authorization header for its own sign-in. */
+#define TOKEN_HEADER "Npuscope-Token"
+
 /* As they were sent, unchecked; empty if they were not. */
 struct text request_bearer_token(const struct request *request);
 struct text request_session(struct request *request);
