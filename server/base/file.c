@@ -45,6 +45,16 @@ bool file_make_folders(const char *path, struct error *error)
                     FAIL_ERRNO(error, "cannot create the folder %s", path));
 }
 
+bool path_is_within(const char *path, const char *folder)
+{
+    char *real = realpath(folder, NULL);
+    size_t size = text_of(real).size;
+    bool within = real && strncmp(path, real, size) == 0 &&
+                  (path[size] == '/' || path[size] == '\0' || size == 1);
+    free(real);
+    return within;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
     (void)status, (void)type, (void)walk;

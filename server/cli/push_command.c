@@ -29,6 +29,7 @@ struct push {
     const char *baseline;
     word_list labels;
     word_list settings;
+    bool follows_links;
     bool leaves_early;
     bool is_quiet;
 
@@ -54,6 +55,8 @@ static void read_options(char **argv, struct push *push, word_list *operands)
         {"prefix", "FOLDER", "Put the files below this folder of the run", .string = &push->prefix},
         {"replace", NULL, "With --key, overwrite files that the run has with other content",
          .flag = &sending->may_replace},
+        {"follow-links", NULL, "Also send what links lead to outside PATH",
+         .flag = &push->follows_links},
         {"set-baseline", "NAME", "Make the run this baseline, once it is ready",
          .string = &push->baseline},
         {"no-wait", NULL, "Do not wait for the analysis", .flag = &push->leaves_early},
@@ -62,7 +65,8 @@ static void read_options(char **argv, struct push *push, word_list *operands)
         {"piece-bytes", "BYTES", "The most that one request carries",
          .integer = &sending->piece_bytes, 64 << 10, 1 << 30},
         {"retries", "N", "Tries in a row after a broken connection", .integer = &sending->retries},
-        {"ca-file", "FILE", "The certificate of the authority that signed the server's",
+        {"ca-file", "FILE",
+         "The certificate of the authority that signed the server's; by default CURL_CA_BUNDLE",
          .string = &sending->ca_file},
         {0},
     };
@@ -113,9 +117,14 @@ static bool list_files(struct push *push, const char *path, struct error *error)
     if (!push->root) {
         return FAIL_ERRNO(error, "cannot push %s", path);
     }
-    bool listed =
-        file_list_read(&push->list, push->root, error) &&
-        (push->list.files.count > 0 || FAIL(error, "empty_upload", "%s holds no file", path));
+    push->list.followed = push->follows_links ? LINKS_ALL : LINKS_WITHIN;
+    bool listed = file_list_read(&push->list, push->root, error);
+    if (listed && push->list.files.count == 0) {
+        return FAIL(error, "empty_upload", "%s holds no file%s", path,
+                    file_list_count_links(&push->list)
+                        ? ", only links that lead out of it; add --follow-links"
+                        : "");
+    }
     for (size_t i = 0; listed && i < push->list.files.count; i++) {
         listed = add_file(push, &push->list.files.items[i], error);
     }
@@ -253,11 +262,21 @@ static bool set_baseline(struct push *push, struct error *error)
     return set;
 }
 
+/* Last, and also with --quiet, so that it is not lost above the progress. */
+static void report_links(const struct push *push)
+{
+    size_t count = file_list_count_links(&push->list);
+    if (count > 0) {
+        log_line("the run lacks what %zu link%s out of the folder lead%s to; to send that too, "
+                 "push again with --follow-links",
+                 count, count == 1 ? "" : "s", count == 1 ? "s" : "");
+    }
+}
+
 static int run_push(char **argv)
 {
     struct push push = {
         .sending = {.connections = 4, .piece_bytes = 8 << 20, .retries = 12},
-        .list = {.follows_links = true},
     };
     word_list operands = {0};
     read_options(argv, &push, &operands);
@@ -270,6 +289,9 @@ static int run_push(char **argv)
                   open_upload(&push, &upload, &error) && send_files(&push, upload.root, &error) &&
                   complete(&push, &error) && (push.leaves_early || await_analysis(&push, &error)) &&
                   (!push.baseline || set_baseline(&push, &error));
+    if (push.run) {
+        report_links(&push);
+    }
     json_tree_free(&upload);
     client_free(push.client);
     file_list_free(&push.list);

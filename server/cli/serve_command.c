@@ -25,6 +25,7 @@ struct serve_options {
     const char *data;
     const char *logged;
     const char *launcher;
+    bool follows_links;
     struct limits limits;
     struct http_options http;
     word_list allowed_hosts;
@@ -39,6 +40,8 @@ static void read_options(char **argv, struct serve_options *serve)
     struct http_options *http = &serve->http;
     const struct option options[] = {
         {"data", "DIR", "Where runs are kept", .string = &serve->data},
+        {"follow-links", NULL, "Also import what links lead to outside a PATH",
+         .flag = &serve->follows_links},
         {"listen", "HOST:PORT", "Loopback, unless with --auth; port 0 picks one",
          .string = &http->listen},
         {"auth", NULL, "Ask everyone for a token; see `npuscope token`",
@@ -133,6 +136,10 @@ static const char *find_launcher_mistake(const struct serve_options *serve)
     if (!slurm->is_used && strcmp(serve->launcher, "local") != 0) {
         return "--launcher takes local or slurm";
     }
+    if (!slurm->is_used && (slurm->sbatch_word_count > 0 || slurm->program ||
+                            slurm->max_tasks != limits_default().slurm.max_tasks)) {
+        return "--slurm-option, --slurm-program and --slurm-max-tasks need --launcher slurm";
+    }
     if (slurm->program && slurm->program[0] != '/') {
         return "--slurm-program takes an absolute path";
     }
@@ -184,14 +191,15 @@ static void prepare_signals(sigset_t *stop_signals)
 }
 
 /* A long copy can be interrupted: the next start clears what it left. */
-static bool import_paths(struct service *service, const word_list *paths,
+static bool import_paths(struct service *service, const struct serve_options *options,
                          const sigset_t *stop_signals, struct error *error)
 {
+    const word_list *paths = &options->paths;
     bool imported = true;
     for (size_t i = 0; imported && i < paths->count; i++) {
         char id[RUN_ID_SIZE];
         pthread_sigmask(SIG_UNBLOCK, stop_signals, NULL);
-        imported = intake_import(service, paths->items[i], id, error);
+        imported = intake_import(service, paths->items[i], options->follows_links, id, error);
         pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
     }
     return imported;
@@ -208,7 +216,7 @@ static bool serve(struct serve_options *options, struct error *error)
     bool started = service_start(options->data, &options->limits, &service, error);
     options->http.context = service;
     started = started && http_start(&options->http, &server, error) &&
-              import_paths(service, &options->paths, &stop_signals, error);
+              import_paths(service, options, &stop_signals, error);
     if (started) {
         int number;
         printf("listening on %s\n", http_origin(server));

@@ -1,10 +1,12 @@
 #include "npuscope/jobs/file_list.h"
 
+#include <errno.h>
 #include <fts.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
 #include "npuscope/base/clock.h"
+#include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
 
 static int order_by_name(const FTSENT **a, const FTSENT **b)
@@ -17,19 +19,90 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static const char *copy_path(struct file_list *list, const char *root, const FTSENT *entry)
+{
+    const char *path = entry->fts_path + strlen(root);
+    return arena_copy(&list->arena, text_of(path + (*path == '/')));
+}
+
 static bool add_file(struct file_list *list, const char *root, const FTSENT *entry,
                      struct error *error)
 {
     const struct stat *status = entry->fts_statp;
-    const char *path = entry->fts_path + strlen(root);
     int64_t seconds = status->st_mtim.tv_sec % (INT64_MAX / NS_PER_SECOND);
-    array_add(&list->files,
-              (struct file_entry){arena_copy(&list->arena, text_of(path + (*path == '/'))),
-                                  status->st_size,
-                                  seconds * NS_PER_SECOND + status->st_mtim.tv_nsec});
+    array_add(&list->files, (struct file_entry){copy_path(list, root, entry), status->st_size,
+                                                seconds * NS_PER_SECOND + status->st_mtim.tv_nsec});
     return list->max_files == 0 || (int64_t)list->files.count <= list->max_files ||
            FAIL(error, "too_many_files", "it has more than %" PRId64 " files (--max-files)",
                 list->max_files);
+}
+
+const char *file_list_describe_skip(const struct file_list *list, enum skip_cause cause)
+{
+    bool is_outside = list->followed == LINKS_WITHIN;
+    switch (cause) {
+    case SKIP_LINK_TO_FOLDER:
+        return is_outside ? "a link to a folder elsewhere; if that is a rank's, the run lacks it"
+                          : "a link to a folder; if that is a rank's, the run lacks it";
+    case SKIP_LINK_TO_FILE:
+        return is_outside ? "a link to a file elsewhere" : "a link to a file";
+    case SKIP_BROKEN_LINK:
+        return "a link that leads nowhere";
+    default:
+        return "no plain file or folder";
+    }
+}
+
+size_t file_list_count_links(const struct file_list *list)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->skipped.count; i++) {
+        enum skip_cause cause = list->skipped.items[i].cause;
+        count += cause == SKIP_LINK_TO_FOLDER || cause == SKIP_LINK_TO_FILE;
+    }
+    return count;
+}
+
+static void skip(struct file_list *list, const char *root, const FTSENT *entry,
+                 enum skip_cause cause)
+{
+    log_line("skipping %s, which is %s", entry->fts_path, file_list_describe_skip(list, cause));
+    array_add(&list->skipped, (struct skipped_entry){copy_path(list, root, entry), cause});
+}
+
+bool file_list_may_miss(const char *name, int error_number)
+{
+    return error_number == ENOENT || strcmp(name, "lost+found") == 0;
+}
+
+static bool fail_to_read(const FTSENT *entry, int number, struct error *error)
+{
+    errno = number;
+    return FAIL_ERRNO(error, "cannot read %s", entry->fts_path);
+}
+
+/* A link that is followed comes up again in the walk, as what it leads to. */
+static bool take_link(struct file_list *list, const char *root, FTS *walk, FTSENT *entry,
+                      struct error *error)
+{
+    struct stat status;
+    char *target = realpath(entry->fts_path, NULL);
+    bool exists = target && stat(target, &status) == 0;
+    bool is_closed = !exists && errno == EACCES;
+    bool is_wanted = list->followed == LINKS_ALL ||
+                     (list->followed == LINKS_WITHIN && exists && path_is_within(target, root));
+    free(target);
+    if (is_wanted && is_closed) {
+        return fail_to_read(entry, EACCES, error);
+    }
+    if (is_wanted && exists) {
+        fts_set(walk, entry, FTS_FOLLOW);
+    } else if (exists) {
+        skip(list, root, entry, S_ISDIR(status.st_mode) ? SKIP_LINK_TO_FOLDER : SKIP_LINK_TO_FILE);
+    } else {
+        skip(list, root, entry, SKIP_BROKEN_LINK);
+    }
+    return true;
 }
 
 bool file_list_read(struct file_list *list, const char *root, struct error *error)
@@ -38,9 +111,7 @@ bool file_list_read(struct file_list *list, const char *root, struct error *erro
     for (size_t i = 0; i < COUNT_OF(excluded) && list->excluded[i]; i++) {
         stat(list->excluded[i], &excluded[i]);
     }
-    FTS *walk =
-        fts_open((char *[]){(char *)root, NULL},
-                 (list->follows_links ? FTS_LOGICAL : FTS_PHYSICAL) | FTS_NOCHDIR, order_by_name);
+    FTS *walk = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, order_by_name);
     if (!walk) {
         return FAIL_ERRNO(error, "cannot list %s", root);
     }
@@ -51,10 +122,15 @@ bool file_list_read(struct file_list *list, const char *root, struct error *erro
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_F) {
             listed = add_file(list, root, entry, error);
+        } else if (entry->fts_info == FTS_SL) {
+            listed = take_link(list, root, walk, entry, error);
+        } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS ||
+                   entry->fts_info == FTS_ERR) {
+            listed =
+                (entry->fts_level > 0 && file_list_may_miss(entry->fts_name, entry->fts_errno)) ||
+                fail_to_read(entry, entry->fts_errno, error);
         } else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP) {
-            log_line("skipping %s, which is %s", entry->fts_path,
-                     entry->fts_info == FTS_SL ? "a link" : "no readable file or folder");
-            list->skipped_count++;
+            skip(list, root, entry, SKIP_SPECIAL);
         }
     }
     fts_close(walk);
@@ -77,5 +153,6 @@ uint64_t file_list_fingerprint(const struct file_list *list)
 void file_list_free(struct file_list *list)
 {
     array_free(&list->files);
+    array_free(&list->skipped);
     arena_free(&list->arena);
 }

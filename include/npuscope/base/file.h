@@ -19,6 +19,9 @@ char *path_join(const char *folder, const char *name);
 /* Makes the folder and its missing parents. */
 MUST_CHECK bool file_make_folders(const char *path, struct error *error);
 
+/* Whether `path`, which realpath() gave, is `folder` or lies below it. */
+bool path_is_within(const char *path, const char *folder);
+
 /* Removes a file or a whole folder, following no link. A missing path is no error. */
 MUST_CHECK bool file_remove_tree(const char *path, struct error *error);
 

@@ -28,9 +28,10 @@ MUST_CHECK bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struc
 void intake_free(struct intake *intake);
 
 /* Copies a folder, archive or file into a new run, unless a run was made from it before and the
- * names, sizes and times of its files are still the same. */
-MUST_CHECK bool intake_import(struct service *service, const char *path, char id[RUN_ID_SIZE],
-                              struct error *error);
+ * names, sizes and times of its files are still the same. Links that lead out of it are skipped,
+ * unless `follows_links`. */
+MUST_CHECK bool intake_import(struct service *service, const char *path, bool follows_links,
+                              char id[RUN_ID_SIZE], struct error *error);
 
 /* Makes a new run each time, for a client: only from below the limits' `import_roots`, or it fails
  * with `import_not_allowed`. Links below `path` are skipped. */

@@ -62,7 +62,7 @@ static bool copy_files(const char *from, const char *to, struct error *error)
     struct file_list list = {0};
     bool copied =
         file_list_read(&list, from, error) &&
-        (list.skipped_count == 0 || FAIL(error, "io_error", "cannot read all of %s", from));
+        (list.skipped.count == 0 || FAIL(error, "io_error", "cannot read all of %s", from));
     for (size_t i = 0; copied && i < list.files.count; i++) {
         copied = copy_file(from, to, list.files.items[i].path, NULL, error);
     }

@@ -6,6 +6,7 @@
 #include "npuscope/jobs/file_list.h"
 #include "npuscope/jobs/intake.h"
 #include "npuscope/jobs/unpack.h"
+#include "npuscope/model/warning.h"
 #include "service_private.h"
 
 struct import {
@@ -15,6 +16,7 @@ struct import {
     const char *name;
     struct run_draft draft;
     bool is_at_start; /* The operator named it, rather than a client. */
+    enum followed_links followed;
     struct file_list list;
     int64_t fingerprint;
     int64_t stored_bytes;
@@ -71,6 +73,29 @@ static bool copy_member(struct import *import, const char *path, const char *fol
     return copied;
 }
 
+/* So that those who read the run learn of it, and not only whoever reads the server's log. */
+static bool note_skipped(struct import *import, const char *folder, struct error *error)
+{
+    const struct file_list *list = &import->list;
+    if (list->skipped.count == 0) {
+        return true;
+    }
+    struct store *notes = store_new();
+    for (size_t i = 0; i < list->skipped.count; i++) {
+        const struct skipped_entry *entry = &list->skipped.items[i];
+        if (entry->cause == SKIP_SPECIAL) {
+            continue; /* It holds no part of a profile. */
+        }
+        warning_add(notes, WARNING_SKIPPED_ENTRY, 1, entry->path, NO_VALUE,
+                    "An entry of the folder was skipped: it is %s.",
+                    file_list_describe_skip(list, entry->cause));
+    }
+    bool saved =
+        unpack_save_notes(notes, arena_format(&import->arena, "%s/" RUN_NOTES, folder), error);
+    store_free(notes);
+    return saved;
+}
+
 static bool make_run(struct import *import, char id[RUN_ID_SIZE], struct error *error)
 {
     struct service *service = import->service;
@@ -80,7 +105,7 @@ static bool make_run(struct import *import, char id[RUN_ID_SIZE], struct error *
     for (size_t i = 0; made && i < import->list.files.count; i++) {
         made = copy_member(import, import->list.files.items[i].path, folder, error);
     }
-    made = made && durable_sync_tree(folder, error);
+    made = made && note_skipped(import, folder, error) && durable_sync_tree(folder, error);
     if (made) {
         pthread_mutex_lock(&service->lock);
         catalog_begin(service->writer);
@@ -110,49 +135,53 @@ static bool import_once(struct import *import, char id[RUN_ID_SIZE], struct erro
     return catalog_commit(catalog, error) && (known || make_run(import, id, error));
 }
 
-/* Links are followed only in a folder that the operator chose: others could lead anywhere. */
+static bool check_not_empty(const struct import *import, struct error *error)
+{
+    bool has_links = file_list_count_links(&import->list) > 0;
+    return import->list.files.count > 0 ||
+           FAIL(error, "empty_upload", "it holds no file%s",
+                !has_links            ? ""
+                : import->is_at_start ? ", only links that lead out of it; add --follow-links"
+                                      : ", only links, which an import does not follow");
+}
+
 static bool run_import(struct import *import, char id[RUN_ID_SIZE], struct error *error)
 {
     struct file_list *list = &import->list;
-    *list = (struct file_list){.follows_links = import->is_at_start,
+    *list = (struct file_list){.followed = import->followed,
                                .max_files = import->service->limits.max_files,
                                .excluded = {import->service->folder, import->service->runs_home}};
     char *name = NULL;
     bool imported = unpack_clean_path(text_of(path_name(import->root)), &name, error) &&
-                    file_list_read(list, import->root, error) &&
-                    (list->files.count > 0 || FAIL(error, "empty_upload", "it holds no file"));
+                    file_list_read(list, import->root, error) && check_not_empty(import, error);
     import->name = name;
     import->draft.name = import->draft.name ? import->draft.name : name;
     import->fingerprint = (int64_t)(file_list_fingerprint(list) >> 1);
     imported = imported && (import->is_at_start ? import_once : make_run)(import, id, error);
+    if (imported && import->is_at_start && file_list_count_links(list) > 0) {
+        log_line("the run lacks what the links out of %s lead to; --follow-links imports it too",
+                 import->root);
+    }
     file_list_free(list);
     arena_free(&import->arena);
     free(name);
     return imported;
 }
 
-bool intake_import(struct service *service, const char *path, char id[RUN_ID_SIZE],
-                   struct error *error)
+bool intake_import(struct service *service, const char *path, bool follows_links,
+                   char id[RUN_ID_SIZE], struct error *error)
 {
     char *root = realpath(path, NULL);
     if (!root) {
         return FAIL_ERRNO(error, "cannot import %s", path);
     }
-    struct import import = {.service = service, .root = root, .is_at_start = true};
+    struct import import = {.service = service,
+                            .root = root,
+                            .is_at_start = true,
+                            .followed = follows_links ? LINKS_ALL : LINKS_WITHIN};
     bool imported = run_import(&import, id, error);
     free(root);
     return imported || FAIL_IN(error, "cannot import %s", path);
-}
-
-/* `path` is real already. */
-static bool is_within(const char *path, const char *folder)
-{
-    char *real = realpath(folder, NULL);
-    size_t size = text_of(real).size;
-    bool within = real && strncmp(path, real, size) == 0 &&
-                  (path[size] == '/' || path[size] == '\0' || size == 1);
-    free(real);
-    return within;
 }
 
 /* One answer for what is missing and what is forbidden, so that it tells nothing of the disk. */
@@ -160,8 +189,8 @@ static bool check_allowed(const struct service *service, const char *root, struc
 {
     const struct limits *limits = &service->limits;
     for (size_t i = 0; root && i < limits->import_root_count; i++) {
-        if (is_within(root, limits->import_roots[i]) && !is_within(root, service->folder) &&
-            !is_within(root, service->runs_home)) {
+        if (path_is_within(root, limits->import_roots[i]) &&
+            !path_is_within(root, service->folder) && !path_is_within(root, service->runs_home)) {
             return true;
         }
     }

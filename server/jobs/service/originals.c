@@ -77,7 +77,7 @@ static bool list_originals(struct originals *originals, const char *folder, cons
     if (path && strcmp(path, ".") != 0) {
         keep_below(originals, path);
     }
-    return (list->skipped_count == 0 || FAIL(error, "io_error", "cannot list %s", folder)) &&
+    return (list->skipped.count == 0 || FAIL(error, "io_error", "cannot list %s", folder)) &&
            (list->files.count > 0 || FAIL(error, "not_found", "the run has no files%s%.400s",
                                           path ? " at " : "", path ? path : ""));
 }

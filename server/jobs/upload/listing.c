@@ -1,12 +1,14 @@
 #include "listing.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/jobs/file_list.h"
 #include "npuscope/jobs/unpack.h"
 
 enum {
@@ -45,20 +47,31 @@ static bool is_first_visit(struct walk *walk, DIR *folder)
     return intern(&walk->visited, (struct text){(const char *)identity, sizeof identity}) == known;
 }
 
-static void list_entries(struct walk *walk, DIR *folder, struct listing *listing)
+/* It could be a rank, and the results would pass for those of the whole job. */
+static bool check_missable(const char *path, struct error *error)
 {
+    return errno == ELOOP || file_list_may_miss(path_name(path), errno) ||
+           FAIL_ERRNO(error, "cannot read %s", path);
+}
+
+static bool list_entries(struct walk *walk, DIR *folder, struct listing *listing,
+                         struct error *error)
+{
+    bool listed = true;
     ARRAY(struct listed_file) files = {0};
     ARRAY(struct listing) folders = {0};
-    for (const struct dirent *entry; walk->files <= walk->max_files && (entry = readdir(folder));) {
+    for (const struct dirent *entry;
+         listed && walk->files <= walk->max_files && (entry = readdir(folder));) {
         const char *name = entry->d_name;
         struct stat status;
-        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
-            fstatat(dirfd(folder), name, &status, 0) != 0) {
+        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
             continue;
         }
         const char *path =
             arena_format(walk->arena, "%s%s%s", listing->path, *listing->path ? "/" : "", name);
-        if (S_ISDIR(status.st_mode)) {
+        if (fstatat(dirfd(folder), name, &status, 0) != 0) {
+            listed = check_missable(path, error);
+        } else if (S_ISDIR(status.st_mode)) {
             array_add(&folders, (struct listing){path});
         } else if (S_ISREG(status.st_mode)) {
             array_add(&files, (struct listed_file){path, status.st_size});
@@ -72,24 +85,24 @@ static void list_entries(struct walk *walk, DIR *folder, struct listing *listing
     listing->folder_count = folders.count;
     array_free(&files);
     array_free(&folders);
+    return listed;
 }
 
-static bool list_folder(struct walk *walk, struct listing *listing, int depth)
+static bool list_folder(struct walk *walk, struct listing *listing, int depth, struct error *error)
 {
     char *path = path_join(walk->root, listing->path);
     DIR *folder = opendir(path);
     free(path);
     if (!folder) {
-        return false;
+        return depth > 0 ? check_missable(listing->path, error)
+                         : FAIL_ERRNO(error, "cannot list the folder");
     }
-    if (is_first_visit(walk, folder)) {
-        list_entries(walk, folder, listing);
-    }
+    bool listed = !is_first_visit(walk, folder) || list_entries(walk, folder, listing, error);
     closedir(folder);
-    for (size_t i = 0; i < listing->folder_count && depth < MAX_DEPTH; i++) {
-        list_folder(walk, &listing->folders[i], depth + 1); /* One that is closed to us is empty. */
+    for (size_t i = 0; listed && i < listing->folder_count && depth < MAX_DEPTH; i++) {
+        listed = list_folder(walk, &listing->folders[i], depth + 1, error);
     }
-    return true;
+    return listed;
 }
 
 bool listing_read(const char *root, const char *path, int64_t max_files, struct arena *arena,
@@ -97,7 +110,7 @@ bool listing_read(const char *root, const char *path, int64_t max_files, struct 
 {
     struct walk walk = {.root = root, .arena = arena, .max_files = max_files};
     *listing = (struct listing){arena_copy(arena, text_of(path))};
-    bool listed = list_folder(&walk, listing, 0) || FAIL_ERRNO(error, "cannot list the folder");
+    bool listed = list_folder(&walk, listing, 0, error);
     intern_free(&walk.visited);
     return listed && (walk.files <= max_files ||
                       unpack_fail_too_many((struct unpack_limits){.max_files = max_files}, error));

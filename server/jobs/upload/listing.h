@@ -21,7 +21,7 @@ struct listing {
 
 /* Lists `path` below `root`, in natural order, into `arena`. An upload holds no links; in a folder
  * that is read in place they are followed, each folder once. Fails with `too_many_files`, or if
- * `path` itself cannot be listed. */
+ * `path` or a folder below it cannot be read. */
 MUST_CHECK bool listing_read(const char *root, const char *path, int64_t max_files,
                              struct arena *arena, struct listing *listing, struct error *error);
 
