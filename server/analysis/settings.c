@@ -7,6 +7,7 @@
 
 #include "npuscope/base/memory.h"
 #include "npuscope/base/number.h"
+#include "npuscope/model/chip.h"
 
 enum setting_type {
     SETTING_TEXT,
@@ -190,28 +191,14 @@ size_t analysis_settings_describe(struct json_writer *json)
 double analysis_settings_nominal_gb_per_s(const struct analysis_settings *settings,
                                           const char *chip, const char *channel)
 {
-    static const char *const channels[] = {"RDMA", "HCCS", "PCIE", "SIO"};
-    static const struct {
-        const char *family; /* Names go on with the model: Ascend910B3. */
-        double gb_per_s[COUNT_OF(channels)];
-    } chips[] = {
-        {"910A", {12.5, 18, 20, NAN}},
-        {"910B", {25, 28, NAN, NAN}},
-    };
-    const double chosen[] = {settings->nominal_rdma_gb_per_s, settings->nominal_hccs_gb_per_s,
-                             settings->nominal_pcie_gb_per_s, settings->nominal_sio_gb_per_s};
-    struct text name = text_of(chip && *chip ? chip : settings->soc);
-    for (size_t i = 0; i < COUNT_OF(channels); i++) {
-        if (!text_is_any_case(text_of(channel), channels[i])) {
-            continue;
-        }
-        if (chosen[i] > 0) {
-            return chosen[i];
-        }
-        for (size_t k = 0; k < COUNT_OF(chips); k++) {
-            if (text_contains_any_case(name, chips[k].family)) {
-                return chips[k].gb_per_s[i];
-            }
+    static const char *const channels[CHIP_LINK_COUNT] = {
+        [CHIP_RDMA] = "RDMA", [CHIP_HCCS] = "HCCS", [CHIP_PCIE] = "PCIE", [CHIP_SIO] = "SIO"};
+    const double chosen[CHIP_LINK_COUNT] = {[CHIP_RDMA] = settings->nominal_rdma_gb_per_s, [CHIP_HCCS] = settings->nominal_hccs_gb_per_s,
+                             [CHIP_PCIE] = settings->nominal_pcie_gb_per_s, [CHIP_SIO] = settings->nominal_sio_gb_per_s};
+    const struct chip_family *family = chip_family_named(chip && *chip ? chip : settings->soc);
+    for (enum chip_link link = 0; link < CHIP_LINK_COUNT; link++) {
+        if (text_is_any_case(text_of(channel), channels[link])) {
+            return chosen[link] > 0 ? chosen[link] : family ? family->link_gb_per_s[link] : NAN;
         }
     }
     return NAN;

@@ -85,7 +85,7 @@ struct inventory inventory_of(const struct read_input *input)
         file->path = path;
         file->name = recognise_export_name(path);
         file->kind = kind_of(input, path);
-        file->use = file->kind <= FILE_PROF_DESCRIPTION ? USE_SUPERSEDED : USE_IGNORED;
+        file->use = file_kind_is_of_capture(file->kind) ? USE_SUPERSEDED : USE_IGNORED;
         file->in_prof_folder = inventory.prof_folder && is_below(path, inventory.prof_folder) &&
                                !strstr(path, FRAMEWORK_OUTPUT_FOLDER "/");
         file->has_vendor_name = recognise_name(path_name(path)) == file->kind;

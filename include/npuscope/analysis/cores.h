@@ -3,20 +3,7 @@
 #ifndef NPUSCOPE_ANALYSIS_CORES_H
 #define NPUSCOPE_ANALYSIS_CORES_H
 
-#include "npuscope/model/table.h"
-
-struct soc {
-    const char *name;
-    const char *family; /* What captures state. One family has several core counts. */
-    uint32_t cube_cores;
-    uint32_t vector_cores;
-};
-
-/* Every chip that is known, as a table of `struct soc`. */
-struct table_view soc_view(void);
-
-/* By its exact name; NULL if there is none. */
-const struct soc *soc_find(const char *name);
+#include "npuscope/model/chip.h"
 
 enum cores_origin {
     CORES_UNKNOWN,
@@ -37,7 +24,10 @@ struct cores {
 struct cores cores_of_soc(const struct soc *soc, enum cores_origin origin);
 
 /* From a run's `soc` setting, which may also name a family and then says nothing. */
-struct cores cores_of_setting(const char *setting);
+static inline struct cores cores_of_setting(const char *setting)
+{
+    return cores_of_soc(soc_of_setting(setting), CORES_FROM_USER);
+}
 
 /* {cube, vector, from}, or null. */
 void cores_write(struct cores cores, struct json_writer *json, const char *key);

@@ -6,42 +6,29 @@
 #include "npuscope/model/store.h"
 
 enum file_kind {
-    /* Timeline sources. */
-    FILE_DATABASE,
-    FILE_TRACE,
-    FILE_PROF_SQLITE,
-    FILE_PROF_RAW,
-    /* Tables and vendor results: enough for a capture with no timeline. */
-    FILE_KERNEL_TABLE,
-    FILE_OPERATOR_TABLE,
-    FILE_KERNEL_STATISTICS,
-    FILE_CALL_STATISTICS,
-    FILE_MEMORY_RECORDS,
-    FILE_ALLOCATIONS,
-    FILE_MODULE_MEMORY,
-    FILE_STEP_TABLE,
-    FILE_COMMUNICATION,
-    FILE_COMMUNICATION_MATRIX,
-    FILE_ANALYSIS_DATABASE,
-    /* They only add to a capture. */
-    FILE_CACHE_TABLE,
-    FILE_PROFILER_INFO,
-    FILE_PROFILER_METADATA,
-    FILE_PROF_DESCRIPTION,
-    FILE_ARTIFACT,
-    /* Never read. */
-    FILE_FRAMEWORK_RAW,
-    FILE_CLUSTER_RESULT,
-    FILE_REDUNDANT,
-    FILE_HOUSEKEEPING,
-    FILE_ARCHIVE,
-    FILE_UNSUPPORTED_ARCHIVE,
-    FILE_WORKBOOK,
-    FILE_IMAGE,
-    FILE_EMPTY,
-    FILE_UNKNOWN,
+#define FILE_KIND(constant, ...) constant,
+#include "npuscope/model/file_kind_list.def"
+#undef FILE_KIND
     FILE_KIND_COUNT
 };
+
+/* What a kind of file is read for. */
+enum file_purpose {
+    PURPOSE_TIMELINE,
+    PURPOSE_SUMMARY,  /* A table or a vendor's result: enough for a capture with no timeline. */
+    PURPOSE_ADDITION, /* It only adds to a capture. */
+    PURPOSE_ARTIFACT,
+    PURPOSE_NONE, /* It is never read. */
+    FILE_PURPOSE_COUNT
+};
+
+struct file_kind_row {
+    uint8_t kind;    /* enum file_kind */
+    uint8_t purpose; /* enum file_purpose */
+    const char *description;
+};
+
+extern const struct file_kind_row file_kinds[FILE_KIND_COUNT];
 
 enum file_use {
     USE_TIMELINE,
@@ -63,19 +50,26 @@ extern const struct table input_file_table;
 extern const char *const file_kind_names[FILE_KIND_COUNT];
 extern const char *const file_use_names[FILE_USE_COUNT];
 
-/* For messages: "an image". */
-extern const char *const file_kind_descriptions[FILE_KIND_COUNT];
-
 void input_file_add(struct store *store, const char *path, enum file_kind kind, enum file_use use);
 
 static inline bool file_kind_is_summary(enum file_kind kind)
 {
-    return kind >= FILE_KERNEL_TABLE && kind <= FILE_ANALYSIS_DATABASE;
+    return file_kinds[kind].purpose == PURPOSE_SUMMARY;
 }
 
 static inline bool file_kind_is_detail(enum file_kind kind)
 {
-    return kind >= FILE_KERNEL_TABLE && kind <= FILE_PROF_DESCRIPTION;
+    return file_kind_is_summary(kind) || file_kinds[kind].purpose == PURPOSE_ADDITION;
+}
+
+static inline bool file_kind_is_of_capture(enum file_kind kind)
+{
+    return file_kind_is_detail(kind) || file_kinds[kind].purpose == PURPOSE_TIMELINE;
+}
+
+static inline bool file_use_is_read(enum file_use use)
+{
+    return use == USE_TIMELINE || use == USE_DETAIL;
 }
 
 #endif

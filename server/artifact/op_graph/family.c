@@ -7,10 +7,9 @@
 #include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
 #include "tasks.h"
+#include "npuscope/model/chip.h"
 
 enum {
-    TICKS_PER_US_910 = 50,
-    TICKS_PER_US_950 = 1000,
     TICKS_PER_US_SIMULATOR = 1800
 };
 
@@ -54,9 +53,9 @@ static void choose_tick_rate(struct tasks *tasks, const struct analysis_settings
         summary->ticks_per_us = TICKS_PER_US_SIMULATOR;
         summary->tick_rate_source = TICK_RATE_SIMULATOR;
     } else {
-        bool is_950 = text_contains(text_of(settings->soc), "950");
-        bool is_known = is_950 || text_contains(text_of(settings->soc), "910");
-        summary->ticks_per_us = is_950 ? TICKS_PER_US_950 : TICKS_PER_US_910;
+        const struct chip_family *family = chip_family_named(settings->soc);
+        bool is_known = family && family->ticks_per_us != NO_VALUE;
+        summary->ticks_per_us = (is_known ? family : soc_usual()->family)->ticks_per_us;
         summary->tick_rate_source = is_known ? TICK_RATE_SOC : TICK_RATE_ASSUMED;
     }
 }

@@ -1,13 +1,12 @@
 /* fusion.c - decides what can be fused, runs the rounds of splitting, and compares with the logs.
  */
 #include "splitting.h"
+#include "npuscope/model/chip.h"
 
 enum {
     MAX_ROUNDS = 10,
     BYPASS_PAIRED_VALUES = 1,
     BYPASS_UNPAIRED_VALUES = 2,
-    DEFAULT_CUBE_CORES = 24,
-    DEFAULT_VECTOR_CORES = 48,
     MAX_STEPS = 400 * 1000 * 1000
 };
 
@@ -45,7 +44,7 @@ const char *const deadlock_detail_names[DEADLOCK_NONE] = {
 struct fusion_options fusion_options_of(const struct task_dump *dump)
 {
     const struct task_facts *facts = &dump->facts;
-    struct core_need usual = {DEFAULT_CUBE_CORES, DEFAULT_VECTOR_CORES};
+    struct core_need usual = {soc_usual()->cube_cores, soc_usual()->vector_cores};
     return (struct fusion_options){facts->cores.cube || facts->cores.vector ? facts->cores : usual,
                                    facts->value_bypass, facts->task_bypass};
 }

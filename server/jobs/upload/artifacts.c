@@ -9,7 +9,7 @@
 static bool is_candidate(const struct listed_file *file)
 {
     const char *name = path_name(file->path);
-    return recognise_name(name) > FILE_PROF_DESCRIPTION && !text_starts_with(text_of(name), "._");
+    return !file_kind_is_of_capture(recognise_name(name)) && !text_starts_with(text_of(name), "._");
 }
 
 /* The profilers' own folders hold many files, and no dump. */

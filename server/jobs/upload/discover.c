@@ -247,7 +247,7 @@ static void describe_files(const struct store *notes, struct buffer *out)
                               store_string(notes, files[i].path),
                               files[i].use == USE_UNREADABLE
                                   ? "a damaged or empty archive"
-                                  : file_kind_descriptions[files[i].kind]);
+                                  : file_kinds[files[i].kind].description);
             }
         }
     }

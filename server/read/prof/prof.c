@@ -9,6 +9,7 @@
 #include "npuscope/model/warning.h"
 #include "parsed.h"
 #include "raw.h"
+#include "npuscope/model/chip.h"
 
 static bool has_raw(const struct prof_folder *folder)
 {
@@ -201,12 +202,9 @@ static void offer_number(struct capture *capture, const char *name, const char *
 
 static void add_properties(const struct prof_folder *folder, struct capture *capture)
 {
-    static const char *const chips[] = {
-        [0] = "Ascend310",  [1] = "Ascend910",  [4] = "Ascend310P",
-        [5] = "Ascend910B", [7] = "Ascend310B", [15] = "Ascend950",
-    };
-    if (folder->platform >= 0 && folder->platform < (int64_t)COUNT_OF(chips)) {
-        offer_property(capture, PROPERTY_CHIP, chips[folder->platform]);
+    const struct chip_family *family = chip_family_of_platform(folder->platform);
+    if (family) {
+        offer_property(capture, PROPERTY_CHIP, family->name);
     }
     if (strcmp(folder->host_uid, "0") != 0) {
         offer_property(capture, PROPERTY_HOST_UID, folder->host_uid);

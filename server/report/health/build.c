@@ -106,7 +106,7 @@ static uint32_t add_files(struct survey *survey, const struct store *store)
                             (file.kind == FILE_PROF_RAW || file.kind == FILE_PROF_SQLITE));
         if (file.use == USE_TIMELINE && timeline == 0) {
             timeline = copy_string(survey, store, file.path);
-        } else if (file.use > USE_DETAIL && !is_expected &&
+        } else if (!file_use_is_read(file.use) && !is_expected &&
                    survey->unused_files.count < MAX_UNUSED_FILES) {
             file.path = copy_string(survey, store, file.path);
             array_add(&survey->unused_files, file);

@@ -245,7 +245,7 @@ static void write_files_text(const struct run *run, struct buffer *out)
         if (files[i].use != USE_SUPERSEDED && shown++ < MAX_TEXT_FILES) {
             buffer_format(out, "  %s:", file_use_names[files[i].use]);
             add_text(out, run, " ", files[i].path);
-            buffer_format(out, " (%s)\n", file_kind_descriptions[files[i].kind]);
+            buffer_format(out, " (%s)\n", file_kinds[files[i].kind].description);
         }
     }
     if (shown > MAX_TEXT_FILES) {

@@ -96,7 +96,7 @@ export const t = defineText(
     ),
     tickRate: term(
       "Ticks per µs",
-      "The dump does not say: 50 on Ascend 910B and 910C, 1000 on 950, 1800 in the simulator. Change ticks_per_us in the analysis settings on the Overview.",
+      "The dump does not say, and it depends on the chip. Set soc or ticks_per_us in the analysis settings on the Overview.",
     ),
     rateSources: {
       setting: "as set",
@@ -194,7 +194,7 @@ export const t = defineText(
     violations: term("顺序冲突", "在前驱结束之前就开始的 Task。真实运行中会有少量。"),
     tickRate: term(
       "每微秒 tick 数",
-      "文件未记录该值：Ascend 910B/910C 为 50，950 为 1000，仿真器为 1800。可在概览页的分析设置中修改 ticks_per_us。",
+      "文件未记录该值，它取决于芯片。可在概览页的分析设置中指定 soc 或 ticks_per_us。",
     ),
     rateSources: {
       setting: "来自设置",
