@@ -26,7 +26,7 @@ include_directories(include)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library jansson libarchive libcurl libelf libisal libmicrohttpd libsodium libxxhash libzstd sqlite3 zlib)
+foreach(library icu-i18n jansson libarchive libcurl libelf libisal libmicrohttpd libsodium libxxhash libzstd sqlite3)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -34,10 +34,10 @@ include(cmake/layers.cmake)
 
 # Top to bottom: a layer may use only those above it. scripts/lint checks the includes.
 add_layer(base server/base
-          PkgConfig::libisal PkgConfig::libxxhash PkgConfig::libzstd PkgConfig::zlib
+          PkgConfig::icu-i18n PkgConfig::libisal PkgConfig::libxxhash PkgConfig::libzstd
           Threads::Threads m)
 add_layer(model server/model)
-add_layer(read server/read PkgConfig::jansson PkgConfig::sqlite3)
+add_layer(read server/read PkgConfig::sqlite3)
 add_layer(link server/link)
 add_layer(analysis server/analysis)
 add_layer(artifact server/artifact PkgConfig::libelf PkgConfig::libsodium)
@@ -47,7 +47,7 @@ add_layer(demo server/demo)
 add_layer(catalog server/catalog PkgConfig::libsodium)
 add_layer(jobs server/jobs PkgConfig::libarchive)
 add_layer(http server/http PkgConfig::libmicrohttpd)
-add_layer(api api)
+add_layer(api api PkgConfig::jansson)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
 add_executable(npuscope ${cli_sources})

@@ -193,8 +193,10 @@ double analysis_settings_nominal_gb_per_s(const struct analysis_settings *settin
 {
     static const char *const channels[CHIP_LINK_COUNT] = {
         [CHIP_RDMA] = "RDMA", [CHIP_HCCS] = "HCCS", [CHIP_PCIE] = "PCIE", [CHIP_SIO] = "SIO"};
-    const double chosen[CHIP_LINK_COUNT] = {[CHIP_RDMA] = settings->nominal_rdma_gb_per_s, [CHIP_HCCS] = settings->nominal_hccs_gb_per_s,
-                             [CHIP_PCIE] = settings->nominal_pcie_gb_per_s, [CHIP_SIO] = settings->nominal_sio_gb_per_s};
+    const double chosen[CHIP_LINK_COUNT] = {[CHIP_RDMA] = settings->nominal_rdma_gb_per_s,
+                                            [CHIP_HCCS] = settings->nominal_hccs_gb_per_s,
+                                            [CHIP_PCIE] = settings->nominal_pcie_gb_per_s,
+                                            [CHIP_SIO] = settings->nominal_sio_gb_per_s};
     const struct chip_family *family = chip_family_named(chip && *chip ? chip : settings->soc);
     for (enum chip_link link = 0; link < CHIP_LINK_COUNT; link++) {
         if (text_is_any_case(text_of(channel), channels[link])) {

@@ -143,7 +143,7 @@ uint32_t cursor_intern(struct cursor *cursor, struct store *store, struct json_t
 int64_t token_integer(struct json_token token, int64_t fallback)
 {
     int64_t value;
-    return number_parse_integer(token.text, &value) ? value : fallback;
+    return number_parse_whole(token.text, &value) ? value : fallback;
 }
 
 uint32_t token_index(struct json_token token)

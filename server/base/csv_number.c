@@ -23,6 +23,34 @@ static size_t count_digits(struct text text)
     return count;
 }
 
+/* Those between thousands that are never a decimal mark: spaces of three widths, and apostrophes.
+ */
+static const char *const plain_separators[] = {" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019"};
+
+static bool starts_group(struct text rest, const char *separator)
+{
+    return text_starts_with(rest, separator) &&
+           count_digits(text_skip(rest, strlen(separator))) == GROUP_DIGITS;
+}
+
+/* The one that `rest` starts with, or NULL. */
+static const char *plain_separator_at(struct text rest)
+{
+    for (size_t i = 0; i < COUNT_OF(plain_separators); i++) {
+        if (starts_group(rest, plain_separators[i])) {
+            return plain_separators[i];
+        }
+    }
+    return NULL;
+}
+
+static bool is_exponent(struct text rest)
+{
+    int64_t exponent;
+    return (text_starts_with(rest, "e") || text_starts_with(rest, "E")) &&
+           number_parse_integer(text_skip(rest, 1), &exponent);
+}
+
 /* What a cell shows of the decimal mark. 1,234 may be one and a bit, or a thousand and more. */
 enum {
     SURE_POINT = 1,
@@ -33,12 +61,24 @@ enum {
 
 unsigned csv_weigh_marks(struct text cell)
 {
+    cell = text_skip(cell, text_starts_with(cell, "-"));
+    /* After other separators, or before an exponent, a mark can only be the decimal one. */
+    bool is_decimal = false;
+    for (const char *separator;
+         count_digits(cell) > 0 &&
+         (separator = plain_separator_at(text_skip(cell, count_digits(cell))));) {
+        cell = text_skip(cell, count_digits(cell) + strlen(separator));
+        is_decimal = true;
+    }
     size_t marks = 0;
     size_t last = 0;
     for (size_t i = 0; i < cell.size; i++) {
         if (cell.data[i] == ',' || cell.data[i] == '.') {
             marks++;
             last = i;
+        } else if (marks == 1 && is_exponent(text_skip(cell, i))) {
+            cell.size = i;
+            is_decimal = true;
         } else if (cell.data[i] < '0' || cell.data[i] > '9') {
             return 0;
         }
@@ -47,8 +87,8 @@ unsigned csv_weigh_marks(struct text cell)
     if (marks == 0 || whole == 0 || (marks > 1 && cell.data[whole] == cell.data[last])) {
         return 0;
     }
-    bool may_be_grouped = marks == 1 && whole <= GROUP_DIGITS && cell.data[0] != '0' &&
-                          cell.size - last - 1 == GROUP_DIGITS;
+    bool may_be_grouped = !is_decimal && marks == 1 && whole <= GROUP_DIGITS &&
+                          cell.data[0] != '0' && cell.size - last - 1 == GROUP_DIGITS;
     if (cell.data[last] == ',') {
         return may_be_grouped ? MAYBE_COMMA : SURE_COMMA;
     }
@@ -77,20 +117,6 @@ void csv_choose_marks(struct csv_reader *csv, const unsigned *evidence)
     }
 }
 
-/* The size of a thousands separator at the start of `rest`, or 0. */
-static size_t measure_separator(struct text rest, char decimal_mark)
-{
-    const char *separators[] = {decimal_mark == ',' ? "." : ",", " ", "'", "\u00A0", "\u202F"};
-    for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        size_t size = strlen(separators[i]);
-        if (text_starts_with(rest, separators[i]) &&
-            count_digits(text_skip(rest, size)) == GROUP_DIGITS) {
-            return size;
-        }
-    }
-    return 0;
-}
-
 /* The cell with a decimal point and no thousands separators. It may be written to `out`. */
 static struct text plain_number(const struct csv_reader *csv, size_t column,
                                 char out[MAX_NUMBER_BYTES])
@@ -109,10 +135,13 @@ static struct text plain_number(const struct csv_reader *csv, size_t column,
     size += lead;
     memcpy(out, rest.data, size);
     rest = text_skip(rest, size);
-    for (size_t gap; may_be_grouped && (gap = measure_separator(rest, decimal_mark));) {
-        memcpy(out + size, rest.data + gap, GROUP_DIGITS);
+    /* A number has one separator throughout, so any other mark is its decimal one. */
+    const char *separator = plain_separator_at(rest);
+    separator = separator ? separator : decimal_mark == ',' ? "." : ",";
+    while (may_be_grouped && starts_group(rest, separator)) {
+        memcpy(out + size, rest.data + strlen(separator), GROUP_DIGITS);
         size += GROUP_DIGITS;
-        rest = text_skip(rest, gap + GROUP_DIGITS);
+        rest = text_skip(rest, strlen(separator) + GROUP_DIGITS);
     }
     for (size_t i = 0; i < rest.size; i++) {
         out[size++] = rest.data[i] == ',' ? '.' : rest.data[i];
@@ -120,12 +149,12 @@ static struct text plain_number(const struct csv_reader *csv, size_t column,
     return (struct text){out, size};
 }
 
-static void note_cell(struct csv_reader *csv, struct csv_problem *problem, const char *code,
-                      size_t column, const char *cause)
+static void note_cell(struct csv_reader *csv, struct csv_problem *problem, size_t column,
+                      const char *cause)
 {
     struct text cell = csv_text(csv, column);
     cell.size = cell.size < MAX_NUMBER_BYTES ? cell.size : MAX_NUMBER_BYTES;
-    csv_note_problem(csv, problem, code, "has \"%.*s\" under \"%.*s\": %s", TEXT_ARGS(cell),
+    csv_note_problem(csv, problem, "has \"%.*s\" under \"%.*s\": %s", TEXT_ARGS(cell),
                      TEXT_ARGS(csv_column_name(csv, column)), cause);
 }
 
@@ -137,7 +166,7 @@ static void note_bad_number(struct csv_reader *csv, size_t column)
             return;
         }
     }
-    note_cell(csv, &csv->problems[CSV_BAD_NUMBER], "bad_number", column,
+    note_cell(csv, &csv->problems[CSV_BAD_NUMBER], column,
               "that is not a number in range, so it was taken as unknown.");
 }
 
@@ -208,7 +237,7 @@ int64_t csv_instant_ns(struct csv_reader *csv, size_t column)
         return NO_VALUE;
     }
     if (is_abbreviated(csv_text(csv, column), ns)) {
-        note_cell(csv, &csv->problems[CSV_LOST_DIGITS], "lost_digits", column, LOST_DIGITS_REMEDY);
+        note_cell(csv, &csv->problems[CSV_LOST_DIGITS], column, LOST_DIGITS_REMEDY);
         return NO_VALUE;
     }
     csv->instants++;
@@ -216,7 +245,7 @@ int64_t csv_instant_ns(struct csv_reader *csv, size_t column)
     struct text cell = csv_text(csv, column);
     bool has_three_decimals = cell.size == SPREADSHEET_DIGITS + 1 + strlen(".000");
     if (ns >= INT64_C(1000000000000000000) && ns % 10000 == 0 && !has_three_decimals) {
-        note_cell(csv, &csv->rounded, "lost_digits", column,
+        note_cell(csv, &csv->rounded, column,
                   "every time is a multiple of 10 us, which suggests that " LOST_DIGITS_REMEDY);
     }
     return ns;

@@ -3,12 +3,10 @@
 #ifndef NPUSCOPE_BASE_CSV_PRIVATE_H
 #define NPUSCOPE_BASE_CSV_PRIVATE_H
 
-#include <iconv.h>
-
 #include "npuscope/base/array.h"
 #include "npuscope/base/buffer.h"
 #include "npuscope/base/csv_reader.h"
-#include "npuscope/base/stream.h"
+#include "npuscope/base/encoding.h"
 
 struct csv_row {
     struct buffer bytes;
@@ -17,9 +15,7 @@ struct csv_row {
 
 struct csv_reader {
     struct stream *stream;
-    bool is_utf16;
-    iconv_t utf16;
-    struct buffer undecoded;
+    struct text_reader text;
 
     struct buffer window; /* Starts at byte `window_offset` of the text. */
     int64_t window_offset;
@@ -41,8 +37,8 @@ struct csv_reader {
     int64_t instants;
 };
 
-void csv_note_problem(struct csv_reader *csv, struct csv_problem *problem, const char *code,
-                      const char *format, ...) PRINTF_LIKE(4, 5);
+void csv_note_problem(struct csv_reader *csv, struct csv_problem *problem, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 /* Fills `decimal_marks` from what csv_weigh_marks() saw in each column of the first rows. */
 void csv_choose_marks(struct csv_reader *csv, const unsigned *evidence);

@@ -1,13 +1,10 @@
-/* The header, delimiter and decimal marks are chosen once, from the first block of the file. GBK is
- * decoded field by field, which is safe because its trail bytes hold no delimiter or quote. */
+/* The header, delimiter and decimal marks are chosen once, from the first block of the file. */
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "csv_private.h"
-#include "npuscope/base/encoding.h"
 #include "npuscope/base/number.h"
 
 enum {
@@ -25,8 +22,7 @@ enum row_end {
     ROW_IN_QUOTES,
 };
 
-void csv_note_problem(struct csv_reader *csv, struct csv_problem *problem, const char *code,
-                      const char *format, ...)
+void csv_note_problem(struct csv_reader *csv, struct csv_problem *problem, const char *format, ...)
 {
     csv->row_has_problem = true;
     if (problem->count++ == 0) {
@@ -35,24 +31,9 @@ void csv_note_problem(struct csv_reader *csv, struct csv_problem *problem, const
         va_start(values, format);
         vsnprintf(message, sizeof message, format, values);
         va_end(values);
-        error_set(&problem->error, code, "Line %" PRId64 " %s", csv->row_line, message);
+        error_set(&problem->error, "bad_table", "Line %" PRId64 " %s", csv->row_line, message);
         problem->offset = csv->row_offset;
     }
-}
-
-static void decode_utf16(struct csv_reader *csv)
-{
-    char *from = csv->undecoded.data;
-    size_t left = csv->undecoded.size;
-    size_t room = 2 * left;
-    char *to = buffer_room(&csv->window, room);
-    while (iconv(csv->utf16, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ) {
-        from += 2; /* A lone surrogate. */
-        left -= 2;
-    }
-    csv->window.size = (size_t)(to - csv->window.data);
-    memmove(csv->undecoded.data, from, left);
-    csv->undecoded.size = left;
 }
 
 /* Drops what was consumed and at least doubles the rest, so a long row is not scanned often. */
@@ -64,28 +45,12 @@ static void read_more(struct csv_reader *csv)
         csv->window_offset += (int64_t)csv->at;
         csv->at = 0;
     }
-    size_t wanted = csv->window.size + BLOCK_BYTES;
-    struct buffer *target = csv->is_utf16 ? &csv->undecoded : &csv->window;
-    size_t got = stream_read(csv->stream, buffer_room(target, wanted), wanted);
-    target->size += got;
-    if (csv->is_utf16) {
-        decode_utf16(csv);
-    }
+    text_reader_add(&csv->text, csv->stream, csv->window.size + BLOCK_BYTES, &csv->window);
 }
 
 static void read_first_block(struct csv_reader *csv)
 {
     read_more(csv);
-    struct text start = buffer_text(&csv->window);
-    if (text_starts_with(start, "\xFF\xFE") || text_starts_with(start, "\xFE\xFF")) {
-        csv->utf16 = iconv_open("UTF-8", "UTF-16");
-        csv->is_utf16 = (intptr_t)csv->utf16 != -1;
-    }
-    if (csv->is_utf16) {
-        csv->undecoded = csv->window;
-        csv->window = (struct buffer){0};
-        decode_utf16(csv);
-    }
     while (text_starts_with(text_skip(buffer_text(&csv->window), csv->at), "\xEF\xBB\xBF")) {
         csv->at += 3;
     }
@@ -163,32 +128,6 @@ static void free_row(struct csv_row *row)
     array_free(&row->ends);
 }
 
-/* Fields lie end to end, so one could complete a character that the one before it began. */
-static bool is_utf8(const struct csv_row *row)
-{
-    for (size_t field = 0; field < row->ends.count; field++) {
-        size_t end = row->ends.items[field];
-        if (end < row->bytes.size && (row->bytes.data[end] & 0xC0) == 0x80) {
-            return false;
-        }
-    }
-    return text_is_utf8(buffer_text(&row->bytes));
-}
-
-static void decode_row(struct csv_row *row)
-{
-    if (is_utf8(row)) {
-        return;
-    }
-    struct csv_row decoded = {0};
-    for (size_t field = 0; field < row->ends.count; field++) {
-        encoding_add_as_utf8(&decoded.bytes, field_of(row, field));
-        array_add(&decoded.ends, decoded.bytes.size);
-    }
-    free_row(row);
-    *row = decoded;
-}
-
 /* Takes the next letter or digit in lower case; 0 at the end. */
 static int take_letter(struct text *text)
 {
@@ -259,7 +198,6 @@ static bool seek_header(struct csv_reader *csv, const char *const *columns, size
 static void take_header(struct csv_reader *csv, const char *const *columns, size_t column_count)
 {
     split_row(csv);
-    decode_row(&csv->row);
     csv->header = csv->row;
     csv->row = (struct csv_row){0};
     bool wanted[MAX_COLUMNS] = {0};
@@ -323,11 +261,8 @@ void csv_close(struct csv_reader *csv)
     if (!csv) {
         return;
     }
-    if (csv->is_utf16) {
-        iconv_close(csv->utf16);
-    }
+    text_reader_free(&csv->text);
     stream_close(csv->stream);
-    buffer_free(&csv->undecoded);
     buffer_free(&csv->window);
     free_row(&csv->header);
     free_row(&csv->row);
@@ -379,6 +314,16 @@ static size_t count_fields(const struct csv_row *row)
     return count;
 }
 
+static void check_text(struct csv_reader *csv)
+{
+    if (csv->text.decoder && text_contains(buffer_text(&csv->row.bytes), UTF8_REPLACEMENT)) {
+        csv_note_problem(csv, &csv->problems[CSV_BAD_TEXT],
+                         "has bytes that are no text in the file's encoding, shown as U+FFFD. Save "
+                         "the table as CSV UTF-8.");
+        csv->row_has_problem = false; /* The row is still used, or rejected for its own reason. */
+    }
+}
+
 bool csv_next_row(struct csv_reader *csv)
 {
     while (csv->problems[CSV_CUT].count == 0) {
@@ -388,7 +333,7 @@ bool csv_next_row(struct csv_reader *csv)
         bool is_short = filled > 0 && csv->row.ends.count < count_fields(&csv->header);
         csv->row_has_problem = false;
         if (end == ROW_IN_QUOTES || broke_off || (end == ROW_UNENDED && is_short)) {
-            csv_note_problem(csv, &csv->problems[CSV_CUT], "truncated",
+            csv_note_problem(csv, &csv->problems[CSV_CUT],
                              "does not end: the file is cut or damaged there. The rows before it "
                              "were kept; copy the file again for the rest.");
         } else if (end == ROW_NONE) {
@@ -397,7 +342,7 @@ bool csv_next_row(struct csv_reader *csv)
             csv_reject_row(csv, "it has more cells than the header");
         } else if (filled > 0 &&
                    !text_equals(buffer_text(&csv->row.bytes), buffer_text(&csv->header.bytes))) {
-            decode_row(&csv->row);
+            check_text(csv);
             return true;
         }
     }
@@ -414,7 +359,7 @@ struct text csv_text(const struct csv_reader *csv, size_t column)
 void csv_reject_row(struct csv_reader *csv, const char *reason)
 {
     if (!csv->row_has_problem) {
-        csv_note_problem(csv, &csv->problems[CSV_BAD_ROW], "bad_row", "was left out: %s.", reason);
+        csv_note_problem(csv, &csv->problems[CSV_BAD_ROW], "was left out: %s.", reason);
     }
 }
 

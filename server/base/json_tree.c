@@ -169,7 +169,7 @@ const char *json_tree_string(const struct json_node *node, const char *fallback)
 int64_t json_tree_integer(const struct json_node *node, int64_t fallback)
 {
     int64_t value;
-    return number_parse_integer(json_tree_text(node), &value) ? value : fallback;
+    return number_parse_whole(json_tree_text(node), &value) ? value : fallback;
 }
 
 uint64_t json_tree_unsigned(const struct json_node *node, uint64_t fallback)

@@ -128,6 +128,14 @@ bool number_parse_unsigned(struct text text, uint64_t *value)
     return text.size > 0;
 }
 
+bool number_parse_whole(struct text text, int64_t *value)
+{
+    double real;
+    return number_parse_integer(text, value) ||
+           (number_parse_real(text, &real) && real == trunc(real) &&
+            number_parse_scaled(text, 0, value));
+}
+
 bool number_parse_integer(struct text text, int64_t *value)
 {
     bool negative = text.size > 0 && text.data[0] == '-';

@@ -5,10 +5,21 @@
 #include <math.h>
 
 #define VENDOR_PREFIX "Ascend"
-#define NO_LINKS { NAN, NAN, NAN, NAN }
+#define NO_LINKS                                                                                   \
+    {                                                                                              \
+        NAN, NAN, NAN, NAN                                                                         \
+    }
 
 enum {
-    SERIES_310, SERIES_310B, SERIES_310P, SERIES_910, SERIES_910A, SERIES_910B, SERIES_910_93, SERIES_950, SERIES_COUNT
+    SERIES_310,
+    SERIES_310B,
+    SERIES_310P,
+    SERIES_910,
+    SERIES_910A,
+    SERIES_910B,
+    SERIES_910_93,
+    SERIES_950,
+    SERIES_COUNT
 };
 
 static const struct chip_family families[SERIES_COUNT] = {

@@ -1,9 +1,10 @@
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(unit_support STATIC ${support_sources})
 target_include_directories(unit_support PUBLIC .)
-target_link_libraries(unit_support PUBLIC ${top_layer} PkgConfig::criterion)
+target_link_libraries(unit_support PUBLIC ${top_layer} PkgConfig::criterion PkgConfig::zlib)
 
 # One program for each folder beside support/.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} LIST_DIRECTORIES true *)

@@ -1,6 +1,6 @@
 /* csv_reader.h - streams the rows of a CSV file, as a profiler wrote it or a spreadsheet saved it
- * again: UTF-8, UTF-16 or GBK; commas, semicolons or tabs; decimal commas; a title above the
- * header; empty rows. It holds one row at a time. */
+ * again: in any encoding of encoding.h; commas, semicolons or tabs; decimal commas; a title above
+ * the header; empty rows. It holds one row at a time. */
 #ifndef NPUSCOPE_BASE_CSV_READER_H
 #define NPUSCOPE_BASE_CSV_READER_H
 
@@ -52,13 +52,14 @@ enum csv_problem_kind {
     CSV_BAD_ROW,
     CSV_BAD_NUMBER,
     CSV_LOST_DIGITS,
+    CSV_BAD_TEXT,
     CSV_PROBLEM_KIND_COUNT
 };
 
 struct csv_problem {
     int64_t count;
     int64_t offset;     /* Of the first row concerned. */
-    struct error error; /* A warning code, and a message with the line, the value and the remedy. */
+    struct error error; /* Its message has the line, the value and the remedy. */
 };
 
 /* What went wrong so far. */

@@ -20,6 +20,9 @@ MUST_CHECK bool number_parse_integer(struct text text, int64_t *value);
 MUST_CHECK bool number_parse_unsigned(struct text text, uint64_t *value);
 MUST_CHECK bool number_parse_real(struct text text, double *value); /* Finite decimals only. */
 
+/* A whole number, also as programs that keep all numbers as doubles write it: 12.0 or 1.2e1. */
+MUST_CHECK bool number_parse_whole(struct text text, int64_t *value);
+
 /* Reads a decimal, with or without an exponent, times 10^`scale`. It never passes through a
  * double, and rounds half away from zero. Fails past MAX_TIME_NS. */
 MUST_CHECK bool number_parse_scaled(struct text text, int scale, int64_t *value);

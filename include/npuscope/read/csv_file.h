@@ -3,6 +3,7 @@
 #define NPUSCOPE_READ_CSV_FILE_H
 
 #include "npuscope/base/csv_reader.h"
+#include "npuscope/model/warning.h"
 #include "npuscope/read/read.h"
 
 /* As csv_open(), for `file` below `input->root`. On failure it warns and returns NULL. */
@@ -12,5 +13,7 @@ struct csv_reader *csv_file_open(const struct read_input *input, const char *fil
 
 /* Warns of the reader's problems and closes it. */
 void csv_file_close(struct csv_reader *csv, const char *file, struct store *warnings);
+
+enum warning_code csv_file_warning(enum csv_problem_kind kind);
 
 #endif

@@ -205,10 +205,12 @@ bool dump_read_csv(const struct read_input *input, const char *file, const char 
     while (csv_next_row(csv)) {
         take(csv, context);
     }
-    for (enum csv_problem_kind kind = CSV_CUT; is_whole && kind <= CSV_BAD_ROW; kind++) {
-        const struct csv_problem *problem = csv_problem(csv, kind);
-        is_whole = problem->count == 0 ||
-                   FAIL(error, problem->error.code, "%s: %s", file, problem->error.message);
+    static const enum csv_problem_kind fatal[] = {CSV_CUT, CSV_BAD_ROW};
+    for (size_t i = 0; is_whole && i < COUNT_OF(fatal); i++) {
+        const struct csv_problem *problem = csv_problem(csv, fatal[i]);
+        is_whole =
+            problem->count == 0 || FAIL(error, warning_kinds[csv_file_warning(fatal[i])].code,
+                                        "%s: %s", file, problem->error.message);
     }
     csv_file_close(csv, file, warnings);
     return is_whole;

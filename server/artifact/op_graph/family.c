@@ -5,9 +5,9 @@
 #include "npuscope/artifact/artifact.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/stream.h"
+#include "npuscope/model/chip.h"
 #include "npuscope/model/warning.h"
 #include "tasks.h"
-#include "npuscope/model/chip.h"
 
 enum {
     TICKS_PER_US_SIMULATOR = 1800

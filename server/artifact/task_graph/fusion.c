@@ -1,7 +1,7 @@
 /* fusion.c - decides what can be fused, runs the rounds of splitting, and compares with the logs.
  */
-#include "splitting.h"
 #include "npuscope/model/chip.h"
+#include "splitting.h"
 
 enum {
     MAX_ROUNDS = 10,

@@ -37,7 +37,7 @@ bool unpack_clean_path(struct text name, char **path, struct error *error)
     struct buffer clean = {0};
     const char *fault = NULL;
     /* Decode first: a GBK character can end in the byte of a backslash. */
-    encoding_add_as_utf8(&decoded, name);
+    encoding_add(&decoded, name);
     for (size_t i = 0; i < decoded.size; i++) {
         if (decoded.data[i] == '\\') {
             decoded.data[i] = '/';

@@ -6,10 +6,10 @@
 
 #include "emit.h"
 #include "npuscope/base/progress.h"
+#include "npuscope/model/chip.h"
 #include "npuscope/model/warning.h"
 #include "parsed.h"
 #include "raw.h"
-#include "npuscope/model/chip.h"
 
 static bool has_raw(const struct prof_folder *folder)
 {

@@ -59,15 +59,6 @@ Test(csv, every_way_to_save_a_table_reads_the_same)
     assert_sample((struct text){(const char *)utf16, sizeof utf16 - sizeof *utf16});
 }
 
-Test(csv, a_character_split_between_two_cells_is_in_neither)
-{
-    struct csv_reader *csv = open_text(text_of("Name,Start(us)\nx\xC3,\xA9\n"));
-    cr_assert(csv_next_row(csv));
-    cr_assert(text_is(csv_text(csv, 0), "x" UTF8_REPLACEMENT));
-    cr_assert(text_is(csv_text(csv, 1), UTF8_REPLACEMENT));
-    csv_close(csv);
-}
-
 Test(csv, three_digits_after_a_mark_follow_the_other_columns)
 {
     static const struct {
@@ -80,12 +71,39 @@ Test(csv, three_digits_after_a_mark_follow_the_other_columns)
         {"Name;Time(us);x;y\na;53,741;0,5;0.5\n", 53.741},
         {"Name,Time(us),x,y\na,53.741,\"32,3\",0.5\n", 53.741},
         {"Name;Start(us);Time(us)\na;" START ";53,741\n", 53.741},
+        {"Name;Time(us);x\na;53.741;1 234,567\n", 53741},
+        {"Name;Time(us);x\na;53.741;-0,5\n", 53741},
+        {"Name;Time(us);x\na;53.741;1,234E-05\n", 53741},
+        {"Name;Time(us);x\na;53,741;1'234.567\n", 53741},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct csv_reader *csv = open_text(text_of(cases[i].content));
         cr_assert(csv_next_row(csv));
         cr_assert_eq(csv_real(csv, 2), cases[i].value, "%s", cases[i].content);
         csv_close(csv);
+    }
+}
+
+Test(csv, a_mark_after_other_separators_is_the_decimal_one)
+{
+    static const char *const separators[] = {" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019"};
+    for (size_t i = 0; i < 4 * COUNT_OF(separators); i++) {
+        /* Alone in its column, and far below rows that have the other mark. */
+        const char *separator = separators[i / 4];
+        struct buffer content = {0};
+        buffer_add_string(&content, "Name;Time(us)\n");
+        for (int row = 0; i & 2 && row < 300; row++) {
+            buffer_format(&content, "a;0%c5\n", ".,"[i & 1]);
+        }
+        buffer_format(&content, "a;-2%s101%s963%c203\n", separator, separator, ",."[i & 1]);
+        struct csv_reader *csv = open_text(buffer_text(&content));
+        int64_t last_ns = 0;
+        while (csv_next_row(csv)) {
+            last_ns = csv_duration_ns(csv, 2);
+        }
+        cr_assert_eq(last_ns, -2101963203, "case %zu", i);
+        csv_close(csv);
+        buffer_free(&content);
     }
 }
 
@@ -101,6 +119,7 @@ Test(csv, problems_name_their_line_and_cause)
         {"\"a\nb\",1,1\nc,1.73641E+15,1\n", CSV_LOST_DIGITS, 2, "Line 4 has \"1.73641E+15\""},
         {ROUNDED ROUNDED ROUNDED ROUNDED, CSV_LOST_DIGITS, 4, "multiple of 10 us"},
         {"a,soon,1\n", CSV_BAD_NUMBER, 1, "\"soon\" under \"Start(us)\""},
+        {"a,1,1\nx\xFF,1,1\n", CSV_BAD_TEXT, 2, "Line 3 has bytes that are no text"},
         {"a,1,1,1\nb,1,1\n", CSV_BAD_ROW, 1, "Line 2 was left out"},
         {"a,1,1\nb,17", CSV_CUT, 1, "Line 3 does not end"},
         {"a,1,1\n\"b,1,1\n", CSV_CUT, 1, "Line 3 does not end"},
