@@ -7,6 +7,6 @@
 #include "rows.h"
 
 /* Creates every table. `members` must outlive the connection. Returns an SQLite status. */
-int module_install(sqlite3 *db, const struct members *members);
+int module_install(sqlite3 *db, struct members *members);
 
 #endif

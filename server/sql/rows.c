@@ -66,6 +66,7 @@ static void add_table(struct rows *rows, const struct member *member, size_t cou
 static void add_names(struct rows *rows, const struct member *member, const char *name)
 {
     const struct capture *capture = member->capture;
+    rows->effort += capture->name_runs.count;
     for (size_t i = 0; i < capture->name_runs.count; i++) {
         const struct name_run *run = &capture->name_runs.items[i];
         if (!name || text_is(capture_text(capture, run->name), name)) {
@@ -97,6 +98,7 @@ static void add_search(struct rows *rows, const struct member *member, const str
         filter.end_ns =
             number_max(aligned_bound(rows, wish->values[TO_START]) + 1, filter.start_ns);
     }
+    rows->effort += filter.track_count ? 1 : member->capture->name_runs.count;
     rows->search = rows->search ? rows->search : search_new(false);
     search_add(rows->search, member->capture, (uint32_t)(member - rows->members->list.items),
                member->clock_offset_ns, &filter);
@@ -118,6 +120,7 @@ static void add_slices(struct rows *rows, const struct member *member, const str
 static void add_counters(struct rows *rows, const struct member *member, const struct wish *wish)
 {
     const struct capture *capture = member->capture;
+    rows->effort += capture->tracks.count;
     for (uint32_t i = 0; i < capture->tracks.count; i++) {
         const struct track *track = &capture->tracks.items[i];
         if (track->is_counter && (!wants(wish, BY_TRACK) || wish->values[BY_TRACK] == i) &&
@@ -170,21 +173,48 @@ static int order_by_name(const void *a, const void *b, const void *context)
                         capture_text(y->member->capture, y->tag));
 }
 
-void rows_start(struct rows *rows, const struct wish *wish)
+size_t rows_count(const struct members *members, const struct sql_table *table)
 {
-    const struct members *members = rows->members;
+    size_t count = table->scope & OF_RUN ? run_view(members->run, table->stored).count : 0;
+    for (size_t i = 0; table->scope & OF_CAPTURE && i < members->list.count; i++) {
+        const struct capture *capture = members->list.items[i].capture;
+        count += table->stored                    ? capture_view(capture, table->stored).count
+                 : table->shape == SHAPE_ARGS     ? capture->slices.count
+                 : table->shape == SHAPE_COUNTERS ? capture->samples.count
+                                                  : 1;
+    }
+    return count;
+}
+
+static void reset(struct rows *rows)
+{
     search_free(rows->search);
     rows->search = NULL;
     rows->stretches.count = rows->next_stretch = 0;
     rows->stretch = (struct stretch){0};
+    rows->places = (struct places){0};
     rows->arg = NULL;
-    if (rows->table->shape == SHAPE_RUN) {
-        rows->view = run_view(members->run, rows->table->stored);
-        add_table(rows, NULL, rows->view.count, wish);
-    } else {
+}
+
+void rows_start_at(struct rows *rows, struct places places)
+{
+    reset(rows);
+    rows->places = places;
+    rows_advance(rows);
+}
+
+void rows_start(struct rows *rows, const struct wish *wish)
+{
+    const struct members *members = rows->members;
+    reset(rows);
+    if (rows->table->scope & OF_RUN && !wants(wish, BY_CAPTURE) && !wants(wish, BY_RANK)) {
+        add_table(rows, NULL, run_view(members->run, rows->table->stored).count, wish);
+    }
+    if (rows->table->scope & OF_CAPTURE) {
         int64_t first = wants(wish, BY_CAPTURE) ? wish->values[BY_CAPTURE] : 0;
         int64_t end = wants(wish, BY_CAPTURE) ? first + 1 : (int64_t)members->list.count;
         for (int64_t i = number_max(first, 0); i < end; i++) {
+            rows->effort++;
             if (!wants(wish, BY_RANK) || wish->values[BY_RANK] == members->list.items[i].rank) {
                 add_member(rows, &members->list.items[i], wish);
             }
@@ -199,15 +229,35 @@ void rows_start(struct rows *rows, const struct wish *wish)
 
 static void enter(struct rows *rows, const struct member *member, uint32_t row)
 {
-    if (member != rows->member && member && rows->table->stored) {
-        rows->view = capture_view(member->capture, rows->table->stored);
+    const struct table *stored = rows->table->stored;
+    if (stored && (member != rows->member || !rows->view.table)) {
+        rows->view =
+            member ? capture_view(member->capture, stored) : run_view(rows->members->run, stored);
     }
+    rows->effort++;
     rows->member = member;
     rows->row = row;
 }
 
+static void enter_next_place(struct rows *rows)
+{
+    struct places *places = &rows->places;
+    struct place place = *places->items;
+    /* Several args of one slice may have the key, and the slice must give them once. */
+    do {
+        places->items++;
+    } while (--places->count > 0 && places->items->row == place.row &&
+             places->items->source == place.source);
+    rows->stretch.tag = places->sources[place.source].tag;
+    enter(rows, places->sources[place.source].member, place.row);
+}
+
 static bool next_row(struct rows *rows)
 {
+    if (rows->places.count > 0) {
+        enter_next_place(rows);
+        return true;
+    }
     struct search_hit hit;
     if (rows->search && search_next(rows->search, &hit)) {
         enter(rows, &rows->members->list.items[hit.owner], hit.slice);

@@ -2,32 +2,34 @@
 
 #include <assert.h>
 
-#include "npuscope/analysis/cluster.h"
-#include "npuscope/analysis/idle.h"
-#include "npuscope/analysis/operators.h"
-#include "npuscope/model/communication.h"
-#include "npuscope/model/step.h"
 #include "npuscope/model/table_query.h"
+#include "npuscope/report/analyses.h"
 #include "npuscope/sql/sql.h"
 
-const struct sql_table sql_tables[] = {
-    {"capture", "The captures that could be read", SHAPE_CAPTURES},
-    {"slice", "Every slice; `args` is JSON", SHAPE_SLICES, &slice_table},
-    {"arg", "One row for each arg of a slice", SHAPE_ARGS},
-    {"track", "Threads, streams and counter series", SHAPE_STORED, &track_table},
-    {"link", "Links between slices", SHAPE_STORED, &link_table},
-    {"counter", "Counter samples", SHAPE_COUNTERS},
-    {"kernel", "Kernel launches, with types and shapes", SHAPE_STORED, &kernel_table},
-    {"kernel_metric", "Hardware counters of kernels", SHAPE_STORED, &kernel_metric_table},
-    {"operator", "Time by framework operator", SHAPE_STORED, &operator_total_table},
-    {"step", "Where the time of each step went", SHAPE_STORED, &step_table},
-    {"idle_gap", "Gaps in device work, with their cause", SHAPE_STORED, &idle_gap_table},
-    {"communication", "Communication operators of each rank", SHAPE_STORED,
-     &communication_operator_table},
-    {"collective", "Collectives matched across ranks", SHAPE_RUN, &cluster_collective_table},
-    {"collective_member", "Each rank's part in a collective", SHAPE_RUN, &cluster_member_table},
-    {0},
+static const struct sql_table own_tables[] = {
+    {"capture", "A capture that could be read.", SHAPE_CAPTURES, OF_CAPTURE},
+    {"arg", "An arg of a slice.", SHAPE_ARGS, OF_CAPTURE},
+    {"counter", "A sample of a counter.", SHAPE_COUNTERS, OF_CAPTURE},
 };
+
+bool schema_table(size_t index, struct sql_table *table)
+{
+    if (index < COUNT_OF(own_tables)) {
+        *table = own_tables[index];
+        return true;
+    }
+    size_t place = COUNT_OF(own_tables);
+    const struct result *result;
+    for (size_t i = 0; (result = analyses_result(i)); i++) {
+        if (result->sql_name && place++ == index) {
+            *table = (struct sql_table){result->sql_name, result->table->description,
+                                        result->table == &slice_table ? SHAPE_SLICES : SHAPE_STORED,
+                                        result->scope, result->table};
+            return true;
+        }
+    }
+    return false;
+}
 
 /* Each list ends with one that has no name. */
 static const struct sql_column own_columns[][5] = {
@@ -54,7 +56,7 @@ static const char *type_of(const struct column *column)
 size_t schema_columns(const struct sql_table *table, struct sql_column columns[MAX_SQL_COLUMNS])
 {
     size_t count = 0;
-    if (table->shape != SHAPE_RUN) {
+    if (table->scope & OF_CAPTURE) {
         columns[count++] = (struct sql_column){"capture", "TEXT", FROM_CAPTURE_ID};
         columns[count++] = (struct sql_column){"rank", "INTEGER", FROM_RANK};
     }
@@ -75,12 +77,14 @@ size_t schema_columns(const struct sql_table *table, struct sql_column columns[M
 
 size_t sql_write_tables(struct json_writer *json)
 {
-    for (const struct sql_table *table = sql_tables; table->name; table++) {
+    struct sql_table table;
+    size_t index = 0;
+    for (; schema_table(index, &table); index++) {
         struct sql_column columns[MAX_SQL_COLUMNS];
-        size_t count = schema_columns(table, columns);
+        size_t count = schema_columns(&table, columns);
         json_open_object(json, NULL);
-        json_write_string(json, "name", table->name);
-        json_write_string(json, "description", table->purpose);
+        json_write_string(json, "name", table.name);
+        json_write_string(json, "description", table.purpose);
         json_open_array(json, "columns");
         for (size_t i = 0; i < count; i++) {
             json_write_string(json, NULL, columns[i].name);
@@ -88,5 +92,5 @@ size_t sql_write_tables(struct json_writer *json)
         json_close_array(json);
         json_close_object(json);
     }
-    return COUNT_OF(sql_tables) - 1;
+    return index;
 }

@@ -2,12 +2,11 @@
 #ifndef NPUSCOPE_SQL_SCHEMA_H
 #define NPUSCOPE_SQL_SCHEMA_H
 
-#include "npuscope/model/table.h"
+#include "npuscope/analysis/analysis.h"
 
 enum shape {
-    SHAPE_RUN,      /* A table of the run's store. */
     SHAPE_CAPTURES, /* One row for each capture. */
-    SHAPE_STORED,   /* A table of every capture's store, one after another. */
+    SHAPE_STORED,   /* A table of the run's store, and of each capture's in turn. */
     SHAPE_SLICES,
     SHAPE_ARGS,
     SHAPE_COUNTERS,
@@ -17,11 +16,12 @@ struct sql_table {
     const char *name;
     const char *purpose;
     enum shape shape;
+    enum scope scope;
     const struct table *stored; /* Its columns come from here, if it is set. */
 };
 
-/* Ends with one that has no name. */
-extern const struct sql_table sql_tables[];
+/* False past the last. They are the results of the analyses, and a few that no store holds. */
+bool schema_table(size_t index, struct sql_table *table);
 
 /* Where a column's value comes from. */
 enum origin {

@@ -33,7 +33,7 @@ static int touch_table(sqlite3 *db, const char *name)
     return status;
 }
 
-static int guard(sqlite3 *db, const struct members *members)
+static int guard(sqlite3 *db, struct members *members)
 {
     static const char *kept_modules[] = {"json_each", "json_tree", NULL};
     sqlite3_drop_modules(db, kept_modules);
@@ -42,8 +42,9 @@ static int guard(sqlite3 *db, const struct members *members)
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
     int status = sqlite3_exec(db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
     status = status ? status : module_install(db, members);
-    for (const struct sql_table *table = sql_tables; !status && table->name; table++) {
-        status = touch_table(db, table->name);
+    struct sql_table table;
+    for (size_t i = 0; !status && schema_table(i, &table); i++) {
+        status = touch_table(db, table.name);
     }
     for (size_t i = 0; !status && kept_modules[i]; i++) {
         status = touch_table(db, kept_modules[i]);
@@ -205,6 +206,9 @@ bool sql_run(const struct run *run, const struct sql_request *request, struct bu
                 write_rows(statement, &members, request, out, error);
     sqlite3_finalize(statement);
     sqlite3_close(db);
+    if (request->effort) {
+        *request->effort = members.effort;
+    }
     members_free(&members);
     return done;
 }
