@@ -1,14 +1,8 @@
 /* The whole of a run as one document: every table as JSON, or the telling rows for a terminal. */
 #include "amount.h"
-#include "npuscope/analysis/cluster.h"
-#include "npuscope/analysis/idle.h"
-#include "npuscope/analysis/memory_use.h"
-#include "npuscope/analysis/operators.h"
-#include "npuscope/model/communication.h"
-#include "npuscope/model/step.h"
 #include "npuscope/model/warning.h"
+#include "npuscope/report/analyses.h"
 #include "npuscope/report/artifact_report.h"
-#include "npuscope/report/communication_report.h"
 #include "npuscope/report/findings.h"
 #include "npuscope/report/health.h"
 #include "npuscope/report/registry_report.h"
@@ -21,78 +15,49 @@ enum {
     MAX_DETAILED_CAPTURES = 2
 };
 
-/* Neighbouring sections with one `group` share an object in JSON. */
-struct section {
-    const char *group;
-    const char *key;
-    const struct table *table;
-
-    /* For the terminal, which leaves a section with no title out. */
-    const char *title;
-    const char *columns;
-    const char *sort;
-    size_t max_rows;
-};
-
-static const struct section run_sections[] = {
-    {NULL, "steps", &run_step_table, "Step time",
-     "rank,capture,step,wall_ns=step "
-     "time,before_step_ns=before,computing_ns,exposed_communication_ns=exposed comm,"
-     "overlapped_communication_ns=overlapped,free_ns,bubble_ns,preparing_ns",
-     NULL, 16},
-    {"cluster", "ranks", &cluster_rank_table},
-    {"cluster", "groups", &cluster_group_table,
-     "Groups by waiting; waiting for a rank that was not uploaded counts as transfer",
-     "role,size,collectives,transfer_ns,wait_ns,ranks", "wait_ns", 5},
-    {"cluster", "collectives", &cluster_collective_table},
-    {"cluster", "blame", &cluster_blame_table, "Who was waited for",
-     "rank,capture,cause,wait_ns,collectives,name,call_site", NULL, 5},
-    {"cluster", "links", &cluster_link_table, "Links by transit time",
-     "src,dst,transport,size_bytes,bandwidth_gb_per_s=GB/s,relative_speed,is_slow=slow",
-     "transit_ns", 5},
-    {"cluster", "clocks", &cluster_clock_table, "Clocks",
-     "offset_ns,error_ns,samples,is_applied=applied,ranks", "offset_ns", 4},
-    {0},
-};
-
-static const struct section capture_sections[] = {
-    {NULL, "steps", &step_table},
-    {"communication", "operators", &communication_operator_table, "Longest communication",
-     "name,step,size_bytes,elapse_ns,transit_ns,wait_ns,idle_ns,critical_wait_ns", "elapse_ns", 5},
-    {"idle", "steps", &idle_step_table},
-    {"idle", "culprits", &idle_culprit_table, "Why the device was idle",
-     "cause,total_ns,count,name,call_site", NULL, 5},
-    {"operators", "by_type", &kernel_total_tables[KERNELS_BY_TYPE], "Kernels by type",
-     "name,core_type,count,total_ns,ratio=share,tflops=TFLOPS", NULL, 8},
-    {"operators", "by_name", &kernel_total_tables[KERNELS_BY_NAME]},
-    {"operators", "by_shape", &kernel_total_tables[KERNELS_BY_SHAPE]},
-    {"operators", "by_operator", &operator_total_table, "Framework operators",
-     "name,count,device_self_ns,host_self_ns", "device_self_ns", 5},
-    {"memory", "series", &memory_series_table, "Memory",
-     "component,device,peak_allocated_bytes,peak_reserved_bytes,growth_per_step_bytes", NULL, 5},
-    {"memory", "steps", &memory_step_table},
-    {"memory", "live_at_peak", &live_block_table},
-    {0},
-};
-
-static bool share_group(const struct section *a, const struct section *b)
+/* Of the capture, or with none, of the run. */
+static bool is_of(const struct result *result, const struct capture *capture)
 {
-    return a->group && b->group && strcmp(a->group, b->group) == 0;
+    return result->scope & (capture ? OF_CAPTURE : OF_RUN);
 }
 
-static void write_sections(const struct section *sections, const struct store *store,
-                           const void *owner, struct json_writer *json)
+static struct table_view view_of(const struct result *result, const struct run *run,
+                                 const struct capture *capture)
 {
-    for (const struct section *section = sections; section->table; section++) {
-        if (section->group && (section == sections || !share_group(section - 1, section))) {
-            json_open_object(json, section->group);
+    return capture ? capture_view(capture, result->table) : run_view(run, result->table);
+}
+
+/* With no `json`, it only counts them. */
+static size_t write_results(const struct analysis *analysis, enum placement placement,
+                            const struct run *run, const struct capture *capture,
+                            struct json_writer *json)
+{
+    size_t count = 0;
+    for (const struct result *result = analysis->results; result && result->table; result++) {
+        if (result->placement == placement && is_of(result, capture)) {
+            count++;
+            if (json) {
+                struct table_view view = view_of(result, run, capture);
+                table_write_array(&view, json, result->key ? result->key : result->sql_name);
+            }
         }
-        if (section->table == &communication_operator_table) {
-            communication_write_totals(owner, json, "totals");
-        }
-        struct table_view view = store_view(store, section->table, owner);
-        table_write_array(&view, json, section->key);
-        if (section->group && !share_group(section, section + 1)) {
+    }
+    return count;
+}
+
+static void write_sections(const struct run *run, const struct capture *capture,
+                           struct json_writer *json)
+{
+    for (const struct analysis *const *each = analyses; *each; each++) {
+        const struct analysis *analysis = *each;
+        write_results(analysis, AT_TOP, run, capture, json);
+        bool has_more = capture && analysis->write_more;
+        if (has_more || write_results(analysis, IN_SECTION, run, capture, NULL) > 0) {
+            json_open_object(json, analysis->name);
+            if (has_more) {
+                analysis->write_more(capture, json);
+            }
+            write_results(analysis, IN_SECTION, run, capture, json);
             json_close_object(json);
         }
     }
@@ -100,14 +65,12 @@ static void write_sections(const struct section *sections, const struct store *s
 
 void report_write_json(const struct run *run, struct json_writer *json)
 {
-    struct table_view findings = run_view(run, &finding_tables[LANGUAGE_ENGLISH]);
     struct table_view warnings = run_view(run, &warning_table);
     json_open_object(json, NULL);
     json_write_string(json, "verdict", findings_verdict(run, LANGUAGE_ENGLISH));
-    table_write_array(&findings, json, "findings");
     table_write_array(&warnings, json, "warnings");
     health_write_json(run, json, "health");
-    write_sections(run_sections, run->store, run, json);
+    write_sections(run, NULL, json);
     json_open_array(json, "artifacts");
     for (size_t place = 0; place < run->artifact_count; place++) {
         struct json_writer before = *json;
@@ -127,7 +90,7 @@ void report_write_json(const struct run *run, struct json_writer *json)
         json_open_object(json, NULL);
         report_write_capture_members(run, i, json);
         if (capture) {
-            write_sections(capture_sections, capture->store, capture, json);
+            write_sections(run, capture, json);
             registry_write_all(capture, json);
         }
         json_close_object(json);
@@ -136,15 +99,17 @@ void report_write_json(const struct run *run, struct json_writer *json)
     json_close_object(json);
 }
 
-static void add_sections(const struct section *sections, const struct store *store,
-                         const void *owner, const char *title_end, struct buffer *out)
+static void add_excerpts(const struct run *run, const struct capture *capture,
+                         const char *title_end, struct buffer *out)
 {
-    for (const struct section *section = sections; section->table; section++) {
-        if (section->title) {
-            struct table_view view = store_view(store, section->table, owner);
-            char *title = memory_format("%s%s", section->title, title_end);
-            terminal_add_table(out, title, &view, section->columns, section->sort,
-                               section->max_rows);
+    const struct result *result;
+    for (size_t i = 0; (result = analyses_result(i)); i++) {
+        const struct excerpt *excerpt = &result->excerpt;
+        if (excerpt->title && is_of(result, capture)) {
+            struct table_view view = view_of(result, run, capture);
+            char *title = memory_format("%s%s", excerpt->title, title_end);
+            terminal_add_table(out, title, &view, excerpt->columns, excerpt->largest,
+                               excerpt->max_rows);
             free(title);
         }
     }
@@ -226,7 +191,7 @@ void report_write_text(const struct run *run, struct buffer *out)
     terminal_add_paragraph(out, text_of(findings_verdict(run, LANGUAGE_ENGLISH)), 0);
     add_findings(run, out);
     add_captures(run, out);
-    add_sections(run_sections, run->store, run, "", out);
+    add_excerpts(run, NULL, "", out);
 
     size_t detailed = 0;
     for (size_t i = 0; i < run->captures.count; i++) {
@@ -237,7 +202,7 @@ void report_write_text(const struct run *run, struct buffer *out)
                 rank != NO_INDEX
                     ? memory_format(", rank %u", rank)
                     : memory_format(run->captures.count > 1 ? ", capture %zu" : "", detailed);
-            add_sections(capture_sections, capture->store, capture, whose, out);
+            add_excerpts(run, capture, whose, out);
             registry_add_text(capture, whose, out);
             free(whose);
         }

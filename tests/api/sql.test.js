@@ -9,6 +9,10 @@ import { useServer } from "../support/server.js";
 const count = (n) =>
   `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n${n ? ` WHERE i < ${n}` : ""})`;
 
+// A healthy demo has no counters, no statistics of the profiler's, no modules, and no faults.
+const MAY_BE_EMPTY =
+  /^(kernel_metric|memory_module|.*_statistic|warning|health_issue|finding|blame|slow_kernel)$/;
+
 describe("SQL", () => {
   const server = useServer({
     args: ["--sql-seconds", 5, "--sql-max-rows", 5000, "--sql-memory-bytes", "16MiB"],
@@ -36,7 +40,7 @@ describe("SQL", () => {
     for (const { name, columns } of await server.list("/sql/tables")) {
       const { body } = await post(`SELECT * FROM ${name} LIMIT 3`);
       assert.deepEqual(body.columns, columns);
-      assert.ok(body.rows.length > 0 || name === "kernel_metric", name);
+      assert.ok(body.rows.length > 0 || MAY_BE_EMPTY.test(name), name);
     }
   });
 

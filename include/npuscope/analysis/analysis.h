@@ -71,6 +71,9 @@ struct analysis {
     /* Each ends with one that is zeroed, or is NULL. */
     const struct result *results;
     const struct offer *offers;
+
+    /* May be NULL. Writes what is no table into a capture's section of `analyze --json`. */
+    void (*write_more)(const struct capture *capture, struct json_writer *json);
 };
 
 #endif

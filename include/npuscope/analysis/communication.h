@@ -79,6 +79,10 @@ struct link_totals {
 void link_totals_add(struct link_totals *totals, const struct link_total *link);
 void link_totals_free(struct link_totals *totals);
 
+/* Sums over the whole capture, also by channel and by type of operator. */
+void communication_write_totals(const struct capture *capture, struct json_writer *json,
+                                const char *key);
+
 void communication_analyse(struct capture *capture, const struct analysis_settings *settings);
 
 #endif

@@ -4,10 +4,6 @@
 
 #include "npuscope/model/capture.h"
 
-/* Sums over the whole capture, also by channel and by type of operator. */
-void communication_write_totals(const struct capture *capture, struct json_writer *json,
-                                const char *key);
-
 /* The operator in `row` of its table, with its channels, their packet sizes, and its links. */
 void communication_write_operator(const struct capture *capture, size_t row,
                                   struct json_writer *json, const char *key);

@@ -12,7 +12,7 @@ struct sql_request {
     bool as_csv;
     int64_t max_rows;         /* Of JSON. */
     int64_t max_memory_bytes; /* For SQLite, and as much again for the result. */
-    size_t *effort; /* If set, it gets the number of rows that were looked at. */
+    size_t *effort;           /* If set, it gets the number of rows that were looked at. */
 };
 
 /* Appends the result, which ends with a line break. Fails with `bad_sql`, `sql_not_allowed`,

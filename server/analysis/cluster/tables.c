@@ -327,7 +327,19 @@ static const struct column blame_columns[] = {
     COLUMN(struct cluster_blame, own_end_ns, COLUMN_INSTANT, "The end of that stretch."),
 };
 
+static struct cell kernel_capture(const struct table_view *view, const void *row)
+{
+    return capture_cell(view, ((const struct cluster_kernel *)row)->capture);
+}
+
+static struct cell kernel_rank(const struct table_view *view, const void *row)
+{
+    return rank_cell(view, ((const struct cluster_kernel *)row)->capture);
+}
+
 static const struct column kernel_columns[] = {
+    COLUMN_COMPUTED("capture", COLUMN_STRING, kernel_capture, "The id of its capture."),
+    COLUMN_COMPUTED("rank", COLUMN_INDEX | OR_NULL, kernel_rank, "Its rank in the job."),
     COLUMN(struct cluster_kernel, name, COLUMN_STRING | OR_NULL, "The kernel's name."),
     COLUMN(struct cluster_kernel, excess_ns, COLUMN_INTEGER, "Beyond the peer's time."),
     COLUMN(struct cluster_kernel, ratio, COLUMN_REAL | OR_NULL,

@@ -17,6 +17,11 @@ static const struct result results[] = {
     {0},
 };
 
+static void write_totals(const struct capture *capture, struct json_writer *json)
+{
+    communication_write_totals(capture, json, "totals");
+}
+
 static bool has_transfers(const struct supply *supply)
 {
     const struct capture *capture = supply->capture;
@@ -49,4 +54,5 @@ const struct analysis communication_analysis = {
     .of_capture = communication_analyse,
     .results = results,
     .offers = offers,
+    .write_more = write_totals,
 };

@@ -21,8 +21,9 @@ static const struct result results[] = {
     {&step_table, OF_CAPTURE, "step", "/steps", .placement = AT_TOP, .key = "steps"},
     {&run_step_table, OF_RUN, NULL, "/steps", .placement = AT_TOP, .key = "steps",
      .excerpt = {"Step time",
-                 "rank,capture,step,duration_ns,computing_ns,exposed_communication_ns=exposed comm,"
-                 "overlapped_communication_ns=overlapped,free_ns,bubble_ns,preparing_ns",
+                 "rank,capture,step,wall_ns=step time,before_step_ns=before,computing_ns,"
+                 "exposed_communication_ns=exposed comm,overlapped_communication_ns=overlapped,"
+                 "free_ns,bubble_ns,preparing_ns",
                  NULL, 16}},
     {0},
 };
