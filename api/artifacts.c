@@ -51,7 +51,10 @@ static bool get_artifact(struct request *request, struct error *error)
 }
 
 const struct route artifacts_routes[] = {
-    {"GET", RUN_PATH "/artifacts", ACCESS_VIEWER, list_artifacts},
+    LIST_ROUTE(RUN_PATH "/artifacts", list_artifacts, "artifacts", &listing_table,
+               "List the kernel, task-graph and operation-graph dumps of a run",
+               .description = "By kind and path. The CSV has the columns that filter.",
+               .item = "Artifact"),
     {"GET", ARTIFACT_PATH, ACCESS_VIEWER, get_artifact},
     {0},
 };

@@ -85,7 +85,9 @@ static bool get_capture(struct request *request, struct error *error)
 }
 
 const struct route captures_routes[] = {
-    {"GET", RUN_PATH "/captures", ACCESS_VIEWER, list_captures},
+    LIST_ROUTE(RUN_PATH "/captures", list_captures, "captures", &listing_table,
+               "List the profiled processes of a run, by rank",
+               .description = "The CSV has the columns that filter.", .item = "Capture"),
     {"GET", CAPTURE_PATH, ACCESS_VIEWER, get_capture},
     {0},
 };

@@ -116,6 +116,8 @@ static bool list_changes(struct request *request, struct error *error)
 }
 
 const struct route changes_routes[] = {
-    {"GET", "/changes", ACCESS_ADMIN, list_changes},
+    {"GET", "/changes", ACCESS_ADMIN, list_changes,
+     .list = &(const struct list){"access", &changes_table, "See who changed or deleted what",
+                                  "The newest 100,000 changes, newest first."}},
     {0},
 };

@@ -46,14 +46,12 @@ static bool read_scope(struct request *request, struct scope *scope, struct erro
     return true;
 }
 
-static bool list_by_rank(struct request *request, const struct table *table, table_predicate keep,
-                         const char *sort, struct error *error)
+static bool list_by_rank(struct request *request, table_predicate keep, struct error *error)
 {
     struct scope scope;
     return read_scope(request, &scope, error) &&
-           reply_list(request, run_view(scope.cluster.run, table),
-                      &(struct list_options){.sort = sort,
-                                             .own_parameters = rank_parameter,
+           reply_list(request, run_view(scope.cluster.run, request_route(request)->list->table),
+                      &(struct list_options){.own_parameters = rank_parameter,
                                              .keep = scope.is_asked ? keep : NULL,
                                              .context = &scope},
                       error);
@@ -88,7 +86,7 @@ static bool group_has_rank(const struct table_view *view, size_t index, const vo
 
 static bool list_groups(struct request *request, struct error *error)
 {
-    return list_by_rank(request, &cluster_group_table, group_has_rank, NULL, error);
+    return list_by_rank(request, group_has_rank, error);
 }
 
 static bool collective_has_rank(const struct table_view *view, size_t index, const void *context)
@@ -105,7 +103,7 @@ static bool collective_has_rank(const struct table_view *view, size_t index, con
 
 static bool list_collectives(struct request *request, struct error *error)
 {
-    return list_by_rank(request, &cluster_collective_table, collective_has_rank, "start_ns", error);
+    return list_by_rank(request, collective_has_rank, error);
 }
 
 static bool link_has_rank(const struct table_view *view, size_t index, const void *context)
@@ -122,7 +120,7 @@ static bool link_has_rank(const struct table_view *view, size_t index, const voi
 
 static bool list_links(struct request *request, struct error *error)
 {
-    return list_by_rank(request, &cluster_link_table, link_has_rank, NULL, error);
+    return list_by_rank(request, link_has_rank, error);
 }
 
 static bool clock_has_rank(const struct table_view *view, size_t index, const void *context)
@@ -134,14 +132,7 @@ static bool clock_has_rank(const struct table_view *view, size_t index, const vo
 
 static bool list_clocks(struct request *request, struct error *error)
 {
-    return list_by_rank(request, &cluster_clock_table, clock_has_rank, NULL, error);
-}
-
-static bool list_members_of_collectives(struct request *request, struct error *error)
-{
-    const struct run *run;
-    return request_run(request, &run, error) &&
-           reply_list(request, run_view(run, &cluster_member_table), NULL, error);
+    return list_by_rank(request, clock_has_rank, error);
 }
 
 static void write_hop(const struct cluster *cluster, const struct cluster_collective *collective,
@@ -349,14 +340,22 @@ static bool export_matrix(struct request *request, struct error *error)
 }
 
 const struct route cluster_routes[] = {
-    {"GET", RUN_PATH "/cluster/ranks", ACCESS_VIEWER, list_ranks},
-    {"GET", RUN_PATH "/cluster/groups", ACCESS_VIEWER, list_groups},
-    {"GET", RUN_PATH "/cluster/collectives", ACCESS_VIEWER, list_collectives},
+    LIST_ROUTE(RUN_PATH "/cluster/ranks", list_ranks, "cluster", &cluster_rank_table,
+               "List the ranks, with their places and what they cost each other",
+               .members = "ClusterLayout"),
+    LIST_ROUTE(RUN_PATH "/cluster/groups", list_groups, "cluster", &cluster_group_table,
+               "List the communication groups", .parameters = "cluster_rank"),
+    LIST_ROUTE(RUN_PATH "/cluster/collectives", list_collectives, "cluster",
+               &cluster_collective_table, "List the collectives, matched across ranks",
+               .sort = "start_ns", .parameters = "cluster_rank"),
     {"GET", RUN_PATH "/cluster/collectives/{collective}", ACCESS_VIEWER, get_collective},
-    {"GET", RUN_PATH "/cluster/participants", ACCESS_VIEWER, list_members_of_collectives},
-    {"GET", RUN_PATH "/cluster/links", ACCESS_VIEWER, list_links},
-    {"GET", RUN_PATH "/cluster/clocks", ACCESS_VIEWER, list_clocks},
-    {"GET", RUN_PATH "/cluster/blame", ACCESS_VIEWER, list_blame},
+    LIST_ROUTE(RUN_PATH "/cluster/links", list_links, "cluster", &cluster_link_table,
+               "List the links between ranks", .parameters = "cluster_rank"),
+    LIST_ROUTE(RUN_PATH "/cluster/clocks", list_clocks, "cluster", &cluster_clock_table,
+               "List the hosts' clocks", .parameters = "cluster_rank"),
+    LIST_ROUTE(RUN_PATH "/cluster/blame", list_blame, "cluster", &cluster_blame_table,
+               "List the causes of waiting, with the most waiting first",
+               .item = "ClusterBlameDetail"),
     {"GET", CAPTURE_PATH "/slices/{slice}/collective", ACCESS_VIEWER, get_collective_of_slice},
     {"GET", RUN_PATH "/export/cluster_step_trace_time.csv", ACCESS_VIEWER, export_step_times},
     {"GET", RUN_PATH "/export/communication_group.json", ACCESS_VIEWER, export_groups},

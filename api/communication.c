@@ -1,7 +1,7 @@
 /* communication.c - the communication of one capture, and the vendor's two files about it. */
 #include "npuscope/analysis/communication.h"
 
-#include "kit/capture_list.h"
+#include "kit/kit.h"
 #include "npuscope/report/communication_export.h"
 #include "npuscope/report/communication_report.h"
 
@@ -12,8 +12,7 @@ static bool list_operators(struct request *request, struct error *error)
         return false;
     }
     communication_write_totals(capture, list_members(request), "totals");
-    return reply_list(request, capture_view(capture, &communication_operator_table),
-                      &(struct list_options){.sort = "start_ns"}, error);
+    return reply_list(request, capture_view(capture, &communication_operator_table), NULL, error);
 }
 
 static bool get_operator(struct request *request, struct error *error)
@@ -31,21 +30,6 @@ static bool get_operator(struct request *request, struct error *error)
     }
     communication_write_operator(capture, row, reply_json(request), NULL);
     return true;
-}
-
-static bool list_channels(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &communication_channel_table, NULL, error);
-}
-
-static bool list_sizes(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &size_total_table, "size_bytes", error);
-}
-
-static bool list_links(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &link_total_table, NULL, error);
 }
 
 static bool choose_device(struct request *request, const struct capture *capture, uint32_t *device,
@@ -95,11 +79,10 @@ static bool export_matrix(struct request *request, struct error *error)
 }
 
 const struct route communication_routes[] = {
-    {"GET", CAPTURE_PATH "/communication", ACCESS_VIEWER, list_operators},
+    LIST_ROUTE(CAPTURE_PATH "/communication", list_operators, "communication",
+               &communication_operator_table, "List the communication operators, with their totals",
+               .sort = "start_ns", .members = "WithCommunicationTotals"),
     {"GET", CAPTURE_PATH "/communication/operators/{operator}", ACCESS_VIEWER, get_operator},
-    {"GET", CAPTURE_PATH "/communication/channels", ACCESS_VIEWER, list_channels},
-    {"GET", CAPTURE_PATH "/communication/sizes", ACCESS_VIEWER, list_sizes},
-    {"GET", CAPTURE_PATH "/communication/links", ACCESS_VIEWER, list_links},
     {"GET", CAPTURE_PATH "/export/communication.json", ACCESS_VIEWER, export_operators},
     {"GET", CAPTURE_PATH "/export/communication_matrix.json", ACCESS_VIEWER, export_matrix},
     {0},

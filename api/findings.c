@@ -21,14 +21,14 @@ static bool get_findings(struct request *request, struct error *error)
 
 static bool get_settings(struct request *request, struct error *error)
 {
-    (void)error;
-    size_t count = analysis_settings_describe(page_open(request));
-    page_close(request, PAGE_NONE, count);
-    return true;
+    return reply_items(request, analysis_settings_describe, error);
 }
 
 const struct route findings_routes[] = {
-    {"GET", RUN_PATH "/findings", ACCESS_VIEWER, get_findings},
-    {"GET", "/settings", ACCESS_VIEWER, get_settings},
+    LIST_ROUTE(RUN_PATH "/findings", get_findings, "findings", &finding_tables[LANGUAGE_ENGLISH],
+               "List what slows the job, largest impact first", .parameters = "lang",
+               .members = "Verdict"),
+    LIST_ROUTE("/settings", get_settings, "findings", NULL,
+               "List the settings that an analysis takes", .item = "Setting"),
     {0},
 };

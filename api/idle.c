@@ -1,7 +1,7 @@
 /* Why a capture's devices were idle: by step, by culprit, and gap by gap. */
 #include "npuscope/analysis/idle.h"
 
-#include "kit/capture_list.h"
+#include "kit/kit.h"
 
 static bool get_idle(struct request *request, struct error *error)
 {
@@ -16,11 +16,6 @@ static bool get_idle(struct request *request, struct error *error)
                         0, json);
     json_close_object(json);
     return reply_list(request, capture_view(capture, &idle_step_table), NULL, error);
-}
-
-static bool get_culprits(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &idle_culprit_table, NULL, error);
 }
 
 static bool holds_instant(const struct table_view *view, size_t index, const void *context)
@@ -44,8 +39,9 @@ static bool get_gaps(struct request *request, struct error *error)
 }
 
 const struct route idle_routes[] = {
-    {"GET", CAPTURE_PATH "/idle", ACCESS_VIEWER, get_idle},
-    {"GET", CAPTURE_PATH "/idle/culprits", ACCESS_VIEWER, get_culprits},
-    {"GET", CAPTURE_PATH "/idle/gaps", ACCESS_VIEWER, get_gaps},
+    LIST_ROUTE(CAPTURE_PATH "/idle", get_idle, "idle", &idle_step_table,
+               "List each step's idle time by cause", .members = "WithIdleTotals"),
+    LIST_ROUTE(CAPTURE_PATH "/idle/gaps", get_gaps, "idle", &idle_gap_table,
+               "List the gaps in device work, in time order", .parameters = "at_ns"),
     {0},
 };

@@ -176,44 +176,24 @@ static bool list_socs(struct request *request, struct error *error)
     return reply_list(request, soc_view(), NULL, error);
 }
 
-static bool reply_table(struct request *request, const char *kind, const struct table *table,
-                        const char *sort, struct error *error)
-{
-    struct artifact artifact;
-    return request_artifact(request, kind, &artifact, error) &&
-           reply_list(request, capture_view(artifact.capture, table),
-                      &(struct list_options){.sort = sort}, error);
-}
-
-static bool list_blocks(struct request *request, struct error *error)
-{
-    return reply_table(request, "op_profile", &op_block_table, NULL, error);
-}
-
-static bool list_metrics(struct request *request, struct error *error)
-{
-    return reply_table(request, "op_profile", &op_metric_table, NULL, error);
-}
-
-static bool list_instructions(struct request *request, struct error *error)
-{
-    return reply_table(request, "simulation", &simulated_instruction_table, "-cycles", error);
-}
-
-static bool list_lines(struct request *request, struct error *error)
-{
-    return reply_table(request, "simulation", &simulated_line_table, "-cycles", error);
-}
-
 const struct route kernels_routes[] = {
-    {"GET", "/socs", ACCESS_VIEWER, list_socs},
+    LIST_ROUTE("/socs", list_socs, "kernels", &soc_table,
+               "List the chips whose core counts are known"),
     {"GET", CAPTURE_PATH "/kernels", ACCESS_VIEWER, get_registry},
-    {"GET", CAPTURE_PATH "/kernels/entries", ACCESS_VIEWER, list_entries},
+    LIST_ROUTE(CAPTURE_PATH "/kernels/entries", list_entries, "kernels", &registry_row_table,
+               "List the kernels of that registry, longest total first",
+               .description = "`sort=-slack_us` ranks them by the time lost to idle cores.",
+               .parameters = "registry_device,chip,cube_count,vector_count",
+               .item = "RegistryEntry"),
     {"GET", CAPTURE_PATH "/kernels/entries/{entry}", ACCESS_VIEWER, get_entry},
     {"GET", CAPTURE_PATH "/slices/{slice}/kernel", ACCESS_VIEWER, get_entry_of_slice},
-    {"GET", ARTIFACT_PATH "/blocks", ACCESS_VIEWER, list_blocks},
-    {"GET", ARTIFACT_PATH "/metrics", ACCESS_VIEWER, list_metrics},
-    {"GET", ARTIFACT_PATH "/instructions", ACCESS_VIEWER, list_instructions},
-    {"GET", ARTIFACT_PATH "/lines", ACCESS_VIEWER, list_lines},
+    LIST_ROUTE(ARTIFACT_PATH "/blocks", list_stored, "kernels", &op_block_table,
+               "List the time of each core in an op_profile", .kinds = "op_profile"),
+    LIST_ROUTE(ARTIFACT_PATH "/metrics", list_stored, "kernels", &op_metric_table,
+               "List each counter of an op_profile, over its cores", .kinds = "op_profile"),
+    LIST_ROUTE(ARTIFACT_PATH "/instructions", list_stored, "kernels", &simulated_instruction_table,
+               "List the instructions of a simulation", .kinds = "simulation", .sort = "-cycles"),
+    LIST_ROUTE(ARTIFACT_PATH "/lines", list_stored, "kernels", &simulated_line_table,
+               "List the source lines of a simulation", .kinds = "simulation", .sort = "-cycles"),
     {0},
 };

@@ -30,8 +30,7 @@ static bool keep_link(const struct table_view *view, size_t index, const void *c
 }
 
 /* The links that the filter can take: they are in order of their destinations' starts. */
-static void choose_rows(struct request *request, const struct capture *capture,
-                        const struct link_filter *filter, struct list_options *options)
+static struct row_range rows_within(const struct capture *capture, const struct link_filter *filter)
 {
     struct span ends = {number_add(filter->start_ns, capture->summary.least_latency_ns),
                         number_add(filter->end_ns, capture->summary.most_latency_ns)};
@@ -40,26 +39,8 @@ static void choose_rows(struct request *request, const struct capture *capture,
         ends = (struct span){number_max(ends.start_ns, starts.start_ns),
                              number_min(ends.end_ns, starts.end_ns)};
     }
-    size_t first = link_count_before(capture, ends.start_ns);
-    size_t end = link_count_before(capture, number_max(ends.start_ns, ends.end_ns));
-    if (end - first < capture->links.count) {
-        uint32_t *rows = bulk_new(end - first, sizeof *rows);
-        request_defer(request, bulk_free, rows);
-        for (options->rows = rows; first < end; first++) {
-            rows[options->row_count++] = (uint32_t)first;
-        }
-    }
-}
-
-static bool keeps_all(const struct capture *capture, const struct link_filter *filter)
-{
-    int64_t counted = 0;
-    for (size_t i = 0; i < capture->link_counts.count; i++) {
-        counted += capture->link_counts.items[i].count;
-    }
-    return counted == (int64_t)capture->links.count && filter->track_count == 0 && !filter->steps &&
-           filter->start_ns == search_everything().start_ns &&
-           filter->end_ns == search_everything().end_ns;
+    return (struct row_range){link_count_before(capture, ends.start_ns),
+                              link_count_before(capture, number_max(ends.start_ns, ends.end_ns))};
 }
 
 static bool get_links(struct request *request, struct error *error)
@@ -73,15 +54,20 @@ static bool get_links(struct request *request, struct error *error)
         !filter_step(request, capture, &filter.steps, error)) {
         return false;
     }
+    struct row_range range = rows_within(capture, &filter);
     struct list_options options = {.own_parameters = own,
                                    .file_name = "links.csv",
-                                   .keep = keeps_all(capture, &filter) ? NULL : keep_link,
+                                   .keep = keep_link,
+                                   .range = &range,
                                    .context = &filter};
-    choose_rows(request, capture, &filter, &options);
     return reply_list(request, capture_view(capture, &link_table), &options, error);
 }
 
 const struct route links_routes[] = {
-    {"GET", CAPTURE_PATH "/links", ACCESS_VIEWER, get_links},
+    LIST_ROUTE(
+        CAPTURE_PATH "/links", get_links, "timeline", &link_table, "List the links of a capture",
+        .description = "By the start of the destination. A link is in a window if its arrow is, on "
+                       "a track if either end is, and in a step if its destination is.",
+        .parameters = "start_ns,end_ns,on_tracks,in_steps"),
     {0},
 };

@@ -1,31 +1,11 @@
-/* A capture's device memory: peaks, curves, what was live at the peak, and growth by step. */
-#include "kit/capture_list.h"
+/* The curves of a capture's device memory. */
+#include "kit/kit.h"
 #include "npuscope/analysis/memory_use.h"
 
 enum {
     DEFAULT_WIDTH = 1000,
     MAX_WIDTH = 8000
 };
-
-static bool get_memory(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &memory_series_table, NULL, error);
-}
-
-static bool get_live(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &live_block_table, NULL, error);
-}
-
-static bool get_steps(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &memory_step_table, NULL, error);
-}
-
-static bool get_modules(struct request *request, struct error *error)
-{
-    return reply_capture_list(request, &memory_module_table, NULL, error);
-}
 
 struct frame {
     int64_t start_ns;
@@ -70,10 +50,11 @@ static bool get_curves(struct request *request, struct error *error)
 }
 
 const struct route memory_routes[] = {
-    {"GET", CAPTURE_PATH "/memory", ACCESS_VIEWER, get_memory},
-    {"GET", CAPTURE_PATH "/memory/curves", ACCESS_VIEWER, get_curves},
-    {"GET", CAPTURE_PATH "/memory/live", ACCESS_VIEWER, get_live},
-    {"GET", CAPTURE_PATH "/memory/steps", ACCESS_VIEWER, get_steps},
-    {"GET", CAPTURE_PATH "/memory/modules", ACCESS_VIEWER, get_modules},
+    LIST_ROUTE(CAPTURE_PATH "/memory/curves", get_curves, "memory", &memory_series_table,
+               "List each component's memory with its curve",
+               .description =
+                   "Each column of the width keeps its lowest and highest records, so no peak is "
+                   "lost. The nearest record beyond each end of the window is included.",
+               .parameters = "start_ns,end_ns,curve_width", .item = "MemoryCurve"),
     {0},
 };

@@ -13,12 +13,11 @@ static bool request_graph(struct request *request, struct op_graph *graph, struc
     return true;
 }
 
-static bool list_table(struct request *request, const struct table *table, row_writer write_more,
-                       struct error *error)
+static bool list_with(struct request *request, row_writer write_more, struct error *error)
 {
     struct op_graph graph;
     return request_graph(request, &graph, error) &&
-           reply_list(request, store_view(graph.store, table, NULL),
+           reply_list(request, store_view(graph.store, request_route(request)->list->table, NULL),
                       &(struct list_options){.write_more = write_more, .context = &graph}, error);
 }
 
@@ -69,27 +68,17 @@ static void write_tensor(const struct table_view *view, size_t row, struct json_
 
 static bool list_functions(struct request *request, struct error *error)
 {
-    return list_table(request, &op_function_table, write_function, error);
+    return list_with(request, write_function, error);
 }
 
 static bool list_operations(struct request *request, struct error *error)
 {
-    return list_table(request, &op_operation_table, write_operation, error);
+    return list_with(request, write_operation, error);
 }
 
 static bool list_tensors(struct request *request, struct error *error)
 {
-    return list_table(request, &op_tensor_table, write_tensor, error);
-}
-
-static bool list_colours(struct request *request, struct error *error)
-{
-    return list_table(request, &op_colour_table, NULL, error);
-}
-
-static bool list_signatures(struct request *request, struct error *error)
-{
-    return list_table(request, &op_signature_table, NULL, error);
+    return list_with(request, write_tensor, error);
 }
 
 static bool get_view(struct request *request, struct error *error)
@@ -116,34 +105,36 @@ static bool get_view(struct request *request, struct error *error)
     return true;
 }
 
-static bool list_pass(struct request *request, const struct table *table, struct error *error)
+static bool list_pass(struct request *request, struct error *error)
 {
     struct artifact artifact;
     if (!request_artifact(request, "pass_diff", &artifact, error)) {
         return false;
     }
     op_pass_write_summary(artifact.capture->store, list_members(request));
-    return reply_list(request, capture_view(artifact.capture, table), NULL, error);
-}
-
-static bool list_changes(struct request *request, struct error *error)
-{
-    return list_pass(request, &op_change_table, error);
-}
-
-static bool list_opcodes(struct request *request, struct error *error)
-{
-    return list_pass(request, &op_opcode_change_table, error);
+    return reply_list(request, capture_view(artifact.capture, request_route(request)->list->table),
+                      NULL, error);
 }
 
 const struct route op_graphs_routes[] = {
-    {"GET", ARTIFACT_PATH "/op-graph/functions", ACCESS_VIEWER, list_functions},
-    {"GET", ARTIFACT_PATH "/op-graph/operations", ACCESS_VIEWER, list_operations},
-    {"GET", ARTIFACT_PATH "/op-graph/tensors", ACCESS_VIEWER, list_tensors},
-    {"GET", ARTIFACT_PATH "/op-graph/colours", ACCESS_VIEWER, list_colours},
-    {"GET", ARTIFACT_PATH "/op-graph/signatures", ACCESS_VIEWER, list_signatures},
+    LIST_ROUTE(ARTIFACT_PATH "/op-graph/functions", list_functions, "operation graphs",
+               &op_function_table, "List the functions of an operation graph",
+               .item = "OpFunctionDetail"),
+    LIST_ROUTE(ARTIFACT_PATH "/op-graph/operations", list_operations, "operation graphs",
+               &op_operation_table, "List operations, with their operands and edges",
+               .item = "OpOperationDetail"),
+    LIST_ROUTE(ARTIFACT_PATH "/op-graph/tensors", list_tensors, "operation graphs",
+               &op_tensor_table, "List tensors, with their producers and consumers",
+               .item = "OpTensorDetail"),
+    LIST_ROUTE(ARTIFACT_PATH "/op-graph/colours", list_stored, "operation graphs", &op_colour_table,
+               "List the colours (subgraphs)", .kinds = "op_graph"),
+    LIST_ROUTE(ARTIFACT_PATH "/op-graph/signatures", list_stored, "operation graphs",
+               &op_signature_table, "List the distinct signatures of operations",
+               .kinds = "op_graph"),
     {"GET", ARTIFACT_PATH "/op-graph/view", ACCESS_VIEWER, get_view},
-    {"GET", ARTIFACT_PATH "/pass-diff/changes", ACCESS_VIEWER, list_changes},
-    {"GET", ARTIFACT_PATH "/pass-diff/opcodes", ACCESS_VIEWER, list_opcodes},
+    LIST_ROUTE(ARTIFACT_PATH "/pass-diff/changes", list_pass, "operation graphs", &op_change_table,
+               "List the operations that a pass removed or added", .members = "OpPass"),
+    LIST_ROUTE(ARTIFACT_PATH "/pass-diff/opcodes", list_pass, "operation graphs",
+               &op_opcode_change_table, "List what a pass did to each opcode", .members = "OpPass"),
     {0},
 };

@@ -3,23 +3,16 @@
 #include "npuscope/artifact/neighbourhood.h"
 #include "npuscope/artifact/op_run.h"
 
+#define KINDS "op_run,op_topology"
+
 static bool request_op_run(struct request *request, struct op_run *run, struct error *error)
 {
     struct artifact artifact;
-    if (!request_artifact(request, "op_run,op_topology", &artifact, error)) {
+    if (!request_artifact(request, KINDS, &artifact, error)) {
         return false;
     }
     *run = op_run_of(artifact.capture->store);
     return true;
-}
-
-static bool list_table(struct request *request, const struct table *table, row_writer write_more,
-                       struct error *error)
-{
-    struct op_run run;
-    return request_op_run(request, &run, error) &&
-           reply_list(request, store_view(run.store, table, NULL),
-                      &(struct list_options){.write_more = write_more, .context = &run}, error);
 }
 
 static void write_task(const struct table_view *view, size_t row, struct json_writer *json,
@@ -33,17 +26,10 @@ static void write_task(const struct table_view *view, size_t row, struct json_wr
 
 static bool list_tasks(struct request *request, struct error *error)
 {
-    return list_table(request, &op_task_table, write_task, error);
-}
-
-static bool list_cores(struct request *request, struct error *error)
-{
-    return list_table(request, &op_core_table, NULL, error);
-}
-
-static bool list_leaves(struct request *request, struct error *error)
-{
-    return list_table(request, &op_leaf_table, NULL, error);
+    struct op_run run;
+    return request_op_run(request, &run, error) &&
+           reply_list(request, store_view(run.store, &op_task_table, NULL),
+                      &(struct list_options){.write_more = write_task, .context = &run}, error);
 }
 
 static bool get_summary(struct request *request, struct error *error)
@@ -77,9 +63,12 @@ static bool get_view(struct request *request, struct error *error)
 
 const struct route op_runs_routes[] = {
     {"GET", ARTIFACT_PATH "/op-run", ACCESS_VIEWER, get_summary},
-    {"GET", ARTIFACT_PATH "/op-run/tasks", ACCESS_VIEWER, list_tasks},
-    {"GET", ARTIFACT_PATH "/op-run/cores", ACCESS_VIEWER, list_cores},
-    {"GET", ARTIFACT_PATH "/op-run/leaves", ACCESS_VIEWER, list_leaves},
+    LIST_ROUTE(ARTIFACT_PATH "/op-run/tasks", list_tasks, "operation graphs", &op_task_table,
+               "List its tasks, with their dependencies", .item = "OpTaskDetail"),
+    LIST_ROUTE(ARTIFACT_PATH "/op-run/cores", list_stored, "operation graphs", &op_core_table,
+               "List its cores", .kinds = KINDS),
+    LIST_ROUTE(ARTIFACT_PATH "/op-run/leaves", list_stored, "operation graphs", &op_leaf_table,
+               "List its time by leaf function", .kinds = KINDS),
     {"GET", ARTIFACT_PATH "/op-run/view", ACCESS_VIEWER, get_view},
     {0},
 };

@@ -32,9 +32,8 @@ static bool reply_selection(struct request *request, bool as_flame, struct error
                                selection->names.count, capture->store};
     struct table_view flame = {&selection_flame_table, selection->flame.items,
                                selection->flame.count, capture->store};
-    /* By total a parent comes before its children, so any first page is a whole graph. */
     return reply_list(request, as_flame ? flame : names,
-                      &(struct list_options){.sort = "-total_ns", .own_parameters = own}, error);
+                      &(struct list_options){.own_parameters = own}, error);
 }
 
 static bool get_names(struct request *request, struct error *error)
@@ -48,7 +47,16 @@ static bool get_flame(struct request *request, struct error *error)
 }
 
 const struct route selection_routes[] = {
-    {"GET", CAPTURE_PATH "/selection", ACCESS_VIEWER, get_names},
-    {"GET", CAPTURE_PATH "/selection/flame", ACCESS_VIEWER, get_flame},
+    LIST_ROUTE(CAPTURE_PATH "/selection", get_names, "timeline", &selection_name_table,
+               "Sum up an area of the timeline by name",
+               .description =
+                   "Each slice counts with its part inside the area. Summary tracks are left out.",
+               .sort = "-total_ns", .parameters = "start_ns,end_ns,tracks"),
+    LIST_ROUTE(
+        CAPTURE_PATH "/selection/flame", get_flame, "timeline", &selection_flame_table,
+        "Get the flame graph of an area of the timeline",
+        .description =
+            "By total a parent comes before its children, so any first page is a whole graph.",
+        .sort = "-total_ns", .parameters = "start_ns,end_ns,tracks"),
     {0},
 };

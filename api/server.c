@@ -15,13 +15,10 @@ static bool get_health(struct request *request, struct error *error)
 
 static bool get_description(struct request *request, struct error *error)
 {
-    for (const struct static_file *file = api_description_files; file->name; file++) {
-        if (strcmp(file->name, request_api_path(request) + 1) == 0) {
-            reply_static_file(request, file);
-            return true;
-        }
-    }
-    return FAIL(error, "not_found", "this build lacks %s", request_api_path(request));
+    (void)error;
+    bool is_json = text_ends_with(text_of(request_api_path(request)), ".json");
+    reply_static_file(request, api_openapi(is_json ? OPENAPI_JSON : OPENAPI_YAML));
+    return true;
 }
 
 const struct route server_routes[] = {

@@ -148,11 +148,11 @@ static bool get_capture_slices(struct request *request, struct error *error)
         !add_capture(request, listing, capture, 0, error)) {
         return false;
     }
-    if (!query_string(request, "sort")) {
+    static const char *const own[] = {"q", "track", "step", "start_ns", "end_ns", NULL};
+    if (!list_is_queried(request, &slice_table, own)) {
         return reply_listing(request, listing, error);
     }
-    /* Any other order needs every match at hand. */
-    static const char *const own[] = {"q", "track", "start_ns", "end_ns", NULL};
+    /* Any other order or filter needs every match at hand. */
     uint32_t *rows = bulk_new(search_total(listing->search), sizeof *rows);
     struct list_options options = {.own_parameters = own, .rows = rows};
     request_defer(request, bulk_free, rows);
@@ -199,8 +199,19 @@ static bool get_slice(struct request *request, struct error *error)
 }
 
 const struct route slices_routes[] = {
-    {"GET", CAPTURE_PATH "/slices", ACCESS_VIEWER, get_capture_slices},
+    LIST_ROUTE(CAPTURE_PATH "/slices", get_capture_slices, "timeline", &slice_table,
+               "Search the slices of a capture",
+               .description = "In start order, unless `sort` names a column.",
+               .parameters = "slice_name,slice_kind,on_tracks,in_steps,from_ns,slice_order",
+               .members = "Skipped"),
     {"GET", CAPTURE_PATH "/slices/{slice}", ACCESS_VIEWER, get_slice},
-    {"GET", RUN_PATH "/slices", ACCESS_VIEWER, get_run_slices},
+    LIST_ROUTE(RUN_PATH "/slices", get_run_slices, "timeline", &slice_table,
+               "Search the slices of every rank",
+               .description = "The order and the instants of the query are on the aligned clock; "
+                              "each `start_ns` of the reply is on its capture's own.",
+               .is_only_paged = true,
+               .parameters = "slice_name,slice_kind,on_tracks,in_steps,from_ns,slice_order,start_"
+                             "ns,end_ns,of_ranks,of_captures",
+               .item = "RunSlice", .members = "Skipped"),
     {0},
 };

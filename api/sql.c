@@ -27,14 +27,12 @@ static bool post_sql(struct request *request, struct error *error)
 
 static bool get_tables(struct request *request, struct error *error)
 {
-    (void)error;
-    size_t count = sql_write_tables(page_open(request));
-    page_close(request, PAGE_NONE, count);
-    return true;
+    return reply_items(request, sql_write_tables, error);
 }
 
 const struct route sql_routes[] = {
     {"POST", RUN_PATH "/sql", ACCESS_VIEWER, post_sql},
-    {"GET", "/sql/tables", ACCESS_VIEWER, get_tables},
+    LIST_ROUTE("/sql/tables", get_tables, "sql", NULL, "List the tables that SQL can read",
+               .item = "SqlTable"),
     {0},
 };

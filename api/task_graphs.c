@@ -232,9 +232,17 @@ static bool list_scopes(struct request *request, struct error *error)
                       NULL, error);
 }
 
+#define WHAT_IFS                                                                                   \
+    "task_graph_soc,task_graph_cube_cores,task_graph_vector_cores,value_breaker_bypass,task_"      \
+    "breaker_bypass,lang"
+
 const struct route task_graphs_routes[] = {
     {"GET", ARTIFACT_PATH "/task-graph/drawing", ACCESS_VIEWER, get_drawing},
-    {"GET", ARTIFACT_PATH "/task-graph/unfused-kernels", ACCESS_VIEWER, list_unfused},
-    {"GET", ARTIFACT_PATH "/task-graph/scopes", ACCESS_VIEWER, list_scopes},
+    LIST_ROUTE(ARTIFACT_PATH "/task-graph/unfused-kernels", list_unfused, "artifacts",
+               &unfused_tables[LANGUAGE_ENGLISH],
+               "List the kernels that are not fused, with the reason and what to change",
+               .description = "By measured time, then node.", .parameters = WHAT_IFS),
+    LIST_ROUTE(ARTIFACT_PATH "/task-graph/scopes", list_scopes, "artifacts", &scope_table,
+               "List the scopes after splitting, in the optimiser's order", .parameters = WHAT_IFS),
     {0},
 };

@@ -47,9 +47,6 @@ static bool get_run_tracks(struct request *request, struct error *error)
         !query_flag(request, "detail", &detail, error) || !page_read(request, &page, error)) {
         return false;
     }
-    if (page.is_csv) {
-        return FAIL(error, "bad_parameter", "this list is nested; a capture's tracks come as CSV");
-    }
     struct json_writer *json = page_open(request);
     for (size_t i = page.first; i < page_end(page, count); i++) {
         const struct capture *capture;
@@ -63,7 +60,11 @@ static bool get_run_tracks(struct request *request, struct error *error)
 }
 
 const struct route tracks_routes[] = {
-    {"GET", CAPTURE_PATH "/tracks", ACCESS_VIEWER, get_capture_tracks},
-    {"GET", RUN_PATH "/tracks", ACCESS_VIEWER, get_run_tracks},
+    LIST_ROUTE(CAPTURE_PATH "/tracks", get_capture_tracks, "timeline", &track_table,
+               "List the tracks of a capture",
+               .description = "By process, in the order in which they are shown."),
+    LIST_ROUTE(RUN_PATH "/tracks", get_run_tracks, "timeline", NULL,
+               "List the tracks of every capture, by process",
+               .parameters = "of_ranks,of_captures,track_detail", .item = "CaptureTracks"),
     {0},
 };

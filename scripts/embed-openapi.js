@@ -1,16 +1,28 @@
-// Joins the parts in api/openapi into FOLDER/openapi.yaml and .json, for the binary to serve.
+// Joins the parts in api/openapi into FOLDER/openapi.json, which the binary completes and serves.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse, stringify } from "yaml";
+import { parse } from "yaml";
 
 const parts = new URL("../api/openapi/", import.meta.url);
 const read = (name) => parse(readFileSync(new URL(name, parts), "utf8"));
 
+/** A `$ref` with keys of its own is short to write, but generators only understand `allOf`. */
+function spellOut(_key, node) {
+  if (!node?.$ref || !node.properties) return node;
+  const { $ref, description, ...own } = node;
+  if ($ref.endsWith("/Page")) {
+    own.properties.items.type = "array";
+    own.required = ["items"];
+  }
+  return { description, allOf: [{ $ref }, { type: "object", ...own }] };
+}
+
 const document = { ...read("common.yaml"), paths: {} };
 for (const name of readdirSync(parts).sort()) {
-  const { paths, components } = read(name);
+  const { paths, components = {} } = read(name);
   Object.assign(document.paths, paths);
-  Object.assign(document.components.schemas, components?.schemas);
+  for (const [section, members] of Object.entries(components)) {
+    Object.assign(document.components[section], members);
+  }
 }
-writeFileSync(join(process.argv[2], "openapi.yaml"), stringify(document));
-writeFileSync(join(process.argv[2], "openapi.json"), JSON.stringify(document));
+writeFileSync(join(process.argv[2], "openapi.json"), JSON.stringify(document, spellOut));

@@ -1,7 +1,8 @@
 /* kit.h - all that a resource needs.
  *
- * Each api/<resource>.c defines `const struct route <resource>_routes[]` and describes them in
- * api/openapi/; the build finds the table. */
+ * Each api/<resource>.c defines `const struct route <resource>_routes[]`; the build finds the
+ * table. A list describes itself (list_route.h), and any other route is described in api/openapi/.
+ */
 #ifndef NPUSCOPE_API_KIT_H
 #define NPUSCOPE_API_KIT_H
 
@@ -11,9 +12,7 @@
 #include "npuscope/model/run.h"
 
 #include "list.h"
-
-#define RUN_PATH "/runs/{run}"
-#define CAPTURE_PATH RUN_PATH "/captures/{capture}"
+#include "list_route.h"
 
 /* The id of the run in the path, where a baseline's name can stand for it. It need not exist. */
 MUST_CHECK bool request_run_id(struct request *request, const char **id, struct error *error);

@@ -1,5 +1,5 @@
 /* Any table as a list: turns the query into a table_query, and the rows into JSON or CSV. */
-#include "kit.h"
+#include "artifact_subject.h"
 
 enum {
     MAX_FILTER_VALUES = 5000
@@ -75,6 +75,37 @@ static bool read_filter(struct request *request, const struct table_view *view,
     return true;
 }
 
+static bool is_filtered_by(const struct request *request, const char *column,
+                           const char *const *own_parameters)
+{
+    return query_string(request, column) && !is_among(list_parameters, column) &&
+           !is_among(own_parameters, column);
+}
+
+bool list_is_queried(const struct request *request, const struct table *table,
+                     const char *const *own_parameters)
+{
+    bool is_queried = query_string(request, "sort");
+    for (size_t i = 0; i < table->column_count; i++) {
+        is_queried |= is_filtered_by(request, table->columns[i].name, own_parameters);
+    }
+    return is_queried;
+}
+
+/* A route with two tables accepts the filters of both, but serves only one. */
+static bool check_served_table(const struct request *request, const struct table *served,
+                               const struct table *declared, struct error *error)
+{
+    for (size_t i = 0; declared && declared != served && i < declared->column_count; i++) {
+        const char *name = declared->columns[i].name;
+        if (query_string(request, name) && !table_find_column(served, text_of(name))) {
+            return FAIL(error, "bad_parameter", "the items of this query have no `%s` to filter by",
+                        name);
+        }
+    }
+    return true;
+}
+
 static bool read_filters(struct request *request, const struct table_view *view,
                          const struct list_options *options, struct table_query *query,
                          struct error *error)
@@ -85,8 +116,7 @@ static bool read_filters(struct request *request, const struct table_view *view,
     query->filters = filters;
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        if (query_string(request, column->name) && !is_among(list_parameters, column->name) &&
-            !is_among(options->own_parameters, column->name) &&
+        if (is_filtered_by(request, column->name, options->own_parameters) &&
             !read_filter(request, view, column, &filters[query->filter_count++], error)) {
             return false;
         }
@@ -139,8 +169,12 @@ static bool read_query(struct request *request, const struct table_view *view,
         .end_ns = INT64_MAX,
     };
     const char *sort = list_parameter(request, options, "sort");
-    return query_window(request, &query->start_ns, &query->end_ns, error) &&
-           read_sort(request, view->table, sort ? sort : options->sort, query, error) &&
+    const struct list *list = request_route(request)->list;
+    list = list ? list : &(const struct list){0};
+    return check_served_table(request, view->table, list->table, error) &&
+           check_served_table(request, view->table, list->other_table, error) &&
+           query_window(request, &query->start_ns, &query->end_ns, error) &&
+           read_sort(request, view->table, sort ? sort : list->sort, query, error) &&
            read_filters(request, view, options, query, error);
 }
 
@@ -192,6 +226,10 @@ bool reply_list(struct request *request, struct table_view view, const struct li
 {
     static const struct list_options no_options;
     options = options ? options : &no_options;
+    if (options->range) {
+        view.rows = table_row(&view, options->range->first);
+        view.count = options->range->end - options->range->first;
+    }
     struct page page;
     struct table_query query;
     if (!page_read(request, &page, error) || !read_query(request, &view, options, &query, error)) {
@@ -210,6 +248,24 @@ bool reply_list(struct request *request, struct table_view view, const struct li
     }
     page_close(request, page_next(page, total), total);
     return true;
+}
+
+bool list_stored(struct request *request, struct error *error)
+{
+    const struct list *list = request_route(request)->list;
+    if (request_segment(request, "artifact")) {
+        struct artifact artifact;
+        return request_artifact(request, list->kinds, &artifact, error) &&
+               reply_list(request, capture_view(artifact.capture, list->table), NULL, error);
+    }
+    if (request_segment(request, "capture")) {
+        const struct capture *capture;
+        return request_capture(request, &capture, error) &&
+               reply_list(request, capture_view(capture, list->table), NULL, error);
+    }
+    const struct run *run;
+    return request_run(request, &run, error) &&
+           reply_list(request, run_view(run, list->table), NULL, error);
 }
 
 void reply_row(struct request *request, const struct table *table, const void *row)

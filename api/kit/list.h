@@ -17,14 +17,19 @@ typedef void (*row_writer)(const struct table_view *view, size_t index, struct j
         return cell_text(text_of(((const row_type *)row)->member));                                \
     }
 
+struct row_range {
+    size_t first;
+    size_t end;
+};
+
 /* Every member is optional. */
 struct list_options {
-    const char *sort; /* The order when the request gives none: "name" or "-duration_ns". */
     const char *const *own_parameters; /* Names that are no column filters here, ended by NULL. */
     const char *file_name;             /* Of the CSV; by default from the table's name. */
 
     const uint32_t *rows; /* Only these rows, in this order. */
     size_t row_count;
+    const struct row_range *range; /* Or only these, which then count from 0. */
     table_predicate keep;
     row_writer write_more; /* Adds members to an item, after its columns. Not in CSV. */
     row_writer write_item; /* Writes the whole item, in place of its columns. Not in CSV. */
@@ -44,6 +49,10 @@ struct list_options {
  * last as long as the request (request_arena(), request_defer()). `options` may be NULL. */
 MUST_CHECK bool reply_list(struct request *request, struct table_view view,
                            const struct list_options *options, struct error *error);
+
+/* Whether the query asks for an order or has a filter, by any column but `own_parameters`. */
+bool list_is_queried(const struct request *request, const struct table *table,
+                     const char *const *own_parameters);
 
 /* Answers with one record that has no store, as its list would show it. */
 void reply_row(struct request *request, const struct table *table, const void *row);
@@ -68,6 +77,10 @@ struct json_writer *page_open(struct request *request);
 /* Closes the reply. `next` is the `first` of the following page. It and `total` may be PAGE_NONE,
  * which is written as null. */
 void page_close(struct request *request, size_t next, size_t total);
+
+/* Answers with a page of a short list, all of whose items `write_items` writes. */
+MUST_CHECK bool reply_items(struct request *request, size_t (*write_items)(struct json_writer *),
+                            struct error *error);
 
 /* The index after this page's last item, and the `next` that goes with it. */
 size_t page_end(struct page page, size_t total);

@@ -36,6 +36,29 @@ size_t page_next(struct page page, size_t total)
     return page_end(page, total) < total ? page_end(page, total) : PAGE_NONE;
 }
 
+bool reply_items(struct request *request, size_t (*write_items)(struct json_writer *),
+                 struct error *error)
+{
+    struct page page;
+    if (!page_read(request, &page, error)) {
+        return false;
+    }
+    struct buffer all = {0};
+    size_t count = write_items(&(struct json_writer){.out = &all});
+    json_pad(&all);
+    struct json_writer *json = page_open(request);
+    const char *at = all.data;
+    struct json_token item;
+    for (size_t i = 0; i < page_end(page, count) && json_scan_value(&at, 0, &item); i++, at++) {
+        if (i >= page.first) {
+            json_write_raw(json, NULL, item.text);
+        }
+    }
+    buffer_free(&all);
+    page_close(request, page_next(page, count), count);
+    return true;
+}
+
 struct json_writer *list_members(struct request *request)
 {
     struct json_writer *json = reply_json(request);

@@ -1,34 +1,11 @@
 paths:
-  /runs/{run}/artifacts:
-    get:
-      tags: [artifacts]
-      summary: List the kernel, task-graph and operation-graph dumps of a run
-      description: By kind and path. `kind` and `error_code` filter like any column.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Artifact" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/artifacts/{artifact}:
     get:
       tags: [artifacts]
       summary: Get one artifact with its whole analysis
       description: >
-        The keys of `analysis`, and the options that it takes beside those below, depend on the kind;
-        the manual's pages on kernels, task graphs and operation graphs list them.
+        The keys of `analysis`, and which of the options bear on it, depend on the kind; the
+        manual's pages on kernels, task graphs and operation graphs list them.
       parameters:
         - $ref: "#/components/parameters/run"
         - $ref: "#/components/parameters/artifact"
@@ -39,6 +16,8 @@ paths:
         - { name: soc, in: query, description: "The chip, such as Ascend910B2.", schema: { type: string } }
         - { name: cube_cores, in: query, schema: { type: integer } }
         - { name: vector_cores, in: query, schema: { type: integer } }
+        - $ref: "#/components/parameters/value_breaker_bypass"
+        - $ref: "#/components/parameters/task_breaker_bypass"
       responses:
         "200":
           description: The artifact.
@@ -64,7 +43,7 @@ paths:
         - $ref: "#/components/parameters/task_graph_vector_cores"
         - $ref: "#/components/parameters/value_breaker_bypass"
         - $ref: "#/components/parameters/task_breaker_bypass"
-        - { name: lang, in: query, schema: { enum: [en, zh], default: en } }
+        - $ref: "#/components/parameters/lang"
         - name: graph
           in: query
           description: Before or after fusion. Without the updated graph it is always before.
@@ -75,65 +54,6 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/TaskGraphDrawing" }
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/artifacts/{artifact}/task-graph/unfused-kernels:
-    get:
-      tags: [artifacts]
-      summary: List the kernels that are not fused, with the reason and what to change
-      description: By measured time, then node.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
-        - $ref: "#/components/parameters/task_graph_soc"
-        - $ref: "#/components/parameters/task_graph_cube_cores"
-        - $ref: "#/components/parameters/task_graph_vector_cores"
-        - $ref: "#/components/parameters/value_breaker_bypass"
-        - $ref: "#/components/parameters/task_breaker_bypass"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-        - { name: lang, in: query, schema: { enum: [en, zh], default: en } }
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/UnfusedKernel" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/artifacts/{artifact}/task-graph/scopes:
-    get:
-      tags: [artifacts]
-      summary: List the scopes after splitting
-      description: In the order of the optimiser.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
-        - $ref: "#/components/parameters/task_graph_soc"
-        - $ref: "#/components/parameters/task_graph_cube_cores"
-        - $ref: "#/components/parameters/task_graph_vector_cores"
-        - $ref: "#/components/parameters/value_breaker_bypass"
-        - $ref: "#/components/parameters/task_breaker_bypass"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/FusionScope" } }
-            text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
@@ -220,34 +140,3 @@ components:
                 A letter for each node: kernel, fused kernel, super kernel, marker, notify, wait,
                 blocked wait, reset or other.
           additionalProperties: { type: array, items: { type: integer } }
-    UnfusedKernel:
-      type: object
-      required:
-        [node, name, stream_id, reason, logged_reason, explanation, remedy, launches, total_ns, slice]
-      properties:
-        node: { type: integer }
-        name: { type: [string, "null"] }
-        stream_id: { type: [integer, "null"] }
-        reason: { type: string }
-        logged_reason: { type: [string, "null"], description: "With the optimiser's detail." }
-        explanation: { type: string }
-        remedy: { type: string }
-        launches: { type: [integer, "null"], description: "In the profile." }
-        total_ns: { type: [integer, "null"] }
-        slice: { type: [integer, "null"], description: "Its longest launch." }
-    FusionScope:
-      type: object
-      required:
-        [id, names, first_node, nodes, kernels, status, break_reason, trigger_node, trigger_name,
-         total_ns]
-      properties:
-        id: { type: integer }
-        names: { type: string }
-        first_node: { type: integer }
-        nodes: { type: integer }
-        kernels: { type: integer }
-        status: { type: string }
-        break_reason: { type: string }
-        trigger_node: { type: [integer, "null"] }
-        trigger_name: { type: [string, "null"] }
-        total_ns: { type: [integer, "null"], description: "Of its super kernel in the profile." }

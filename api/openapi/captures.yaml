@@ -1,29 +1,4 @@
 paths:
-  /runs/{run}/captures:
-    get:
-      tags: [captures]
-      summary: List the profiled processes of a run, by rank
-      description: >
-        Sorts and filters by `id`, `path`, `rank`, `source`, `slices`, `kernels`,
-        `kernel_total_ns`, `first_ns`, `last_ns` and `error_code`, which are also the CSV's columns.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of captures.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Capture" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}:
     get:
       tags: [captures]
@@ -45,7 +20,9 @@ components:
         One profiled process. The counts leave out computed tracks and kernels that never ended.
         A capture with an `error` has no figures.
       type: object
-      required: [id, path, error, warnings]
+      required:
+        [id, path, source, error, warnings, rank, devices, slices, instants, counter_samples, tracks,
+         first_ns, last_ns, first_slice_ns, last_slice_end_ns, links_by_kind, kernels, kernel_total_ns]
       properties:
         id: { type: string, description: "From its path, so the same in every revision." }
         path: { type: string, description: "Its folder in the upload, or its file if loose." }
@@ -60,6 +37,8 @@ components:
         tracks: { type: [integer, "null"] }
         first_ns: { $ref: "#/components/schemas/InstantOrNull" }
         last_ns: { $ref: "#/components/schemas/InstantOrNull" }
+        first_slice_ns: { $ref: "#/components/schemas/InstantOrNull" }
+        last_slice_end_ns: { $ref: "#/components/schemas/InstantOrNull" }
         links_by_kind: { type: object, additionalProperties: { type: integer } }
         kernels: { type: [integer, "null"] }
         kernel_total_ns: { type: [integer, "null"] }

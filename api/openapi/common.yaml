@@ -9,7 +9,8 @@ info:
     its unit. What is not known is null. Objects may gain keys, and sets of codes, kinds and states
     may grow.
 
-    Lists that take `sort` also take each key of their items as a filter: `step=3`, `rank=0,1`.
+    A parameter that a route does not list is refused. One that takes several values takes them with
+    commas or repeated: `step=3,4` or `step=3&step=4`. Any other is refused if it is repeated.
 
     With `--auth`, a `GET` needs a token with the role `viewer` and any other method the role `editor`,
     unless the operation's `x-role` names another. An `admin` may do all that an `editor` may, and an
@@ -69,8 +70,9 @@ components:
     cluster_rank:
       name: rank
       in: query
-      description: Only what concerns one of these ranks, with commas between them.
-      schema: { type: string }
+      explode: false
+      description: Only what concerns one of these ranks.
+      schema: { type: array, items: { type: integer } }
     export_form:
       name: form
       in: query
@@ -154,13 +156,15 @@ components:
     of_ranks:
       name: rank
       in: query
-      description: Only these ranks, separated by commas.
-      schema: { type: string }
+      explode: false
+      description: Only these ranks.
+      schema: { type: array, items: { type: integer } }
     of_captures:
       name: capture
       in: query
-      description: Only these captures, separated by commas.
-      schema: { type: string }
+      explode: false
+      description: Only these captures.
+      schema: { type: array, items: { type: string } }
     timeline_width:
       name: width
       in: query
@@ -179,18 +183,21 @@ components:
     slice_kind:
       name: kind
       in: query
-      description: Only slices with these roles, separated by commas.
-      schema: { type: string }
+      explode: false
+      description: Only slices with these roles.
+      schema: { type: array, items: { type: string } }
     on_tracks:
       name: track
       in: query
-      description: Only on these tracks, separated by commas.
-      schema: { type: string }
+      explode: false
+      description: Only on these tracks.
+      schema: { type: array, items: { type: integer } }
     in_steps:
       name: step
       in: query
-      description: Only in these steps, separated by commas.
-      schema: { type: string }
+      explode: false
+      description: Only in these steps.
+      schema: { type: array, items: { type: integer } }
     from_ns:
       name: from_ns
       in: query
@@ -237,13 +244,16 @@ components:
       type: [string, "null"]
       pattern: "^-?[0-9]+$"
     Page:
-      description: One page of a list.
+      description: What every list has beside its `items`.
       type: object
-      required: [items, next]
+      required: [next, total]
       properties:
-        items: { type: array }
         next: { type: [string, "null"], description: The `cursor` of the next page. }
         total: { type: [integer, "null"], description: The items on all pages. }
+    Filter:
+      description: Keeps the items that have one of these values. `null` matches an unknown number.
+      type: array
+      items: { type: string }
     Problem:
       description: RFC 9457.
       type: object
@@ -261,16 +271,6 @@ components:
       properties:
         code: { type: string }
         detail: { type: string }
-    Warning:
-      description: Something that was skipped or repaired.
-      type: object
-      required: [code, count, message, file, offset]
-      properties:
-        code: { type: string }
-        count: { type: integer }
-        message: { type: string }
-        file: { type: [string, "null"], description: Its path in the upload. }
-        offset: { type: [integer, "null"], description: The first byte concerned. }
     SettingsPatch:
       description: Settings by name. Those not named stay, and null restores a default.
       type: object

@@ -58,7 +58,7 @@ paths:
         - name: label
           in: query
           description: KEY=VALUE, or a KEY with any value. Repeat it to require several.
-          schema: { type: string }
+          schema: { type: array, items: { type: string } }
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/format"

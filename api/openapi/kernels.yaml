@@ -1,25 +1,4 @@
 paths:
-  /socs:
-    get:
-      tags: [kernels]
-      summary: List the chips whose core counts are known
-      parameters:
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Soc" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/kernels:
     get:
       tags: [kernels]
@@ -41,35 +20,6 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Registry" }
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/captures/{capture}/kernels/entries:
-    get:
-      tags: [kernels]
-      summary: List the kernels of that registry, longest total first
-      description: >
-        `sort=-slack_us` ranks them by the time lost to idle cores.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
-        - $ref: "#/components/parameters/registry_device"
-        - $ref: "#/components/parameters/chip"
-        - $ref: "#/components/parameters/cube_count"
-        - $ref: "#/components/parameters/vector_count"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/RegistryEntry" } }
-            text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/kernels/entries/{entry}:
     get:
@@ -107,109 +57,8 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/RegistryDetail" }
         default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/artifacts/{artifact}/blocks:
-    get:
-      tags: [kernels]
-      summary: List the time of each core in an op_profile
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/OpBlock" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/artifacts/{artifact}/metrics:
-    get:
-      tags: [kernels]
-      summary: List each counter of an op_profile, over its cores
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/OpMetric" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/artifacts/{artifact}/instructions:
-    get:
-      tags: [kernels]
-      summary: List the instructions of a simulation, most cycles first
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/SimulatedInstruction" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/artifacts/{artifact}/lines:
-    get:
-      tags: [kernels]
-      summary: List the source lines of a simulation, most cycles first
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/SimulatedLine" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
-    Soc:
-      type: object
-      required:
-        [soc, family, cube_cores, vector_cores]
-      properties:
-        soc: { type: string }
-        family: { type: string }
-        cube_cores: { type: integer }
-        vector_cores: { type: [integer, "null"] }
     CoreCounts:
       description: Null if they are not known.
       type: [object, "null"]
@@ -314,58 +163,3 @@ components:
         by_verdict: { type: object, additionalProperties: { type: integer } }
         slack_us: { type: [number, "null"] }
         kernels: { type: array, items: { $ref: "#/components/schemas/RegistryEntry" } }
-    OpBlock:
-      type: object
-      required:
-        [block_id, sub_block_id, side, time_us, is_starved, cube_us, vec_us, scalar_us, mte1_us,
-         mte2_us, mte3_us, fixpipe_us]
-      properties:
-        block_id: { type: [integer, "null"] }
-        sub_block_id: { type: [string, "null"] }
-        side: { enum: [cube, vector] }
-        time_us: { type: number }
-        is_starved: { type: boolean, description: "Under a tenth of the slowest of its side." }
-        cube_us: { type: [number, "null"] }
-        vec_us: { type: [number, "null"] }
-        scalar_us: { type: [number, "null"] }
-        mte1_us: { type: [number, "null"] }
-        mte2_us: { type: [number, "null"] }
-        mte3_us: { type: [number, "null"] }
-        fixpipe_us: { type: [number, "null"] }
-    OpMetric:
-      type: object
-      required:
-        [file, name, rows, min, mean, max, sum]
-      properties:
-        file: { type: [string, "null"], description: "Its table, such as Memory." }
-        name: { type: [string, "null"], description: "Its column, which names its unit." }
-        rows: { type: integer }
-        min: { type: number }
-        mean: { type: [number, "null"] }
-        max: { type: number }
-        sum: { type: [number, "null"] }
-    SimulatedInstruction:
-      type: object
-      required:
-        [core, instr, addr, pipe, calls, cycles, time_us, detail]
-      properties:
-        core: { type: [string, "null"] }
-        instr: { type: [string, "null"] }
-        addr: { type: [string, "null"] }
-        pipe: { type: [string, "null"] }
-        calls: { type: [integer, "null"] }
-        cycles: { type: [integer, "null"] }
-        time_us: { type: [number, "null"] }
-        detail: { type: [string, "null"] }
-    SimulatedLine:
-      description: A line includes all that is inlined into it, so lines must not be added up.
-      type: object
-      required:
-        [core, path, line, calls, cycles, time_us]
-      properties:
-        core: { type: [string, "null"] }
-        path: { type: [string, "null"] }
-        line: { type: [integer, "null"] }
-        calls: { type: [integer, "null"] }
-        cycles: { type: [integer, "null"] }
-        time_us: { type: [number, "null"] }

@@ -34,24 +34,13 @@ paths:
                   rows: { type: array, items: { type: array } }
             text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
-  /sql/tables:
-    get:
-      tags: [sql]
-      summary: List the tables that SQL can read
-      responses:
-        "200":
-          description: All of them, in one page.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items:
-                    items:
-                      type: object
-                      required: [name, description, columns]
-                      properties:
-                        name: { type: string }
-                        description: { type: string }
-                        columns: { type: array, items: { type: string } }
-        default: { $ref: "#/components/responses/Problem" }
+components:
+  schemas:
+    SqlTable:
+      description: A table that SQL can read.
+      type: object
+      required: [name, description, columns]
+      properties:
+        name: { type: string }
+        description: { type: string }
+        columns: { type: array, items: { type: string } }

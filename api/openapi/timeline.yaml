@@ -1,53 +1,4 @@
 paths:
-  /runs/{run}/captures/{capture}/tracks:
-    get:
-      tags: [timeline]
-      summary: List the tracks of a capture
-      description: >
-        By process, in the order in which they are shown.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Track" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/tracks:
-    get:
-      tags: [timeline]
-      summary: List the tracks of every capture, by process
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/of_ranks"
-        - $ref: "#/components/parameters/of_captures"
-        - name: detail
-          in: query
-          description: With false, `processes` is left out.
-          schema: { type: boolean, default: true }
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/CaptureTracks" } }
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/timeline:
     get:
       tags: [timeline]
@@ -61,10 +12,7 @@ paths:
         - $ref: "#/components/parameters/end_ns"
         - $ref: "#/components/parameters/timeline_width"
         - $ref: "#/components/parameters/timeline_format"
-        - name: tracks
-          in: query
-          description: Track ids, separated by commas. By default all.
-          schema: { type: string }
+        - $ref: "#/components/parameters/tracks"
       responses:
         "200":
           description: The picture.
@@ -90,12 +38,14 @@ paths:
         - $ref: "#/components/parameters/of_captures"
         - name: tracks
           in: query
-          description: "`CAPTURE:TRACK`, separated by commas."
-          schema: { type: string }
+          explode: false
+          description: "`CAPTURE:TRACK`"
+          schema: { type: array, items: { type: string } }
         - name: activity
           in: query
-          description: "`CAPTURE` or `CAPTURE:PROCESS`, separated by commas."
-          schema: { type: string }
+          explode: false
+          description: "`CAPTURE` or `CAPTURE:PROCESS`"
+          schema: { type: array, items: { type: string } }
       responses:
         "200":
           description: The picture.
@@ -106,73 +56,6 @@ paths:
                 required: [captures]
                 properties:
                   captures: { type: array, items: { $ref: "#/components/schemas/CaptureDrawing" } }
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/captures/{capture}/slices:
-    get:
-      tags: [timeline]
-      summary: Search the slices of a capture
-      description: >
-        In start order, unless `sort` names a column.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/start_ns"
-        - $ref: "#/components/parameters/end_ns"
-        - $ref: "#/components/parameters/slice_name"
-        - $ref: "#/components/parameters/slice_kind"
-        - $ref: "#/components/parameters/on_tracks"
-        - $ref: "#/components/parameters/in_steps"
-        - $ref: "#/components/parameters/from_ns"
-        - $ref: "#/components/parameters/slice_order"
-        - $ref: "#/components/parameters/sort"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Slice" } }
-                  skipped: { type: integer, description: Matches that lie before `from_ns`. }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/slices:
-    get:
-      tags: [timeline]
-      summary: Search the slices of every rank
-      description: >
-        The order and the instants of the query are on the aligned clock; each `start_ns` of the
-        reply is on its capture's own.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/start_ns"
-        - $ref: "#/components/parameters/end_ns"
-        - $ref: "#/components/parameters/slice_name"
-        - $ref: "#/components/parameters/slice_kind"
-        - $ref: "#/components/parameters/on_tracks"
-        - $ref: "#/components/parameters/in_steps"
-        - $ref: "#/components/parameters/from_ns"
-        - $ref: "#/components/parameters/slice_order"
-        - $ref: "#/components/parameters/of_ranks"
-        - $ref: "#/components/parameters/of_captures"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/RunSlice" } }
-                  skipped: { type: integer, description: Matches that lie before `from_ns`. }
-            text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/slices/{slice}:
     get:
@@ -189,99 +72,6 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/SliceDetail"
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/captures/{capture}/links:
-    get:
-      tags: [timeline]
-      summary: List the links of a capture
-      description: >
-        By the start of the destination. A link is in a window if its arrow is, on a track if
-        either end is, and in a step if its destination is. `kind` and `origin` filter like any
-        column.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/start_ns"
-        - $ref: "#/components/parameters/end_ns"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-        - $ref: "#/components/parameters/on_tracks"
-        - $ref: "#/components/parameters/in_steps"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Link" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/captures/{capture}/selection:
-    get:
-      tags: [timeline]
-      summary: Sum up an area of the timeline by name
-      description: >
-        Each slice counts with its part inside the area. Summary tracks are left out.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/start_ns"
-        - $ref: "#/components/parameters/end_ns"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-        - name: tracks
-          in: query
-          description: Track ids, separated by commas. By default all.
-          schema: { type: string }
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/NameTotal" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /runs/{run}/captures/{capture}/selection/flame:
-    get:
-      tags: [timeline]
-      summary: Get the flame graph of an area of the timeline
-      description: >
-        One item for each path of names, largest first, so a parent comes before its children.
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/start_ns"
-        - $ref: "#/components/parameters/end_ns"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-        - name: tracks
-          in: query
-          description: Track ids, separated by commas. By default all.
-          schema: { type: string }
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/FlameNode" } }
-            text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/export/trace.json:
     get:
@@ -305,30 +95,23 @@ paths:
                 properties:
                   baseTimeNanoseconds: { type: number }
                   traceEvents: { type: array }
+                  displayTimeUnit: { type: string }
+                  distributedInfo: { type: object, properties: { rank: { type: integer } } }
         default: { $ref: "#/components/responses/Problem" }
 components:
+  parameters:
+    tracks:
+      name: tracks
+      in: query
+      explode: false
+      description: Track ids. By default all.
+      schema: { type: array, items: { type: integer } }
+    track_detail:
+      name: detail
+      in: query
+      description: With false, `processes` is left out.
+      schema: { type: boolean, default: true }
   schemas:
-    Track:
-      description: >
-        A thread or stream with slices, or one counter series.
-      type: object
-      required:
-        [id, name, tid, process, process_name, pid, kind, role, device, rows, count, computed,
-         summary]
-      properties:
-        id: { type: integer }
-        name: { type: string }
-        tid: { type: [string, "null"] }
-        process: { type: integer }
-        process_name: { type: string }
-        pid: { type: string }
-        kind: { enum: [slices, counter] }
-        role: { type: [string, "null"], description: "That of most of its slices." }
-        device: { type: [integer, "null"] }
-        rows: { type: integer }
-        count: { type: integer, description: "Slices or samples." }
-        computed: { type: boolean, description: "Made by npuscope, and left out of the capture's counts." }
-        summary: { type: boolean, description: "It restates other tracks, so totals leave it out." }
     Process:
       type: object
       required: [id, pid, name, labels, tracks]
@@ -417,25 +200,6 @@ components:
         rank: { type: [integer, "null"] }
         clock_offset_ns: { type: integer }
         activity: { type: array, items: { $ref: "#/components/schemas/Activity" } }
-    Slice:
-      description: >
-        `role` is one of other, python_function, operator, backward_operator, enqueue, dequeue,
-        mark, call, kernel, task, collective, plane_task, device_mark, gpu_call, gpu_kernel,
-        gpu_memcpy, gpu_memset, gpu_sync, gpu_other and summary.
-      type: object
-      required:
-        [id, name, category, role, track, row, start_ns, duration_ns, instant, unfinished]
-      properties:
-        id: { type: integer, description: "Its place in the input." }
-        name: { type: string }
-        category: { type: [string, "null"] }
-        role: { type: string }
-        track: { type: integer }
-        row: { type: integer }
-        start_ns: { type: string, pattern: "^-?[0-9]+$" }
-        duration_ns: { type: integer }
-        instant: { type: boolean }
-        unfinished: { type: boolean, description: "It started and never ended." }
     RunSlice:
       $ref: "#/components/schemas/Slice"
       required: [capture, rank]
@@ -458,38 +222,8 @@ components:
         kernel: { type: [object, "null"], description: "Shapes, types, blocks and `metrics`." }
         chain: { type: array, items: { $ref: "#/components/schemas/ChainHop" }, description: "From the operator to the device." }
         links: { type: array, items: { $ref: "#/components/schemas/Link" }, description: "At most 1,000." }
-    Link:
+    Skipped:
+      description: Where a search began.
       type: object
-      required:
-        [kind, origin, src_name, src_ts_ns, dst_name, dst_ts_ns, latency_ns, src_slice, src_track,
-         src_row, dst_slice, dst_track, dst_row]
       properties:
-        kind: { type: string }
-        origin: { enum: [recorded, derived, both] }
-        src_name: { type: string }
-        src_ts_ns: { type: string, pattern: "^-?[0-9]+$" }
-        dst_name: { type: string }
-        dst_ts_ns: { type: string, pattern: "^-?[0-9]+$" }
-        latency_ns: { type: integer, description: "Negative where the two clocks disagree." }
-        src_slice: { type: integer }
-        src_track: { type: integer }
-        src_row: { type: integer }
-        dst_slice: { type: integer }
-        dst_track: { type: integer }
-        dst_row: { type: integer }
-    NameTotal:
-      type: object
-      required: [name, count, total_ns, self_ns, slice]
-      properties:
-        name: { type: [string, "null"] }
-        count: { type: integer }
-        total_ns: { type: integer }
-        self_ns: { type: integer }
-        slice: { type: integer, description: "The longest." }
-    FlameNode:
-      $ref: "#/components/schemas/NameTotal"
-      required: [id, parent, depth]
-      properties:
-        id: { type: integer }
-        parent: { type: [integer, "null"] }
-        depth: { type: integer }
+        skipped: { type: integer, description: Matches that lie before `from_ns`. }

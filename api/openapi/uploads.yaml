@@ -4,6 +4,12 @@ paths:
       tags: [uploads]
       summary: Start a run that comes file by file
       description: The query can stand in for the body, with `key` and the names of `POST /runs`.
+      parameters:
+        - { name: key, in: query, schema: { type: string } }
+        - { name: name, in: query, schema: { type: string } }
+        - { name: label, in: query, schema: { type: array, items: { type: string } } }
+        - { name: soc, in: query, schema: { type: string } }
+        - $ref: "#/components/parameters/set"
       requestBody:
         content:
           application/json:

@@ -10,10 +10,8 @@ static int run_routes(char **argv)
 {
     word_list operands = {0};
     command_parse(&routes_command, (const struct option[]){{0}}, argv, &operands);
-    for (const struct route *const *table = api_routes; *table; table++) {
-        for (const struct route *route = *table; route->method; route++) {
-            printf("%-6s %-6s %s\n", access_names[route->access], route->method, route->pattern);
-        }
+    for (const struct route *route = api_all_routes(); route->method; route++) {
+        printf("%-6s %-6s %s\n", access_names[route->access], route->method, route->pattern);
     }
     return EXIT_SUCCESS;
 }

@@ -243,7 +243,7 @@ static int run_serve(char **argv)
                  .min_bytes_per_second = 256,
                  .identify = api_identify,
                  .handle = api_handle,
-                 .routes = api_routes,
+                 .routes = api_all_routes(),
                  .files = api_viewer_files},
     };
     read_options(argv, &options);

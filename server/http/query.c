@@ -37,6 +37,55 @@ static enum MHD_Result collect(void *context, enum MHD_ValueKind kind, const cha
     return collector->is_valid ? MHD_YES : MHD_NO;
 }
 
+static bool refuse_unknown(struct request *request, const char *name, struct error *error)
+{
+    const char *names = "";
+    for (const struct parameter *known = request->route->parameters; known->name; known++) {
+        names = arena_format(&request->arena, "%s%s%s", names, *names ? ", " : "", known->name);
+    }
+    return FAIL(error, "bad_parameter", "this route has no parameter `%.80s`; it takes %s", name,
+                *names ? names : "none");
+}
+
+/* Puts all values of the name at `first` into that place. */
+static void join_values(struct request *request, size_t first)
+{
+    struct pair *pairs = request->query.items;
+    struct buffer joined = {0};
+    buffer_add_string(&joined, pairs[first].value);
+    size_t count = first + 1;
+    for (size_t i = count; i < request->query.count; i++) {
+        if (strcmp(pairs[i].name, pairs[first].name) == 0) {
+            buffer_format(&joined, ",%s", pairs[i].value);
+        } else {
+            pairs[count++] = pairs[i];
+        }
+    }
+    request->query.count = count;
+    pairs[first].value = arena_copy(&request->arena, buffer_text(&joined));
+    buffer_free(&joined);
+}
+
+static bool hold_against_route(struct request *request, struct error *error)
+{
+    for (size_t i = 0; request->route->parameters && i < request->query.count; i++) {
+        const char *name = request->query.items[i].name;
+        const struct parameter *parameter = request->route->parameters;
+        while (parameter->name && strcmp(parameter->name, name) != 0) {
+            parameter++;
+        }
+        if (!parameter->name) {
+            return refuse_unknown(request, name, error);
+        }
+        if (parameter->repetition == REPEAT_JOINED) {
+            join_values(request, i);
+        } else if (parameter->repetition == REPEAT_NEVER && query_string_at(request, name, 1)) {
+            return FAIL(error, "bad_parameter", "`%s` takes one value, so give it once", name);
+        }
+    }
+    return true;
+}
+
 bool query_collect(struct request *request, struct error *error)
 {
     struct collector collector = {request, error, true};
@@ -47,7 +96,7 @@ bool query_collect(struct request *request, struct error *error)
         pair->name = arena_copy(&request->arena, text_of(pair->name));
         pair->value = arena_copy(&request->arena, text_of(pair->value));
     }
-    return collector.is_valid;
+    return collector.is_valid && hold_against_route(request, error);
 }
 
 const char *query_string_at(const struct request *request, const char *name, size_t index)

@@ -55,20 +55,18 @@ static bool find_api_route(struct request *request, const char *path, struct err
 {
     const char *allowed = "";
     request->api_path = path;
-    for (const struct route *const *table = request->options->routes; *table; table++) {
-        for (const struct route *route = *table; route->method; route++) {
-            if (!matches(route->pattern, path, NULL)) {
-                continue;
+    for (const struct route *route = request->options->routes; route->method; route++) {
+        if (!matches(route->pattern, path, NULL)) {
+            continue;
+        }
+        if (strcmp(route->method, method_of(request)) == 0) {
+            if (!request->route || is_more_exact(route->pattern, request->route->pattern)) {
+                request->route = route;
             }
-            if (strcmp(route->method, method_of(request)) == 0) {
-                if (!request->route || is_more_exact(route->pattern, request->route->pattern)) {
-                    request->route = route;
-                }
-            } else if (!strstr(allowed, route->method)) {
-                allowed = arena_format(&request->arena, "%s%s%s%s", allowed, *allowed ? ", " : "",
-                                       route->method,
-                                       text_is(text_of(route->method), "GET") ? ", HEAD" : "");
-            }
+        } else if (!strstr(allowed, route->method)) {
+            allowed =
+                arena_format(&request->arena, "%s%s%s%s", allowed, *allowed ? ", " : "",
+                             route->method, text_is(text_of(route->method), "GET") ? ", HEAD" : "");
         }
     }
     if (request->route) {

@@ -199,7 +199,7 @@ static const struct column flat_columns[] = {
     COLUMN(struct flat_entry, lccl, COLUMN_FLAG, "It is a kernel of LCCL."),
 };
 
-static const struct table flat_table =
+const struct table registry_row_table =
     TABLE("kernels", struct flat_entry, flat_columns, "RegistryRow",
           "The launches of one name, type and unit on one device.");
 
@@ -230,7 +230,8 @@ struct table_view registry_new_view(const struct registry *registry,
             .lccl = entry->is_lccl,
         };
     }
-    return (struct table_view){&flat_table, rows, device->entry_count, registry->capture->store};
+    return (struct table_view){&registry_row_table, rows, device->entry_count,
+                               registry->capture->store};
 }
 
 void registry_write_all(const struct capture *capture, struct json_writer *json)

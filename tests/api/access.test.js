@@ -43,7 +43,6 @@ test("the route table and the OpenAPI document agree, roles included", async (t)
       .map(({ role, method, path }) => line(role, method, path))
       .sort(),
   );
-  assert.deepEqual(await server.get("/openapi.json"), server.contract.document);
 });
 
 test("every route gives the documented status to no token and to each role", async (t) => {

@@ -1,15 +1,26 @@
 // Holds replies against the OpenAPI document that the server gives.
 import assert from "node:assert/strict";
 import Ajv from "ajv/dist/2020.js";
-import { parse } from "yaml";
 
 const pointerPart = (key) => encodeURIComponent(key.replaceAll("~", "~0").replaceAll("/", "~1"));
 
+/** Makes the schema of each value in a reply refuse the keys that it does not describe. */
+function close(key, node) {
+  const shut = (schema) =>
+    ["$ref", "properties", "allOf", "anyOf", "oneOf"].some((word) => schema?.[word])
+      ? { ...schema, unevaluatedProperties: false }
+      : schema;
+  if (key === "properties") {
+    return Object.fromEntries(Object.entries(node).map(([name, part]) => [name, shut(part)]));
+  }
+  return ["schema", "items", "additionalProperties"].includes(key) ? shut(node) : node;
+}
+
 export class Contract {
   constructor(text) {
-    this.document = parse(text);
+    this.document = JSON.parse(text);
     this.ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
-    this.ajv.addSchema(this.document, "api");
+    this.ajv.addSchema(JSON.parse(text, close), "api");
     // Where two templates match, the one that spells a segment out comes first.
     this.templates = Object.keys(this.document.paths)
       .sort()
@@ -47,7 +58,10 @@ export class Contract {
     if (body !== undefined) {
       const validate = this.ajv.getSchema(`api#/${[...keys, "schema"].map(pointerPart).join("/")}`);
       assert.ok(validate, `${what}: the OpenAPI document has no schema`);
-      assert.ok(validate(body), `${what}: ${this.ajv.errorsText(validate.errors)}`);
+      if (!validate(body)) {
+        const [{ instancePath, message, params }] = validate.errors;
+        assert.fail(`${what}: ${instancePath} ${message} ${JSON.stringify(params)}`);
+      }
     }
   }
 }

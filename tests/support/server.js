@@ -56,7 +56,7 @@ class Server {
     }, "the server to listen");
     /** Of the viewer. */
     this.url = `${this.origin}${basePath}/`;
-    contract ??= new Contract(await (await fetch(`${this.url}api/v1/openapi.yaml`)).text());
+    contract ??= new Contract(await (await fetch(`${this.url}api/v1/openapi.json`)).text());
     this.contract = contract;
     return this;
   }

@@ -33,7 +33,8 @@ void request_defer(struct request *request, void (*release)(void *resource), voi
 /* Whether the client has closed its connection: for handlers that wait. */
 bool request_is_abandoned(const struct request *request);
 
-/* The query. An empty value counts as absent, and of a repeated name the first counts. */
+/* The query. An empty value counts as absent, and what the route's `parameters` lack has been
+ * refused. */
 
 /* NULL if it is absent. Values are valid UTF-8 with no NUL. */
 const char *query_string(const struct request *request, const char *name);

@@ -42,7 +42,7 @@ struct http_options {
     bool (*identify)(struct request *request, const struct route *route, struct error *error);
     route_handler handle; /* Calls the `handle` of request_route(). */
 
-    const struct route *const *routes; /* Tables, ended by NULL. */
+    const struct route *routes;
     const struct static_file *files;
     void *context;
 };

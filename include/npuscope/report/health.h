@@ -14,4 +14,9 @@ void health_write_json(const struct run *run, struct json_writer *json, const ch
 /* Indented lines for a terminal, with no heading. */
 void health_write_text(const struct run *run, struct buffer *out);
 
+/* In a run's store. */
+extern const struct table health_capture_table;
+extern const struct table health_issue_table;
+extern const struct table health_analysis_table;
+
 #endif

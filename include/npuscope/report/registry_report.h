@@ -31,4 +31,6 @@ void registry_add_text(const struct capture *capture, const char *title_end, str
 struct table_view registry_new_view(const struct registry *registry,
                                     const struct registry_device *device);
 
+extern const struct table registry_row_table; /* That of the view. */
+
 #endif

@@ -3,6 +3,7 @@
 #define NPUSCOPE_REPORT_HEALTH_ROWS_H
 
 #include "npuscope/model/input_file.h"
+#include "npuscope/report/health.h"
 #include "npuscope/model/run.h"
 #include "npuscope/model/warning.h"
 
@@ -52,9 +53,6 @@ struct health_analysis {
 };
 
 extern const struct table health_totals_table;
-extern const struct table health_capture_table;
-extern const struct table health_issue_table;
-extern const struct table health_analysis_table;
 extern const struct table health_missing_rank_table; /* Of uint32_t: the first of them. */
 extern const struct table health_unused_file_table;  /* Of input_file: the first of them. */
 
