@@ -98,6 +98,7 @@ components:
           type: array
           items:
             type: object
+            required: [kind, node, computed, recorded]
             properties:
               kind: { enum: [members, status, break_reason, reason] }
               node: { type: integer }
@@ -105,6 +106,7 @@ components:
               recorded: { type: [string, "null"] }
         profile:
           type: [object, "null"]
+          required: [capture, kernels, matched_kernels, matched_ratio]
           properties:
             capture: { type: string }
             kernels: { type: integer }
@@ -116,11 +118,15 @@ components:
         reasons:
           description: What the nodes' `reason` stands for. The first is null.
           type: array
-          items: { type: [object, "null"], additionalProperties: { type: string } }
+          items:
+            type: [object, "null"]
+            required: [code, explanation, remedy]
+            properties: { code: { type: string }, explanation: { type: string }, remedy: { type: string } }
         streams:
           type: array
           items:
             type: object
+            required: [stream_id, first, count]
             properties:
               stream_id: { type: [integer, "null"] }
               first: { type: integer }
@@ -139,4 +145,14 @@ components:
               description: >
                 A letter for each node: kernel, fused kernel, super kernel, marker, notify, wait,
                 blocked wait, reset or other.
-          additionalProperties: { type: array, items: { type: integer } }
+            id: &integers { type: array, items: { type: integer } }
+            name: *integers
+            kind: *integers
+            blocks: *integers
+            notify: *integers
+            scope: *integers
+            reason: *integers
+            total_ns: *integers
+            slice: *integers
+            start: *integers
+            end: *integers

@@ -31,14 +31,14 @@ components:
         warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
         rank: { type: [integer, "null"] }
         devices: { type: array, items: { type: integer } }
-        slices: { type: [integer, "null"] }
-        instants: { type: [integer, "null"] }
-        counter_samples: { type: [integer, "null"] }
-        tracks: { type: [integer, "null"] }
+        slices: { type: integer }
+        instants: { type: integer }
+        counter_samples: { type: integer }
+        tracks: { type: integer }
         first_ns: { $ref: "#/components/schemas/InstantOrNull" }
         last_ns: { $ref: "#/components/schemas/InstantOrNull" }
         first_slice_ns: { $ref: "#/components/schemas/InstantOrNull" }
         last_slice_end_ns: { $ref: "#/components/schemas/InstantOrNull" }
         links_by_kind: { type: object, additionalProperties: { type: integer } }
-        kernels: { type: [integer, "null"] }
-        kernel_total_ns: { type: [integer, "null"] }
+        kernels: { type: integer }
+        kernel_total_ns: { type: integer }

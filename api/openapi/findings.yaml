@@ -48,4 +48,8 @@ components:
       properties:
         verdict: { type: string, description: The run in one sentence. }
         profiled_ns: { type: integer, description: The time that impacts are a share of. }
-    FindingSubject: { type: object, additionalProperties: true }
+    FindingSubject:
+      description: Its keys depend on the finding's code.
+      type: object
+      properties: { rank: { type: [integer, "null"] } }
+      additionalProperties: true

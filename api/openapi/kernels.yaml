@@ -144,7 +144,7 @@ components:
           items:
             type: object
             required: [id, kind, path]
-            additionalProperties: { type: string }
+            properties: { id: { type: string }, kind: { type: string }, path: { type: string } }
     Registry:
       type: object
       required:
@@ -159,7 +159,7 @@ components:
           additionalProperties:
             type: object
             required: [launches, total_us]
-            additionalProperties: { type: number }
+            properties: { launches: { type: integer }, total_us: { type: number } }
         by_verdict: { type: object, additionalProperties: { type: integer } }
         slack_us: { type: [number, "null"] }
         kernels: { type: array, items: { $ref: "#/components/schemas/RegistryEntry" } }

@@ -73,39 +73,12 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
-    OpNode:
-      type: object
-      required: [kind, function, colour, label, latency, is_critical, hidden_edges]
-      properties:
-        kind: { type: string, description: "operation or colour." }
-        function: { type: integer }
-        colour: { type: integer }
-        label: { type: [string, "null"] }
-        latency: { type: integer }
-        is_critical: { type: boolean }
-        hidden_edges: { type: integer, description: "Its edges that were left out." }
-        index: { type: integer }
-        opmagic: { type: integer }
-        opcode: { type: string }
-        pipe: { type: string }
-        is_alloc: { type: boolean }
-        signature: { type: [string, "null"] }
-        file: { type: [string, "null"] }
-        line: { type: [integer, "null"] }
-        callee: { type: [integer, "null"] }
-        ops: { type: integer }
-        first_index: { type: integer }
-        pipes: { type: object, additionalProperties: { type: integer } }
-        pipe_latency: { type: object, additionalProperties: { type: integer } }
     OpView:
       type: object
       required: [nodes, edges, total_nodes]
       properties:
         nodes: { type: array, description: Nearest to the focus first., items: { $ref: "#/components/schemas/OpNode" } }
-        edges:
-          type: array
-          description: Pairs of places in `nodes`.
-          items: { type: array, items: { type: integer } }
+        edges: { $ref: "#/components/schemas/OpEdges" }
         total_nodes: { type: integer, description: With those that were left out. }
     OpRun:
       type: object
@@ -135,10 +108,7 @@ components:
       required: [nodes, edges, total_nodes]
       properties:
         nodes: { type: array, description: Nearest to the focus first., items: { $ref: "#/components/schemas/OpTaskNode" } }
-        edges:
-          type: array
-          description: Pairs of places in `nodes`.
-          items: { type: array, items: { type: integer } }
+        edges: { $ref: "#/components/schemas/OpEdges" }
         total_nodes: { type: integer, description: With those that were left out. }
     OpFunctionDetail:
       description: A function with its operations and their latency by pipe.
@@ -186,3 +156,29 @@ components:
       required: [hidden_edges]
       properties:
         hidden_edges: { type: integer, description: Its edges that were left out. }
+    OpNode:
+      oneOf:
+        - $ref: "#/components/schemas/OpOperationNode"
+        - $ref: "#/components/schemas/OpColourNode"
+    OpEdges:
+      description: Pairs of places in `nodes`.
+      type: array
+      items: { type: array, prefixItems: [{ type: integer }, { type: integer }], minItems: 2, maxItems: 2 }
+    OpOperationNode:
+      description: An operation in a view.
+      $ref: "#/components/schemas/OpOperation"
+      required: [kind, hidden_edges]
+      properties:
+        kind: { const: operation }
+        hidden_edges: { type: integer, description: Its edges that were left out. }
+    OpColourNode:
+      description: A colour in a view, in place of its operations.
+      $ref: "#/components/schemas/OpColour"
+      required: [kind, hidden_edges, is_critical, first_index, pipes, pipe_latency]
+      properties:
+        kind: { const: colour }
+        hidden_edges: { type: integer, description: Its edges that were left out. }
+        is_critical: { type: boolean }
+        first_index: { type: integer }
+        pipes: { type: object, additionalProperties: { type: integer } }
+        pipe_latency: { type: object, additionalProperties: { type: integer } }

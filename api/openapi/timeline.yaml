@@ -219,7 +219,7 @@ components:
         args: { type: object }
         parents: { type: array, items: { $ref: "#/components/schemas/Slice" }, description: "Outermost first." }
         stack: { type: array, items: { type: string }, description: "Python frames, innermost first." }
-        kernel: { type: [object, "null"], description: "Shapes, types, blocks and `metrics`." }
+        kernel: { anyOf: [{ $ref: "#/components/schemas/KernelDetail" }, { type: "null" }] }
         chain: { type: array, items: { $ref: "#/components/schemas/ChainHop" }, description: "From the operator to the device." }
         links: { type: array, items: { $ref: "#/components/schemas/Link" }, description: "At most 1,000." }
     Skipped:
@@ -227,3 +227,9 @@ components:
       type: object
       properties:
         skipped: { type: integer, description: Matches that lie before `from_ns`. }
+    KernelDetail:
+      description: A launch with its hardware counters, by name.
+      $ref: "#/components/schemas/Kernel"
+      required: [metrics]
+      properties:
+        metrics: { type: object, additionalProperties: { type: [number, "null"] } }
