@@ -70,7 +70,8 @@ static bool delete_baseline(struct request *request, struct error *error)
 }
 
 const struct route baselines_routes[] = {
-    {"GET", "/baselines", ACCESS_VIEWER, list_baselines},
+    LIST_ROUTE("/baselines", list_baselines, "baselines", &baseline_table,
+               "List the names that stand for runs"),
     {"GET", BASELINE_PATH, ACCESS_VIEWER, get_baseline},
     {"PUT", BASELINE_PATH, ACCESS_EDITOR, put_baseline},
     {"DELETE", BASELINE_PATH, ACCESS_EDITOR, delete_baseline},

@@ -99,7 +99,11 @@ static bool list_trend(struct request *request, struct error *error)
 
 const struct route compare_routes[] = {
     {"GET", "/compare", ACCESS_VIEWER, get_comparison},
-    {"GET", "/compare/differences", ACCESS_VIEWER, list_differences},
-    {"GET", "/trend", ACCESS_VIEWER, list_trend},
+    LIST_ROUTE("/compare/differences", list_differences, "compare", &difference_table,
+               "List every kernel, operator and collective of two runs, the largest change first",
+               .parameters = "compared_baseline,compared_run,threshold_ratio"),
+    LIST_ROUTE("/trend", list_trend, "compare", &trend_table,
+               "List the step time and memory peak of the runs that share labels, oldest first",
+               .parameters = "with_labels"),
     {0},
 };

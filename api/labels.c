@@ -23,6 +23,7 @@ static bool list_labels(struct request *request, struct error *error)
 }
 
 const struct route labels_routes[] = {
-    {"GET", "/labels", ACCESS_VIEWER, list_labels},
+    LIST_ROUTE("/labels", list_labels, "runs", &label_table,
+               "List the labels that runs have, in the order of their text"),
     {0},
 };

@@ -136,7 +136,8 @@ static bool delete_note(struct request *request, struct error *error)
 }
 
 const struct route notes_routes[] = {
-    {"GET", RUN_PATH "/notes", ACCESS_VIEWER, list_notes},
+    LIST_ROUTE(RUN_PATH "/notes", list_notes, "notes", &note_table,
+               "List a run's notes, oldest first"),
     {"POST", RUN_PATH "/notes", ACCESS_EDITOR, post_note},
     {"PATCH", NOTE_PATH, ACCESS_EDITOR, patch_note},
     {"DELETE", NOTE_PATH, ACCESS_EDITOR, delete_note},

@@ -249,7 +249,10 @@ static bool post_cancellation(struct request *request, struct error *error)
 }
 
 const struct route runs_routes[] = {
-    {"GET", "/runs", ACCESS_VIEWER, list_runs},
+    LIST_ROUTE("/runs", list_runs, "runs", &listing_table, "List the runs, newest first",
+               .description =
+                   "`q` also searches the labels, also as `key=value`, and the baselines.",
+               .parameters = "with_labels", .item = "Run"),
     {"POST", "/runs", ACCESS_EDITOR, post_run, begin_run},
     {"GET", RUN_PATH, ACCESS_VIEWER, get_run},
     {"PATCH", RUN_PATH, ACCESS_EDITOR, patch_run},

@@ -10,10 +10,6 @@ const read = (name) => parse(readFileSync(new URL(name, parts), "utf8"));
 function spellOut(_key, node) {
   if (!node?.$ref || !node.properties) return node;
   const { $ref, description, ...own } = node;
-  if ($ref.endsWith("/Page")) {
-    own.properties.items.type = "array";
-    own.required = ["items"];
-  }
   return { description, allOf: [{ $ref }, { type: "object", ...own }] };
 }
 

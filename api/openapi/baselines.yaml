@@ -1,25 +1,4 @@
 paths:
-  /baselines:
-    get:
-      tags: [baselines]
-      summary: List the names that stand for runs
-      parameters:
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of baselines.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Baseline" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
   /baselines/{baseline}:
     parameters:
       - { name: baseline, in: path, required: true, schema: { type: string } }
@@ -73,13 +52,3 @@ paths:
       responses:
         "204": { description: It is gone. }
         default: { $ref: "#/components/responses/Problem" }
-components:
-  schemas:
-    Baseline:
-      type: object
-      required: [name, run, run_name, set_ns]
-      properties:
-        name: { type: string }
-        run: { type: string }
-        run_name: { type: string }
-        set_ns: { $ref: "#/components/schemas/Instant" }

@@ -120,6 +120,11 @@ components:
       in: query
       description: 0 where vector work runs on the cube cores.
       schema: { type: integer, minimum: 0 }
+    with_labels:
+      name: label
+      in: query
+      description: "`key=value`, or a `key` with any value. A run must have all that are given."
+      schema: { type: array, items: { type: string } }
     set:
       name: set
       in: query

@@ -25,56 +25,6 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Comparison" }
         default: { $ref: "#/components/responses/Problem" }
-  /compare/differences:
-    get:
-      tags: [compare]
-      summary: List every kernel, operator and collective of two runs, the largest change first
-      description: Filter by `kind` and `status`.
-      parameters:
-        - $ref: "#/components/parameters/compared_baseline"
-        - $ref: "#/components/parameters/compared_run"
-        - $ref: "#/components/parameters/threshold_ratio"
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/TimeDifference" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
-  /trend:
-    get:
-      tags: [compare]
-      summary: List the step time and memory peak of the runs that share labels, oldest first
-      parameters:
-        - name: label
-          in: query
-          description: KEY=VALUE, or a KEY with any value. Repeat it to require several.
-          schema: { type: array, items: { type: string } }
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/TrendPoint" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
     Comparison:
@@ -193,26 +143,3 @@ components:
         run_bytes: { type: [integer, "null"] }
         change_bytes: { type: [integer, "null"] }
         change_ratio: { type: [number, "null"] }
-    TrendPoint:
-      description: One run. Its figures are null if it has none, or has to be rebuilt first.
-      type: object
-      required:
-        [id, name, created_ns, steps, ranks, step_time_ns, noise_ns, mean_step_time_ns,
-         before_step_ns, computing_ns, exposed_communication_ns, free_ns,
-         overlapped_communication_ns, peak_allocated_bytes, peak_reserved_bytes]
-      properties:
-        id: { type: string }
-        name: { type: [string, "null"] }
-        created_ns: { $ref: "#/components/schemas/Instant" }
-        steps: { type: [integer, "null"] }
-        ranks: { type: [integer, "null"] }
-        step_time_ns: { type: [integer, "null"], description: "The median." }
-        noise_ns: { type: [integer, "null"], description: "Half its 95% confidence interval." }
-        mean_step_time_ns: { type: [integer, "null"] }
-        before_step_ns: { type: [integer, "null"] }
-        computing_ns: { type: [integer, "null"] }
-        exposed_communication_ns: { type: [integer, "null"] }
-        free_ns: { type: [integer, "null"] }
-        overlapped_communication_ns: { type: [integer, "null"] }
-        peak_allocated_bytes: { type: [integer, "null"] }
-        peak_reserved_bytes: { type: [integer, "null"] }

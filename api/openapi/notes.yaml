@@ -2,26 +2,6 @@ paths:
   /runs/{run}/notes:
     parameters:
       - $ref: "#/components/parameters/run"
-    get:
-      tags: [notes]
-      summary: List a run's notes, oldest first
-      parameters:
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-      responses:
-        "200":
-          description: A page of notes.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Note" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
     post:
       tags: [notes]
       summary: Add a note
@@ -76,13 +56,3 @@ components:
         view:
           description: What follows `#/runs/ID/` in the viewer's address; null for the whole run.
           type: [string, "null"]
-    Note:
-      type: object
-      required: [id, text, view, author, created_ns, edited_ns]
-      properties:
-        id: { type: integer }
-        text: { type: string }
-        view: { type: [string, "null"] }
-        author: { type: [string, "null"], description: The name of the token that added it. }
-        created_ns: { $ref: "#/components/schemas/Instant" }
-        edited_ns: { $ref: "#/components/schemas/InstantOrNull" }

@@ -46,38 +46,6 @@ paths:
         "422": { $ref: "#/components/responses/RunFailed" }
         default: { $ref: "#/components/responses/Problem" }
   /runs:
-    get:
-      tags: [runs]
-      summary: List the runs, newest first
-      description: >
-        Sorts and filters by `id`, `name`, `created_ns`, `revision`, `state`, `error_code`,
-        `size_bytes`, `capture_count`, `rank_count`, `kept` and `note_count`. `q` also searches the
-        labels, also as `key=value`, and the baselines.
-      parameters:
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-        - name: state
-          in: query
-          description: One or more, with commas between them.
-          schema: { type: string }
-        - name: label
-          in: query
-          description: "`key=value`, or a `key` with any value. A run must have all that are given."
-          schema: { type: array, items: { type: string } }
-      responses:
-        "200":
-          description: A page of runs.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                properties:
-                  items: { items: { $ref: "#/components/schemas/Run" } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
     post:
       tags: [runs]
       summary: Make a run from an archive or one file

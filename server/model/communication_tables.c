@@ -182,7 +182,7 @@ const struct table communication_operator_table = TABLE(
     "A collective, send or receive. Times are the vendor's, of the master plane, unless critical.");
 const struct table communication_channel_table =
     TABLE("communication_channel", struct communication_channel, channel_columns, "OperatorChannel",
-          "A channel of one operator.");
+          "A channel that one operator used.");
 const struct table communication_size_table =
     TABLE("communication_size", struct communication_size, size_columns, "OperatorPacketSize",
           "The packets of one size on one channel of one operator.");

@@ -36,10 +36,11 @@ static const struct column call_columns[] = {
 
 const struct table operator_statistic_table =
     TABLE("operator_statistic", struct operator_statistic, operator_columns, "OperatorStatistic",
-          "The calls of one framework operator.");
+          "The calls of one operator in operator_details.csv. None when the timeline has the "
+          "operators themselves.");
 const struct table kernel_statistic_table =
     TABLE("kernel_statistic", struct time_statistic, kernel_columns, "KernelStatistic",
-          "The kernels of one operator type and core type.");
+          "The kernels of one operator type and core type, as op_statistic.csv has them.");
 const struct table call_statistic_table =
     TABLE("call_statistic", struct time_statistic, call_columns, "CallStatistic",
-          "The calls of one CANN function.");
+          "The calls of one CANN function, as api_statistic.csv has them.");

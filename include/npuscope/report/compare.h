@@ -33,6 +33,7 @@ void comparison_free(struct comparison *comparison);
 
 /* Every kernel, operator and collective of either run, the largest change first. */
 struct table_view comparison_differences(const struct comparison *comparison);
+extern const struct table difference_table;
 
 /* The whole result as one object, with the largest differences of each kind. */
 void comparison_write(const struct comparison *comparison, struct json_writer *json);

@@ -125,7 +125,7 @@ static const struct column culprit_columns[] = {
 
 const struct table idle_culprit_table =
     TABLE("idle_culprit", struct idle_culprit, culprit_columns, "IdleCulprit",
-          "The gaps that have one cause, operator and call site.");
+          "The gaps that have one cause, operator and call site. Longest first.");
 
 #define CAUSE_COLUMN(name, cause, description)                                                     \
     COLUMN_AS(name, struct idle_step, cause_ns[cause], COLUMN_INTEGER, description)

@@ -54,7 +54,7 @@ static const struct column block_columns[] = {
 
 const struct table live_block_table =
     TABLE("live_block", struct live_block, block_columns, "LiveBlock",
-          "A block that was allocated at its device's peak.");
+          "A block that was allocated at its device's peak. Largest first.");
 
 static const struct column module_columns[] = {
     COLUMN(struct memory_record, component, COLUMN_STRING | OR_NULL, "The module, such as HCCL."),
@@ -66,7 +66,7 @@ static const struct column module_columns[] = {
 
 const struct table memory_module_table =
     TABLE("memory_module", struct memory_record, module_columns, "MemoryModule",
-          "The most that one CANN module reserved.");
+          "The most that one CANN module reserved. Largest first.");
 
 enum {
     PICKS_PER_COLUMN = 3

@@ -78,7 +78,7 @@ static const struct column setting_columns[] = {
            "Null if the run does not state it."),
 };
 
-static const struct table item_table =
+const struct table difference_table =
     TABLE("differences", struct difference, time_columns, "TotalDifference",
           "A kernel, operator or collective in two runs, per step and device.");
 static const struct table part_table =
@@ -93,7 +93,7 @@ static const struct table setting_table =
 
 struct table_view comparison_differences(const struct comparison *comparison)
 {
-    return (struct table_view){&item_table, comparison->items.items, comparison->items.count,
+    return (struct table_view){&difference_table, comparison->items.items, comparison->items.count,
                                comparison->store};
 }
 
@@ -194,7 +194,7 @@ static void write_causes(const struct comparison *comparison, struct json_writer
         for (size_t j = 0; j < comparison->items.count && written < MAX_CAUSES; j++) {
             const struct difference *row = &comparison->items.items[j];
             if (row->kind == suspects[i].kind && explains(comparison, row, change_ns)) {
-                write_row(comparison, &item_table, row, json, NULL);
+                write_row(comparison, &difference_table, row, json, NULL);
                 written++;
             }
         }
@@ -213,7 +213,7 @@ static void write_kind(const struct comparison *comparison, enum total_kind kind
         const struct difference *row = &comparison->items.items[i];
         counts[row->status] += row->kind == kind;
         if (row->kind == kind && row->status != CHANGE_UNCHANGED && listed++ < MAX_LISTED) {
-            write_row(comparison, &item_table, row, json, NULL);
+            write_row(comparison, &difference_table, row, json, NULL);
         }
     }
     json_close_array(json);

@@ -3,9 +3,9 @@
 #define NPUSCOPE_REPORT_HEALTH_ROWS_H
 
 #include "npuscope/model/input_file.h"
-#include "npuscope/report/health.h"
 #include "npuscope/model/run.h"
 #include "npuscope/model/warning.h"
+#include "npuscope/report/health.h"
 
 struct health_totals {
     int64_t ranks_found;
