@@ -177,7 +177,8 @@ static bool list_socs(struct request *request, struct error *error)
 }
 
 const struct route kernels_routes[] = {
-    {"GET", "/socs", ACCESS_VIEWER, list_socs},
+    LIST_ROUTE("/socs", list_socs, "kernels", &soc_table,
+               "List the chips whose core counts are known"),
     {"GET", CAPTURE_PATH "/kernels", ACCESS_VIEWER, get_registry},
     LIST_ROUTE(CAPTURE_PATH "/kernels/entries", list_entries, "kernels", &registry_row_table,
                "List the kernels of that registry, longest total first",

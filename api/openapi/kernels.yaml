@@ -1,30 +1,4 @@
 paths:
-  /socs:
-    get:
-      tags: [kernels]
-      summary: List the chips whose core counts are known
-      parameters:
-        - $ref: "#/components/parameters/limit"
-        - $ref: "#/components/parameters/cursor"
-        - $ref: "#/components/parameters/format"
-        - $ref: "#/components/parameters/sort"
-        - $ref: "#/components/parameters/q"
-        - { name: soc, in: query, schema: { $ref: "#/components/schemas/Filter" } }
-        - { name: family, in: query, schema: { $ref: "#/components/schemas/Filter" } }
-        - { name: cube_cores, in: query, schema: { $ref: "#/components/schemas/Filter" } }
-        - { name: vector_cores, in: query, schema: { $ref: "#/components/schemas/Filter" } }
-      responses:
-        "200":
-          description: A page of the list.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Page"
-                required: [items]
-                properties:
-                  items: { type: array, items: { type: object, required: [soc], properties: { soc: { type: string } }, additionalProperties: true } }
-            text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/kernels:
     get:
       tags: [kernels]

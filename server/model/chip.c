@@ -121,7 +121,7 @@ static const struct column columns[] = {
            "0 where vector work runs on the cube cores."),
 };
 
-static const struct table soc_table =
+const struct table soc_table =
     TABLE("socs", struct soc, columns, "Soc", "A chip whose core counts are known.");
 
 struct table_view soc_view(void)

@@ -29,6 +29,7 @@ struct soc {
 
 /* Every chip that is known, as a table of `struct soc`. */
 struct table_view soc_view(void);
+extern const struct table soc_table;
 
 /* What is assumed where a dump needs a chip and names none. */
 const struct soc *soc_usual(void);
