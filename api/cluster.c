@@ -1,7 +1,7 @@
 /* Results across ranks: ranks, groups, collectives, links, clocks, blame and exports. */
 #include "npuscope/analysis/cluster.h"
 #include "kit/kit.h"
-#include "npuscope/report/cluster_export.h"
+#include "npuscope/export/cluster_export.h"
 
 enum {
     MAX_CHAIN_HOPS = 32

@@ -2,7 +2,7 @@
 #include "npuscope/analysis/communication.h"
 
 #include "kit/kit.h"
-#include "npuscope/report/communication_export.h"
+#include "npuscope/export/communication_export.h"
 #include "npuscope/report/communication_report.h"
 
 static bool list_operators(struct request *request, struct error *error)

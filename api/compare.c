@@ -3,8 +3,8 @@
 
 #include "kit/kit.h"
 #include "kit/run_form.h"
+#include "npuscope/compare/compare.h"
 #include "npuscope/jobs/organise.h"
-#include "npuscope/report/compare.h"
 
 static bool read_side(struct request *request, const char *name, struct compare_side *side,
                       struct error *error)

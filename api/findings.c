@@ -1,5 +1,5 @@
 /* The conclusions about a run, and the settings that they depend on. */
-#include "npuscope/report/findings.h"
+#include "npuscope/findings/findings.h"
 
 #include "kit/kit.h"
 #include "npuscope/analysis/settings.h"

@@ -1,6 +1,6 @@
 /* How far the results of a run can be trusted. */
 #include "kit/kit.h"
-#include "npuscope/report/health.h"
+#include "npuscope/health/health.h"
 
 static bool get_health(struct request *request, struct error *error)
 {

@@ -1,6 +1,6 @@
 /* Step time in the vendor's form. */
 #include "kit/kit.h"
-#include "npuscope/report/communication_export.h"
+#include "npuscope/export/communication_export.h"
 
 static bool export_steps(struct request *request, struct error *error)
 {

@@ -1,7 +1,7 @@
 /* task_graphs.c - a task graph in the parts that a viewer needs. Each route takes the what-ifs. */
 #include "kit/artifact_subject.h"
 #include "npuscope/artifact/task_study.h"
-#include "npuscope/report/findings.h"
+#include "npuscope/findings/findings.h"
 
 /* It lasts as long as the request, because CSV is written after the handler has returned. */
 struct subject {

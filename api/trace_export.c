@@ -1,5 +1,5 @@
 /* A capture, or a window of it, as a Chrome trace. */
-#include "npuscope/report/trace_export.h"
+#include "npuscope/export/trace_export.h"
 
 #include "kit/kit.h"
 #include "npuscope/model/search.h"

@@ -6,10 +6,10 @@
 #include "list_route.h"
 #include "npuscope/analysis/cluster.h"
 #include "npuscope/artifact/op_graph.h"
+#include "npuscope/health/health.h"
 #include "npuscope/model/communication.h"
 #include "npuscope/model/kernel.h"
 #include "npuscope/model/warning.h"
-#include "npuscope/report/health.h"
 
 /* Their rows are parts of replies, but the items of no list. */
 static const struct table *const nested_tables[] = {

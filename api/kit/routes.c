@@ -5,7 +5,7 @@
 
 #include "list_route.h"
 #include "npuscope/api/api.h"
-#include "npuscope/report/analyses.h"
+#include "npuscope/roster/analyses.h"
 #include "openapi.h"
 
 /* These last as long as the process. */

@@ -9,7 +9,7 @@
 #include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
-#include "npuscope/report/compare.h"
+#include "npuscope/compare/compare.h"
 
 extern const struct command check_command;
 

@@ -6,10 +6,10 @@
 #include "npuscope/artifact/artifact.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/stream.h"
+#include "npuscope/compare/digest.h"
 #include "npuscope/model/warning.h"
 #include "npuscope/read/trace.h"
-#include "npuscope/report/analyses.h"
-#include "npuscope/report/digest.h"
+#include "npuscope/roster/analyses.h"
 
 #include "durable.h"
 

@@ -1,7 +1,7 @@
 #include "npuscope/report/artifact_report.h"
 
+#include "npuscope/model/terminal.h"
 #include "npuscope/model/warning.h"
-#include "terminal.h"
 
 enum {
     MAX_TEXT_ARTIFACTS = 20

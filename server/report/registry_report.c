@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "terminal.h"
+#include "npuscope/model/terminal.h"
 
 enum {
     MAX_TERMINAL_ROWS = 5

@@ -1,13 +1,13 @@
 /* The whole of a run as one document: every table as JSON, or the telling rows for a terminal. */
-#include "amount.h"
+#include "npuscope/base/amount.h"
+#include "npuscope/findings/findings.h"
+#include "npuscope/health/health.h"
+#include "npuscope/model/terminal.h"
 #include "npuscope/model/warning.h"
-#include "npuscope/report/analyses.h"
 #include "npuscope/report/artifact_report.h"
-#include "npuscope/report/findings.h"
-#include "npuscope/report/health.h"
 #include "npuscope/report/registry_report.h"
 #include "npuscope/report/report.h"
-#include "terminal.h"
+#include "npuscope/roster/analyses.h"
 
 enum {
     MAX_FINDINGS = 12,

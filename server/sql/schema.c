@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "npuscope/model/table_query.h"
-#include "npuscope/report/analyses.h"
+#include "npuscope/roster/analyses.h"
 #include "npuscope/sql/sql.h"
 
 static const struct sql_table own_tables[] = {

@@ -1,5 +1,5 @@
 /* analysis.h - what an analysis declares about itself. The pipeline, the list routes, SQL,
- * `npuscope analyze` and the health report all follow from that, through report/analyses.h.
+ * `npuscope analyze` and the health report all follow from that, through roster/analyses.h.
  *
  * An analysis keeps its results as tables in the store of the capture or run. It cannot fail:
  * missing data gives empty tables, and a line in the health report that says what to record. */

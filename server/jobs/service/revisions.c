@@ -5,7 +5,7 @@
 
 #include "npuscope/base/clock.h"
 #include "npuscope/base/log.h"
-#include "npuscope/report/digest.h"
+#include "npuscope/compare/digest.h"
 #include "service_private.h"
 #include "watch.h"
 

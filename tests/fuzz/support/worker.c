@@ -4,14 +4,14 @@
 
 #include "npuscope/artifact/task_study.h"
 #include "npuscope/base/file.h"
+#include "npuscope/export/communication_export.h"
+#include "npuscope/export/trace_export.h"
 #include "npuscope/jobs/pipeline.h"
 #include "npuscope/model/args.h"
 #include "npuscope/model/builder.h"
 #include "npuscope/model/timeline.h"
-#include "npuscope/report/communication_export.h"
 #include "npuscope/report/report.h"
 #include "npuscope/report/slice_detail.h"
-#include "npuscope/report/trace_export.h"
 
 enum {
     /* No input is large enough to deserve this much. What passes it spills to a file, and a file

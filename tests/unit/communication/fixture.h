@@ -8,7 +8,7 @@
 #include "npuscope/analysis/communication.h"
 #include "npuscope/analysis/steps.h"
 #include "npuscope/base/json_tree.h"
-#include "npuscope/report/communication_export.h"
+#include "npuscope/export/communication_export.h"
 
 #define FIXTURE_EPOCH_NS INT64_C(1767225600000000000)
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "npuscope/base/random.h"
-#include "npuscope/report/digest.h"
+#include "npuscope/compare/digest.h"
 #include "support/scratch.h"
 
 Test(estimate, noise_follows_the_tables_of_students_t)

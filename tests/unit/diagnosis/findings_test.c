@@ -1,4 +1,4 @@
-#include "npuscope/report/findings.h"
+#include "npuscope/findings/findings.h"
 
 #include <stdio.h>
 

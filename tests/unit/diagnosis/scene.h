@@ -6,7 +6,7 @@
 #include <criterion/criterion.h>
 
 #include "npuscope/model/builder.h"
-#include "npuscope/report/analyses.h"
+#include "npuscope/roster/analyses.h"
 
 #define US INT64_C(1000)
 

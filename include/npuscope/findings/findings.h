@@ -1,0 +1,45 @@
+/* findings.h - the conclusions about a run, as findings_build() leaves them in its store. */
+#ifndef NPUSCOPE_FINDINGS_FINDINGS_H
+#define NPUSCOPE_FINDINGS_FINDINGS_H
+
+#include "npuscope/analysis/settings.h"
+#include "npuscope/base/phrase.h"
+#include "npuscope/model/run.h"
+
+enum severity {
+    SEVERITY_BY_IMPACT, /* Only while a finding is drafted. */
+    SEVERITY_INFO,
+    SEVERITY_LOW,
+    SEVERITY_MEDIUM,
+    SEVERITY_HIGH,
+    SEVERITY_CRITICAL, /* The job does not run to its end. */
+    SEVERITY_COUNT
+};
+
+extern const char *const severity_names[SEVERITY_COUNT];
+
+/* Strings are ids of the run's store; `subject` and `evidence` hold JSON. */
+struct finding_row {
+    int64_t impact_ns;
+    double impact_ratio;
+    uint32_t code;
+    uint32_t title;
+    uint32_t detail;
+    uint32_t action;
+    uint32_t subject;
+    uint32_t evidence;
+    uint8_t severity;
+};
+
+/* The same findings in each language, largest impact first. */
+extern const struct table finding_tables[LANGUAGE_COUNT];
+
+/* The run in one sentence. */
+const char *findings_verdict(const struct run *run, enum language language);
+
+/* The wall-clock time that impacts are a share of. */
+int64_t findings_profiled_ns(const struct run *run);
+
+void findings_build(struct run *run, const struct analysis_settings *settings);
+
+#endif

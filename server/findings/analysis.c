@@ -1,0 +1,16 @@
+/* The conclusions about a run. */
+#include "npuscope/analysis/analysis.h"
+
+#include "npuscope/findings/findings.h"
+
+static const struct result results[] = {
+    {&finding_tables[LANGUAGE_ENGLISH], OF_RUN, "finding", .placement = AT_TOP, .key = "findings"},
+    {0},
+};
+
+const struct analysis findings_analysis = {
+    .name = "findings",
+    .after = {"communication", "idle", "operators", "memory", "registry", "cluster", "artifacts"},
+    .of_run = findings_build,
+    .results = results,
+};

@@ -1,0 +1,337 @@
+/* rank_rules.c - a rank that is slower than its stage, and stages that are unequal. */
+#include <math.h>
+
+#include "affected.h"
+#include "finding_rules.h"
+#include "npuscope/analysis/idle.h"
+#include "npuscope/base/map.h"
+#include "rules.h"
+
+/* One kernel with this much of a rank's excess, and far slower than the rest, is the cause. */
+#define DOMINANT_KERNEL_SHARE 0.6
+#define DOMINANT_KERNEL_FACTOR 1.5
+
+enum {
+    MAX_RANKS_WITH_OWN_STALL = 2
+};
+
+static int64_t impact_of(const struct cluster_rank *rank)
+{
+    return number_add(rank->is_slow_to_compute ? rank->excess_computing_ns : 0,
+                      rank->is_slow_to_launch ? rank->excess_free_ns : 0);
+}
+
+static const struct cluster_blame *find_blame(const struct cluster *cluster, uint32_t capture,
+                                              enum blame_cause cause)
+{
+    for (size_t i = 0; i < cluster->blames.count; i++) {
+        const struct cluster_blame *blame = &cluster->blames.items[i];
+        if (blame->capture == capture && blame->cause == cause) {
+            return blame;
+        }
+    }
+    return NULL;
+}
+
+static void say_kernels(const struct cluster_rules *rules, struct finding *finding,
+                        uint32_t capture)
+{
+    const struct cluster_rank *rank = &rules->cluster.ranks.items[capture];
+    double slowness =
+        (double)rank->excess_computing_ns / (double)number_max(rank->peer_computing_ns, 1);
+    bool is_one_kernel = false;
+    finding->slow_capture = capture;
+    finding_set_duration(finding, "excess", rank->excess_computing_ns);
+    finding_set_percent(finding, "slowness", slowness);
+    finding_say(finding, FINDING_DETAIL,
+                "Its kernels ran for {excess} ({slowness}) longer than those of the other ranks of "
+                "its stage.",
+                "它的 Kernel 比同一 Stage 的其他 Rank 多运行了 {excess}（{slowness}）。");
+    if (rank->kernel_count > 0) {
+        const struct cluster_kernel *kernel = &rules->cluster.kernels.items[rank->first_kernel];
+        is_one_kernel = (double)kernel->excess_ns >=
+                            DOMINANT_KERNEL_SHARE * (double)rank->excess_computing_ns &&
+                        !(kernel->ratio - 1 < DOMINANT_KERNEL_FACTOR * slowness);
+        finding_set_text(finding, "kernel", store_string(rules->cluster.run->store, kernel->name));
+        finding_set_duration(finding, "excess", kernel->excess_ns);
+        finding_say(finding, FINDING_DETAIL, "The largest part, {excess}, is in {kernel}.",
+                    "其中最大的一部分（{excess}）来自 {kernel}。");
+        affected_show_slice(finding, capture, kernel->slice, "The longest {kernel} on {worst}",
+                            "{worst} 上耗时最长的 {kernel}");
+    }
+    if (is_one_kernel) {
+        finding_say(finding, FINDING_ACTION,
+                    "Compare the shapes and launch counts of {kernel} with those of a peer: this "
+                    "rank probably gets more work, such as longer sequences or more tokens for its "
+                    "experts.",
+                    "请对比 {kernel} 在该 Rank 与其他 Rank 上的 shape 和调用次数："
+                    "该 Rank 很可能分到了更多的计算量，例如更长的序列或更多的专家 token。");
+    } else {
+        finding_say(
+            finding, FINDING_ACTION,
+            "Check the device's frequency, temperature and power (npu-smi on Ascend), and whether "
+            "another process uses it. If the rank stays slow on another device, it gets more "
+            "work than its peers.",
+            "请检查该设备的频率、温度和功耗（昇腾上使用 npu-smi），并确认是否有其他进程在使用它。"
+            "若换一张卡后该 Rank 依然偏慢，说明它分到的计算量更多。");
+    }
+}
+
+/* The cause at the end of its chain of blame, else the one that kept it idle longest. */
+static enum idle_cause idle_cause_of(const struct cluster *cluster, uint32_t capture)
+{
+    const struct cluster_blame *blame = find_blame(cluster, capture, BLAME_HOST);
+    struct idle_step total = idle_total(run_capture(cluster->run, capture));
+    struct text named = store_text(cluster->run->store, blame ? blame->idle_cause : 0);
+    enum idle_cause longest = IDLE_UNKNOWN;
+    for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
+        if (text_is(named, idle_cause_names[cause])) {
+            return cause;
+        }
+        longest = total.cause_ns[cause] > total.cause_ns[longest] ? cause : longest;
+    }
+    return longest;
+}
+
+static void say_idle_time(const struct cluster_rules *rules, struct finding *finding,
+                          uint32_t capture)
+{
+    enum idle_cause cause = idle_cause_of(&rules->cluster, capture);
+    rules->findings->claims[capture] |= CLAIM_IDLE;
+    json_write_string(&finding->subject, "idle_cause", idle_cause_names[cause]);
+    finding_set_duration(finding, "excess", rules->cluster.ranks.items[capture].excess_free_ns);
+    finding_say(finding, FINDING_DETAIL,
+                "Its device sat idle for {excess} longer than the others of its stage.",
+                "它的设备比同一 Stage 的其他 Rank 多空闲了 {excess}。");
+    idle_rules_explain(finding, capture, cause);
+}
+
+/* The group in which others waited for the rank longest. */
+static const struct cluster_group *most_delayed_group(const struct cluster *cluster,
+                                                      uint32_t capture)
+{
+    const struct cluster_rank *rank = &cluster->ranks.items[capture];
+    int64_t *delays_ns = bulk_new(cluster->groups.count, sizeof *delays_ns);
+    uint32_t most = 0;
+    for (size_t i = rank->first_member; i < rank->first_member + rank->member_count; i++) {
+        const struct cluster_member *member = &cluster->members.items[i];
+        const struct cluster_collective *collective =
+            &cluster->collectives.items[member->collective];
+        if (member->is_late) {
+            int64_t *delay_ns = &delays_ns[collective->group];
+            *delay_ns = number_add(*delay_ns, collective->longest_wait_ns);
+            most = *delay_ns > delays_ns[most] ? collective->group : most;
+        }
+    }
+    bulk_free(delays_ns);
+    return &cluster->groups.items[most];
+}
+
+static void say_victims(const struct cluster_rules *rules, struct finding *finding,
+                        const struct cluster_blame *blame)
+{
+    const struct cluster *cluster = &rules->cluster;
+    const struct cluster_collective *end = &cluster->collectives.items[blame->chain];
+    while (cluster_chain_next(cluster, end)) {
+        end = cluster_chain_next(cluster, end);
+    }
+    finding_set_duration(finding, "waiting", blame->wait_ns);
+    finding_set_integer(finding, "count", blame->collectives);
+    finding_say(
+        finding, FINDING_DETAIL,
+        "Summed over the other ranks, {waiting} of waiting in {count} collectives leads back "
+        "to it.",
+        "其他 Rank 在 {count} 次通信中累计等待的 {waiting} 都可追溯到它。");
+    rules_show_collective(rules, finding, end);
+    struct most_waiting most =
+        rules_most_waiting(rules, most_delayed_group(cluster, blame->capture));
+    if (most.capture != NO_INDEX && most.capture != blame->capture && most.is_for_arrivals) {
+        affected_set_worst(finding, most.capture);
+        finding_set_percent(finding, "share", most.wait_ratio);
+        finding_say(
+            finding, FINDING_DETAIL,
+            "{worst} waits for {share} of its time in a group they share, but is only a victim.",
+            "{worst} 在两者共同的通信域中有 {share} 的时间在等待，但它只是受害者。");
+    }
+    const struct cluster_member *late = &cluster->members.items[end->late_member];
+    finding_set_duration(finding, "lateness", end->longest_wait_ns);
+    rules_show_member(finding, late, "{worst} arrives {lateness} late",
+                      "{worst} 晚到了 {lateness}");
+}
+
+static void report_rank(const struct cluster_rules *rules, uint32_t capture)
+{
+    const struct cluster *cluster = &rules->cluster;
+    const struct cluster_rank *rank = &cluster->ranks.items[capture];
+    bool is_computing =
+        rank->is_slow_to_compute &&
+        !(rank->is_slow_to_launch && rank->excess_free_ns > rank->excess_computing_ns);
+    enum blame_cause cause = is_computing ? BLAME_COMPUTING : BLAME_HOST;
+    struct finding *finding = finding_add(rules->findings, "slow_rank", impact_of(rank));
+    finding->explains_communication = true;
+    if (rules->stalled_ns > 0) {
+        finding->severity =
+            SEVERITY_MEDIUM; /* Beside a stall, any share of the time looks small. */
+    }
+    json_write_index(&finding->subject, "rank", rank->rank);
+    json_write_string(&finding->subject, "capture",
+                      store_string(cluster->run->store, cluster->run->captures.items[capture].id));
+    json_write_string(&finding->subject, "cause", blame_cause_names[cause]);
+    affected_set_worst(finding, capture);
+    if (is_computing) {
+        finding_say(finding, FINDING_TITLE, "{worst} computes more slowly and holds the others up",
+                    "{worst} 计算偏慢，拖慢了其他 Rank");
+    } else {
+        finding_say(finding, FINDING_TITLE, "{worst} waits for its host and holds the others up",
+                    "{worst} 在等待 Host，拖慢了其他 Rank");
+    }
+    if (rank->is_slow_to_compute) {
+        say_kernels(rules, finding, capture);
+    }
+    if (rank->is_slow_to_launch) {
+        say_idle_time(rules, finding, capture);
+    }
+    if (rank->straggler_votes > 0) {
+        finding_set_integer(finding, "votes", rank->straggler_votes);
+        finding_say(finding, FINDING_DETAIL,
+                    "Collectives to which it came later than chance explains: {votes}.",
+                    "它在 {votes} 次集合通信中显著晚于其他 Rank 到达。");
+    }
+    const struct cluster_blame *blame = find_blame(cluster, capture, cause);
+    if (blame) {
+        say_victims(rules, finding, blame);
+    }
+    struct evidence steps = evidence_of(EVIDENCE_STEP, NO_INDEX);
+    finding_add_evidence(finding, &steps, "The step times of all ranks", "各 Rank 的 Step 耗时");
+}
+
+/* A stall that strikes rank after rank, as garbage collection does, is the program's and no rank's.
+ * The rules for idle time make one finding of it. */
+static void drop_shared_stalls(const struct cluster *cluster, candidate_list *slow)
+{
+    size_t counts[IDLE_CAUSE_COUNT + 1] = {0};
+    uint8_t *causes = bulk_new(slow->count, sizeof *causes);
+    for (size_t i = 0; i < slow->count; i++) {
+        uint32_t capture = slow->items[i].row;
+        causes[i] = cluster->ranks.items[capture].is_slow_to_compute
+                        ? IDLE_CAUSE_COUNT
+                        : idle_cause_of(cluster, capture);
+        counts[causes[i]]++;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < slow->count; i++) {
+        if (causes[i] >= IDLE_UNKNOWN || causes[i] == IDLE_HOST ||
+            counts[causes[i]] <= MAX_RANKS_WITH_OWN_STALL) {
+            slow->items[kept++] = slow->items[i];
+        }
+    }
+    slow->count = kept;
+    bulk_free(causes);
+}
+
+void rule_slow_rank(struct cluster_rules *rules)
+{
+    const struct cluster *cluster = &rules->cluster;
+    candidate_list slow = {0};
+    for (uint32_t i = 0; i < cluster->ranks.count; i++) {
+        const struct cluster_rank *rank = &cluster->ranks.items[i];
+        if (!rules_is_costly(rules, impact_of(rank))) {
+            continue;
+        }
+        /* Of the windows of one rank, the worst speaks for all. */
+        struct candidate *last = slow.count > 0 ? array_last(&slow) : NULL;
+        if (!last || rank->rank == NO_INDEX || cluster->ranks.items[last->row].rank != rank->rank) {
+            array_add(&slow, (struct candidate){impact_of(rank), i});
+        } else if (impact_of(rank) > last->weight) {
+            *last = (struct candidate){impact_of(rank), i};
+        }
+    }
+    drop_shared_stalls(cluster, &slow);
+    for (size_t i = 0, count = rules_rank_candidates(&slow); i < count; i++) {
+        report_rank(rules, slow.items[i].row);
+    }
+    array_free(&slow);
+}
+
+/* What a stage computes in a step, leaving out what only its slow ranks do. */
+struct stage_load {
+    uint32_t stage;
+    uint32_t capture;
+    double computing_ns;
+    double steps;
+};
+
+static double load_per_step(const struct stage_load *load)
+{
+    return load->computing_ns / load->steps;
+}
+
+static void report_stages(const struct cluster_rules *rules, const struct stage_load *heaviest,
+                          const struct stage_load *lightest, int64_t impact_ns)
+{
+    struct finding *finding = finding_add(rules->findings, "stage_imbalance", impact_ns);
+    finding->explains_communication = true;
+    json_write_index(&finding->subject, "stage", heaviest->stage);
+    finding_set_integer(finding, "heavy", heaviest->stage);
+    finding_set_integer(finding, "light", lightest->stage);
+    finding_set_duration(finding, "heavy_time", (int64_t)load_per_step(heaviest));
+    finding_set_duration(finding, "light_time", (int64_t)load_per_step(lightest));
+    finding_say(finding, FINDING_TITLE,
+                "Pipeline stage {heavy} has more to compute than the others",
+                "流水线 Stage {heavy} 的计算量大于其他 Stage");
+    finding_say(finding, FINDING_DETAIL,
+                "It computes for {heavy_time} a step and stage {light} for {light_time}, so the "
+                "lighter stages wait for it. This comes from how the model is split, not from any "
+                "one rank.",
+                "它每个 Step 计算 {heavy_time}，而 Stage {light} 只需 {light_time}，"
+                "因此较轻的 Stage 都在等待它。这源于模型的切分方式，与单个 Rank 无关。");
+    finding_say(finding, FINDING_ACTION,
+                "Give stage {heavy} fewer layers. The first stage also holds the embedding and the "
+                "last the output layer and the loss, so count those as layers.",
+                "请减少 Stage {heavy} 的层数。首个 Stage 还包含 Embedding，"
+                "最后一个 Stage 还包含输出层和 loss，切分时应把它们也折算成层数。");
+    struct evidence steps = evidence_of(EVIDENCE_STEP, NO_INDEX);
+    finding_add_evidence(finding, &steps, "The step times of all ranks", "各 Rank 的 Step 耗时");
+    affected_set_worst(finding, heaviest->capture);
+    affected_show_table(finding, heaviest->capture, EVIDENCE_OPERATORS);
+}
+
+void rule_stage_imbalance(struct cluster_rules *rules)
+{
+    struct stage_load *loads = bulk_new(rules->cluster.ranks.count, sizeof *loads);
+    size_t count = 0;
+    struct map places = {0};
+    for (uint32_t i = 0; !rules->is_hung && i < rules->cluster.ranks.count; i++) {
+        const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
+        if (rank->stage == NO_INDEX || rank->computing_ns <= 0) {
+            continue;
+        }
+        uint32_t place = map_get_or_put(&places, rank->stage, (uint32_t)count);
+        if (place == count) {
+            loads[count++] = (struct stage_load){rank->stage, i};
+        }
+        loads[place].computing_ns +=
+            (double)(rank->computing_ns - number_max(rank->excess_computing_ns, 0));
+        loads[place].steps += rank->steps;
+    }
+    const struct stage_load *heaviest = loads;
+    const struct stage_load *lightest = loads;
+    double mean_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct stage_load *load = &loads[i];
+        heaviest = load_per_step(load) > load_per_step(heaviest) ? load : heaviest;
+        lightest = load_per_step(load) < load_per_step(lightest) ? load : lightest;
+        mean_ns += load_per_step(load) / (double)count;
+    }
+    if (count > 1 && load_per_step(heaviest) - load_per_step(lightest) >
+                         rules->findings->settings->uneven_rank_ratio * mean_ns) {
+        double steps = rules->cluster.ranks.items[heaviest->capture].steps;
+        int64_t impact_ns =
+            (int64_t)fmin((load_per_step(heaviest) - mean_ns) * steps, (double)MAX_TIME_NS);
+        if (rules_is_costly(rules, impact_ns)) {
+            report_stages(rules, heaviest, lightest, impact_ns);
+        }
+    }
+    map_free(&places);
+    bulk_free(loads);
+}

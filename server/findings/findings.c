@@ -1,0 +1,163 @@
+/* Runs every set of rules over a run, and sums up what they found in one sentence. */
+#include <math.h>
+
+#include "finding_rules.h"
+#include "finding_text.h"
+#include "npuscope/model/step.h"
+
+struct verdict {
+    int64_t profiled_ns;
+    uint32_t sentences[LANGUAGE_COUNT];
+};
+
+static const struct table verdict_table = {"verdict", sizeof(struct verdict)};
+
+struct pace {
+    int64_t wall_ns;
+    double all_steps_ns; /* This and the next two are sums over all devices. */
+    double computing_ns;
+    int64_t steps;
+    bool has_numbers;
+};
+
+/* The profiled time is that of the device whose steps take longest: the job is no faster. A step's
+ * length is the mean over all devices, as on the overview. */
+static struct pace pace_of(const struct run *run)
+{
+    size_t count;
+    const struct run_step *rows = store_rows(run->store, &run_step_table, &count);
+    struct pace pace = {0};
+    int64_t device_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct step *step = &rows[i].step;
+        bool continues = i > 0 && rows[i].capture == rows[i - 1].capture &&
+                         step->device == rows[i - 1].step.device;
+        device_ns = number_add(continues ? device_ns : 0, step->wall_ns);
+        pace.wall_ns = number_max(pace.wall_ns, device_ns);
+        pace.all_steps_ns += (double)step->wall_ns;
+        pace.computing_ns += (double)number_max(step->computing_ns, 0);
+        pace.steps += step->wall_ns > 0;
+        pace.has_numbers |= step->step != NO_INDEX && step->wall_ns > 0;
+    }
+    return pace;
+}
+
+/* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
+static int64_t lead_ns(const struct finding *finding)
+{
+    return strcmp(finding->code, "unexplained_idle") == 0 ? -1 : finding->impact_ns;
+}
+
+/* A job that cannot finish comes before any that is slow, and a mere note never leads. */
+static struct finding *leading_finding(const struct findings *findings)
+{
+    struct finding *leading = NULL;
+    for (size_t i = 0; i < findings->drafts.count; i++) {
+        struct finding *finding = findings->drafts.items[i];
+        if (finding->severity == SEVERITY_CRITICAL) {
+            return finding;
+        }
+        bool matters = finding->severity >= SEVERITY_MEDIUM ||
+                       findings_is_worthwhile(findings, finding->impact_ns);
+        if (matters && (!leading || lead_ns(finding) > lead_ns(leading))) {
+            leading = finding;
+        }
+    }
+    return leading;
+}
+
+static struct phrase verdict_phrase(const struct findings *findings, const struct finding *leading,
+                                    struct pace pace)
+{
+    if (leading && (leading->severity == SEVERITY_CRITICAL || pace.wall_ns == 0 ||
+                    !findings_is_worthwhile(findings, leading->impact_ns))) {
+        return (struct phrase){{".", "。"}};
+    }
+    if (leading) {
+        return (struct phrase){{"; fixing that could save up to {share} of the profiled {wall}.",
+                                "；解决后最多可节省 {share} 的时间（采集时长 {wall}）。"}};
+    }
+    if (pace.wall_ns == 0) {
+        return (struct phrase){
+            {"This run has no step times to judge.", "本次运行没有可供判断的迭代耗时数据。"}};
+    }
+    if (!pace.has_numbers) {
+        return (struct phrase){
+            {"No cause of lost time stands out: the device computes for {computing} of {wall}.",
+             "未发现明显的耗时原因：在 {wall} 中，计算占 {computing}。"}};
+    }
+    return (struct phrase){
+        {"No cause of lost time stands out: a step takes {step}, of which {computing} is "
+         "computing.",
+         "未发现明显的耗时原因：每个迭代耗时 {step}，其中计算占 {computing}。"}};
+}
+
+static void store_verdict(struct findings *findings, struct pace pace)
+{
+    const struct finding *leading = leading_finding(findings);
+    struct finding values = {.owner = findings};
+    double wall_ns = (double)number_max(pace.wall_ns, 1);
+    int64_t saved_ns = leading ? number_min(leading->impact_ns, pace.wall_ns) : 0;
+    finding_set_duration(&values, "wall", pace.wall_ns);
+    finding_set_duration(&values, "step",
+                         (int64_t)(pace.all_steps_ns / fmax((double)pace.steps, 1)));
+    finding_set_percent(&values, "computing", pace.computing_ns / fmax(pace.all_steps_ns, 1));
+    finding_set_percent(&values, "share", (double)saved_ns / wall_ns);
+
+    struct phrase phrase = verdict_phrase(findings, leading, pace);
+    struct verdict verdict = {pace.wall_ns};
+    for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
+        struct buffer sentence = {0};
+        if (leading) {
+            buffer_add_text(&sentence, buffer_text(&leading->parts[FINDING_TITLE][language]));
+        }
+        finding_expand(&values, language, phrase.in[language], &sentence);
+        verdict.sentences[language] = store_intern(findings->run->store, buffer_text(&sentence));
+        buffer_free(&sentence);
+    }
+    array_free(&values.values);
+    store_append(findings->run->store, &verdict_table, &verdict);
+}
+
+void findings_build(struct run *run, const struct analysis_settings *settings)
+{
+    struct pace pace = pace_of(run);
+    struct findings findings = {.run = run, .settings = settings, .profiled_ns = pace.wall_ns};
+    findings.claims = arena_new(&findings.arena, run->captures.count + 1, 1);
+    cluster_rules_apply(&findings);
+    for (size_t i = 0; i < findings.drafts.count; i++) {
+        const struct finding *fault = findings.drafts.items[i];
+        if (fault->explains_communication) {
+            findings.faults_ns = number_add(findings.faults_ns, fault->impact_ns);
+        }
+    }
+    idle_rules_apply(&findings);
+    computing_rules_apply(&findings);
+    memory_rule_apply(&findings);
+    unfinished_rule_apply(&findings);
+    transfer_rules_apply(&findings);
+    overlap_rule_apply(&findings);
+    kernel_rules_apply(&findings);
+    task_graph_rules_apply(&findings);
+    op_graph_rules_apply(&findings);
+    store_verdict(&findings, pace);
+    findings_publish(&findings);
+    arena_free(&findings.arena);
+}
+
+static struct verdict verdict_of(const struct run *run)
+{
+    size_t count;
+    const struct verdict *verdict = store_rows(run->store, &verdict_table, &count);
+    return count ? *verdict : (struct verdict){0};
+}
+
+const char *findings_verdict(const struct run *run, enum language language)
+{
+    return store_string(run->store, verdict_of(run).sentences[language]);
+}
+
+int64_t findings_profiled_ns(const struct run *run)
+{
+    return verdict_of(run).profiled_ns;
+}
