@@ -26,7 +26,7 @@ include_directories(include)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library icu-i18n jansson libarchive libcurl libelf libisal libmicrohttpd libsodium libxxhash libzstd sqlite3)
+foreach(library icu-i18n jansson libarchive libcurl libelf libisal libmicrohttpd libsodium libunarr libxxhash libzstd sqlite3)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -50,7 +50,7 @@ add_layer(report server/report)
 add_layer(sql server/sql)
 add_layer(demo server/demo)
 add_layer(catalog server/catalog PkgConfig::libsodium)
-add_layer(jobs server/jobs PkgConfig::libarchive)
+add_layer(jobs server/jobs PkgConfig::libarchive PkgConfig::libunarr)
 add_layer(http server/http PkgConfig::libmicrohttpd)
 add_layer(api api PkgConfig::jansson)
 

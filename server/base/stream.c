@@ -21,6 +21,8 @@ enum {
     FOLLOW_PAUSE_US = 2000
 };
 
+#define ZSTD_MAGIC "\x28\xB5\x2F\xFD"
+
 struct stream {
     int descriptor;
     uint64_t file_offset;
@@ -173,7 +175,7 @@ static size_t read_zstd(struct stream *stream, char *data, size_t size)
 static bool is_zstd(const unsigned char *magic)
 {
     bool skippable = (magic[0] & 0xF0) == 0x50 && memcmp(magic + 1, "\x2A\x4D\x18", 3) == 0;
-    return skippable || memcmp(magic, "\x28\xB5\x2F\xFD", MAGIC_BYTES) == 0;
+    return skippable || memcmp(magic, ZSTD_MAGIC, MAGIC_BYTES) == 0;
 }
 
 bool stream_open(const char *path, struct stream **stream, struct error *error)
@@ -196,6 +198,12 @@ bool stream_open(const char *path, struct stream **stream, struct error *error)
             opened->zstd = ZSTD_createDCtx();
             if (!opened->zstd) {
                 memory_exhausted();
+            }
+            /* For `zstd --long`. Not after a skippable frame, as in a spool: the server reads
+             * those. */
+            if (memcmp(opened->input, ZSTD_MAGIC, MAGIC_BYTES) == 0) {
+                ZSTD_DCtx_setParameter(opened->zstd, ZSTD_d_windowLogMax,
+                                       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
             }
         }
     }

@@ -48,7 +48,8 @@ function numbers(...fields) {
 
 /**
  * Stored entries: {name, content, flags (1 encrypted, 0x800 UTF-8), mode (made on Unix), crc, aliases
- * (further names, of the same length, that the directory gives to the same bytes)}.
+ * (further names, of the same length, that the directory gives to the same bytes)}. With `method` and
+ * `packed`, those bytes stand for the content.
  */
 export function zip(entries) {
   const files = [];
@@ -56,11 +57,18 @@ export function zip(entries) {
   let offset = 0;
   for (const entry of entries) {
     const [name, data] = [toBytes(entry.name), toBytes(entry.content)];
+    const packed = entry.packed ?? data;
     const shared = Buffer.concat([
-      numbers([2, 20], [2, entry.flags ?? 0], [2, 0], [4, 0x210000], [4, entry.crc ?? crc32(data)]),
-      numbers([4, data.length], [4, data.length], [2, name.length], [2, 0]),
+      numbers(
+        [2, 20],
+        [2, entry.flags ?? 0],
+        [2, entry.method ?? 0],
+        [4, 0x210000],
+        [4, entry.crc ?? crc32(data)],
+      ),
+      numbers([4, packed.length], [4, data.length], [2, name.length], [2, 0]),
     ]);
-    files.push(Buffer.concat([toBytes("PK\x03\x04"), shared, name, data]));
+    files.push(Buffer.concat([toBytes("PK\x03\x04"), shared, name, packed]));
     for (const listed of [name, ...(entry.aliases ?? []).map(toBytes)]) {
       const madeBy = numbers([2, entry.mode ? 0x314 : 20]);
       const place = numbers([6, 0], [2, 0], [2, entry.mode ?? 0], [4, offset]);

@@ -3,11 +3,14 @@
 #include <sys/stat.h>
 
 #include "npuscope/base/file.h"
+#include "npuscope/base/intern.h"
+#include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
 #include "search.h"
 #include "target.h"
 
 enum {
+    MAX_LFS_POINTER_BYTES = 1024, /* By its specification. */
     MAX_FILES_NAMED = 3
 };
 
@@ -163,8 +166,43 @@ static const struct recogniser *recognise(const struct listing *folder)
     return recogniser;
 }
 
+static bool is_lfs_pointer(const struct search *search, const struct listed_file *file)
+{
+    static const char start[] = "version https://git-lfs.github.com/spec/";
+    if (file->size_bytes > MAX_LFS_POINTER_BYTES) {
+        return false;
+    }
+    char head[sizeof start - 1];
+    char *path = path_join(search->input.root, file->path);
+    size_t size = stream_peek_file(path, head, sizeof head);
+    free(path);
+    return text_is((struct text){head, size}, start);
+}
+
+/* A pointer has the name of the file that it stands for, so it must go before names are judged. */
+static void take_out_lfs_pointers(struct search *search, struct listing *folder)
+{
+    struct store *notes = search->discovery->store;
+    size_t kept = 0;
+    for (size_t i = 0; i < folder->file_count; i++) {
+        const struct listed_file *file = &folder->files[i];
+        if (is_lfs_pointer(search, file)) {
+            input_file_add(notes, file->path, FILE_LFS_POINTER, USE_IGNORED);
+            warning_add(notes, WARNING_LFS_POINTER, 1, file->path, NO_VALUE, "The file is %s.",
+                        file_kinds[FILE_LFS_POINTER].description);
+        } else {
+            folder->files[kept++] = *file;
+        }
+    }
+    folder->file_count = kept;
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        take_out_lfs_pointers(search, &folder->folders[i]);
+    }
+}
+
 static void search_listing(struct search *search, struct listing *listing)
 {
+    take_out_lfs_pointers(search, listing);
     search_for_artifacts(search, listing);
     recognise(listing)->take(search, listing);
 }
@@ -218,6 +256,35 @@ static bool charge_upload(struct target *target, const char *root, struct error 
     return listed;
 }
 
+static void add_folders_of(struct intern_pool *folders, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        intern(folders, (struct text){path, (size_t)(slash - path)});
+    }
+}
+
+/* Those that have given something, or will. One that is empty, or holds no profile, does not stand
+ * for the archive beside it. */
+static void list_fruitful_folders(const struct search *search, struct intern_pool *folders)
+{
+    const struct discovery *discovery = search->discovery;
+    for (size_t i = 0; i < discovery->files.count; i++) {
+        add_folders_of(folders, discovery->paths.items + discovery->files.items[i]);
+    }
+    for (size_t i = 0; i < search->archives.count; i++) {
+        add_folders_of(folders, search->archives.items[i]);
+    }
+}
+
+static bool is_unpacked_beside(const struct intern_pool *folders, const char *archive)
+{
+    const char *name = path_name(archive);
+    const char *end = strstr(name, ".tar");
+    end = end ? end : strrchr(name, '.');
+    return end && end > name &&
+           intern_find(folders, (struct text){archive, (size_t)(end - archive)}) != NO_INDEX;
+}
+
 static bool search_archives(struct search *search, const char *expanded,
                             struct unpack_limits limits, struct error *error)
 {
@@ -227,9 +294,19 @@ static bool search_archives(struct search *search, const char *expanded,
     search->input.root = expanded;
     search->is_nested = true;
     bool searched = search->archives.count == 0 || charge_upload(&target, root, error);
-    for (size_t i = 0; searched && i < search->archives.count; i++) {
-        searched = search_archive(search, &target, root, search->archives.items[i], error);
+    struct intern_pool folders = {0};
+    if (search->archives.count > 0) {
+        list_fruitful_folders(search, &folders);
     }
+    for (size_t i = 0; searched && i < search->archives.count; i++) {
+        const char *archive = search->archives.items[i];
+        if (is_unpacked_beside(&folders, archive)) {
+            input_file_add(search->discovery->store, archive, FILE_ARCHIVE, USE_SUPERSEDED);
+        } else {
+            searched = search_archive(search, &target, root, archive, error);
+        }
+    }
+    intern_free(&folders);
     target_free(&target);
     return searched;
 }

@@ -17,7 +17,6 @@ struct loose_folder {
     const struct listing *listing;
     struct loose_file *files;
     struct intern_pool captures;
-    struct intern_pool subfolders;
     bool is_msprof_output;
     size_t framework_databases;
     int64_t vendor_capture; /* The one with a name of the vendor's; -1 if there are several. */
@@ -35,14 +34,6 @@ static bool is_zip_by_design(const char *name)
         }
     }
     return false;
-}
-
-static bool is_unpacked_beside(const struct loose_folder *folder, const char *name)
-{
-    const char *end = strstr(name, ".tar");
-    end = end ? end : strrchr(name, '.');
-    return end && end > name &&
-           intern_find(&folder->subfolders, (struct text){name, (size_t)(end - name)}) != NO_INDEX;
 }
 
 static enum file_kind recognise_loose(const struct search *search, const char *file)
@@ -136,9 +127,7 @@ static void note_others(struct search *search, const struct loose_folder *folder
         bool is_detail = file_kind_is_detail(file->kind);
         enum file_use use =
             is_detail && intern_count(&folder->captures) > 1 ? USE_AMBIGUOUS : USE_IGNORED;
-        if (file->kind == FILE_ARCHIVE && is_unpacked_beside(folder, path_name(path))) {
-            input_file_add(search->discovery->store, path, file->kind, USE_SUPERSEDED);
-        } else if (file->kind == FILE_ARCHIVE && !search->is_nested) {
+        if (file->kind == FILE_ARCHIVE && !search->is_nested) {
             array_add(&search->archives, path);
         } else if (file->capture == 0 && !(is_detail && took_details)) {
             input_file_add(search->discovery->store, path, file->kind, use);
@@ -156,9 +145,6 @@ void loose_search(struct search *search, const struct listing *listing)
                             listing_has_file(listing, "msprof_*.json") &&
                             listing_has_file(listing, "*_2[0-9][0-9][0-9]*.csv"),
     };
-    for (size_t i = 0; i < listing->folder_count && listing->file_count > 0; i++) {
-        intern(&folder.subfolders, text_of(path_name(listing->folders[i].path)));
-    }
     for (size_t i = 0; i < listing->file_count; i++) {
         folder.framework_databases += is_framework_database(path_name(listing->files[i].path));
     }
@@ -171,5 +157,4 @@ void loose_search(struct search *search, const struct listing *listing)
     note_others(search, &folder, add_captures(search, &folder));
     bulk_free(folder.files);
     intern_free(&folder.captures);
-    intern_free(&folder.subfolders);
 }

@@ -9,6 +9,7 @@
 #include <locale.h>
 #include <unistd.h>
 
+#include "deflate64.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/progress.h"
 #include "npuscope/base/stream.h"
@@ -35,9 +36,11 @@ enum packing {
 
 struct unpacker {
     struct target *target;
+    const char *source;
     const char *name;
     const char *prefix;
     struct archive *archive;
+    struct deflate64 *deflate64; /* NULL until an entry needs it. */
     struct stream *stream;
     char *block;
     int64_t streamed_bytes;
@@ -97,8 +100,9 @@ static la_ssize_t read_block(struct archive *archive, void *context, const void 
 }
 
 /* Formats and filters are named one by one: "all" would start other programs. */
-static int open_archive(struct unpacker *unpacker, const char *source)
+static int open_archive(struct unpacker *unpacker)
 {
+    const char *source = unpacker->source;
     struct archive *archive = unpacker->archive;
     enum packing packing = packing_of(source);
     if (packing == PACKING_ZIP) {
@@ -141,6 +145,14 @@ static void note_cut(struct unpacker *unpacker)
               "it ends early; pack or copy it again");
 }
 
+static void note_corruption(struct unpacker *unpacker, const char *file, const char *cause)
+{
+    char *why = memory_format("%.*s; pack or copy it again", (int)strcspn(cause, "\n"), cause);
+    note_loss(unpacker, WARNING_DAMAGED_FILE, file,
+              "The archive is damaged, so files may be missing or wrong", why);
+    free(why);
+}
+
 static void note_damage(struct unpacker *unpacker, const char *file)
 {
     const char *cause = archive_error_string(unpacker->archive);
@@ -151,11 +163,8 @@ static void note_damage(struct unpacker *unpacker, const char *file)
         note_cut(unpacker);
         return;
     }
-    cause = end == STREAM_CORRUPT ? "its compressed data is corrupt" : cause;
-    char *why = memory_format("%.*s; pack or copy it again", (int)strcspn(cause, "\n"), cause);
-    note_loss(unpacker, WARNING_DAMAGED_FILE, file,
-              "The archive is damaged, so files may be missing or wrong", why);
-    free(why);
+    note_corruption(unpacker, file,
+                    end == STREAM_CORRUPT ? "its compressed data is corrupt" : cause);
 }
 
 static bool write_hole(struct target *target, int64_t size, struct error *error)
@@ -169,6 +178,46 @@ static bool write_hole(struct target *target, int64_t size, struct error *error)
     return true;
 }
 
+static bool write_deflate64(struct unpacker *unpacker, struct archive_entry *entry,
+                            const char *path, struct error *error)
+{
+    if (!unpacker->deflate64) {
+        unpacker->deflate64 = deflate64_open(unpacker->source);
+    }
+    int64_t left_bytes = archive_entry_size(entry);
+    if (!deflate64_find(unpacker->deflate64, archive_entry_pathname(entry), left_bytes)) {
+        return skip_entry(unpacker, path,
+                          "it is packed with Deflate64, which is read only from a whole zip with "
+                          "no other compression around it; pack it as a tar");
+    }
+    char *block = memory_new(BLOCK_BYTES, 1);
+    bool written = target_open_file(unpacker->target, path, error);
+    while (written && left_bytes > 0) {
+        size_t size = (size_t)number_min(left_bytes, BLOCK_BYTES);
+        if (!deflate64_read(unpacker->deflate64, block, size)) {
+            note_corruption(unpacker, path, "its compressed data is corrupt");
+            break;
+        }
+        written = target_write(unpacker->target, block, size, error);
+        left_bytes -= (int64_t)size;
+    }
+    free(block);
+    return written && target_close_file(unpacker->target, error);
+}
+
+/* For a zip's entry in a compression that libarchive lacks, which only its message tells. */
+static bool write_foreign(struct unpacker *unpacker, struct archive_entry *entry, const char *path,
+                          const char *message, struct error *error)
+{
+    if (strstr(message, "deflation-64")) {
+        return write_deflate64(unpacker, entry, path, error);
+    }
+    char *why = memory_format("%s; pack it as a tar, or as a zip with Deflate", message);
+    skip_entry(unpacker, path, why);
+    free(why);
+    return true;
+}
+
 /* What comes before a fault is kept. `*status` tells whether the archive can go on. */
 static bool write_data(struct unpacker *unpacker, struct archive_entry *entry, const char *path,
                        int *status, struct error *error)
@@ -178,8 +227,17 @@ static bool write_data(struct unpacker *unpacker, struct archive_entry *entry, c
     size_t size;
     la_int64_t offset;
     int64_t written = 0;
-    while ((*status = archive_read_data_block(unpacker->archive, &data, &size, &offset)) ==
-           ARCHIVE_OK) {
+    *status = archive_read_data_block(unpacker->archive, &data, &size, &offset);
+    const char *message =
+        *status == ARCHIVE_FAILED ? archive_error_string(unpacker->archive) : NULL;
+    if (text_starts_with(text_of(message), "Unsupported ZIP compression")) {
+        return write_foreign(unpacker, entry, path, message, error);
+    }
+    if (!target_open_file(target, path, error)) {
+        return false;
+    }
+    for (; *status == ARCHIVE_OK;
+         *status = archive_read_data_block(unpacker->archive, &data, &size, &offset)) {
         if (!write_hole(target, offset - written, error) ||
             !target_write(target, data, size, error)) {
             return false;
@@ -241,8 +299,7 @@ static bool write_entry(struct unpacker *unpacker, struct archive_entry *entry, 
     if (archive_entry_is_encrypted(entry)) {
         return skip_entry(unpacker, path, "it is encrypted; pack it without a password");
     }
-    return target_open_file(unpacker->target, path, error) &&
-           write_data(unpacker, entry, path, status, error);
+    return write_data(unpacker, entry, path, status, error);
 }
 
 static struct text name_of(const struct unpacker *unpacker, struct archive_entry *entry)
@@ -309,9 +366,9 @@ static void check_end(struct unpacker *unpacker)
     }
 }
 
-static bool take_entries(struct unpacker *unpacker, const char *source, struct error *error)
+static bool take_entries(struct unpacker *unpacker, struct error *error)
 {
-    int status = open_archive(unpacker, source);
+    int status = open_archive(unpacker);
     struct archive_entry *entry;
     while (status >= ARCHIVE_WARN &&
            (status = archive_read_next_header(unpacker->archive, &entry)) != ARCHIVE_EOF) {
@@ -345,7 +402,7 @@ static bool take_entries(struct unpacker *unpacker, const char *source, struct e
 bool target_unpack(struct target *target, const char *source, const char *name, const char *prefix,
                    struct error *error)
 {
-    struct unpacker unpacker = {.target = target, .name = name, .prefix = prefix};
+    struct unpacker unpacker = {.target = target, .source = source, .name = name, .prefix = prefix};
     if (!stream_open(source, &unpacker.stream, error)) {
         return false;
     }
@@ -358,7 +415,7 @@ bool target_unpack(struct target *target, const char *source, const char *name, 
         memory_exhausted();
     }
     int64_t files_before = target->files;
-    bool unpacked = take_entries(&unpacker, source, error) &&
+    bool unpacked = take_entries(&unpacker, error) &&
                     (!unpacker.is_overlong || unpack_fail_too_large(target->limits, error));
     if (unpacked && target->files == files_before) {
         unpacked = unpacker.first_loss.code[0]
@@ -368,6 +425,7 @@ bool target_unpack(struct target *target, const char *source, const char *name, 
                               "the archive holds no files; check the folder that was packed");
     }
     archive_read_free(unpacker.archive);
+    deflate64_close(unpacker.deflate64);
     free(unpacker.block);
     stream_close(unpacker.stream);
     uselocale(previous);
