@@ -219,6 +219,7 @@ void derived_link(struct linking *linking)
     derive_by_key(linking, sources);
     derive_operator_links(linking, sources);
     derive_backward_links(linking, sources);
+    launches_fill_kernels(linking, sources->operators);
     array_free(&sources->calls);
     array_free(&sources->gpu_calls);
     array_free(&sources->enqueues);

@@ -42,4 +42,7 @@ void recorded_link(struct linking *linking);
 void derived_gather(void *context); /* After builder_order(). */
 void derived_link(struct linking *linking);
 
+/* Once all links are there. `operators` covers OPERATOR_ROLES by thread. */
+void launches_fill_kernels(const struct linking *linking, struct cover *operators);
+
 #endif

@@ -59,7 +59,8 @@ static uint32_t find_by_key(const struct binder *binder, const struct flow_event
     const struct capture *capture = binder->linking->capture;
     uint32_t stack[MAX_KEY_DEPTH];
     for (size_t checked = 0, depth = 1; depth <= MAX_KEY_DEPTH; depth *= 8) {
-        size_t found = cover_stack(binder->slices, flow->track, flow->time_ns, stack, depth);
+        size_t found = cover_holders(binder->slices, flow->track, nesting_instant(flow->time_ns),
+                                     stack, depth);
         for (; checked < found; checked++) {
             uint32_t id = stack[checked];
             if (capture->keys.items[id] == key &&

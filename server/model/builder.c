@@ -6,6 +6,7 @@
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/args.h"
+#include "npuscope/model/nesting.h"
 
 void builder_free(struct builder *builder)
 {
@@ -136,16 +137,6 @@ void builder_add_group(struct capture *capture, struct group group, const struct
     array_add(&capture->groups, group);
 }
 
-static int order_slices(uint32_t a, uint32_t b, const void *context)
-{
-    const struct slice *x = (const struct slice *)context + a;
-    const struct slice *y = (const struct slice *)context + b;
-    if (x->start_ns != y->start_ns) {
-        return x->start_ns < y->start_ns ? -1 : 1;
-    }
-    return COMPARE(y->duration_ns, x->duration_ns);
-}
-
 const uint32_t *builder_order(struct capture *capture)
 {
     struct builder *builder = capture->builder;
@@ -155,7 +146,7 @@ const uint32_t *builder_order(struct capture *capture)
         for (size_t id = sorted_count; id < capture->slices.count; id++) {
             builder->order.items[builder->order.count++] = (uint32_t)id;
         }
-        sort_more_indexes(builder->order.items, sorted_count, builder->order.count, order_slices,
+        sort_more_indexes(builder->order.items, sorted_count, builder->order.count, nesting_order,
                           capture->slices.items);
     }
     return builder->order.items;

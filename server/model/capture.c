@@ -43,6 +43,7 @@ static const struct part parts[] = {
     PART(samples),
     PART(lanes),
     PART(lane_entries),
+    PART(stray_parents),
     PART(lane_levels),
     PART(sample_levels),
     PART(name_runs),

@@ -45,6 +45,12 @@ struct lane_entry {
     uint32_t slice;
 };
 
+/* A parent that does not lie in the row above its child. In order of `slice`. */
+struct stray_parent {
+    int64_t slice;
+    int64_t parent;
+};
+
 static inline int64_t lane_entry_duration_ns(const struct capture *capture,
                                              const struct lane_entry *entry)
 {
@@ -77,8 +83,8 @@ static inline const struct lane *lane_at(const struct capture *capture, uint32_t
     return &capture->lanes.items[capture->tracks.items[track].first + row];
 }
 
-/* Gives slices their rows, and fills the lanes, the samples, their levels of detail and the name
- * index. */
+/* Gives slices their rows, and fills the lanes, the stray parents, the samples, their levels of
+ * detail and the name index. */
 void layout_build(struct capture *capture);
 
 void names_build(struct capture *capture);

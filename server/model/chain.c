@@ -1,6 +1,5 @@
 #include "npuscope/model/chain.h"
 
-#include "capture_private.h"
 #include "npuscope/model/search.h"
 
 enum {
@@ -9,45 +8,6 @@ enum {
     MAX_INNER_SLICES = 256,
     MAX_INNER_LAUNCHES = 16
 };
-
-static int order_outer_first(uint32_t a, uint32_t b, const void *context)
-{
-    const struct slice *slices = context;
-    int order = COMPARE(slices[a].start_ns, slices[b].start_ns);
-    order = order ? order : COMPARE(slices[b].duration_ns, slices[a].duration_ns);
-    return order ? order : COMPARE(a, b);
-}
-
-/* Adds the track's slices with start <= time_ns < end, in no order. */
-static void add_slices_at(const struct capture *capture, uint32_t track, int64_t time_ns,
-                          struct id_list *slices)
-{
-    for (uint32_t row = 0; row < capture->tracks.items[track].row_count; row++) {
-        const struct lane *lane = lane_at(capture, track, row);
-        size_t after = lane_first_from(capture, lane, time_ns + 1);
-        uint32_t id =
-            after > lane->first_entry ? capture->lane_entries.items[after - 1].slice : NO_INDEX;
-        if (id != NO_INDEX && slice_end_ns(&capture->slices.items[id]) > time_ns) {
-            array_add(slices, id);
-        }
-    }
-}
-
-void chain_parents(const struct capture *capture, uint32_t slice, struct id_list *parents)
-{
-    const struct slice *slices = capture->slices.items;
-    struct id_list around = {0};
-    add_slices_at(capture, slices[slice].track, slices[slice].start_ns, &around);
-    sort_indexes(around.items, around.count, order_outer_first, slices);
-    for (size_t i = 0; i < around.count; i++) {
-        uint32_t id = around.items[i];
-        if (order_outer_first(id, slice, slices) < 0 &&
-            slice_end_ns(&slices[id]) >= slice_end_ns(&slices[slice])) {
-            array_add(parents, id);
-        }
-    }
-    array_free(&around);
-}
 
 /* The Python and the CANN process each have a track for one thread. */
 static bool shares_thread(const struct capture *capture, uint32_t track, uint32_t slice)
@@ -64,14 +24,14 @@ static uint32_t find_around(const struct capture *capture, uint32_t slice, unsig
     struct id_list around = {0};
     for (uint32_t track = 0; track < capture->tracks.count; track++) {
         if (shares_thread(capture, track, slice)) {
-            add_slices_at(capture, track, slices[slice].start_ns, &around);
+            nesting_add_holders(capture, track, nesting_beginning(&slices[slice]), &around);
         }
     }
     uint32_t found = NO_INDEX;
     for (size_t i = 0; i < around.count; i++) {
         uint32_t id = around.items[i];
         if (slice_has_role(&slices[id], roles) &&
-            (found == NO_INDEX || order_outer_first(found, id, slices) < 0)) {
+            (found == NO_INDEX || nesting_order(found, id, slices) < 0)) {
             found = id;
         }
     }

@@ -26,8 +26,9 @@ struct scope {
 
 struct cover {
     const struct capture *capture;
-    size_t track_count;
-    uint32_t *scope_of_track;
+    enum cover_scope kind;
+    size_t place_count;
+    uint32_t *scope_of_place;
     struct scope *scopes;
     struct entry *entries;
     size_t entry_count;
@@ -82,15 +83,18 @@ static uint32_t reach_quickly(struct cover *cover, uint32_t entry, int64_t time_
 
 static struct scope *scope_of_slice(const struct cover *cover, const struct slice *slice)
 {
-    return &cover->scopes[cover->scope_of_track[slice->track]];
+    uint32_t place = cover->kind == COVER_NAME ? slice->name : slice->track;
+    return &cover->scopes[cover->scope_of_place[place]];
 }
 
-static void assign_scopes(struct cover *cover, enum cover_scope kind)
+static void assign_scopes(struct cover *cover)
 {
     struct map threads = {0};
-    for (uint32_t i = 0; i < cover->track_count; i++) {
-        uint32_t tid = cover->capture->tracks.items[i].tid;
-        cover->scope_of_track[i] = kind == COVER_THREAD ? map_get_or_put(&threads, tid, i) : i;
+    for (uint32_t i = 0; i < cover->place_count; i++) {
+        cover->scope_of_place[i] =
+            cover->kind == COVER_THREAD
+                ? map_get_or_put(&threads, cover->capture->tracks.items[i].tid, i)
+                : i;
     }
     map_free(&threads);
 }
@@ -99,10 +103,12 @@ struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigne
 {
     struct cover *cover = memory_new(1, sizeof *cover);
     cover->capture = capture;
-    cover->track_count = capture->tracks.count;
-    cover->scope_of_track = bulk_new(cover->track_count, sizeof *cover->scope_of_track);
-    cover->scopes = bulk_new(cover->track_count, sizeof *cover->scopes);
-    assign_scopes(cover, scope);
+    cover->kind = scope;
+    cover->place_count =
+        scope == COVER_NAME ? store_string_count(capture->store) : capture->tracks.count;
+    cover->scope_of_place = bulk_new(cover->place_count, sizeof *cover->scope_of_place);
+    cover->scopes = bulk_new(cover->place_count, sizeof *cover->scopes);
+    assign_scopes(cover);
 
     /* Spares the pass in time order a scattered look at the slices that are left out. */
     bool *is_listed = bulk_new(capture->slices.count, sizeof *is_listed);
@@ -114,7 +120,7 @@ struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigne
         }
     }
     uint32_t total = 0;
-    for (size_t i = 0; i < cover->track_count; i++) {
+    for (size_t i = 0; i < cover->place_count; i++) {
         uint32_t count = cover->scopes[i].end;
         cover->scopes[i] = (struct scope){total, total, total};
         total += count;
@@ -139,7 +145,7 @@ struct cover *cover_new(struct capture *capture, enum cover_scope scope, unsigne
 void cover_free(struct cover *cover)
 {
     if (cover) {
-        bulk_free(cover->scope_of_track);
+        bulk_free(cover->scope_of_place);
         bulk_free(cover->scopes);
         bulk_free(cover->entries);
         bulk_free(cover->shortcuts);
@@ -173,36 +179,38 @@ static uint32_t first_after(const struct cover *cover, struct scope *scope, int6
     return scope->hint = (uint32_t)low;
 }
 
-size_t cover_stack(struct cover *cover, uint32_t track, int64_t time_ns, uint32_t *slices,
-                   size_t max)
+size_t cover_holders(struct cover *cover, uint32_t place, struct span span, uint32_t *slices,
+                     size_t max)
 {
-    if (track >= cover->track_count) {
+    if (place >= cover->place_count) {
         return 0;
     }
-    struct scope *scope = &cover->scopes[cover->scope_of_track[track]];
+    struct scope *scope = &cover->scopes[cover->scope_of_place[place]];
     size_t count = 0;
-    for (uint32_t end = first_after(cover, scope, time_ns); count < max && end > scope->first;) {
-        end = reach_quickly(cover, end - 1, time_ns);
+    for (uint32_t end = first_after(cover, scope, span.start_ns);
+         count < max && end > scope->first;) {
+        end = reach_quickly(cover, end - 1, span.end_ns);
         if (end == NO_INDEX) {
             break;
         }
+        assert(nesting_holds(slice_at(cover, end), span));
         slices[count++] = cover->entries[end].slice;
     }
     return count;
 }
 
-uint32_t cover_innermost(struct cover *cover, uint32_t track, int64_t time_ns)
+uint32_t cover_innermost(struct cover *cover, uint32_t place, int64_t time_ns)
 {
     uint32_t slice;
-    return cover_stack(cover, track, time_ns, &slice, 1) ? slice : NO_INDEX;
+    return cover_holders(cover, place, nesting_instant(time_ns), &slice, 1) ? slice : NO_INDEX;
 }
 
-uint32_t cover_next(struct cover *cover, uint32_t track, int64_t time_ns)
+uint32_t cover_next(struct cover *cover, uint32_t place, int64_t time_ns)
 {
-    if (track >= cover->track_count) {
+    if (place >= cover->place_count) {
         return NO_INDEX;
     }
-    struct scope *scope = &cover->scopes[cover->scope_of_track[track]];
+    struct scope *scope = &cover->scopes[cover->scope_of_place[place]];
     uint32_t entry = first_after(cover, scope, time_ns - 1);
     return entry < scope->end ? cover->entries[entry].slice : NO_INDEX;
 }

@@ -31,6 +31,13 @@ static const struct column kernel_columns[] = {
     COLUMN(struct kernel, output_shapes, COLUMN_STRING | OR_NULL, "Like `input_shapes`."),
     COLUMN(struct kernel, output_types, COLUMN_STRING | OR_NULL, "Like `input_types`."),
     COLUMN(struct kernel, output_formats, COLUMN_STRING | OR_NULL, "Like `input_formats`."),
+    COLUMN(struct kernel, step, COLUMN_INDEX | OR_NULL,
+           "The number of the step whose times it counts in."),
+    COLUMN(struct kernel, launch_slice, COLUMN_INDEX | OR_NULL,
+           "The `id` of the call on the host that launched it."),
+    COLUMN(struct kernel, operator_slice, COLUMN_INDEX | OR_NULL,
+           "The `id` of the innermost framework operator that asked for it: `aten::addmm`, not "
+           "the `aclnnAddmm` inside that."),
 };
 
 const struct table kernel_table = TABLE("kernel", struct kernel, kernel_columns, "Kernel",
@@ -57,6 +64,8 @@ struct kernel kernel_unknown(void)
                            .context_id = NO_INDEX,
                            .model_id = NO_INDEX,
                            .step = NO_INDEX,
+                           .launch_slice = NO_INDEX,
+                           .operator_slice = NO_INDEX,
                            .block_count = NO_INDEX,
                            .mix_block_count = NO_INDEX};
 }

@@ -2,6 +2,7 @@
  * row of its track whose last slice has ended. */
 #include "levels.h"
 #include "npuscope/base/thread.h"
+#include "npuscope/model/nesting.h"
 
 enum {
     TOP_ROWS = 64 /* Trying these in turn is quicker than a tree. */
@@ -13,6 +14,7 @@ struct rows {
     ARRAY(int64_t) top_ends;
     int64_t *ends; /* Node i has children 2i and 2i + 1; the leaves start at `capacity`. */
     uint32_t capacity;
+    struct nesting_walk open;
     ARRAY(uint32_t) counts; /* Of slices, by row. */
     uint32_t role_lead;     /* Of the track's role, in a majority vote. */
 };
@@ -102,12 +104,19 @@ static void assign_rows(struct capture *capture, const uint32_t *order)
         rows->counts.items[row]++;
         vote(&capture->tracks.items[slice->track], rows, slice->role);
         slice->row = row;
+        uint32_t parent = nesting_walk_enter(&rows->open, capture->slices.items, order[i]);
+        if (parent != NO_INDEX && capture->slices.items[parent].row + 1U != row) {
+            array_add(&capture->stray_parents, (struct stray_parent){order[i], parent});
+        }
     }
+    sort_items(capture->stray_parents.items, capture->stray_parents.count,
+               sizeof(struct stray_parent), sort_by_leading_int64, NULL);
     for (size_t i = 0; i < capture->tracks.count; i++) {
         if (all[i].counts.count > 0) {
             add_lanes(capture, &capture->tracks.items[i], &all[i]);
         }
         array_free(&all[i].top_ends);
+        array_free(&all[i].open);
         array_free(&all[i].counts);
         bulk_free(all[i].ends);
     }

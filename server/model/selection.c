@@ -1,6 +1,7 @@
 #include "npuscope/model/selection.h"
 
 #include "npuscope/base/map.h"
+#include "npuscope/model/nesting.h"
 #include "npuscope/model/search.h"
 
 enum {
@@ -27,18 +28,9 @@ const struct table selection_flame_table =
           "The slices with one path of names in an area of the timeline.");
 
 struct open_parent {
-    int64_t end_ns;
     int64_t covered_to_ns; /* By its children, which may cross each other. */
     uint32_t row;
 };
-
-/* Returns how much of [start_ns, end_ns) was not covered yet. */
-static int64_t cover(int64_t *covered_to_ns, int64_t start_ns, int64_t end_ns)
-{
-    int64_t added_ns = number_max(end_ns - number_max(start_ns, *covered_to_ns), 0);
-    *covered_to_ns = number_max(*covered_to_ns, end_ns);
-    return added_ns;
-}
 
 static void include(const struct capture *capture, struct selection_row *row,
                     const struct selection_row *part)
@@ -55,14 +47,13 @@ static void include(const struct capture *capture, struct selection_row *row,
 static void add_track(const struct capture *capture, uint32_t track, int64_t start_ns,
                       int64_t end_ns, struct map *paths, struct selection *selection)
 {
+    struct nesting_walk walk = {0};
     ARRAY(struct open_parent) stack = {0};
     struct search *search = search_track(capture, track, start_ns, end_ns);
     for (struct search_hit hit; search_next(search, &hit);) {
         const struct slice *slice = &capture->slices.items[hit.slice];
-        while (stack.count > 0 && (array_last(&stack)->end_ns < slice_end_ns(slice) ||
-                                   array_last(&stack)->end_ns <= slice->start_ns)) {
-            stack.count--;
-        }
+        nesting_walk_enter(&walk, capture->slices.items, hit.slice);
+        stack.count = walk.count - 1;
         int64_t from_ns = number_max(slice->start_ns, start_ns);
         int64_t to_ns = number_min(slice_end_ns(slice), end_ns);
         struct selection_row own = {1,         to_ns - from_ns, to_ns - from_ns,      slice->name,
@@ -71,7 +62,7 @@ static void add_track(const struct capture *capture, uint32_t track, int64_t sta
             struct open_parent *parent = array_last(&stack);
             own.parent = parent->row;
             selection->flame.items[parent->row].self_ns -=
-                cover(&parent->covered_to_ns, from_ns, to_ns);
+                span_reach(&parent->covered_to_ns, (struct span){from_ns, to_ns});
         }
         uint32_t next = (uint32_t)selection->flame.count;
         uint32_t row = map_get_or_put(paths, map_pair(own.parent, own.name), next);
@@ -80,9 +71,10 @@ static void add_track(const struct capture *capture, uint32_t track, int64_t sta
         } else {
             include(capture, &selection->flame.items[row], &own);
         }
-        array_add(&stack, (struct open_parent){slice_end_ns(slice), from_ns, row});
+        array_add(&stack, (struct open_parent){from_ns, row});
     }
     search_free(search);
+    array_free(&walk);
     array_free(&stack);
 }
 
@@ -125,8 +117,9 @@ int64_t selection_self_ns(const struct capture *capture, uint32_t slice)
     bool passed = false;
     for (struct search_hit hit; self_ns != NO_VALUE && search_next(search, &hit);) {
         const struct slice *other = &capture->slices.items[hit.slice];
-        if (passed && slice_end_ns(other) <= slice_end_ns(own)) {
-            self_ns -= cover(&covered_to_ns, other->start_ns, slice_end_ns(other));
+        if (passed && nesting_holds(own, nesting_whole(other))) {
+            self_ns -=
+                span_reach(&covered_to_ns, (struct span){other->start_ns, slice_end_ns(other)});
         }
         passed |= hit.slice == slice;
     }

@@ -1,5 +1,6 @@
 #include "npuscope/model/slice.h"
 
+#include "npuscope/model/nesting.h"
 #include "npuscope/model/store.h"
 
 const char *const role_names[ROLE_COUNT] = {
@@ -24,6 +25,16 @@ const char *const role_names[ROLE_COUNT] = {
     [ROLE_GPU_OTHER] = "gpu_other",
     [ROLE_SUMMARY] = "summary",
 };
+
+bool operator_name_is_step(struct text name)
+{
+    return text_starts_with(name, "ProfilerStep#");
+}
+
+bool operator_name_is_dispatched(struct text name)
+{
+    return text_contains(name, "::") && !text_starts_with(name, "autograd::engine");
+}
 
 /* A slice with no name has the empty one, not none. */
 static struct cell name(const struct table_view *view, const void *row)
@@ -55,6 +66,13 @@ static struct cell is_unfinished(const struct table_view *view, const void *row)
     return cell_integer(((const struct slice *)row)->is_unfinished);
 }
 
+static struct cell parent(const struct table_view *view, const void *row)
+{
+    const struct capture *capture = view->owner;
+    return cell_index(
+        nesting_parent(capture, (uint32_t)((const struct slice *)row - capture->slices.items)));
+}
+
 static const struct column columns[] = {
     COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the input."),
     COLUMN_COMPUTED("name", COLUMN_STRING, name, "Empty if it has none."),
@@ -68,6 +86,8 @@ static const struct column columns[] = {
     COLUMN_COMPUTED("instant", COLUMN_FLAG, is_instant, "It is a moment, not a span."),
     COLUMN_COMPUTED("unfinished", COLUMN_FLAG, is_unfinished,
                     "It started and never ended: shown, but not counted."),
+    COLUMN_COMPUTED("parent", COLUMN_INDEX | OR_NULL, parent,
+                    "The `id` of the innermost slice of its track that holds it whole."),
 };
 
 const struct table slice_table =

@@ -47,7 +47,7 @@ static void write_stack(struct args_reader *reader, uint32_t slice, struct json_
 {
     const struct capture *capture = reader->capture;
     struct id_list around = {0};
-    chain_parents(capture, slice, &around);
+    nesting_enclosers(capture, slice, &around);
     array_add(&around, slice);
     json_open_array(json, "stack");
     bool found = false;
@@ -111,7 +111,7 @@ void slice_detail_write(const struct capture *capture, uint32_t slice, struct js
     struct args_reader reader = {.capture = capture};
     struct id_list parents = {0};
     struct chain chain;
-    chain_parents(capture, slice, &parents);
+    nesting_enclosers(capture, slice, &parents);
     chain_build(capture, slice, &chain);
 
     json_open_object(json, NULL);

@@ -86,6 +86,7 @@ struct capture {
     ARRAY(struct link_count) link_counts;
     ARRAY(struct lane) lanes;
     ARRAY(struct lane_entry) lane_entries;
+    ARRAY(struct stray_parent) stray_parents;
     ARRAY(struct bundle) lane_levels;
     ARRAY(struct bundle) sample_levels;
     ARRAY(struct name_run) name_runs;

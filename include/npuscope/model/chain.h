@@ -1,18 +1,8 @@
-/* chain.h - what surrounds a slice of a finished capture, and what launched it or what it launched.
- */
+/* chain.h - what launched a slice of a finished capture, or what it launched. */
 #ifndef NPUSCOPE_MODEL_CHAIN_H
 #define NPUSCOPE_MODEL_CHAIN_H
 
-#include "npuscope/model/capture.h"
-
-struct id_list {
-    uint32_t *items;
-    size_t count;
-    size_t capacity;
-};
-
-/* Adds the slices of its track that hold `slice` whole, outermost first. */
-void chain_parents(const struct capture *capture, uint32_t slice, struct id_list *parents);
+#include "npuscope/model/nesting.h"
 
 struct chain {
     /* Operator, enqueue, dequeue, launch call and device work, as far as they exist. From a host

@@ -16,9 +16,14 @@ struct kernel {
     uint32_t task_id;
     uint32_t context_id;
     uint32_t model_id;
-    uint32_t step; /* Only where the input states it. */
     uint32_t block_count;
     uint32_t mix_block_count;
+
+    /* Its relations, or NO_INDEX. The linker fills the slices. The number of its step is what the
+     * input states, until the step analysis has found it on the timeline. */
+    uint32_t step;
+    uint32_t launch_slice;
+    uint32_t operator_slice; /* The innermost of the framework's: aten::addmm, not aclnnAddmm. */
 
     /* String ids, 0 where unknown ("N/A" included). */
     uint32_t name;

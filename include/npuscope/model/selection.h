@@ -1,8 +1,7 @@
 /* selection.h - sums up an area of a finished capture's timeline.
  *
- * A slice counts with the part of it that lies in the area. Its parent is the innermost slice of
- * its track that holds it whole, and its self time is what its children leave uncovered. Summary
- * tracks are left out, since they restate other tracks. */
+ * A slice counts with the part of it that lies in the area. Its self time is what its children
+ * (nesting.h) leave uncovered. Summary tracks are left out, since they restate other tracks. */
 #ifndef NPUSCOPE_MODEL_SELECTION_H
 #define NPUSCOPE_MODEL_SELECTION_H
 

@@ -85,6 +85,7 @@ struct slice {
     uint32_t row : 24;          /* Filled when the capture is finished. */
 };
 
+/* The owner is the capture, which is finished. */
 extern const struct table slice_table;
 
 static inline int64_t slice_end_ns(const struct slice *slice)
@@ -103,6 +104,11 @@ static inline bool slice_has_role(const struct slice *slice, unsigned roles)
 {
     return (roles & ROLE_BIT(slice->role)) != 0;
 }
+
+/* Of the names that operators have: ProfilerStep#3, which only marks a step; and aten::addmm or
+ * npu::npu_rms_norm, as opposed to an annotation or to a backend's wrapper such as aclnnAddmm. */
+bool operator_name_is_step(struct text name);
+bool operator_name_is_dispatched(struct text name);
 
 struct sample {
     int64_t time_ns;

@@ -46,7 +46,8 @@ void host_stack_at(struct host_stacks *stacks, uint32_t track, int64_t time_ns,
     if (!stacks->cover) {
         stacks->cover = cover_new(stacks->capture, COVER_THREAD, HOST_ROLES);
     }
-    stack->depth = cover_stack(stacks->cover, track, time_ns, stack->slices, MAX_STACK_DEPTH);
+    stack->depth = cover_holders(stacks->cover, track, nesting_instant(time_ns), stack->slices,
+                                 MAX_STACK_DEPTH);
 }
 
 /* From "/usr/lib/python3.9/site-packages/torch/x.py(3): f" to "torch/x.py(3): f". */
@@ -81,8 +82,7 @@ static bool has_trait(struct host_stacks *stacks, uint32_t slice, unsigned roles
     uint8_t *traits = &stacks->traits[row->name];
     if (!*traits) {
         struct text name = capture_text(stacks->capture, row->name);
-        bool is_operator = text_contains(name, "::") && !text_starts_with(name, "autograd::engine");
-        *traits = NAME_IS_JUDGED | (is_operator ? NAME_IS_OPERATOR : 0) |
+        *traits = NAME_IS_JUDGED | (operator_name_is_dispatched(name) ? NAME_IS_OPERATOR : 0) |
                   (is_user_frame(name) ? NAME_IS_USER_FRAME : 0);
     }
     return (*traits & trait) != 0;

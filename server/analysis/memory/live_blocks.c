@@ -3,46 +3,27 @@
 #include "capture_queries.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
-
-static int order_by_name_and_start(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    const struct allocation *x = a;
-    const struct allocation *y = b;
-    return x->name != y->name ? COMPARE(x->name, y->name) : COMPARE(x->start_ns, y->start_ns);
-}
+#include "npuscope/model/cover.h"
 
 static int order_by_size(const void *a, const void *b, const void *context)
 {
     (void)context;
-    return COMPARE(((const struct allocation *)b)->size_bytes,
-                   ((const struct allocation *)a)->size_bytes);
+    const struct allocation *x = a;
+    const struct allocation *y = b;
+    int order = COMPARE(y->size_bytes, x->size_bytes);
+    order = order ? order : COMPARE(x->name, y->name);
+    return order ? order : COMPARE(x->start_ns, y->start_ns);
 }
 
-/* A block names its operator but not its thread: take a call of that name around its start. */
-static void find_operators(const struct capture *capture, struct live_block *blocks, size_t count)
+/* A block names its operator but not its thread: take the call of that name around its start. */
+static void find_operators(struct capture *capture, struct live_block *blocks, size_t count)
 {
-    sort_items(blocks, count, sizeof *blocks, order_by_name_and_start, NULL);
-    struct {
-        uint32_t first;
-        uint32_t count;
-    } *named = bulk_new(store_string_count(capture->store), sizeof *named);
-    for (uint32_t i = (uint32_t)count; i-- > 0;) {
-        named[blocks[i].allocation.name].first = i;
-        named[blocks[i].allocation.name].count++;
+    struct cover *calls = count > 0 ? cover_new(capture, COVER_NAME, OPERATOR_ROLES) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct allocation *block = &blocks[i].allocation;
+        blocks[i].slice = cover_innermost(calls, block->name, block->start_ns);
     }
-    for (uint32_t id = 0; count > 0 && id < capture->slices.count; id++) {
-        const struct slice *slice = &capture->slices.items[id];
-        size_t own_count = slice_has_role(slice, OPERATOR_ROLES) ? named[slice->name].count : 0;
-        struct live_block *own = blocks + named[slice->name].first;
-        for (size_t i = sort_count_below(own, own_count, sizeof *own, slice->start_ns);
-             i < own_count && own[i].slice == NO_INDEX &&
-             own[i].allocation.start_ns <= slice_end_ns(slice);
-             i++) {
-            own[i].slice = id;
-        }
-    }
-    bulk_free(named);
+    cover_free(calls);
 }
 
 void live_blocks_build(struct capture *capture, struct memory_series *series, size_t count)

@@ -5,6 +5,7 @@
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/builder.h"
+#include "npuscope/model/nesting.h"
 #include "npuscope/model/statistics.h"
 #include "totals.h"
 
@@ -13,7 +14,7 @@
 
 enum {
     PREFETCH_SLICES = 32, /* In time order the slices lie far apart. */
-    MAX_NESTING = 256     /* Deeper calls count, but as if they were not nested in each other. */
+    MAX_RECURSION = 256   /* How many levels out a call of the same name is looked for. */
 };
 
 static const struct column columns[] = {
@@ -35,7 +36,6 @@ const struct table operator_total_table =
           "All calls of one framework operator.");
 
 struct frame {
-    int64_t end_ns;
     int64_t duration_ns;
     int64_t inner_host_ns;
     int64_t device_self_ns;
@@ -46,7 +46,8 @@ struct frame {
 };
 
 struct thread {
-    ARRAY(struct frame) frames;
+    struct nesting_walk open;
+    ARRAY(struct frame) frames; /* One for each open operator. */
 };
 
 struct row {
@@ -107,7 +108,7 @@ static void credit(const struct walk *walk, struct frame *frame, uint32_t launch
 static uint32_t row_of(struct walk *walk, uint32_t name)
 {
     uint32_t *known = &walk->row_of_name[name];
-    if (*known == 0 && text_starts_with(capture_text(walk->capture, name), "ProfilerStep#")) {
+    if (*known == 0 && operator_name_is_step(capture_text(walk->capture, name))) {
         *known = NO_INDEX;
     } else if (*known == 0) {
         array_add(&walk->rows, (struct row){{.name = name}, -1, -1});
@@ -144,37 +145,37 @@ static void close_frame(struct walk *walk, struct thread *thread)
     }
 }
 
-static void open_frame(struct walk *walk, struct thread *thread, uint32_t id)
+static void close_frames(struct walk *walk, struct thread *thread, size_t kept)
 {
-    const struct slice *slice = &walk->capture->slices.items[id];
-    struct frame frame = {.end_ns = slice_end_ns(slice),
-                          .duration_ns = slice->duration_ns,
-                          .slice = id,
-                          .row = row_of(walk, slice->name)};
+    assert(kept <= thread->frames.count);
+    while (thread->frames.count > kept) {
+        close_frame(walk, thread);
+    }
+}
+
+static void visit_operator(struct walk *walk, struct thread *thread, uint32_t id)
+{
+    const struct slice *slices = walk->capture->slices.items;
+    struct frame frame = {
+        .duration_ns = slices[id].duration_ns, .slice = id, .row = row_of(walk, slices[id].name)};
     if (frame.row == NO_INDEX) {
         return;
     }
-    if (thread->frames.count == MAX_NESTING) {
-        close_frame(walk, thread);
-    }
-    for (size_t i = 0; i < thread->frames.count; i++) {
+    nesting_walk_enter(&thread->open, slices, id);
+    size_t depth = thread->open.count - 1;
+    close_frames(walk, thread, depth);
+    for (size_t i = depth > MAX_RECURSION ? depth - MAX_RECURSION : 0; i < depth; i++) {
         frame.is_recursive |= thread->frames.items[i].row == frame.row;
     }
     credit(walk, &frame, id);
     array_add(&thread->frames, frame);
 }
 
-static void visit(struct walk *walk, struct thread *thread, uint32_t id)
+static void visit_gpu_call(struct walk *walk, struct thread *thread, uint32_t id)
 {
-    const struct slice *slice = &walk->capture->slices.items[id];
-    /* With times in whole microseconds, a call of no length can lie at its operator's very end. */
-    int64_t inside_ns = slice->start_ns + (slice->duration_ns > 0 || slice->role != ROLE_GPU_CALL);
-    while (thread->frames.count > 0 && array_last(&thread->frames)->end_ns < inside_ns) {
-        close_frame(walk, thread);
-    }
-    if (slice->role != ROLE_GPU_CALL) {
-        open_frame(walk, thread, id);
-    } else if (thread->frames.count > 0) {
+    nesting_walk_to(&thread->open, nesting_beginning(&walk->capture->slices.items[id]));
+    close_frames(walk, thread, thread->open.count);
+    if (thread->frames.count > 0) {
         credit(walk, array_last(&thread->frames), id);
     }
 }
@@ -197,14 +198,15 @@ static void walk_slices(struct walk *walk, struct capture *capture)
             __builtin_prefetch(&capture->slices.items[order[i + PREFETCH_SLICES]]);
         }
         const struct slice *slice = &capture->slices.items[order[i]];
-        if (slice_has_role(slice, OPERATOR_ROLES | ROLE_BIT(ROLE_GPU_CALL)) && !slice->is_instant) {
-            visit(walk, &threads[slice->track], order[i]);
+        if (slice_has_role(slice, OPERATOR_ROLES) && !slice->is_instant) {
+            visit_operator(walk, &threads[slice->track], order[i]);
+        } else if (slice->role == ROLE_GPU_CALL && !slice->is_instant) {
+            visit_gpu_call(walk, &threads[slice->track], order[i]);
         }
     }
     for (size_t i = 0; i < capture->tracks.count; i++) {
-        while (threads[i].frames.count > 0) {
-            close_frame(walk, &threads[i]);
-        }
+        close_frames(walk, &threads[i], 0);
+        array_free(&threads[i].open);
         array_free(&threads[i].frames);
     }
     bulk_free(threads);

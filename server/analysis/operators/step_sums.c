@@ -132,10 +132,8 @@ static void add_kernels(struct step_sums *sums)
             (has_slice && map_get(&nccl_slices, kernel->slice) != NO_INDEX)) {
             continue;
         }
-        uint32_t device = has_slice ? capture_device_of(capture, kernel->slice) : kernel->device;
-        const struct step *step = step_on_device(&sums->finder, device, kernel->start_ns);
-        add(sums, TOTAL_KERNEL, kernel->op_type ? kernel->op_type : *type,
-            step ? step->step : kernel->step, kernel->duration_ns);
+        add(sums, TOTAL_KERNEL, kernel->op_type ? kernel->op_type : *type, kernel->step,
+            kernel->duration_ns);
     }
     map_free(&nccl_slices);
     bulk_free(types);

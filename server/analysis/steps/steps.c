@@ -4,6 +4,7 @@
  * The device runs behind the host, so a step's work is not what runs during its host range but what
  * starts in its device range: from the first to the last task that the host range launched. */
 #include "npuscope/analysis/steps.h"
+#include "capture_queries.h"
 #include "launch_finder.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
@@ -167,6 +168,19 @@ static void keep_rows(struct capture *capture, struct step_list rows)
     step_finder_build(capture->store);
 }
 
+/* The timeline overrules a kernel table, whose numbers a step pattern does not follow. */
+static void number_kernels(struct capture *capture)
+{
+    struct step_finder finder = step_finder_of(capture);
+    for (size_t i = 0; i < capture->kernels.count; i++) {
+        struct kernel *kernel = &capture->kernels.items[i];
+        uint32_t device = kernel->slice != NO_INDEX ? capture_device_of(capture, kernel->slice)
+                                                    : device_or_default(capture, kernel->device);
+        const struct step *step = step_on_device(&finder, device, kernel->start_ns);
+        kernel->step = step ? step->step : NO_INDEX;
+    }
+}
+
 /* Leaves `work` ordered by step. */
 static void analyse_timeline(struct capture *capture, const struct step_list *marks,
                              const struct task_list *tasks, struct work_list *work)
@@ -233,6 +247,7 @@ struct step_gaps steps_analyse(struct capture *capture, const struct analysis_se
     bool has_vendor_rows = capture_view(capture, &step_table).count > 0;
     if (work.count > 0 || (!has_vendor_rows && capture->kernels.count == 0)) {
         analyse_timeline(capture, &marks, &tasks, &work);
+        number_kernels(capture);
         gaps = gaps_find(capture, &tasks, &work);
     } else if (has_vendor_rows) {
         complete_vendor_rows(capture);

@@ -8,14 +8,11 @@ GROUP BY name ORDER BY total_ns DESC LIMIT 20`,
 FROM link
 WHERE kind = 'node_task' ORDER BY latency_ns DESC LIMIT 20`,
 
-  shapes: `SELECT op.name, op.args ->> 'Input Dims' AS shapes, sum(work.duration_ns) AS device_ns
-FROM link
-JOIN slice AS op ON op.capture = link.capture AND op.id = link.src_slice
-JOIN slice AS work ON work.capture = link.capture AND work.id = link.dst_slice
-WHERE link.kind = 'torch_npu'
+  shapes: `SELECT op.name, op.args ->> 'Input Dims' AS shapes, sum(kernel.duration_ns) AS device_ns
+FROM kernel JOIN slice AS op ON op.capture = kernel.capture AND op.id = kernel.operator_slice
 GROUP BY 1, 2 ORDER BY device_ns DESC LIMIT 20`,
 
-  ranks: `SELECT rank, count(*) AS steps, avg(duration_ns) AS mean_ns, avg(computing_ns) AS computing_ns
-FROM step
+  ranks: `SELECT rank, count(*) AS steps, avg(wall_ns) AS mean_ns, avg(computing_ns) AS computing_ns
+FROM step WHERE wall_ns > 0
 GROUP BY capture ORDER BY computing_ns DESC`,
 };
