@@ -41,7 +41,7 @@ static void set_where(struct finding *finding, const struct affected *affected,
 }
 
 struct finding *affected_draft(struct affected *affected, struct findings *findings,
-                               const char *code, int64_t impact_ns)
+                               enum finding_code code, int64_t impact_ns)
 {
     const struct run *run = findings->run;
     struct finding *finding = finding_add(findings, code, impact_ns);

@@ -18,7 +18,7 @@ bool affected_add(struct affected *affected, uint32_t capture, int64_t amount);
 /* Drafts the finding, with `ranks` and the worst `capture` in its subject, and releases the list.
  * Opens the detail with where it was seen, and sets {worst} to a phrase such as "rank 3". */
 struct finding *affected_draft(struct affected *affected, struct findings *findings,
-                               const char *code, int64_t impact_ns);
+                               enum finding_code code, int64_t impact_ns);
 
 /* Sets {worst} alone. */
 void affected_set_worst(struct finding *finding, uint32_t capture);

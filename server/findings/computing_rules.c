@@ -16,23 +16,23 @@ enum {
 /* The slow-rank finding that the only affected capture already has, if there is one. */
 static struct finding *slow_rank_of(struct findings *findings, struct affected *affected)
 {
-    for (size_t i = 0; affected->captures.count == 1 && i < findings->drafts.count; i++) {
-        struct finding *finding = findings->drafts.items[i];
-        if (finding->slow_capture == affected->worst) {
-            affected_set_worst(finding, affected->worst);
-            array_free(&affected->captures);
-            return finding;
-        }
+    struct finding *finding =
+        affected->captures.count == 1
+            ? ledger_claimed(&findings->ledger, affected->worst, ACCOUNT_COMPUTING).finding
+            : NULL;
+    if (finding) {
+        affected_set_worst(finding, affected->worst);
+        array_free(&affected->captures);
     }
-    return NULL;
+    return finding;
 }
 
 static struct finding *draft_or_extend(struct findings *findings, struct affected *affected,
-                                       const char *code, struct phrase title)
+                                       enum finding_code code, struct phrase title)
 {
     struct finding *finding = slow_rank_of(findings, affected);
     if (finding) {
-        json_write_bool(&finding->subject, code, true);
+        json_write_bool(&finding->subject, finding_code_names[code], true);
         finding_retract(finding, FINDING_ACTION); /* It could only guess at the reason. */
     } else {
         finding = affected_draft(affected, findings, code, affected->worst_amount);
@@ -95,7 +95,7 @@ static int64_t fallback_ns(const struct findings *findings, const struct capture
 static void report_fallbacks(struct findings *findings, struct affected *affected)
 {
     struct finding *finding = draft_or_extend(
-        findings, affected, "ai_cpu_fallback",
+        findings, affected, FINDING_AI_CPU_FALLBACK,
         (struct phrase){{"Operators fall back to the AI CPU", "部分算子回退到 AI CPU 上执行"}});
     finding_say(finding, FINDING_DETAIL,
                 "{worst} spent {lost} on the AI CPU while its AI Cores had nothing to do.",
@@ -127,7 +127,7 @@ static void report_fallbacks(struct findings *findings, struct affected *affecte
     affected_show_table(finding, affected->worst, EVIDENCE_OPERATORS);
 }
 
-static void apply_fallback_rule(struct findings *findings)
+void rule_ai_cpu_fallback(struct findings *findings)
 {
     struct affected affected = {0};
     for (uint32_t index = 0; index < findings->run->captures.count; index++) {
@@ -223,7 +223,7 @@ static void report_frequency(struct findings *findings, struct affected *affecte
                              const struct slowdown *slowdown)
 {
     struct finding *finding = draft_or_extend(
-        findings, affected, "frequency_drop",
+        findings, affected, FINDING_FREQUENCY_DROP,
         (struct phrase){{"The AI Core frequency drops under load", "AI Core 在计算期间降频"}});
     json_write_real(&finding->subject, "lowest_mhz", slowdown->lowest_mhz);
     json_write_real(&finding->subject, "highest_mhz", slowdown->top_mhz);
@@ -242,7 +242,7 @@ static void report_frequency(struct findings *findings, struct affected *affecte
                         "A kernel at the lower frequency", "降频期间的 Kernel");
 }
 
-static void apply_frequency_rule(struct findings *findings)
+void rule_frequency_drop(struct findings *findings)
 {
     const struct run *run = findings->run;
     double top = 0;
@@ -266,10 +266,4 @@ static void apply_frequency_rule(struct findings *findings)
     if (affected.captures.count > 0) {
         report_frequency(findings, &affected, &worst);
     }
-}
-
-void computing_rules_apply(struct findings *findings)
-{
-    apply_fallback_rule(findings);
-    apply_frequency_rule(findings);
 }

@@ -8,6 +8,12 @@
 #define HIGH_IMPACT_RATIO 0.10
 #define MEDIUM_IMPACT_RATIO 0.03
 
+const char *const finding_code_names[FINDING_CODE_COUNT] = {
+#define FINDING(constant, code, ...) [constant] = (code),
+#include "finding_list.def"
+#undef FINDING
+};
+
 const char *const severity_names[SEVERITY_COUNT] = {
     [SEVERITY_INFO] = "info", [SEVERITY_LOW] = "low",           [SEVERITY_MEDIUM] = "medium",
     [SEVERITY_HIGH] = "high", [SEVERITY_CRITICAL] = "critical",
@@ -60,7 +66,7 @@ static double impact_ratio(const struct findings *findings, int64_t impact_ns)
 double findings_share(const struct findings *findings, int64_t ns)
 {
     int64_t rest_ns =
-        number_max(findings->profiled_ns - findings->faults_ns, findings->profiled_ns / 100);
+        number_max(findings->profiled_ns - findings->ledger.faults_ns, findings->profiled_ns / 100);
     return rest_ns > 0 ? (double)ns / (double)rest_ns : NAN;
 }
 
@@ -70,13 +76,11 @@ bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
            !(findings_share(findings, impact_ns) < findings->settings->min_impact_ratio);
 }
 
-struct finding *finding_add(struct findings *findings, const char *code, int64_t impact_ns)
+struct finding *finding_add(struct findings *findings, enum finding_code code, int64_t impact_ns)
 {
     struct finding *finding = arena_new(&findings->arena, 1, sizeof *finding);
-    *finding = (struct finding){.code = code,
-                                .impact_ns = number_max(impact_ns, 0),
-                                .slow_capture = NO_INDEX,
-                                .owner = findings};
+    *finding =
+        (struct finding){.code = code, .impact_ns = number_max(impact_ns, 0), .owner = findings};
     finding->subject.out = &finding->subject_text;
     json_open_object(&finding->subject, NULL);
     finding_set_duration(finding, "impact", finding->impact_ns);
@@ -176,7 +180,8 @@ static int order_by_impact(const void *a, const void *b, const void *context)
     const struct finding *x = *(struct finding *const *)a;
     const struct finding *y = *(struct finding *const *)b;
     int order = COMPARE(y->impact_ns, x->impact_ns);
-    return order ? order : COMPARE(severity_of(y), severity_of(x));
+    order = order ? order : COMPARE(severity_of(y), severity_of(x));
+    return order ? order : COMPARE(x->code, y->code);
 }
 
 static void publish(struct finding *finding, enum language language)
@@ -187,7 +192,7 @@ static void publish(struct finding *finding, enum language language)
         .impact_ratio = impact_ratio(finding->owner, finding->impact_ns),
         .severity = (uint8_t)severity_of(finding),
     };
-    row.code = store_intern_string(store, finding->code);
+    row.code = store_intern_string(store, finding_code_names[finding->code]);
     row.title = store_intern(store, buffer_text(&finding->parts[FINDING_TITLE][language]));
     row.detail = store_intern(store, buffer_text(&finding->parts[FINDING_DETAIL][language]));
     row.action = store_intern(store, buffer_text(&finding->parts[FINDING_ACTION][language]));

@@ -1,6 +1,6 @@
 /* finding.h - how a rule drafts a finding, in English and Chinese at once.
  *
- *     struct finding *finding = finding_add(findings, "slow_rank", impact_ns);
+ *     struct finding *finding = finding_add(findings, FINDING_SLOW_RANK, impact_ns);
  *     json_write_index(&finding->subject, "rank", rank);
  *     finding_set_integer(finding, "rank", rank);
  *     finding_say(finding, FINDING_TITLE, "Rank {rank} costs {impact}",
@@ -11,9 +11,19 @@
 #ifndef NPUSCOPE_FINDINGS_FINDING_H
 #define NPUSCOPE_FINDINGS_FINDING_H
 
+#include "ledger.h"
 #include "npuscope/analysis/settings.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/findings/findings.h"
+
+enum finding_code {
+#define FINDING(constant, ...) constant,
+#include "finding_list.def"
+#undef FINDING
+    FINDING_CODE_COUNT
+};
+
+extern const char *const finding_code_names[FINDING_CODE_COUNT];
 
 enum finding_part {
     FINDING_TITLE,  /* What is wrong: one line, with no full stop. */
@@ -28,15 +38,10 @@ struct finding_value {
 };
 
 struct finding {
-    const char *code;
+    enum finding_code code;
     int64_t impact_ns;
     enum severity severity;     /* Left alone, it follows from the impact. */
     struct json_writer subject; /* An open object: what the finding is about. */
-    /* Its impact shows as communication time, which is then not reported again as exposed. */
-    bool explains_communication;
-    /* The capture that it blames for computing slowly, else NO_INDEX. A later rule that knows why
-     * adds to this finding rather than drafting another. */
-    uint32_t slow_capture;
 
     /* Private. */
     struct findings *owner;
@@ -46,24 +51,18 @@ struct finding {
     ARRAY(struct finding_value) values;
 };
 
-/* What a finding has accounted for on one capture, so that later rules leave it out. */
-enum claim {
-    CLAIM_IDLE = 1,      /* Its device waits for its host. */
-    CLAIM_BANDWIDTH = 2, /* Its transfers are slow because of a bad link or a stall. */
-};
-
 struct findings {
     struct run *run;
     const struct analysis_settings *settings;
     int64_t profiled_ns; /* The job's wall-clock time within the profile; 0 if it is not known. */
-    int64_t faults_ns;   /* Of that, what slow ranks, slow links and stalls account for. */
-    uint8_t *claims;     /* By capture index: findings->claims[capture] |= CLAIM_IDLE. */
-    ARRAY(struct finding *) drafts;
-    struct arena arena; /* Lives as long as the drafts. */
+    struct ledger ledger;
+    bool has_found[FINDING_CODE_COUNT]; /* In the tiers that are closed. */
+    ARRAY(struct finding *) drafts;     /* Rules only add to these: they read the ledger. */
+    struct arena arena;                 /* Lives as long as the drafts. */
 };
 
-/* `code` is borrowed. Sets the value {impact}, and {impact_share} of the profiled time. */
-struct finding *finding_add(struct findings *findings, const char *code, int64_t impact_ns);
+/* Sets the value {impact}, and {impact_share} of the profiled time. */
+struct finding *finding_add(struct findings *findings, enum finding_code code, int64_t impact_ns);
 
 /* A share of the time that the job would take without its faults: one long stall must not hide
  * everything else. NAN if that time is not known. */

@@ -1,4 +1,5 @@
-/* Runs every set of rules over a run, and sums up what they found in one sentence. */
+/* Runs every rule over a run, and sums up what they found in one sentence. */
+#include <assert.h>
 #include <math.h>
 
 #include "finding_rules.h"
@@ -45,7 +46,7 @@ static struct pace pace_of(const struct run *run)
 /* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
 static int64_t lead_ns(const struct finding *finding)
 {
-    return strcmp(finding->code, "unexplained_idle") == 0 ? -1 : finding->impact_ns;
+    return finding->code == FINDING_UNEXPLAINED_IDLE ? -1 : finding->impact_ns;
 }
 
 /* A job that cannot finish comes before any that is slow, and a mere note never leads. */
@@ -119,29 +120,54 @@ static void store_verdict(struct findings *findings, struct pace pace)
     store_append(findings->run->store, &verdict_table, &verdict);
 }
 
+static const struct finding_kind {
+    void (*rule)(struct findings *findings);
+    enum tier tier;
+    enum shows_as shows_as;
+} kinds[FINDING_CODE_COUNT] = {
+#define FINDING(constant, code, rule, tier, shows_as) [constant] = {rule, tier, shows_as},
+#include "finding_list.def"
+#undef FINDING
+};
+
+static bool is_first_of_its_rule(const struct finding_kind *kind)
+{
+    const struct finding_kind *first = kinds;
+    while (first->rule != kind->rule) {
+        first++;
+    }
+    assert(first->tier == kind->tier);
+    return first == kind;
+}
+
+static void run_tier(struct findings *findings, enum tier tier)
+{
+    size_t first_draft = findings->drafts.count;
+    for (enum finding_code code = 0; code < FINDING_CODE_COUNT; code++) {
+        if (kinds[code].tier == tier && is_first_of_its_rule(&kinds[code])) {
+            kinds[code].rule(findings);
+        }
+    }
+    for (size_t i = first_draft; i < findings->drafts.count; i++) {
+        const struct finding *finding = findings->drafts.items[i];
+        assert(kinds[finding->code].tier == tier);
+        ledger_book(&findings->ledger, tier, kinds[finding->code].shows_as, finding->impact_ns);
+        findings->has_found[finding->code] = true;
+    }
+    ledger_close_tier(&findings->ledger);
+}
+
 void findings_build(struct run *run, const struct analysis_settings *settings)
 {
     struct pace pace = pace_of(run);
     struct findings findings = {.run = run, .settings = settings, .profiled_ns = pace.wall_ns};
-    findings.claims = arena_new(&findings.arena, run->captures.count + 1, 1);
-    cluster_rules_apply(&findings);
-    for (size_t i = 0; i < findings.drafts.count; i++) {
-        const struct finding *fault = findings.drafts.items[i];
-        if (fault->explains_communication) {
-            findings.faults_ns = number_add(findings.faults_ns, fault->impact_ns);
-        }
+    findings.ledger = ledger_new(run->captures.count);
+    for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
+        run_tier(&findings, tier);
     }
-    idle_rules_apply(&findings);
-    computing_rules_apply(&findings);
-    memory_rule_apply(&findings);
-    unfinished_rule_apply(&findings);
-    transfer_rules_apply(&findings);
-    overlap_rule_apply(&findings);
-    kernel_rules_apply(&findings);
-    task_graph_rules_apply(&findings);
-    op_graph_rules_apply(&findings);
     store_verdict(&findings, pace);
     findings_publish(&findings);
+    ledger_free(&findings.ledger);
     arena_free(&findings.arena);
 }
 

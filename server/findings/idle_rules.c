@@ -8,14 +8,14 @@ enum {
 };
 
 static const struct idle_rule {
-    const char *code;
+    enum finding_code code;
     bool is_ordinary; /* Every job has some, so it must pass the higher bar of `idle_ratio`. */
     struct phrase title;
     struct phrase reason;
     struct phrase action;
 } rules[IDLE_CAUSE_COUNT] = {
     [IDLE_HOST] =
-        {"host_bound",
+        {FINDING_HOST_BOUND,
          true,
          {{"The host launches work too slowly to keep the device busy",
            "Host 下发过慢，设备处于等待状态"}},
@@ -26,7 +26,7 @@ static const struct idle_rule {
            "提高每次下发的计算量：增大 batch、使用融合算子和融合优化器，或改用图模式。"
            "将 Python 逻辑移出迭代，并为各进程绑核（昇腾上可设置 CPU_AFFINITY_CONF）。"}}},
     [IDLE_SYNCHRONIZATION] =
-        {"synchronization",
+        {FINDING_SYNCHRONIZATION,
          false,
          {{"Synchronization lets the device run out of work", "同步操作导致设备任务断流"}},
          {{"the host had waited for the device to finish and had nothing queued",
@@ -36,7 +36,7 @@ static const struct idle_rule {
            "让数据留在设备上：避免在迭代内调用 item()、cpu()、synchronize()，"
            "也不要打印张量或以张量作分支条件。指标可每隔若干迭代再读取。"}}},
     [IDLE_COMPILATION] =
-        {"compilation",
+        {FINDING_COMPILATION,
          false,
          {{"The device waits while operators are compiled", "算子在线编译使设备等待"}},
          {{"the host was compiling", "Host 正在编译算子"}},
@@ -46,7 +46,7 @@ static const struct idle_rule {
            "改用预编译的二进制算子（昇腾上设置 torch.npu.set_compile_mode(jit_compile=False)），"
            "或将输入补齐到少数几种固定 shape。若只有最初几个迭代在编译，请增加预热后再采集。"}}},
     [IDLE_DATA_LOADING] =
-        {"data_loading",
+        {FINDING_DATA_LOADING,
          false,
          {{"The device waits for the data loader", "数据加载过慢，设备在等待数据"}},
          {{"the host was waiting for the next batch", "Host 在等待下一个 batch"}},
@@ -55,7 +55,7 @@ static const struct idle_rule {
            "调大 num_workers 和 prefetch_factor，开启 pin_memory 与 persistent_workers，"
            "并将预处理后的数据放在高速本地存储上。"}}},
     [IDLE_GARBAGE_COLLECTION] =
-        {"garbage_collection",
+        {FINDING_GARBAGE_COLLECTION,
          false,
          {{"Python's garbage collector stalls the device", "Python 垃圾回收使设备停顿"}},
          {{"Python was collecting garbage", "Python 正在进行垃圾回收"}},
@@ -63,7 +63,7 @@ static const struct idle_rule {
            "on every rank, so that the pauses coincide.",
            "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一迭代"
            "执行 gc.collect()，使停顿同时发生。"}}},
-    [IDLE_COPY] = {"blocking_copy",
+    [IDLE_COPY] = {FINDING_BLOCKING_COPY,
                    true,
                    {{"Computing stops for memory copies", "内存拷贝阻塞了计算"}},
                    {{"data was being copied", "正在拷贝数据"}},
@@ -72,7 +72,7 @@ static const struct idle_rule {
                      "使用锁页内存并设置 non_blocking=True，在独立的 Stream 上提前一个迭代拷贝。"
                      "常量张量只在设备上创建一次。"}}},
     [IDLE_STREAM_WAIT] =
-        {"stream_wait",
+        {FINDING_STREAM_WAIT,
          true,
          {{"Streams wait for each other while nothing runs", "Stream 相互等待，设备空转"}},
          {{"work that had been launched was waiting for an event on another stream",
@@ -80,7 +80,7 @@ static const struct idle_rule {
          {{"Record events earlier or wait for them later, and drop waits that no data depends on.",
            "尽早记录事件、尽晚等待事件，并去掉没有数据依赖的等待。"}}},
     [IDLE_LAUNCH_OVERHEAD] =
-        {"launch_overhead",
+        {FINDING_LAUNCH_OVERHEAD,
          true,
          {{"Short gaps between kernels add up", "Kernel 之间的调度间隙累计过长"}},
          {{"it was starting kernels that were already queued", "设备在调度已入队的 Kernel"}},
@@ -89,7 +89,7 @@ static const struct idle_rule {
            "减少 Kernel 数量：融合小算子或改用图模式。采集硬件计数器会放大这些间隙，"
            "可关闭 l2_cache 和 aic_metrics 后再确认。"}}},
     [IDLE_UNKNOWN] =
-        {"unexplained_idle",
+        {FINDING_UNEXPLAINED_IDLE,
          true,
          {{"The device is idle, and the profile does not show why",
            "设备存在空闲，但采集数据不足以说明原因"}},
@@ -190,8 +190,9 @@ static void apply(struct findings *findings, enum idle_cause cause)
     struct affected affected = {0};
     for (uint32_t index = 0; index < findings->run->captures.count; index++) {
         const struct capture *capture = run_capture(findings->run, index);
-        int64_t lost_ns =
-            !capture || findings->claims[index] & CLAIM_IDLE ? 0 : idle_ns_of(capture, cause);
+        int64_t lost_ns = capture ? ledger_left_ns(&findings->ledger, index, ACCOUNT_IDLE,
+                                                   idle_ns_of(capture, cause))
+                                  : 0;
         if (findings_is_worthwhile(findings, lost_ns) &&
             (!rule->is_ordinary ||
              findings_share(findings, lost_ns) >= findings->settings->idle_ratio)) {
@@ -206,7 +207,7 @@ static void apply(struct findings *findings, enum idle_cause cause)
     }
 }
 
-void idle_rules_apply(struct findings *findings)
+void rule_idle(struct findings *findings)
 {
     for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
         apply(findings, cause);

@@ -91,7 +91,7 @@ static void report_idle_cores(struct findings *findings, struct affected *affect
     struct occupancy occupancy = occupancy_of(registry_device_of(&registry, waste.worst)->cores,
                                               entry->unit, waste.worst_fit.block_dim, 0);
     struct finding *finding =
-        affected_draft(affected, findings, "idle_cores", affected->worst_amount);
+        affected_draft(affected, findings, FINDING_IDLE_CORES, affected->worst_amount);
     json_write_string(&finding->subject, "name", capture_string(capture, entry->name));
     finding_set_text(finding, "name", capture_string(capture, entry->name));
     finding_set_integer(finding, "count", (int64_t)waste.entry_count);
@@ -107,7 +107,7 @@ static void report_idle_cores(struct findings *findings, struct affected *affect
     affected_show_slice(finding, index, entry->slice, "Its longest launch", "耗时最长的一次启动");
 }
 
-static void check_registries(struct findings *findings)
+void rule_idle_cores(struct findings *findings)
 {
     struct affected affected = {0};
     for (uint32_t i = 0; i < findings->run->captures.count; i++) {
@@ -211,7 +211,7 @@ static void explain_clock(struct finding *finding, const struct op_profile *prof
 }
 
 struct artifact_rule {
-    const char *code;
+    enum finding_code code;
     /* For operator profiles. */
     double (*loss_us)(const struct artifact *artifact);
     void (*explain)(struct finding *finding, const struct op_profile *profile);
@@ -221,23 +221,23 @@ struct artifact_rule {
 };
 
 static const struct artifact_rule artifact_rules[] = {
-    {"uneven_blocks", loss_to_imbalance, explain_imbalance},
-    {"underfilled_launch", loss_to_block_dim, explain_block_dim},
-    {"throttled_launch", loss_to_clock, explain_clock},
-    {"sanitized_kernel", .flaw = FLAW_SANITIZED,
+    {FINDING_UNEVEN_BLOCKS, loss_to_imbalance, explain_imbalance},
+    {FINDING_UNDERFILLED_LAUNCH, loss_to_block_dim, explain_block_dim},
+    {FINDING_THROTTLED_LAUNCH, loss_to_clock, explain_clock},
+    {FINDING_SANITIZED_KERNEL, .flaw = FLAW_SANITIZED,
      .parts = {{{"A kernel was built with sanitizer checks", "算子编译时开启了 sanitizer 检查"}},
                {{"{path} holds the checks, so its timings are not representative.",
                  "{path} 含有检查代码，其耗时不具代表性。"}},
                {{"Build it without them before measuring.",
                  "测量性能前请关闭 sanitizer 重新编译。"}}}},
-    {"stale_companion", .flaw = FLAW_STALE,
+    {FINDING_STALE_COMPANION, .flaw = FLAW_STALE,
      .parts = {{{"A kernel's JSON file does not match its object",
                  "算子的 JSON 文件与二进制不匹配"}},
                {{"{path} has the hash or the kernels of another build.",
                  "{path} 中的哈希或 kernel 列表来自另一次编译。"}},
                {{"Build the operator again, and deploy both files together.",
                  "请重新编译算子，并同时部署这两个文件。"}}}},
-    {"incomplete_launch", .flaw = FLAW_LACKS_ARGUMENTS,
+    {FINDING_INCOMPLETE_LAUNCH, .flaw = FLAW_LACKS_ARGUMENTS,
      .parts = {{{"A saved launch lacks some of its arguments", "保存的启动数据缺少部分参数"}},
                {{"Files of {path} are missing or of the wrong size, so it cannot be replayed.",
                  "{path} 中有文件缺失或大小不符，无法重放。"}},
@@ -299,9 +299,8 @@ static void check_artifacts(struct findings *findings, const struct artifact_rul
     }
 }
 
-void kernel_rules_apply(struct findings *findings)
+void rule_kernel_artifacts(struct findings *findings)
 {
-    check_registries(findings);
     for (size_t i = 0; i < COUNT_OF(artifact_rules); i++) {
         check_artifacts(findings, &artifact_rules[i]);
     }

@@ -26,7 +26,7 @@ static bool keeps_growing(const struct findings *findings, const struct capture 
 static void report_growth(struct findings *findings, struct affected *affected,
                           const struct memory_series *series)
 {
-    struct finding *finding = affected_draft(affected, findings, "memory_growth", 0);
+    struct finding *finding = affected_draft(affected, findings, FINDING_MEMORY_GROWTH, 0);
     finding->severity = SEVERITY_MEDIUM;
     json_write_integer(&finding->subject, "growth_per_step_bytes", series->growth_per_step_bytes);
     finding_set_bytes(finding, "growth", series->growth_per_step_bytes);
@@ -47,7 +47,7 @@ static void report_growth(struct findings *findings, struct affected *affected,
     affected_show_table(finding, affected->worst, EVIDENCE_MEMORY);
 }
 
-void memory_rule_apply(struct findings *findings)
+void rule_memory_growth(struct findings *findings)
 {
     struct affected affected = {0};
     const struct memory_series *worst = NULL;

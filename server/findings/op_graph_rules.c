@@ -12,7 +12,7 @@ static const double LOW_UTILISATION_PERCENT = 50;
 
 /* The run is one launch, on a clock of its own, so it is judged against its own span. */
 static struct finding *add(struct findings *findings, const struct artifact *artifact,
-                           const struct op_run_summary *summary, const char *code,
+                           const struct op_run_summary *summary, enum finding_code code,
                            int64_t impact_ns)
 {
     int64_t span_ns = op_run_ns(summary, summary->span);
@@ -49,7 +49,7 @@ static void report_dispatch(struct findings *findings, const struct artifact *ar
                             const struct op_run *run)
 {
     const struct op_run_summary *summary = run->summary;
-    struct finding *finding = add(findings, artifact, summary, "late_task_dispatch",
+    struct finding *finding = add(findings, artifact, summary, FINDING_LATE_TASK_DISPATCH,
                                   op_run_ns(summary, summary->schedule_delay));
     if (!finding) {
         return;
@@ -108,7 +108,8 @@ static void report_chain(struct findings *findings, const struct artifact *artif
     /* At best, its work is spread evenly over the cores that can run it. */
     int64_t cores = count_cores(run->store, run->tasks[leaf->longest_task].core_type);
     int64_t impact_ns = leaf->critical_ns - leaf->total_ns / number_max(cores, 1);
-    struct finding *finding = add(findings, artifact, summary, "serial_task_chain", impact_ns);
+    struct finding *finding =
+        add(findings, artifact, summary, FINDING_SERIAL_TASK_CHAIN, impact_ns);
     if (!finding) {
         return;
     }
@@ -138,7 +139,7 @@ static void report_chain(struct findings *findings, const struct artifact *artif
     conclude(finding, artifact, run, leaf->longest_task);
 }
 
-void op_graph_rules_apply(struct findings *findings)
+void rule_op_runs(struct findings *findings)
 {
     for (size_t place = 0; place < findings->run->artifact_count; place++) {
         const struct run *owner = findings->run;

@@ -52,7 +52,7 @@ static void report(struct findings *findings, struct affected *affected,
                    const struct exposure *least, int64_t impact_ns)
 {
     struct finding *finding =
-        affected_draft(affected, findings, "exposed_communication", impact_ns);
+        affected_draft(affected, findings, FINDING_EXPOSED_COMMUNICATION, impact_ns);
     finding_set_duration(finding, "exposed", least->exposed_ns);
     finding_set_percent(finding, "waiting", least->wait_ratio);
     finding_say(finding, FINDING_DETAIL,
@@ -93,7 +93,7 @@ static void report(struct findings *findings, struct affected *affected,
     affected_show_table(finding, affected->worst, EVIDENCE_COMMUNICATION);
 }
 
-void overlap_rule_apply(struct findings *findings)
+void rule_exposed_communication(struct findings *findings)
 {
     struct affected affected = {0};
     struct exposure least = {0};
@@ -104,12 +104,7 @@ void overlap_rule_apply(struct findings *findings)
             least = own;
         }
     }
-    int64_t impact_ns = least.exposed_ns;
-    for (size_t i = 0; i < findings->drafts.count; i++) {
-        const struct finding *other = findings->drafts.items[i];
-        impact_ns =
-            number_max(impact_ns - (other->explains_communication ? other->impact_ns : 0), 0);
-    }
+    int64_t impact_ns = number_max(least.exposed_ns - findings->ledger.communication_ns, 0);
     if (findings_is_worthwhile(findings, impact_ns) &&
         findings_share(findings, impact_ns) >= findings->settings->exposed_communication_ratio) {
         report(findings, &affected, &least, impact_ns);

@@ -197,15 +197,15 @@ static void say_differences(const struct task_study *study, struct trouble troub
 }
 
 static const struct rule {
-    const char *code;
+    enum finding_code code;
     bool is_for_acl;
     struct trouble (*find)(const struct task_study *study);
     void (*say)(const struct task_study *study, struct trouble trouble, struct finding *finding);
 } rules[] = {
-    {"graph_deadlock", true, find_blocked_waits, say_blocked_waits},
-    {"fusion_rejected", false, find_rejection, say_rejection},
-    {"unfused_kernels", false, find_unfused, say_unfused},
-    {"fusion_differs", false, find_differences, say_differences},
+    {FINDING_GRAPH_DEADLOCK, true, find_blocked_waits, say_blocked_waits},
+    {FINDING_FUSION_REJECTED, false, find_rejection, say_rejection},
+    {FINDING_UNFUSED_KERNELS, false, find_unfused, say_unfused},
+    {FINDING_FUSION_DIFFERS, false, find_differences, say_differences},
 };
 
 struct worst {
@@ -256,7 +256,7 @@ static void report(struct findings *findings, const struct rule *rule, const str
     task_study_close(&study);
 }
 
-void task_graph_rules_apply(struct findings *findings)
+void rule_task_graphs(struct findings *findings)
 {
     struct worst worsts[COUNT_OF(rules)] = {0};
     for (size_t place = 0; place < findings->run->artifact_count; place++) {

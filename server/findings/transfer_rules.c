@@ -95,13 +95,13 @@ static void describe_low_bandwidth(struct finding *finding, const struct transfe
 }
 
 static const struct {
-    const char *code;
+    enum finding_code code;
     void (*describe)(struct finding *finding, const struct transfer_loss *loss);
 } rules[FLAW_COUNT] = {
-    [FLAW_UNALIGNED] = {"unaligned_sizes", describe_unaligned},
-    [FLAW_SMALL] = {"small_collectives", describe_small},
-    [FLAW_CONTENTION] = {"bandwidth_contention", describe_contention},
-    [FLAW_LOW_BANDWIDTH] = {"low_bandwidth", describe_low_bandwidth},
+    [FLAW_UNALIGNED] = {FINDING_UNALIGNED_SIZES, describe_unaligned},
+    [FLAW_SMALL] = {FINDING_SMALL_COLLECTIVES, describe_small},
+    [FLAW_CONTENTION] = {FINDING_BANDWIDTH_CONTENTION, describe_contention},
+    [FLAW_LOW_BANDWIDTH] = {FINDING_LOW_BANDWIDTH, describe_low_bandwidth},
 };
 
 static void report(struct findings *findings, enum transfer_flaw flaw, struct affected *affected,
@@ -110,7 +110,6 @@ static void report(struct findings *findings, enum transfer_flaw flaw, struct af
     const struct capture *capture = run_capture(findings->run, affected->worst);
     struct finding *finding =
         affected_draft(affected, findings, rules[flaw].code, affected->worst_amount);
-    finding->explains_communication = true;
     finding_set_integer(finding, "count", loss->count);
     finding_set_percent(finding, "ratio", loss->ratio);
     finding_set_real(finding, "speed", loss->gb_per_s);
@@ -143,7 +142,7 @@ static bool is_reported(const struct findings *findings, enum transfer_flaw flaw
     }
 }
 
-void transfer_rules_apply(struct findings *findings)
+void rule_transfers(struct findings *findings)
 {
     struct affected affected[FLAW_COUNT] = {0};
     struct transfer_loss worst[FLAW_COUNT] = {0};
@@ -156,10 +155,9 @@ void transfer_rules_apply(struct findings *findings)
         transfer_losses_measure(capture, findings->settings, losses);
         for (enum transfer_flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
             /* A bad link slows all of a rank's transfers, and has its own finding. */
-            int64_t lost_ns = findings->claims[index] & CLAIM_BANDWIDTH
-                                  ? 0
-                                  : number_max(communication_millionths(losses[flaw].lost_ms), 0) /
-                                        affected_device_count(capture);
+            int64_t lost_ns = ledger_left_ns(&findings->ledger, index, ACCOUNT_TRANSFERS,
+                                             communication_millionths(losses[flaw].lost_ms) /
+                                                 affected_device_count(capture));
             if (is_reported(findings, flaw, &losses[flaw], lost_ns) &&
                 affected_add(&affected[flaw], index, lost_ns)) {
                 worst[flaw] = losses[flaw];

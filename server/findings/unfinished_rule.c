@@ -22,7 +22,7 @@ static uint32_t first_unfinished_kernel(const struct capture *capture)
 
 static void report_unfinished(struct findings *findings, struct affected *affected, uint32_t kernel)
 {
-    struct finding *finding = affected_draft(affected, findings, "unfinished_kernel", 0);
+    struct finding *finding = affected_draft(affected, findings, FINDING_UNFINISHED_KERNEL, 0);
     const struct capture *capture = run_capture(findings->run, affected->worst);
     const char *name = capture_string(capture, capture->slices.items[kernel].name);
     finding->severity = SEVERITY_MEDIUM; /* The collection may just have stopped first. */
@@ -45,7 +45,7 @@ static void report_unfinished(struct findings *findings, struct affected *affect
                         "{name} 及其下发调用");
 }
 
-void unfinished_rule_apply(struct findings *findings)
+void rule_unfinished_kernel(struct findings *findings)
 {
     struct affected affected = {0};
     uint32_t worst = NO_INDEX;

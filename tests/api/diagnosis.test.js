@@ -1,9 +1,9 @@
 // Idle time, operators, memory and findings, on synthetic jobs with planted faults.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { demoFolder } from "../support/program.js";
+import { demoFolder, projectRoot } from "../support/program.js";
 import { useServer } from "../support/server.js";
 
 const CHINESE = /[\u4e00-\u9fff]/;
@@ -145,6 +145,21 @@ describe("diagnosis", () => {
       await server.expect(400, "GET", `${url}/${path}`);
     }
     await server.expect(400, "GET", `${run.url}/findings?lang=fr`);
+  });
+
+  it("has every kind of finding in the docs", () => {
+    const read = (folder, ending) =>
+      readdirSync(join(projectRoot, folder), { recursive: true })
+        .filter((path) => path.endsWith(ending))
+        .map((path) => readFileSync(join(projectRoot, folder, path), "utf8"))
+        .join("");
+    const [pages, list] = [read("docs", ".md"), read("server", "finding_list.def")];
+    const codes = [...list.matchAll(/^FINDING\(\w+, "(\w+)"/gm)].map((row) => row[1]);
+    assert.ok(codes.includes("host_bound"));
+    assert.deepEqual(
+      codes.filter((code) => !pages.includes(`\`${code}\``)),
+      [],
+    );
   });
 
   it("lists the settings that docs/findings.md describes", async () => {

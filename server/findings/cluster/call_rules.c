@@ -113,11 +113,12 @@ static void describe_absentee(const struct cluster_rules *rules, struct finding 
         affected_show_slice(finding, index, slice, "Where {worst} stood: {name}",
                             "{worst} 停留的位置：{name}");
     }
-    rules->findings->claims[index] |= CLAIM_IDLE;
+    rules_claim(rules, finding, index, ACCOUNT_IDLE);
 }
 
-void rule_hung_job(struct cluster_rules *rules)
+void rule_hung_job(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     int64_t count;
     const struct cluster_collective *first = first_in_state(cluster, COLLECTIVE_HUNG, &count);
@@ -134,11 +135,8 @@ void rule_hung_job(struct cluster_rules *rules)
         rank_list_add(&stuck,
                       cluster->ranks.items[i].is_stuck ? cluster->ranks.items[i].rank : NO_INDEX);
     }
-    rules->is_hung = true;
-    rules->stalled_ns = first->transfer_ns;
-    struct finding *finding = finding_add(rules->findings, "hung_job", first->transfer_ns);
+    struct finding *finding = finding_add(rules->findings, FINDING_HUNG_JOB, first->transfer_ns);
     finding->severity = SEVERITY_CRITICAL;
-    finding->explains_communication = true;
     rules_set_ranks(finding, "ranks", absent.items, absent.count);
     rules_set_ranks(finding, "stuck_ranks", stuck.items, stuck.count);
     json_write_integer(&finding->subject, "collective", first - cluster->collectives.items);
@@ -212,8 +210,9 @@ static void set_call(const struct cluster_rules *rules, struct finding *finding,
                                         *data_type ? data_type : "?"));
 }
 
-void rule_mismatch(struct cluster_rules *rules)
+void rule_mismatch(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     int64_t count;
     const struct cluster_collective *first = first_in_state(cluster, COLLECTIVE_MISMATCHED, &count);
@@ -230,7 +229,7 @@ void rule_mismatch(struct cluster_rules *rules)
             rank_list_add(&ranks, cluster->ranks.items[member->capture].rank);
         }
     }
-    struct finding *finding = finding_add(rules->findings, "collective_mismatch", 0);
+    struct finding *finding = finding_add(rules->findings, FINDING_COLLECTIVE_MISMATCH, 0);
     finding->severity = SEVERITY_HIGH;
     rules_set_ranks(finding, "ranks", ranks.items, ranks.count);
     json_write_integer(&finding->subject, "collective", first - cluster->collectives.items);
@@ -258,17 +257,18 @@ void rule_mismatch(struct cluster_rules *rules)
     rules_show_member(finding, odd, "The call on {worst}", "{worst} 上的调用");
 }
 
-void rule_missing_collective(struct cluster_rules *rules)
+void rule_missing_collective(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     int64_t count;
     const struct cluster_collective *first = first_in_state(cluster, COLLECTIVE_INCOMPLETE, &count);
-    if (!first || rules->is_hung) {
+    if (!first || findings->has_found[FINDING_HUNG_JOB]) {
         return;
     }
     size_t missing_count;
     uint32_t *missing = cluster_missing_ranks(cluster, first, &missing_count);
-    struct finding *finding = finding_add(rules->findings, "missing_collective", 0);
+    struct finding *finding = finding_add(rules->findings, FINDING_MISSING_COLLECTIVE, 0);
     /* Profiles with no steps end wherever they were stopped. Within one step, ranks must agree. */
     finding->severity = first->step == NO_INDEX ? SEVERITY_LOW : SEVERITY_MEDIUM;
     rules_set_ranks(finding, "ranks", missing, missing_count);

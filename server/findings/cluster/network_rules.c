@@ -21,18 +21,17 @@ static void claim_members(const struct cluster_rules *rules,
                           const struct cluster_collective *collective)
 {
     for (size_t i = 0; i < collective->members; i++) {
-        rules->findings->claims[cluster_member_at(&rules->cluster, collective, i)->capture] |=
-            CLAIM_BANDWIDTH;
+        rules_claim(rules, NULL, cluster_member_at(&rules->cluster, collective, i)->capture,
+                    ACCOUNT_TRANSFERS);
     }
 }
 
-static void report_stalls(struct cluster_rules *rules, struct candidate stalls, int64_t count)
+static void report_stalls(const struct cluster_rules *rules, struct candidate stalls, int64_t count)
 {
     const struct cluster *cluster = &rules->cluster;
     const struct cluster_collective *worst = &cluster->collectives.items[stalls.row];
     const struct cluster_member *member = &cluster->members.items[worst->stalled_member];
-    struct finding *finding = finding_add(rules->findings, "retransmission", stalls.weight);
-    finding->explains_communication = true;
+    struct finding *finding = finding_add(rules->findings, FINDING_RETRANSMISSION, stalls.weight);
     json_write_index(&finding->subject, "rank", cluster->ranks.items[member->capture].rank);
     json_write_index(&finding->subject, "collective", stalls.row);
     rules_set_collective(rules, finding, worst);
@@ -57,11 +56,11 @@ static void report_stalls(struct cluster_rules *rules, struct candidate stalls, 
                 "lossless queue.",
                 "请检查该卡网口（hccn_tool -i DEVICE -stat -g）及交换机的丢包和 PFC 计数。"
                 "HCCL_RDMA_TC 与 HCCL_RDMA_SL 须与交换机的无损队列配置一致。");
-    rules->stalled_ns = number_add(rules->stalled_ns, stalls.weight);
 }
 
-void rule_retransmission(struct cluster_rules *rules)
+void rule_retransmission(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     struct candidate *stalls = bulk_new(cluster->ranks.count, sizeof *stalls);
     int64_t *counts = bulk_new(cluster->ranks.count, sizeof *counts);
@@ -170,10 +169,10 @@ static void show_longest_transfer(const struct cluster_rules *rules, struct find
 static void report_link(const struct cluster_rules *rules, const struct cluster_link *link,
                         int64_t neighbours)
 {
-    struct finding *finding = finding_add(rules->findings, "slow_link", link->excess_ns);
-    finding->explains_communication = true;
+    struct finding *finding = finding_add(rules->findings, FINDING_SLOW_LINK, link->excess_ns);
     if (link->relative_speed <= BROKEN_LINK_RATIO &&
-        !findings_is_worthwhile(rules->findings, link->excess_ns)) {
+        (double)link->excess_ns <=
+            rules->findings->settings->min_impact_ratio * (double)rules->findings->profiled_ns) {
         finding->severity = SEVERITY_MEDIUM;
     }
     const char *transport = channel_names[link->transport];
@@ -240,13 +239,14 @@ static bool share_an_end(const struct cluster_link *a, const struct cluster_link
 static void claim_ends(const struct cluster_rules *rules, const struct cluster_link *link)
 {
     uint32_t other = cluster_capture_of_rank(&rules->cluster, link->dst);
-    rules->findings->claims[link->capture] |= CLAIM_BANDWIDTH;
-    rules->findings->claims[other == NO_INDEX ? link->capture : other] |= CLAIM_BANDWIDTH;
+    rules_claim(rules, NULL, link->capture, ACCOUNT_TRANSFERS);
+    rules_claim(rules, NULL, other == NO_INDEX ? link->capture : other, ACCOUNT_TRANSFERS);
 }
 
 /* Slow links that meet at a rank have one cause, such as its port, and make one finding. */
-void rule_slow_link(struct cluster_rules *rules)
+void rule_slow_link(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster_link *links = rules->cluster.links.items;
     candidate_list slow = {0};
     for (uint32_t i = 0; i < rules->cluster.links.count; i++) {
@@ -278,13 +278,14 @@ static bool is_slow_unexplained(const struct cluster_rules *rules,
                        SLOW_TRANSFER_FACTOR * (double)collective->typical_transfer_ns;
     for (size_t i = 0; is_slow && i < collective->members; i++) {
         uint32_t capture = cluster_member_at(&rules->cluster, collective, i)->capture;
-        is_slow = !(rules->findings->claims[capture] & CLAIM_BANDWIDTH);
+        is_slow = ledger_claimed(&rules->findings->ledger, capture, ACCOUNT_TRANSFERS).ns == 0;
     }
     return is_slow;
 }
 
-void rule_slow_transfer(struct cluster_rules *rules)
+void rule_slow_transfer(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     int64_t *lost_ns = bulk_new(cluster->groups.count, sizeof *lost_ns);
     int64_t impact_ns = 0;
@@ -301,8 +302,7 @@ void rule_slow_transfer(struct cluster_rules *rules)
     size_t shown = rules_rank_candidates(&slow);
     if (shown > 0 && rules_is_costly(rules, impact_ns)) {
         const struct cluster_collective *worst = &cluster->collectives.items[slow.items[0].row];
-        struct finding *finding = finding_add(rules->findings, "slow_transfer", impact_ns);
-        finding->explains_communication = true;
+        struct finding *finding = finding_add(rules->findings, FINDING_SLOW_TRANSFER, impact_ns);
         json_write_index(&finding->subject, "collective", slow.items[0].row);
         rules_set_collective(rules, finding, worst);
         finding_set_integer(finding, "count", (int64_t)slow.count);
@@ -338,7 +338,7 @@ static void report_clock(const struct cluster_rules *rules, uint32_t index)
             rank_list_add(&ranks, cluster->ranks.items[i].rank);
         }
     }
-    struct finding *finding = finding_add(rules->findings, "clock_offset", 0);
+    struct finding *finding = finding_add(rules->findings, FINDING_CLOCK_OFFSET, 0);
     finding->severity = SEVERITY_INFO;
     rules_set_ranks(finding, "ranks", ranks.items, ranks.count);
     json_write_integer(&finding->subject, "offset_ns", clock->offset_ns);
@@ -363,8 +363,9 @@ static void report_clock(const struct cluster_rules *rules, uint32_t index)
     finding_add_evidence(finding, &evidence, "The clocks of all hosts", "各主机的时钟");
 }
 
-void rule_clock_offset(struct cluster_rules *rules)
+void rule_clock_offset(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     candidate_list clocks = {0};
     for (uint32_t i = 0; i < rules->cluster.clocks.count; i++) {
         const struct cluster_clock *clock = &rules->cluster.clocks.items[i];

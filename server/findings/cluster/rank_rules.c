@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "affected.h"
-#include "finding_rules.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
 #include "rules.h"
@@ -40,7 +39,7 @@ static void say_kernels(const struct cluster_rules *rules, struct finding *findi
     double slowness =
         (double)rank->excess_computing_ns / (double)number_max(rank->peer_computing_ns, 1);
     bool is_one_kernel = false;
-    finding->slow_capture = capture;
+    rules_claim(rules, finding, capture, ACCOUNT_COMPUTING);
     finding_set_duration(finding, "excess", rank->excess_computing_ns);
     finding_set_percent(finding, "slowness", slowness);
     finding_say(finding, FINDING_DETAIL,
@@ -97,7 +96,7 @@ static void say_idle_time(const struct cluster_rules *rules, struct finding *fin
                           uint32_t capture)
 {
     enum idle_cause cause = idle_cause_of(&rules->cluster, capture);
-    rules->findings->claims[capture] |= CLAIM_IDLE;
+    rules_claim(rules, finding, capture, ACCOUNT_IDLE);
     json_write_string(&finding->subject, "idle_cause", idle_cause_names[cause]);
     finding_set_duration(finding, "excess", rules->cluster.ranks.items[capture].excess_free_ns);
     finding_say(finding, FINDING_DETAIL,
@@ -167,9 +166,8 @@ static void report_rank(const struct cluster_rules *rules, uint32_t capture)
         rank->is_slow_to_compute &&
         !(rank->is_slow_to_launch && rank->excess_free_ns > rank->excess_computing_ns);
     enum blame_cause cause = is_computing ? BLAME_COMPUTING : BLAME_HOST;
-    struct finding *finding = finding_add(rules->findings, "slow_rank", impact_of(rank));
-    finding->explains_communication = true;
-    if (rules->stalled_ns > 0) {
+    struct finding *finding = finding_add(rules->findings, FINDING_SLOW_RANK, impact_of(rank));
+    if (rules->findings->ledger.stalls_ns > 0) {
         finding->severity =
             SEVERITY_MEDIUM; /* Beside a stall, any share of the time looks small. */
     }
@@ -229,8 +227,9 @@ static void drop_shared_stalls(const struct cluster *cluster, candidate_list *sl
     bulk_free(causes);
 }
 
-void rule_slow_rank(struct cluster_rules *rules)
+void rule_slow_rank(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     candidate_list slow = {0};
     for (uint32_t i = 0; i < cluster->ranks.count; i++) {
@@ -269,8 +268,7 @@ static double load_per_step(const struct stage_load *load)
 static void report_stages(const struct cluster_rules *rules, const struct stage_load *heaviest,
                           const struct stage_load *lightest, int64_t impact_ns)
 {
-    struct finding *finding = finding_add(rules->findings, "stage_imbalance", impact_ns);
-    finding->explains_communication = true;
+    struct finding *finding = finding_add(rules->findings, FINDING_STAGE_IMBALANCE, impact_ns);
     json_write_index(&finding->subject, "stage", heaviest->stage);
     finding_set_integer(finding, "heavy", heaviest->stage);
     finding_set_integer(finding, "light", lightest->stage);
@@ -296,12 +294,14 @@ static void report_stages(const struct cluster_rules *rules, const struct stage_
     affected_show_table(finding, heaviest->capture, EVIDENCE_OPERATORS);
 }
 
-void rule_stage_imbalance(struct cluster_rules *rules)
+void rule_stage_imbalance(struct findings *findings)
 {
+    const struct cluster_rules *rules = cluster_rules_new(findings);
     struct stage_load *loads = bulk_new(rules->cluster.ranks.count, sizeof *loads);
     size_t count = 0;
     struct map places = {0};
-    for (uint32_t i = 0; !rules->is_hung && i < rules->cluster.ranks.count; i++) {
+    for (uint32_t i = 0; !findings->has_found[FINDING_HUNG_JOB] && i < rules->cluster.ranks.count;
+         i++) {
         const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
         if (rank->stage == NO_INDEX || rank->computing_ns <= 0) {
             continue;

@@ -1,25 +1,23 @@
-/* rules.c - runs the rules across ranks, and holds what their findings have in common. */
 #include "rules.h"
 
 #include <math.h>
 
 #include "affected.h"
-#include "finding_rules.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/base/sort.h"
 
-void cluster_rules_apply(struct findings *findings)
+const struct cluster_rules *cluster_rules_new(struct findings *findings)
 {
-    struct cluster_rules rules = {findings, cluster_of(findings->run)};
-    rule_hung_job(&rules);
-    rule_mismatch(&rules);
-    rule_missing_collective(&rules);
-    rule_retransmission(&rules);
-    rule_slow_link(&rules);
-    rule_slow_transfer(&rules);
-    rule_clock_offset(&rules);
-    rule_slow_rank(&rules);
-    rule_stage_imbalance(&rules);
+    struct cluster_rules *rules = arena_new(&findings->arena, 1, sizeof *rules);
+    *rules = (struct cluster_rules){findings, cluster_of(findings->run)};
+    return rules;
+}
+
+void rules_claim(const struct cluster_rules *rules, struct finding *finding, uint32_t capture,
+                 enum account account)
+{
+    ledger_claim(&rules->findings->ledger,
+                 (struct claim){capture, account, WHOLE_ACCOUNT, finding});
 }
 
 bool rules_is_costly(const struct cluster_rules *rules, int64_t impact_ns)
@@ -27,7 +25,7 @@ bool rules_is_costly(const struct cluster_rules *rules, int64_t impact_ns)
     const struct findings *findings = rules->findings;
     return impact_ns > 0 &&
            (double)impact_ns >= findings->settings->min_impact_ratio *
-                                    (double)(findings->profiled_ns - rules->stalled_ns);
+                                    (double)(findings->profiled_ns - findings->ledger.stalls_ns);
 }
 
 static int order_heaviest_first(const void *a, const void *b, const void *context)

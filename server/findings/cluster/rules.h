@@ -1,8 +1,8 @@
-/* rules.h - the findings across ranks, in the order in which they are drafted. */
+/* rules.h - what the rules across ranks have in common. */
 #ifndef NPUSCOPE_FINDINGS_CLUSTER_RULES_H
 #define NPUSCOPE_FINDINGS_CLUSTER_RULES_H
 
-#include "finding.h"
+#include "finding_rules.h"
 #include "npuscope/analysis/cluster.h"
 
 enum {
@@ -12,24 +12,14 @@ enum {
 struct cluster_rules {
     struct findings *findings;
     struct cluster cluster;
-    int64_t stalled_ns; /* Of the profiled time, what a hang or a retransmission took. */
-    bool is_hung;
 };
 
-/* call_rules.c */
-void rule_hung_job(struct cluster_rules *rules);
-void rule_mismatch(struct cluster_rules *rules);
-void rule_missing_collective(struct cluster_rules *rules);
+/* It lives as long as the drafts. */
+const struct cluster_rules *cluster_rules_new(struct findings *findings);
 
-/* network_rules.c */
-void rule_retransmission(struct cluster_rules *rules);
-void rule_slow_link(struct cluster_rules *rules);
-void rule_slow_transfer(struct cluster_rules *rules);
-void rule_clock_offset(struct cluster_rules *rules);
-
-/* rank_rules.c */
-void rule_slow_rank(struct cluster_rules *rules);
-void rule_stage_imbalance(struct cluster_rules *rules);
+/* Claims all of one kind of a capture's time. `finding` may be NULL. */
+void rules_claim(const struct cluster_rules *rules, struct finding *finding, uint32_t capture,
+                 enum account account);
 
 /* Whether it matters beside the time that the job would take with no stall. */
 bool rules_is_costly(const struct cluster_rules *rules, int64_t impact_ns);
