@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -78,7 +77,7 @@ bool spool_create(const char *path, const char *shown_path, struct spool **spool
 
 bool spool_hold(struct spool *spool)
 {
-    return flock(spool->descriptor, LOCK_EX | LOCK_NB) == 0;
+    return stream_mark_growing(spool->descriptor);
 }
 
 static bool store_bytes(struct spool *spool, const void *data, size_t size, struct error *error)

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <isa-l/igzip_lib.h>
 #include <stdatomic.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -37,7 +36,6 @@ struct stream {
     unsigned char *input;
 };
 
-static bool follows_writers;
 static int64_t max_given_bytes = INT64_MAX;
 static atomic_bool was_limit_passed;
 
@@ -52,26 +50,39 @@ bool stream_end_limit(void)
     return atomic_exchange(&was_limit_passed, false);
 }
 
-void stream_follow_writers(void)
+/* The mark of a growing file is a lock on one byte that no file reaches, so that the lock of any
+ * other program is not taken for it. */
+static struct flock growth_lock(short type)
 {
-    follows_writers = true;
+    return (struct flock){
+        .l_type = type, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1};
 }
 
-static bool has_writer(const struct stream *stream)
+bool stream_mark_growing(int descriptor)
 {
-    return follows_writers && flock(stream->descriptor, LOCK_SH | LOCK_NB) != 0 &&
-           errno == EWOULDBLOCK;
+    struct flock lock = growth_lock(F_WRLCK);
+    return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
+}
+
+static bool is_growing(const struct stream *stream)
+{
+    const struct flock mark = growth_lock(F_RDLCK);
+    struct flock held = mark;
+    return fcntl(stream->descriptor, F_OFD_GETLK, &held) == 0 && held.l_type == F_WRLCK &&
+           held.l_start == mark.l_start;
 }
 
 static size_t read_file(struct stream *stream, void *data, size_t size)
 {
     ssize_t got;
-    for (;;) {
-        /* Asked first: the writer may add its last bytes and leave just after the read. */
-        bool grows = has_writer(stream);
+    for (bool may_grow = true;;) {
         got = read(stream->descriptor, data, size);
-        if (got == 0 && grows) {
-            usleep(FOLLOW_PAUSE_US);
+        if (got == 0 && may_grow) {
+            /* Read again either way: the writer may have added its last bytes and left. */
+            may_grow = is_growing(stream);
+            if (may_grow) {
+                usleep(FOLLOW_PAUSE_US);
+            }
         } else if (got >= 0 || errno != EINTR) {
             break;
         }

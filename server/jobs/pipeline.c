@@ -167,7 +167,6 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
 bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body, const char *body_name,
                          struct error *error)
 {
-    stream_follow_writers();
     if (unpack_is_archive(body) || !trace_recognise(body)) {
         return true;
     }

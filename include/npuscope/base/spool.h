@@ -29,7 +29,7 @@ MUST_CHECK bool spool_create(const char *path, const char *shown_path, struct sp
 MUST_CHECK bool spool_resume(const char *path, const char *shown_path, struct spool_mark mark,
                              struct spool **spool, struct error *error);
 
-/* Until spool_free(), readers that follow writers (stream.h) wait for more at the end of the file.
+/* Until spool_free(), streams (stream.h) wait for more at the end of the file.
  * False if the file system has no locks. */
 MUST_CHECK bool spool_hold(struct spool *spool);
 

@@ -22,9 +22,9 @@ enum stream_end {
 
 MUST_CHECK bool stream_open(const char *path, struct stream **stream, struct error *error);
 
-/* From now on, in this process, a file has not ended while another process holds an exclusive
- * flock() on it: reading waits for more. This is how a worker follows an upload as it arrives. */
-void stream_follow_writers(void);
+/* For a writer: until it closes `descriptor`, streams wait for more at the end of its file. This is
+ * how a worker follows an upload as it arrives. False if the file system has no locks. */
+MUST_CHECK bool stream_mark_growing(int descriptor);
 
 /* Between these two, in this process, a compressed file ends as if cut once it has given more than
  * `max_bytes`. The second returns whether one did. No stream may be open during either. */

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -82,4 +84,15 @@ Test(stream, stops_past_the_limit)
     cr_assert_not(stream_read_file(path, 1000, &content, &error));
     cr_assert_str_eq(error.code, "too_large");
     assert_ok(stream_read_file(path, 1001, &content, &error), error);
+}
+
+Test(stream, does_not_wait_for_the_lock_of_another_program, .timeout = 20)
+{
+    struct error error;
+    const char *path = scratch_write("file", (struct text){plain, 1001});
+    int other = open(path, O_WRONLY);
+    cr_assert_eq(fcntl(other, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}), 0);
+    assert_ok(stream_read_file(path, 1001, &content, &error), error);
+    cr_assert_eq(content.size, 1001);
+    close(other);
 }
