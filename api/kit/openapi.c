@@ -5,9 +5,9 @@
 
 #include "list_route.h"
 #include "npuscope/analysis/cluster.h"
+#include "npuscope/analysis/communication.h"
 #include "npuscope/artifact/op_graph.h"
 #include "npuscope/health/health.h"
-#include "npuscope/model/communication.h"
 #include "npuscope/model/kernel.h"
 #include "npuscope/model/warning.h"
 

@@ -1,6 +1,8 @@
-/* capture_queries.h - small questions that several analyses ask of a capture. */
+/* capture_queries.h - small things that several analyses ask of a capture. */
 #ifndef NPUSCOPE_ANALYSIS_CAPTURE_QUERIES_H
 #define NPUSCOPE_ANALYSIS_CAPTURE_QUERIES_H
+
+#include <assert.h>
 
 #include "npuscope/model/capture.h"
 
@@ -24,6 +26,18 @@ static inline bool has_slice_with_role(const struct capture *capture, unsigned r
         }
     }
     return false;
+}
+
+/* Starts a result with the rows that a reader took from the vendor's results, if there are any. */
+static inline void adopt_rows(struct capture *capture, const struct table *vendor_table,
+                              const struct table *table)
+{
+    assert(vendor_table->row_size == table->row_size);
+    struct table_view view = capture_view(capture, vendor_table);
+    for (size_t i = 0; i < view.count; i++) {
+        store_append(capture->store, table, table_row(&view, i));
+    }
+    store_take(capture->store, vendor_table, NULL, 0);
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "npuscope/analysis/need.h"
 
+#include "npuscope/analysis/steps.h"
 #include "npuscope/model/statistics.h"
-#include "npuscope/model/step.h"
 
 static bool has_timeline(const struct supply *supply)
 {

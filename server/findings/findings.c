@@ -4,7 +4,7 @@
 
 #include "finding_rules.h"
 #include "finding_text.h"
-#include "npuscope/model/step.h"
+#include "npuscope/analysis/steps.h"
 
 struct verdict {
     int64_t profiled_ns;

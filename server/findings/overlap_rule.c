@@ -6,7 +6,7 @@
 #include "affected.h"
 #include "finding_rules.h"
 #include "npuscope/analysis/communication.h"
-#include "npuscope/model/step.h"
+#include "npuscope/analysis/steps.h"
 
 struct exposure {
     int64_t exposed_ns; /* NO_VALUE if the capture has no steps. */

@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "kernel_spans.h"
+#include "npuscope/analysis/steps.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/model/step.h"
 
 /* Healthy HCCS links of real 910B captures reach 17.5 of their nominal 28 GB/s. Judged against the
  * nominal figure every job would be slow, so that is done only when the user has set it. */

@@ -36,6 +36,13 @@ const char *const family_tag_names[TAG_COUNT] = {
     [TAG_BOTTOM2] = "bottom2", [TAG_BOTTOM3] = "bottom3", [TAG_TOTAL] = "total",
 };
 
+const struct table vendor_operator_table = {"vendor_operator",
+                                            sizeof(struct communication_operator)};
+const struct table vendor_channel_table = {"vendor_channel", sizeof(struct communication_channel)};
+const struct table vendor_size_table = {"vendor_size", sizeof(struct communication_size)};
+const struct table vendor_link_table = {"vendor_link", sizeof(struct communication_link)};
+const struct table vendor_family_link_table = {"vendor_family_link", sizeof(struct family_link)};
+
 enum channel channel_of_name(struct text name)
 {
     enum channel channel = 0;

@@ -8,12 +8,6 @@ enum {
     MAX_TERMINAL_ROWS = 5
 };
 
-/* As in the profiler's tables. */
-static const char *type_of(const struct registry *registry, const struct registry_entry *entry)
-{
-    return entry->type ? capture_string(registry->capture, entry->type) : "N/A";
-}
-
 static void write_units(const struct registry_entry *entries, size_t count,
                         struct json_writer *json)
 {
@@ -98,7 +92,7 @@ void registry_write_entry(const struct registry *registry, size_t index, struct 
     struct registry_fit fit = registry_fit(registry, entry, cores);
     json_write_integer(json, "id", (int64_t)index);
     json_write_text(json, "name", capture_text(registry->capture, entry->name));
-    json_write_string(json, "type", type_of(registry, entry));
+    json_write_string(json, "type", registry_type(registry, entry));
     json_write_string(json, "unit", unit_names[entry->unit]);
     json_write_integer(json, "launches", entry->launches);
     json_write_real(json, "total_us", registry_us(entry->total_ps));
@@ -141,99 +135,6 @@ void registry_write_grids(const struct registry *registry, size_t index, struct 
     json_close_array(json);
 }
 
-struct flat_entry {
-    int64_t launches;
-    double total_us;
-    double min_us;
-    double mean_us;
-    double max_us;
-    double slack_us;
-    double efficiency;
-    const char *type;
-    const char *bound;
-    uint32_t id;
-    uint32_t name;
-    uint32_t variants;
-    uint32_t block_dim;
-    uint8_t unit;
-    uint8_t verdict;
-    bool mc2;
-    bool lccl;
-};
-
-static struct cell type_cell(const struct table_view *view, const void *row)
-{
-    (void)view;
-    return cell_text(text_of(((const struct flat_entry *)row)->type));
-}
-
-static struct cell bound_cell(const struct table_view *view, const void *row)
-{
-    (void)view;
-    return cell_text(text_of(((const struct flat_entry *)row)->bound));
-}
-
-static const struct column flat_columns[] = {
-    COLUMN(struct flat_entry, id, COLUMN_INDEX, "Its number in the capture."),
-    COLUMN(struct flat_entry, name, COLUMN_STRING, "The kernel's name."),
-    COLUMN_COMPUTED("type", COLUMN_STRING, type_cell, "N/A where the profile has none."),
-    COLUMN_NAMED(struct flat_entry, unit, unit_names, "What runs it."),
-    COLUMN(struct flat_entry, launches, COLUMN_INTEGER, "How many there are."),
-    COLUMN(struct flat_entry, total_us, COLUMN_REAL, "Their summed time."),
-    COLUMN(struct flat_entry, min_us, COLUMN_REAL, "The shortest."),
-    COLUMN(struct flat_entry, mean_us, COLUMN_REAL, "Their mean."),
-    COLUMN(struct flat_entry, max_us, COLUMN_REAL, "The longest."),
-    COLUMN(struct flat_entry, variants, COLUMN_INDEX,
-           "Distinct block dims with input shapes and types."),
-    COLUMN(struct flat_entry, block_dim, COLUMN_INDEX | OR_NULL,
-           "The one that loses the most time."),
-    COLUMN(struct flat_entry, slack_us, COLUMN_REAL | OR_NULL,
-           "The most that perfect spreading over the cores could save."),
-    COLUMN(struct flat_entry, efficiency, COLUMN_REAL | OR_NULL,
-           "How well its blocks fill the cores, weighted by time."),
-    COLUMN_NAMED_OR_NULL(struct flat_entry, verdict, fill_names, "Of that block dim."),
-    COLUMN_COMPUTED("bound", COLUMN_STRING | OR_NULL, bound_cell,
-                    "Of the side whose cores worked longest."),
-    COLUMN(struct flat_entry, mc2, COLUMN_FLAG,
-           "It fuses a matrix multiplication with communication."),
-    COLUMN(struct flat_entry, lccl, COLUMN_FLAG, "It is a kernel of LCCL."),
-};
-
-const struct table registry_row_table =
-    TABLE("kernels", struct flat_entry, flat_columns, "RegistryRow",
-          "The launches of one name, type and unit on one device.");
-
-struct table_view registry_new_view(const struct registry *registry,
-                                    const struct registry_device *device)
-{
-    struct flat_entry *rows = bulk_new(device->entry_count, sizeof *rows);
-    for (uint32_t i = 0; i < device->entry_count; i++) {
-        const struct registry_entry *entry = &registry->entries[device->first_entry + i];
-        struct registry_fit fit = registry_fit(registry, entry, device->cores);
-        rows[i] = (struct flat_entry){
-            .launches = entry->launches,
-            .total_us = registry_us(entry->total_ps),
-            .min_us = registry_us(entry->min_ps),
-            .mean_us = registry_us(entry->total_ps / entry->launches),
-            .max_us = registry_us(entry->max_ps),
-            .slack_us = fit.slack_us,
-            .efficiency = fit.efficiency,
-            .type = type_of(registry, entry),
-            .bound = registry_bound(registry, entry),
-            .id = device->first_entry + i,
-            .name = entry->name,
-            .variants = entry->variants,
-            .block_dim = fit.block_dim,
-            .unit = entry->unit,
-            .verdict = (uint8_t)fit.verdict,
-            .mc2 = entry->is_mc2,
-            .lccl = entry->is_lccl,
-        };
-    }
-    return (struct table_view){&registry_row_table, rows, device->entry_count,
-                               registry->capture->store};
-}
-
 void registry_write_all(const struct capture *capture, struct json_writer *json)
 {
     struct registry registry = registry_of(capture);
@@ -254,7 +155,7 @@ void registry_add_text(const struct capture *capture, const char *title_end, str
         return;
     }
     struct table_view view = registry_new_view(&registry, &registry.devices[0]);
-    struct flat_entry *rows = (struct flat_entry *)view.rows;
+    struct registry_row *rows = (struct registry_row *)view.rows;
     size_t kept = 0;
     for (size_t i = 0; i < view.count; i++) {
         if (rows[i].slack_us > 0 && !rows[i].mc2 && !rows[i].lccl) {

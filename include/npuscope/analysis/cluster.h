@@ -6,8 +6,8 @@
 #ifndef NPUSCOPE_ANALYSIS_CLUSTER_H
 #define NPUSCOPE_ANALYSIS_CLUSTER_H
 
+#include "npuscope/analysis/communication.h"
 #include "npuscope/analysis/settings.h"
-#include "npuscope/model/communication.h"
 #include "npuscope/model/run.h"
 
 /* One for each capture, in the run's order. Times are sums over its steps. */

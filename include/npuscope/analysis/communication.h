@@ -11,6 +11,25 @@ enum {
     COPY_ALIGNMENT_BYTES = 512 /* A larger remote copy is slow unless it is a multiple of this. */
 };
 
+/* A link of one group, over the whole capture. */
+struct link_total {
+    struct communication_link link;
+    uint32_t device;
+    uint32_t group_hash;
+};
+
+/* The owner of each is the capture. Operators are in the vendor's order: that of their first task.
+ * There is one for each of the capture's `collectives` that has times or tasks. */
+extern const struct table communication_operator_table;
+extern const struct table communication_channel_table;
+extern const struct table communication_size_table;
+extern const struct table communication_link_table;
+/* Over the whole capture. */
+extern const struct table link_total_table;
+extern const struct table channel_total_table; /* Of communication_channel, with no operator. */
+extern const struct table
+    size_total_table; /* Of communication_size: the sizes of those channels. */
+
 /* The tables of one capture, borrowed. */
 struct communication {
     const struct capture *capture;

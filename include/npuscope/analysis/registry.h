@@ -95,6 +95,37 @@ uint32_t registry_find_slice(const struct registry *registry, uint32_t slice);
 /* The bound of the side whose cores worked longest; NULL if none is known. */
 const char *registry_bound(const struct registry *registry, const struct registry_entry *entry);
 
+/* "N/A" where there is none, as in the profiler's tables. */
+const char *registry_type(const struct registry *registry, const struct registry_entry *entry);
+
+/* An entry with its fit. `id` is its place in the registry. */
+struct registry_row {
+    int64_t launches;
+    double total_us;
+    double min_us;
+    double mean_us;
+    double max_us;
+    double slack_us;
+    double efficiency;
+    uint32_t id;
+    uint32_t device;
+    uint32_t name;
+    uint32_t variants;
+    uint32_t block_dim;
+    uint8_t unit;
+    uint8_t verdict;
+    bool mc2;
+    bool lccl;
+};
+
+/* The owner is the capture. Its store has every entry, on the cores that the analysis assumed. */
+extern const struct table registry_row_table;
+void registry_store_rows(struct capture *capture);
+
+/* The rows of one device, on its `cores`. Release `rows` with bulk_free(). */
+struct table_view registry_new_view(const struct registry *registry,
+                                    const struct registry_device *device);
+
 static inline double registry_us(int64_t ps)
 {
     return (double)ps / 1e6;

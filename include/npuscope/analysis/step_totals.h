@@ -3,8 +3,8 @@
 #ifndef NPUSCOPE_ANALYSIS_STEP_TOTALS_H
 #define NPUSCOPE_ANALYSIS_STEP_TOTALS_H
 
+#include "npuscope/analysis/steps.h"
 #include "npuscope/model/capture.h"
-#include "npuscope/model/step.h"
 
 enum total_kind {
     TOTAL_KERNEL,   /* By type, else by name. Those that carry out a collective are left out. */

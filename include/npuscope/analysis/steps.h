@@ -1,11 +1,22 @@
-/* steps.h - what other analyses ask about steps, once steps_analyse() has run. The rows are those
- * of step_table (model/step.h). */
+/* steps.h - the tables of steps, and what other analyses ask of them. */
 #ifndef NPUSCOPE_ANALYSIS_STEPS_H
 #define NPUSCOPE_ANALYSIS_STEPS_H
 
 #include "npuscope/analysis/settings.h"
 #include "npuscope/model/run.h"
 #include "npuscope/model/step.h"
+
+/* In a capture's store: by device, then in the order of the steps. */
+extern const struct table step_table;
+
+struct run_step {
+    struct step step;
+    uint32_t capture; /* An index into the run's captures. */
+    uint32_t rank;
+};
+
+/* In a run's store: the steps of each capture in turn. The owner is the run. */
+extern const struct table run_step_table;
 
 /* Looks steps up by time in O(log steps). It borrows from the capture, and needs no release. */
 struct step_finder {

@@ -3,7 +3,7 @@
 #define NPUSCOPE_EXPORT_COMMUNICATION_EXPORT_H
 
 #include "npuscope/analysis/communication.h"
-#include "npuscope/model/step.h"
+#include "npuscope/analysis/steps.h"
 
 enum export_form {
     EXPORT_STEP_FORM, /* ASCEND_PROFILER_OUTPUT/ */

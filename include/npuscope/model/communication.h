@@ -170,26 +170,12 @@ struct family_link {
     bool is_filed_p2p;
 };
 
-/* A link of one group, over the whole capture. */
-struct link_total {
-    struct communication_link link;
-    uint32_t device;
-    uint32_t group_hash;
-};
-
-/* The owner of each is the capture. Operators are in the vendor's order: that of their first task.
- * There is one for each of the capture's `collectives` that has times or tasks. */
-extern const struct table communication_operator_table;
-extern const struct table communication_channel_table;
-extern const struct table communication_size_table;
-extern const struct table communication_link_table;
-/* Only what was read from the vendor's files: use communication_family_links(). */
-extern const struct table vendor_family_link_table;
-/* Over the whole capture. */
-extern const struct table link_total_table;
-extern const struct table channel_total_table; /* Of communication_channel, with no operator. */
-extern const struct table
-    size_total_table; /* Of communication_size: the sizes of those channels. */
+/* What a reader found in the vendor's results. The analysis takes the first four over. */
+extern const struct table vendor_operator_table;
+extern const struct table vendor_channel_table;
+extern const struct table vendor_size_table;
+extern const struct table vendor_link_table;
+extern const struct table vendor_family_link_table; /* Use communication_family_links(). */
 
 /* A row with nothing known: start every operator from it. */
 struct communication_operator communication_operator_unknown(void);

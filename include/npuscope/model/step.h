@@ -48,17 +48,8 @@ struct step {
     uint8_t origin; /* enum step_origin */
 };
 
-/* In a capture's store: by device, then in the order of the steps. */
-extern const struct table step_table;
-
-struct run_step {
-    struct step step;
-    uint32_t capture; /* An index into the run's captures. */
-    uint32_t rank;
-};
-
-/* In a run's store: the steps of each capture in turn. The owner is the run. */
-extern const struct table run_step_table;
+/* What a reader found in the vendor's results. The analysis takes these rows over. */
+extern const struct table vendor_step_table;
 
 /* A row with nothing known: start every step from it. */
 struct step step_unknown(void);

@@ -27,10 +27,4 @@ void registry_write_all(const struct capture *capture, struct json_writer *json)
 /* For the terminal: the kernels of the first device that lose most to idle cores. */
 void registry_add_text(const struct capture *capture, const char *title_end, struct buffer *out);
 
-/* The device's entries as flat rows, to sort and filter. Release `rows` with bulk_free(). */
-struct table_view registry_new_view(const struct registry *registry,
-                                    const struct registry_device *device);
-
-extern const struct table registry_row_table; /* That of the view. */
-
 #endif

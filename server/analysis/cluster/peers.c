@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "npuscope/analysis/operators.h"
+#include "npuscope/analysis/steps.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/model/step.h"
 #include "npuscope/model/warning.h"
 #include "work.h"
 

@@ -106,6 +106,10 @@ static void assign_step(const struct capture *capture, const struct step_finder 
 void communication_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
     (void)settings;
+    adopt_rows(capture, &vendor_operator_table, &communication_operator_table);
+    adopt_rows(capture, &vendor_channel_table, &communication_channel_table);
+    adopt_rows(capture, &vendor_size_table, &communication_size_table);
+    adopt_rows(capture, &vendor_link_table, &communication_link_table);
     measure_operators(capture);
     add_unmeasured_operators(capture);
 

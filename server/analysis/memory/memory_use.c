@@ -7,7 +7,6 @@
 #include "npuscope/analysis/steps.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/model/step.h"
 
 enum {
     /* Real captures have four components. This bounds the steps times series of a damaged one. */

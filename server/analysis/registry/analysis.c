@@ -3,6 +3,12 @@
 
 #include "npuscope/analysis/registry.h"
 
+/* Its routes and `registries` in JSON say more. */
+static const struct result results[] = {
+    {&registry_row_table, OF_CAPTURE, "registry_entry", .placement = LEFT_OUT},
+    {0},
+};
+
 static bool has_metrics(const struct supply *supply)
 {
     return supply->capture->kernel_metrics.count > 0;
@@ -28,5 +34,6 @@ const struct analysis registry_analysis = {
     .name = "registry",
     .after = {"links"},
     .of_capture = registry_analyse,
+    .results = results,
     .offers = offers,
 };

@@ -279,6 +279,7 @@ void registry_analyse(struct capture *capture, const struct analysis_settings *s
                capture);
     keep_devices(&tally, &counters, stated_cores(capture, settings));
     store_take_array(capture->store, &entry_table, &tally.entries);
+    registry_store_rows(capture);
 
     counters_free(&counters);
     intern_free(&tally.entry_keys);

@@ -240,6 +240,7 @@ static void analyse_kernel_table(struct capture *capture)
 
 struct step_gaps steps_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
+    adopt_rows(capture, &vendor_step_table, &step_table);
     struct step_list marks = marks_find(capture, settings->step_pattern);
     struct task_list tasks = work_find_tasks(capture);
     struct work_list work = work_of_tasks(capture, &tasks);

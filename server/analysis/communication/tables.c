@@ -1,6 +1,5 @@
-/* communication_tables.c - the columns of the communication tables, in ns and bytes. */
-#include "npuscope/model/capture.h"
-#include "npuscope/model/communication.h"
+/* The columns of the communication tables, in ns and bytes. */
+#include "npuscope/analysis/communication.h"
 
 /* Defines a computed column's function, in which `row` has its type. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses. */
@@ -189,7 +188,6 @@ const struct table communication_size_table =
 const struct table communication_link_table = TABLE_OF_SOME(
     "communication_link", struct communication_link, link_columns + 2, COUNT_OF(link_columns) - 2,
     "CommunicationLink", "Transfers of one operator between two places in its group.");
-const struct table vendor_family_link_table = {"vendor_family_link", sizeof(struct family_link)};
 const struct table link_total_table =
     TABLE("communication_link_total", struct link_total, link_columns, "GroupLink",
           "Transfers between two places in a group, over a whole capture.");
