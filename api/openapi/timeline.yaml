@@ -51,11 +51,7 @@ paths:
           description: The picture.
           content:
             application/json:
-              schema:
-                $ref: "#/components/schemas/Viewport"
-                required: [captures]
-                properties:
-                  captures: { type: array, items: { $ref: "#/components/schemas/CaptureDrawing" } }
+              schema: { $ref: "#/components/schemas/RunDrawing" }
         default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/captures/{capture}/slices/{slice}:
     get:
@@ -192,6 +188,11 @@ components:
         busy: { type: array, items: { type: integer } }
         computing: { type: array, items: { type: integer } }
         communication: { type: array, items: { type: integer } }
+    RunDrawing:
+      $ref: "#/components/schemas/Viewport"
+      required: [captures]
+      properties:
+        captures: { type: array, items: { $ref: "#/components/schemas/CaptureDrawing" } }
     CaptureDrawing:
       $ref: "#/components/schemas/Drawing"
       required: [capture, rank, clock_offset_ns, activity]

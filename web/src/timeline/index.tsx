@@ -2,6 +2,7 @@
 // and view/ and panel/ are the components around the canvas. timeline.ts holds the state they share.
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { CaptureTracks } from "#api";
 import { Empty, Loaded } from "../components/Status";
 import { capturePath, getJson } from "../kit/api";
 import { useLoad } from "../kit/fetch";
@@ -13,7 +14,7 @@ import { followLinks, followSteps, loadOuterSteps } from "./data/surroundings";
 import { loadCaptures } from "./data/track_tree";
 import { bindKeys } from "./input/keys";
 import { briefWork } from "./model/steps";
-import { type CaptureTracks, type Extent, extentOf } from "./model/tracks";
+import { type Extent, extentOf } from "./model/tracks";
 import { Panel } from "./panel/Panel";
 import { SliceSearch } from "./search";
 import { t } from "./text";

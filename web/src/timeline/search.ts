@@ -1,10 +1,11 @@
 // Steps through the slices whose names hold the query, in time order over all ranks.
 
+import type { CaptureTracks, RunSlice, Skipped } from "#api";
 import { getJson, runPath } from "../kit/api";
 import type { Query } from "../kit/query";
 import { Store } from "../kit/store";
 import type { List } from "../kit/types";
-import { type CaptureTracks, type Slice, toAligned } from "./model/tracks";
+import { toAligned } from "./model/tracks";
 import { timeAt } from "./model/viewport";
 import { selectSlice } from "./selection";
 import type { Timeline } from "./timeline";
@@ -13,16 +14,11 @@ const TYPING_PAUSE_MS = 150;
 const PAGE = 50;
 const MAX_TIES = 5000;
 
-type Match = Slice & { capture: string };
-
-interface Matches extends List<Match> {
-  total: number;
-  /** Those before `from_ns`, in the order asked for. */
-  skipped: number;
-}
+/** A search always gives `from_ns`, and so gets `skipped` and `total`. */
+type Matches = List<RunSlice> & Required<Skipped> & { total: number };
 
 interface Hit {
-  match: Match;
+  match: RunSlice;
   /** How many come before it, in the order asked for. */
   before: number;
   total: number;

@@ -2,6 +2,7 @@
 //
 // Each part is a store of its own, so that a pan redraws the canvas and renders no component.
 
+import type { CaptureTracks } from "#api";
 import { isAbort } from "../kit/api";
 import { Store } from "../kit/store";
 import type { Capture } from "../kit/types";
@@ -11,7 +12,7 @@ import { captureOfKey, isCaptureOpen, isFiltered, type Lane } from "./model/lane
 import { type Layout, layoutOf } from "./model/layout";
 import type { Arrow, Inspection } from "./model/overlay";
 import type { Step } from "./model/steps";
-import { type CaptureTracks, type Extent, rangeOfCapture } from "./model/tracks";
+import { type Extent, rangeOfCapture } from "./model/tracks";
 import { parseView, type Selection, type ViewState } from "./model/view_state";
 import { between, clamped, distanceTo, type Viewport, viewportOf } from "./model/viewport";
 

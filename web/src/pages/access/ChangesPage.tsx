@@ -1,21 +1,12 @@
 // The record of who changed or deleted what, for admins.
+import type { RecordedChange } from "#api";
 import { DataTable } from "../../components/DataTable";
 import { Empty } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { formatInstant } from "../../kit/format";
 import { t } from "./text";
 
-interface Change {
-  time_ns: string;
-  who: string | null;
-  address: string | null;
-  action: string;
-  detail: string | null;
-  run_name: string | null;
-  status: number | null;
-}
-
-function columns(): Column<Change>[] {
+function columns(): Column<RecordedChange>[] {
   return [
     { key: "time_ns", term: t.time, cell: (row) => formatInstant(row.time_ns) },
     { key: "who", term: t.who, cell: (row) => row.who },
@@ -42,7 +33,7 @@ export function ChangesPage() {
   return (
     <div class="page">
       <h1 class="visually-hidden">{t.changes}</h1>
-      <DataTable<Change>
+      <DataTable<RecordedChange>
         id="changes"
         title={t.changes}
         note={t.changesNote}

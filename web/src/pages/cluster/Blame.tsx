@@ -1,4 +1,5 @@
 // The ends of the chains of waiting: the ranks to fix, and what each was doing.
+import type { ClusterBlameDetail } from "#api";
 import { Icon } from "../../components/Icon";
 import { Card } from "../../components/Layout";
 import { ShowMore, useShown } from "../../components/Pager";
@@ -9,7 +10,6 @@ import { formatDuration } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import type { List } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
-import type { Hop } from "../shared/collective";
 import { useRankName } from "../shared/rankNames";
 import { Chain } from "./Chain";
 import { t } from "./text";
@@ -17,21 +17,7 @@ import { t } from "./text";
 const SHOWN_AT_ONCE = 3;
 const KERNELS_SHOWN = 3;
 
-interface Cause {
-  id: number;
-  capture: string;
-  rank: number | null;
-  cause: string;
-  wait_ns: number;
-  collectives: number;
-  name: string | null;
-  call_site: string | null;
-  slice: number | null;
-  kernels: { name: string; excess_ns: number; slice: number | null }[] | null;
-  chain: Hop[] | null;
-}
-
-function Item({ run, cause }: { run: string; cause: Cause }) {
+function Item({ run, cause }: { run: string; cause: ClusterBlameDetail }) {
   const nameOf = useRankName();
   const kernels = (cause.kernels ?? []).slice(0, KERNELS_SHOWN);
   const culprits =
@@ -72,11 +58,11 @@ function Item({ run, cause }: { run: string; cause: Cause }) {
 }
 
 /** Waiting that computing hid costs nothing. Such causes come last. */
-const isCostly = (cause: Cause) => cause.wait_ns > 0;
+const isCostly = (cause: ClusterBlameDetail) => cause.wait_ns > 0;
 
 export function Blame({ run }: { run: string }) {
   const [limit, showMore] = useShown("causes", SHOWN_AT_ONCE);
-  const causes = useFetch<List<Cause>>(`${runPath(run)}/cluster/blame`, { limit });
+  const causes = useFetch<List<ClusterBlameDetail>>(`${runPath(run)}/cluster/blame`, { limit });
   return (
     <Card title={t.blame} note={t.blameNote}>
       <Loaded from={causes}>

@@ -1,13 +1,13 @@
 // Who waited for whom, from the victim to the cause.
+import type { ClusterHop } from "#api";
 import { formatDuration } from "../../kit/format";
 import { pageHref } from "../../kit/links";
-import type { Hop } from "../shared/collective";
 import { useRankName } from "../shared/rankNames";
 import { t } from "./text";
 
 interface ChainProps {
   run: string;
-  hops: readonly Hop[];
+  hops: readonly ClusterHop[];
   /** A slow collective that held the last rank up: then that is the cause, and no rank is. */
   slowTransfer?: string | null;
 }

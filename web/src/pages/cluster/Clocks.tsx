@@ -1,4 +1,5 @@
 // The offsets between the hosts' clocks, and how they move from step to step.
+import type { ClusterClock } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { tooltip, valueAxis } from "../../chart/options";
 import { columnsOf } from "../../components/columns";
@@ -14,25 +15,13 @@ import type { List } from "../../kit/types";
 import { rankRanges } from "../shared/rankNames";
 import { t } from "./text";
 
-interface Clock {
-  id: number;
-  host: string | null;
-  ranks: number[];
-  offset_ns: number | null;
-  error_ns: number | null;
-  samples: number;
-  drift_ns: number | null;
-  is_applied: boolean;
-  steps: { step: number; offset_ns: number }[] | null;
-}
-
 const formatOffset = signed(formatDuration);
 
 /** The hosts that are furthest ahead and furthest behind. Each brings an offset for every step. */
-async function loadExtremes(path: string, signal: AbortSignal): Promise<Clock[]> {
+async function loadExtremes(path: string, signal: AbortSignal): Promise<ClusterClock[]> {
   const ends = await Promise.all(
     ["offset_ns", "-offset_ns"].map((sort) =>
-      getJson<List<Clock>>(path, { sort, limit: SERIES.length }, signal),
+      getJson<List<ClusterClock>>(path, { sort, limit: SERIES.length }, signal),
     ),
   );
   return [
@@ -41,7 +30,7 @@ async function loadExtremes(path: string, signal: AbortSignal): Promise<Clock[]>
 }
 
 /** The hosts that are furthest off, as many as there are colours. */
-function Drift({ clocks }: { clocks: Clock[] }) {
+function Drift({ clocks }: { clocks: ClusterClock[] }) {
   const lines = clocks
     .filter((clock) => (clock.steps?.length ?? 0) > 1)
     .sort((a, b) => Math.abs(b.offset_ns ?? 0) - Math.abs(a.offset_ns ?? 0))
@@ -88,12 +77,12 @@ function Drift({ clocks }: { clocks: Clock[] }) {
 export function Clocks({ run }: { run: string }) {
   const path = `${runPath(run)}/cluster/clocks`;
   const clocks = useLoad(path, (signal) => loadExtremes(path, signal)).data;
-  const column = columnsOf<Clock>();
-  const members = (clock: Clock) => rankRanges(clock.ranks);
+  const column = columnsOf<ClusterClock>();
+  const members = (clock: ClusterClock) => rankRanges(clock.ranks);
   return (
     <>
       {clocks && <Drift clocks={clocks} />}
-      <DataTable<Clock>
+      <DataTable<ClusterClock>
         id="clocks"
         title={t.clocks}
         path={path}

@@ -1,5 +1,6 @@
 // The communication groups.
 import { useMemo } from "preact/hooks";
+import type { ClusterGroup } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -14,21 +15,7 @@ import { t as communication } from "../communication/text";
 import { rankRanges } from "../shared/rankNames";
 import { t } from "./text";
 
-interface Group {
-  id: number;
-  hash: string | null;
-  identifier: string | null;
-  role: string | null;
-  size: number | null;
-  ranks: number[];
-  uploaded_ranks: number[];
-  collectives: number;
-  transfer_ns: number | null;
-  /** Added up over its members. */
-  wait_ns: number | null;
-}
-
-function meansByRole(groups: readonly Group[]) {
+function meansByRole(groups: readonly ClusterGroup[]) {
   const used = groups.filter((group) => group.collectives > 0);
   return [...groupBy(used, (group) => group.role ?? UNKNOWN)].map(([role, members]) => {
     const ranks = new Set(members.flatMap((group) => group.uploaded_ranks)).size || 1;
@@ -46,10 +33,10 @@ function meansByRole(groups: readonly Group[]) {
 
 export function Groups({ run }: { run: string }) {
   const path = `${runPath(run)}/cluster/groups`;
-  const groups = useFetchAll<Group>(path).data;
+  const groups = useFetchAll<ClusterGroup>(path).data;
   const roles = useMemo(() => meansByRole(groups ?? []), [groups]);
-  const column = columnsOf<Group>();
-  const members = (group: Group) => rankRanges(group.ranks);
+  const column = columnsOf<ClusterGroup>();
+  const members = (group: ClusterGroup) => rankRanges(group.ranks);
   return (
     <>
       {roles.length > 0 && (
@@ -65,7 +52,7 @@ export function Groups({ run }: { run: string }) {
           />
         </Card>
       )}
-      <DataTable<Group>
+      <DataTable<ClusterGroup>
         id="groups"
         title={t.groups}
         note={t.groupsNote}

@@ -1,4 +1,5 @@
 // The ranks: as a heat map, as causes of waiting, and as a table.
+import type { ClusterRank } from "#api";
 import { Select } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -14,7 +15,7 @@ import { setParams, useRoute } from "../../kit/router";
 import { type RankNamer, useRankName } from "../shared/rankNames";
 import { stepTerms } from "../shared/stepTerms";
 import { Blame } from "./Blame";
-import { type Cell, HeatMap, type Measure } from "./HeatMap";
+import { HeatMap, type Measure } from "./HeatMap";
 import { t } from "./text";
 
 type Figure =
@@ -30,17 +31,12 @@ type Figure =
   | "sdma_gb_per_s"
   | "rdma_gb_per_s";
 
-interface Rank extends Cell, Record<Figure, number | null> {
-  host: string | null;
-  last_collective_name: string | null;
-}
-
-function measures(): Measure<Rank>[] {
+function measures(): Measure<ClusterRank>[] {
   const measure = (key: Figure, term: Term, format = formatDuration) => ({
     key,
     term,
     format,
-    value: (rank: Rank) => rank[key],
+    value: (rank: ClusterRank) => rank[key],
   });
   return [
     measure("blamed_wait_ns", t.blamed),
@@ -57,15 +53,15 @@ function measures(): Measure<Rank>[] {
   ];
 }
 
-function columns(ranks: readonly Rank[], nameOf: RankNamer): Column<Rank>[] {
-  const column = columnsOf<Rank>();
-  const name = (rank: Rank) => (
+function columns(ranks: readonly ClusterRank[], nameOf: RankNamer): Column<ClusterRank>[] {
+  const column = columnsOf<ClusterRank>();
+  const name = (rank: ClusterRank) => (
     <>
       {nameOf(rank.rank, rank.capture)} {rank.is_slow && <Badge tone="danger">{t.slow}</Badge>}
       {rank.is_stuck && <Badge tone="warning">{t.stuck}</Badge>}
     </>
   );
-  const place = ({ pp_index, stage, dp_index, tp_index }: Rank) =>
+  const place = ({ pp_index, stage, dp_index, tp_index }: ClusterRank) =>
     [pp_index ?? stage, dp_index, tp_index].map((index) => index ?? UNKNOWN).join(" / ");
   const hasHung = ranks.some((rank) => rank.is_stuck);
   return [
@@ -86,7 +82,7 @@ function columns(ranks: readonly Rank[], nameOf: RankNamer): Column<Rank>[] {
 export function Ranks({ run }: { run: string }) {
   const path = `${runPath(run)}/cluster/ranks`;
   const nameOf = useRankName();
-  const fetched = useFetchAll<Rank>(path);
+  const fetched = useFetchAll<ClusterRank>(path);
   const ranks = fetched.data ?? [];
   const wanted = useRoute().params.get("color");
   const offered = measures().filter(({ value }) => ranks.some((rank) => value(rank)));
@@ -122,7 +118,7 @@ export function Ranks({ run }: { run: string }) {
         </Loaded>
       </Card>
       <Blame run={run} />
-      <DataTable<Rank>
+      <DataTable<ClusterRank>
         id="ranks"
         title={t.rankTable}
         note={t.rankTableNote}

@@ -1,4 +1,5 @@
 // Each collective matched across ranks, and the chosen one as a strip of waiting and transfer.
+import type { ClusterCollective, ClusterCollectiveDetail } from "#api";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Icon } from "../../components/Icon";
@@ -12,7 +13,6 @@ import { hrefWith, useRoute } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { Chain } from "../cluster/Chain";
 import { sliceHref } from "../shared/captures";
-import type { Collective, CollectiveDetail } from "../shared/collective";
 import { rankRanges, useRankName } from "../shared/rankNames";
 import { StepPicker } from "../shared/Scope";
 import { useStepNumbers } from "../shared/stepNumbers";
@@ -22,7 +22,7 @@ import { t } from "./text";
 const TONES: Record<string, Tone> = { incomplete: "warning", mismatched: "danger", hung: "danger" };
 
 function Chosen({ run, path }: { run: string; path: string }) {
-  const chosen = useFetch<CollectiveDetail>(path);
+  const chosen = useFetch<ClusterCollectiveDetail>(path);
   const nameOf = useRankName();
   const late = chosen.data?.participants.find((member) => member.is_late);
   const target = late && sliceHref(run, late.capture, late.slice);
@@ -65,7 +65,7 @@ export function Collectives(props: PageProps) {
   const { params } = useRoute();
   const path = `${runPath(run)}/cluster/collectives`;
   const query = { step: params.get("step"), group: params.get("group"), rank: params.get("rank") };
-  const worst = useFetch<List<Collective>>(path, {
+  const worst = useFetch<List<ClusterCollective>>(path, {
     ...query,
     state: params.get("collectives.state"),
     sort: "-wait_ns",
@@ -74,11 +74,11 @@ export function Collectives(props: PageProps) {
   const chosen = params.get("collective") ?? worst.data?.items[0]?.id.toString();
   const [first] = props.captures;
   const steps = useStepNumbers(first ? capturePath(run, first.id) : null);
-  const column = columnsOf<Collective>();
+  const column = columnsOf<ClusterCollective>();
   return (
     <>
       {chosen && <Chosen run={run} path={`${path}/${encodeURIComponent(chosen)}`} />}
-      <DataTable<Collective>
+      <DataTable<ClusterCollective>
         id="collectives"
         title={t.collectives}
         note={t.collectivesNote}

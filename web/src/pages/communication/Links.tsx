@@ -1,5 +1,6 @@
 // The link matrix in global ranks. Each transport has its own picture, since an RDMA link is not
 // slow for being slower than an HCCS one.
+import type { ClusterLink } from "#api";
 import { Chart } from "../../chart/Chart";
 import { tooltip } from "../../chart/options";
 import { Segmented } from "../../components/Controls";
@@ -31,24 +32,13 @@ const MOST_IN_FULL = 64;
 
 const TRANSPORTS = ["HCCS", "RDMA", "PCIE", "SIO", "UB", "SDMA", "LOCAL"];
 
-interface Link {
-  src: number | null;
-  dst: number | null;
-  transport: string | null;
-  size_bytes: number;
-  transit_ns: number;
-  bandwidth_gb_per_s: number;
-  relative_speed: number | null;
-  is_slow: boolean;
-}
-
-function ranksOf(links: readonly Link[], end: "src" | "dst"): number[] {
+function ranksOf(links: readonly ClusterLink[], end: "src" | "dst"): number[] {
   return [...new Set(links.flatMap((link) => link[end] ?? []))].sort((a, b) => a - b);
 }
 
-function HeatMap({ links, chosen }: { links: Link[]; chosen: Link | undefined }) {
+function HeatMap({ links, chosen }: { links: ClusterLink[]; chosen: ClusterLink | undefined }) {
   const [sources, destinations] = [ranksOf(links, "src"), ranksOf(links, "dst")];
-  const fastest = links.reduce((most, link) => Math.max(most, link.bandwidth_gb_per_s), 0);
+  const fastest = links.reduce((most, link) => Math.max(most, link.bandwidth_gb_per_s ?? 0), 0);
   const side = Math.max(sources.length, destinations.length);
   const axis = (ranks: number[], name: string) => ({
     type: "category" as const,
@@ -110,7 +100,8 @@ function HeatMap({ links, chosen }: { links: Link[]; chosen: Link | undefined })
           data: links.map((link) => ({
             value: [String(link.dst), String(link.src), link.bandwidth_gb_per_s],
             label: {
-              color: link.bandwidth_gb_per_s > 0.6 * fastest ? palette.surface : palette.text,
+              color:
+                (link.bandwidth_gb_per_s ?? 0) > 0.6 * fastest ? palette.surface : palette.text,
             },
             itemStyle:
               link === chosen || link.is_slow
@@ -127,7 +118,7 @@ interface Matrix {
   transports: string[];
   transport: string;
   /** Of that transport; in a large run, only those from the ranks around the one that matters. */
-  links: Link[];
+  links: ClusterLink[];
   isPart: boolean;
 }
 
@@ -139,7 +130,7 @@ async function loadMatrix(
   signal: AbortSignal,
 ): Promise<Matrix | null> {
   const slowest = async (query: Query) =>
-    (await getJson<List<Link>>(path, { ...query, sort: "relative_speed", limit: 1 }, signal))
+    (await getJson<List<ClusterLink>>(path, { ...query, sort: "relative_speed", limit: 1 }, signal))
       .items[0];
   const [src, dst, wanted] = ["src", "dst", "transport"].map((key) => params.get(key));
   const [chosen, ...found] = await Promise.all([
@@ -156,13 +147,13 @@ async function loadMatrix(
 
   const first = Math.floor((focus.src ?? 0) / MOST_LABELLED) * MOST_LABELLED;
   const around = Array.from({ length: MOST_LABELLED }, (_, place) => first + place);
-  const links = await getAll<Link>(
+  const links = await getAll<ClusterLink>(
     path,
     { transport: focus.transport, src: isLarge ? around.join() : null },
     signal,
   );
   // Outlined cells go last, so that no neighbour is drawn over an outline.
-  const isOutlined = (link: Link) => Number(link.is_slow || isChosen(link, params));
+  const isOutlined = (link: ClusterLink) => Number(link.is_slow || isChosen(link, params));
   return {
     transports: slowestOfEach.flatMap((link) => link.transport ?? []),
     transport: focus.transport,
@@ -173,13 +164,13 @@ async function loadMatrix(
   };
 }
 
-function isChosen({ src, dst }: Link, params: URLSearchParams): boolean {
+function isChosen({ src, dst }: ClusterLink, params: URLSearchParams): boolean {
   return `${src}` === params.get("src") && `${dst}` === params.get("dst");
 }
 
 function MatrixView({ path, transports, transport, links, isPart }: Matrix & { path: string }) {
   const { params } = useRoute();
-  const column = columnsOf<Link>();
+  const column = columnsOf<ClusterLink>();
   return (
     <div class="columns">
       <Card
@@ -197,7 +188,7 @@ function MatrixView({ path, transports, transport, links, isPart }: Matrix & { p
         <HeatMap links={links} chosen={links.find((link) => isChosen(link, params))} />
         {isPart && <p class="legend">{t.partOfMatrix}</p>}
       </Card>
-      <DataTable<Link>
+      <DataTable<ClusterLink>
         id="links"
         title={t.linkTable(transport)}
         path={path}

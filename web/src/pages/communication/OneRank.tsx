@@ -1,4 +1,5 @@
 // The communication operators of one capture.
+import type { CommunicationOperator, CommunicationTotals, WithCommunicationTotals } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -35,32 +36,11 @@ const CHARTED = 7;
 const EXPORTS = ["communication.json", "communication_matrix.json", "step_trace_time.csv"];
 
 type Time = "transit_ns" | "wait_ns" | "synchronization_ns" | "idle_ns";
-/** Null where the capture has no tasks. */
-type Times = Record<Time | `critical_${Time}`, number | null>;
 
-interface Operator extends Times {
-  name: string;
-  type: string;
-  group: string | null;
-  step: number | null;
-  slice: number | null;
-  start_ns: string | null;
-  elapse_ns: number | null;
-  size_bytes: number | null;
-  transit_bytes: number | null;
-}
-
-interface Totals extends Times {
-  operators: number;
-  elapse_ns: number;
-  channels: { channel: string; transit_bytes: number; bandwidth_gb_per_s: number }[];
-  types: { type: string; operators: number; elapse_ns: number }[];
-}
-
-const timeKey = (plane: Plane, time: Time) =>
+const timeKey = <Key extends Time>(plane: Plane, time: Key) =>
   plane === "critical" ? (`critical_${time}` as const) : time;
 
-function Summary({ totals, plane }: { totals: Totals; plane: Plane }) {
+function Summary({ totals, plane }: { totals: CommunicationTotals; plane: Plane }) {
   const times = [
     [t.transit, totals[timeKey(plane, "transit_ns")]],
     [t.wait, totals[timeKey(plane, "wait_ns")]],
@@ -96,8 +76,8 @@ function Summary({ totals, plane }: { totals: Totals; plane: Plane }) {
   );
 }
 
-function taskColumns(plane: Plane): Column<Operator>[] {
-  const column = columnsOf<Operator>();
+function taskColumns(plane: Plane): Column<CommunicationOperator>[] {
+  const column = columnsOf<CommunicationOperator>();
   return [
     column.bytes("transit_bytes", t.moved),
     column.duration(timeKey(plane, "transit_ns"), t.transit),
@@ -113,16 +93,16 @@ function Longest({
   path,
   totals,
   plane,
-}: CaptureScope & { totals: Totals; plane: Plane }) {
+}: CaptureScope & { totals: CommunicationTotals; plane: Plane }) {
   const chart = useChoice("chart", CHARTS);
-  const longest = useFetch<List<Operator>>(`${path}/communication`, {
+  const longest = useFetch<List<CommunicationOperator>>(`${path}/communication`, {
     sort: "-elapse_ns",
     limit: CHARTED,
   });
   const part = (term: Term, color: Token, time: Time) => ({
     term,
     color,
-    value: (row: Operator) => row[timeKey(plane, time)],
+    value: (row: CommunicationOperator) => row[timeKey(plane, time)],
   });
   const elapse = {
     term: t.elapse,
@@ -159,11 +139,11 @@ function Longest({
       ) : (
         <Loaded from={longest}>
           {({ items }) => (
-            <StackedBars<Operator>
+            <StackedBars<CommunicationOperator>
               key={plane}
               label={t.longest}
               rows={items}
-              name={(row) => row.name}
+              name={(row) => row.name ?? ""}
               parts={parts}
               hint={words.clickForTimeline}
               onPick={(row) => follow(sliceHref(run, capture.id, row.slice))}
@@ -175,14 +155,14 @@ function Longest({
   );
 }
 
-function Operators({ totals, ...scope }: CaptureScope & { totals: Totals }) {
+function Operators({ totals, ...scope }: CaptureScope & WithCommunicationTotals) {
   const { run, capture, path } = scope;
   const wanted = useChoice("plane", PLANES);
   const step = useRoute().params.get("step");
   const steps = useStepNumbers(path);
   const hasPlanes = totals.critical_transit_ns !== null;
   const plane = hasPlanes ? wanted : "master";
-  const column = columnsOf<Operator>();
+  const column = columnsOf<CommunicationOperator>();
 
   return (
     <>
@@ -204,7 +184,7 @@ function Operators({ totals, ...scope }: CaptureScope & { totals: Totals }) {
           <SizeChart path={path} />
         </Card>
       </div>
-      <DataTable<Operator>
+      <DataTable<CommunicationOperator>
         id="operators"
         title={t.operators}
         path={`${path}/communication`}
@@ -232,7 +212,7 @@ function Operators({ totals, ...scope }: CaptureScope & { totals: Totals }) {
 }
 
 export function OneRank(scope: CaptureScope) {
-  const reply = useFetch<{ totals: Totals }>(`${scope.path}/communication`, { limit: 1 });
+  const reply = useFetch<WithCommunicationTotals>(`${scope.path}/communication`, { limit: 1 });
   return (
     <Loaded from={reply}>
       {({ totals }) =>

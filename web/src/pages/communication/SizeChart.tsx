@@ -1,4 +1,5 @@
 // Bandwidth against message size: small messages cannot fill a link.
+import type { PacketSize } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { tooltip, valueAxis } from "../../chart/options";
 import { Empty, Loaded } from "../../components/Status";
@@ -18,15 +19,7 @@ const CHANNELS = [
   { term: ["SIO"], color: "pink", symbol: "triangle" },
 ] as const;
 
-interface Size {
-  channel: string;
-  size_bytes: number;
-  packets: number;
-  transit_ns: number;
-  bandwidth_gb_per_s: number;
-}
-
-function Dots({ sizes }: { sizes: Size[] }) {
+function Dots({ sizes }: { sizes: PacketSize[] }) {
   const longest = Math.max(1, ...sizes.map((size) => size.transit_ns));
   const channels = CHANNELS.map((channel) => ({
     ...channel,
@@ -81,7 +74,7 @@ function Dots({ sizes }: { sizes: Size[] }) {
 }
 
 export function SizeChart({ path }: { path: string }) {
-  const sizes = useFetch<List<Size>>(`${path}/communication/sizes`, {
+  const sizes = useFetch<List<PacketSize>>(`${path}/communication/sizes`, {
     sort: "-transit_ns",
     limit: MOST_DOTS,
   });

@@ -1,12 +1,12 @@
 // One collective on each of its ranks: when the rank arrived, how long it waited, and the transfer.
 
+import type { ClusterParticipant } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { tooltip, valueAxis } from "../../chart/options";
 import { words } from "../../components/words";
 import { elapsedNs, formatDuration } from "../../kit/format";
 import { follow } from "../../kit/router";
 import { sliceHref } from "../shared/captures";
-import type { Participant } from "../shared/collective";
 import { useRankName } from "../shared/rankNames";
 import { t } from "./text";
 
@@ -19,11 +19,11 @@ export function Strip({
   isHung,
 }: {
   run: string;
-  members: Participant[];
+  members: ClusterParticipant[];
   isHung: boolean;
 }) {
   // Nothing is transferred in a collective that a member never reached.
-  const waiting = (m: Participant) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
+  const waiting = (m: ClusterParticipant) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
   const sinceFirst = members.map((m) => elapsedNs(members[0]?.start_ns ?? "0", m.start_ns));
   const earliest = Math.min(...sinceFirst);
   // Then not every name has room, so the late rank is flagged.
@@ -33,9 +33,13 @@ export function Strip({
   const arrivals = sinceFirst.map((ns) => ns - earliest);
   const parts = [
     { term: t.waiting, color: "orange", value: waiting },
-    { term: t.transfer, color: "blue", value: (m: Participant) => m.duration_ns - waiting(m) },
+    {
+      term: t.transfer,
+      color: "blue",
+      value: (m: ClusterParticipant) => m.duration_ns - waiting(m),
+    },
   ] as const;
-  const name = ({ rank, capture, is_late }: Participant) =>
+  const name = ({ rank, capture, is_late }: ClusterParticipant) =>
     is_late ? `${nameOf(rank, capture)} · ${t.late}` : nameOf(rank, capture);
   return (
     <>

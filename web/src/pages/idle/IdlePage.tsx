@@ -1,4 +1,5 @@
 // Every gap in the device's work, by cause.
+import type { IdleCulprit, IdleGap, IdleStep, WithIdleTotals } from "#api";
 import { Swatch } from "../../chart/Chart";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
@@ -44,36 +45,9 @@ const COLORS = {
 type Cause = keyof typeof COLORS;
 const CAUSES = Object.keys(COLORS) as Cause[];
 
-type IdleTimes = Record<`${Cause | "free" | "before_step"}_ns`, number>;
+type IdleSteps = List<IdleStep> & WithIdleTotals;
 
-interface IdleStep extends IdleTimes {
-  step: number | null;
-  device: number | null;
-}
-
-interface IdleSteps extends List<IdleStep> {
-  /** Over all steps. */
-  totals: IdleTimes;
-}
-
-interface Blamed {
-  cause: Cause;
-  name: string | null;
-  call_site: string | null;
-  is_before_step: boolean;
-  start_ns: string;
-}
-
-interface Culprit extends Blamed {
-  count: number;
-  total_ns: number;
-  longest_ns: number;
-}
-
-interface Gap extends Blamed {
-  step: number | null;
-  duration_ns: number;
-}
+type Blamed = IdleCulprit | IdleGap;
 
 /** The timeline with the gap selected, and as much time again on either side. */
 function gapHref(run: string, capture: string, start: string, durationNs: number): string {
@@ -96,7 +70,7 @@ function blameColumns(): Column<Blamed>[] {
   ];
 }
 
-function Causes({ totals, found }: { totals: IdleTimes; found: Cause[] }) {
+function Causes({ totals, found }: { totals: IdleStep; found: Cause[] }) {
   const free = totals.free_ns;
   const largest = found
     .map((cause) => ({ cause, ns: totals[`${cause}_ns`] }))
@@ -130,8 +104,8 @@ function Idle({ run, capture, path, items: steps, totals, total }: CaptureScope 
   // Tables give each step's idle time, but only a timeline has its gaps.
   const empty =
     capture.source === "summary" ? <Missing run={run} analysis="idle" /> : <Empty title={t.none} />;
-  const culprit = columnsOf<Culprit>();
-  const gap = columnsOf<Gap>();
+  const culprit = columnsOf<IdleCulprit>();
+  const gap = columnsOf<IdleGap>();
   return (
     <>
       <Causes totals={totals} found={found} />
@@ -154,9 +128,9 @@ function Idle({ run, capture, path, items: steps, totals, total }: CaptureScope 
             document.getElementById("gaps")?.scrollIntoView({ behavior: "smooth" });
           }}
         />
-        <StepsPager total={total} />
+        <StepsPager total={total ?? undefined} />
       </Card>
-      <DataTable<Culprit>
+      <DataTable<IdleCulprit>
         id="culprits"
         title={t.culprits}
         note={t.culpritsNote}
@@ -173,7 +147,7 @@ function Idle({ run, capture, path, items: steps, totals, total }: CaptureScope 
         link={(row) => gapHref(run, capture.id, row.start_ns, row.longest_ns)}
         empty={empty}
       />
-      <DataTable<Gap>
+      <DataTable<IdleGap>
         id="gaps"
         title={t.gaps}
         path={`${path}/idle/gaps`}

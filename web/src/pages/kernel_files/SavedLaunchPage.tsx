@@ -1,4 +1,5 @@
 // One launch as the sanitizer or msprof op saved it: its kernel and the bytes of its arguments.
+import type { Occupancy } from "#api";
 import { columnsOf } from "../../components/columns";
 import { Facts } from "../../components/Facts";
 import { Badge, Card, type Tone } from "../../components/Layout";
@@ -9,7 +10,7 @@ import { formatHex } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
-import { type Occupancy, Verdict } from "../kernels/parts";
+import { Verdict } from "../kernels/parts";
 import { t as kernels } from "../kernels/text";
 import { t } from "./text";
 

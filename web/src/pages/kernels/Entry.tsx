@@ -1,4 +1,5 @@
 // One kernel of the registry: its block dims, its pipes, and the artifacts that belong to it.
+import type { RegistryDetail, RegistryGrid } from "#api";
 import { Icon, IconButton } from "../../components/Icon";
 import { Badge, Card } from "../../components/Layout";
 import { type Column, Table } from "../../components/Table";
@@ -7,50 +8,11 @@ import { formatCount, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { artifactHref } from "../../kit/links";
 import { setParams } from "../../kit/router";
-import type { Artifact } from "../../kit/types";
 import { kindName } from "../artifacts/kinds";
 import { sliceHref } from "../shared/captures";
 import type { CaptureScope } from "../shared/Scope";
-import {
-  formatMicros,
-  microsColumn,
-  type Occupancy,
-  PipeShares,
-  type Pipes,
-  Verdict,
-} from "./parts";
+import { formatMicros, microsColumn, PipeShares, Verdict } from "./parts";
 import { t } from "./text";
-
-export interface Entry {
-  id: number;
-  name: string;
-  type: string | null;
-  unit: string;
-  slice: number | null;
-  launches: number;
-  variants: number;
-  block_dims: number[];
-  total_us: number;
-  mean_us: number;
-  slack_us: number | null;
-  verdict: string | null;
-  bound: string | null;
-  pipes: Record<string, Pipes>;
-  mc2: boolean;
-  lccl: boolean;
-}
-
-interface Grid {
-  block_dim: number | null;
-  launches: number;
-  total_us: number;
-  occupancy: Occupancy | null;
-}
-
-export interface EntryDetail extends Entry {
-  grids: Grid[];
-  artifacts: Pick<Artifact, "id" | "kind" | "path">[];
-}
 
 export function Marks({ mc2, lccl }: { mc2: boolean | null; lccl: boolean | null }) {
   return (
@@ -64,7 +26,7 @@ export function Marks({ mc2, lccl }: { mc2: boolean | null; lccl: boolean | null
 export function ArtifactLinks({
   run,
   artifacts,
-}: { run: string } & Pick<EntryDetail, "artifacts">) {
+}: { run: string } & Pick<RegistryDetail, "artifacts">) {
   return (
     <>
       {artifacts.map(({ id, kind, path }) => (
@@ -77,8 +39,11 @@ export function ArtifactLinks({
   );
 }
 
-function gridColumns(): Column<Grid>[] {
-  const number = (term: Column<Grid>["term"], cell: Column<Grid>["cell"]): Column<Grid> => ({
+function gridColumns(): Column<RegistryGrid>[] {
+  const number = (
+    term: Column<RegistryGrid>["term"],
+    cell: Column<RegistryGrid>["cell"],
+  ): Column<RegistryGrid> => ({
     key: term[0],
     term,
     kind: "number",
@@ -102,7 +67,7 @@ function gridColumns(): Column<Grid>[] {
   ];
 }
 
-export function EntryCard({ run, capture, entry }: CaptureScope & { entry: EntryDetail }) {
+export function EntryCard({ run, capture, entry }: CaptureScope & { entry: RegistryDetail }) {
   const longest = sliceHref(run, capture.id, entry.slice);
   const sides = Object.entries(entry.pipes);
   const note = (

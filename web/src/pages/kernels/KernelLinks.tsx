@@ -1,10 +1,11 @@
 // From a kernel's slice to its registry entry, its object and its operator profiles.
+import type { RegistryDetail } from "#api";
 import { Icon } from "../../components/Icon";
 import { capturePath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { pageHref } from "../../kit/links";
 import { groupBy } from "../../kit/lists";
-import { ArtifactLinks, type EntryDetail } from "./Entry";
+import { ArtifactLinks } from "./Entry";
 import { t } from "./text";
 
 export function KernelLinks({
@@ -16,7 +17,7 @@ export function KernelLinks({
   capture: string;
   slice: number;
 }) {
-  const { data: entry, loading } = useFetch<EntryDetail & { device: number | null }>(
+  const { data: entry, loading } = useFetch<RegistryDetail>(
     `${capturePath(run, capture)}/slices/${slice}/kernel`,
   );
   if (!entry || loading) return null;

@@ -1,5 +1,6 @@
 // The launch registry of one device.
 import { useEffect } from "preact/hooks";
+import type { Registry, RegistryDetail, RegistryEntry } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { Select } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -17,11 +18,10 @@ import { hrefWith, navigate, useRoute } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope } from "../shared/Scope";
-import { type Entry, EntryCard, type EntryDetail, Marks } from "./Entry";
+import { EntryCard, Marks } from "./Entry";
 import {
   boundName,
   ChipPicker,
-  type Cores,
   CoresMetric,
   formatMicros,
   microsColumn,
@@ -32,22 +32,12 @@ import { t } from "./text";
 
 const CHARTED = 6;
 
-interface Registry {
-  device: number | null;
-  devices: number[];
-  cores: Cores | null;
-  launches: number;
-  slack_us: number | null;
-  by_unit: Record<string, { launches: number; total_us: number }>;
-  by_verdict: Record<string, number>;
-}
+const entryHref = ({ id }: RegistryEntry) => hrefWith({ item: id });
 
-const entryHref = ({ id }: Entry) => hrefWith({ item: id });
-
-function columns(): Column<Entry>[] {
-  const column = columnsOf<Entry>();
-  const dims = (entry: Entry) => entry.block_dims.join(", ") || UNKNOWN;
-  const few = (entry: Entry) =>
+function columns(): Column<RegistryEntry>[] {
+  const column = columnsOf<RegistryEntry>();
+  const dims = (entry: RegistryEntry) => entry.block_dims.join(", ") || UNKNOWN;
+  const few = (entry: RegistryEntry) =>
     entry.block_dims.length > 3
       ? `${entry.block_dims[0]} … ${entry.block_dims.at(-1)}`
       : dims(entry);
@@ -99,7 +89,7 @@ function Summary({ registry }: { registry: Registry }) {
 }
 
 function MostSlack({ path, query }: { path: string; query: Query }) {
-  const top = useFetch<List<Entry>>(path, { ...query, sort: "-slack_us", limit: CHARTED });
+  const top = useFetch<List<RegistryEntry>>(path, { ...query, sort: "-slack_us", limit: CHARTED });
   const rows = top.data?.items.filter((entry) => entry.slack_us) ?? [];
   if (rows.length === 0) return null;
   return (
@@ -124,7 +114,7 @@ function Entries({
   const { params } = useRoute();
   const path = `${scope.path}/kernels/entries`;
   const item = params.get("item");
-  const chosen = useFetch<EntryDetail>(item && `${path}/${encodeURIComponent(item)}`, query);
+  const chosen = useFetch<RegistryDetail>(item && `${path}/${encodeURIComponent(item)}`, query);
   useEffect(() => {
     document.getElementById("entry")?.scrollIntoView({ block: "nearest" });
   }, [chosen.data]);
@@ -137,7 +127,7 @@ function Entries({
       ) : (
         <MostSlack path={path} query={query} />
       )}
-      <DataTable<Entry>
+      <DataTable<RegistryEntry>
         id="kernels"
         title={t.registry}
         note={t.registryNote}
@@ -174,7 +164,7 @@ export function KernelsPage(props: PageProps) {
         <Select
           label={words.device[0]}
           value={`${registry.data?.device}`}
-          choices={devices.map((device) => [`${device}`, words.deviceName(device)])}
+          choices={devices.map((device) => [`${device}`, words.deviceName(device ?? "?")])}
           onChange={(device) => setScope({ device, item: null })}
         />
       )}

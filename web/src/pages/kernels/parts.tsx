@@ -1,4 +1,5 @@
 // What the registry and the operator profile both show: cores, occupancy and pipes.
+import type { CoreCounts, PipeShares as Pipes, Soc } from "#api";
 import { Explain } from "../../components/Explain";
 import { Badge, Metric, type Term } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
@@ -13,26 +14,6 @@ import "./kernels.css";
 
 /** From here on a pipe bounds its kernel. */
 const BOUND_SHARE = 0.8;
-
-export interface Cores {
-  cube: number;
-  vector: number | null;
-  from: string;
-}
-
-export interface Occupancy {
-  cores: number;
-  waves: number;
-  idle: number;
-  efficiency: number;
-  verdict: string;
-  slack_us: number;
-}
-
-export interface Pipes {
-  shares: Record<string, number | null> | null;
-  bound: string | null;
-}
 
 /** The kernel analyses count in µs, as the vendor's files do. */
 export function toNs(us: number | null | undefined): number | null {
@@ -69,7 +50,7 @@ export function Verdict({ verdict }: { verdict: string | null | undefined }) {
   );
 }
 
-export function CoresMetric({ cores }: { cores: Cores | null }) {
+export function CoresMetric({ cores }: { cores: CoreCounts | null }) {
   return (
     <Metric
       term={t.cores}
@@ -81,7 +62,7 @@ export function CoresMetric({ cores }: { cores: Cores | null }) {
 
 /** Sets the `soc` parameter. */
 export function ChipPicker() {
-  const chips = useFetchAll<{ soc: string }>("/socs").data ?? [];
+  const chips = useFetchAll<Soc>("/socs").data ?? [];
   return (
     <Picker
       wide

@@ -1,6 +1,7 @@
 // Allocated and reserved memory over time, with the peak marked. Zooming in loads more detail.
 
 import { useMemo } from "preact/hooks";
+import type { MemoryCurve, MemoryPoint, MemorySeries } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { binaryTicks, SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
 import { isWhole, parseZoom } from "../../chart/zoom";
@@ -17,20 +18,8 @@ import { formatElapsed } from "../shared/captures";
 import type { CaptureScope } from "../shared/Scope";
 import { t } from "./text";
 
-/** One allocator on one device. */
-export interface Pool {
-  component: string;
-  device: number | null;
-}
-
-interface Point {
-  time_ns: string;
-  allocated_bytes: number | null;
-  reserved_bytes: number | null;
-}
-
 interface CurveProps extends CaptureScope {
-  pool: Pool;
+  pool: MemorySeries;
   peakNs: string | null;
 }
 
@@ -41,20 +30,20 @@ const WIDTH = 1600;
 const OPENED_SHARE = 0.01;
 
 /** A null `window` loads nothing. */
-function usePoints({ path, pool }: CurveProps, window: Query | null): Fetched<Point[]> {
+function usePoints({ path, pool }: CurveProps, window: Query | null): Fetched<MemoryPoint[]> {
   const query = {
     ...window,
     component: pool.component,
     device: pool.device ?? "null",
     width: WIDTH,
   };
-  const curves = useFetch<List<{ points: Point[] }>>(window && `${path}/memory/curves`, query);
+  const curves = useFetch<List<MemoryCurve>>(window && `${path}/memory/curves`, query);
   const data = useMemo(() => curves.data && (curves.data.items[0]?.points ?? []), [curves.data]);
   return { ...curves, data };
 }
 
 /** The whole curve, with `detail` in place of the stretch that it covers. */
-function spliced(whole: Point[], detail: Point[] = []): Point[] {
+function spliced(whole: MemoryPoint[], detail: MemoryPoint[] = []): MemoryPoint[] {
   const [first, last] = [detail[0], detail.at(-1)];
   if (!first || !last) return whole;
   return [
@@ -64,7 +53,7 @@ function spliced(whole: Point[], detail: Point[] = []): Point[] {
   ];
 }
 
-function Lines({ whole, ...props }: CurveProps & { whole: Point[] }) {
+function Lines({ whole, ...props }: CurveProps & { whole: MemoryPoint[] }) {
   const { run, capture, peakNs } = props;
   const origin = capture.first_ns ?? whole[0]?.time_ns ?? "0";
   const [min = 0, max = 0] = [whole[0], whole.at(-1)].map(

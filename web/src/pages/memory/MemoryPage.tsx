@@ -1,4 +1,5 @@
 // Memory curves, the peak and what was live at it, and growth per step.
+import type { LiveBlock, MemorySeries, MemoryStep } from "#api";
 import { Select } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -12,42 +13,18 @@ import type { PageProps } from "../../kit/types";
 import { sinceStart, sliceHref, startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope } from "../shared/Scope";
-import type { Pool } from "./Curve";
 import { Curve } from "./Curve";
 import { t } from "./text";
 
-interface PoolUse extends Pool {
-  peak_allocated_bytes: number | null;
-  peak_reserved_bytes: number | null;
-  peak_ns: string | null;
-  growth_per_step_bytes: number | null;
-}
-
-interface Block {
-  name: string | null;
-  size_bytes: number;
-  start_ns: string | null;
-  release_ns: string | null;
-  slice: number | null;
-}
-
-interface StepUse {
-  step: number | null;
-  start_bytes: number;
-  end_bytes: number;
-  peak_bytes: number;
-  growth_bytes: number;
-}
-
-const poolKey = ({ component, device }: Pool) => `${component}.${device ?? ""}`;
+const poolKey = ({ component, device }: MemorySeries) => `${component}.${device ?? ""}`;
 
 /** The server lists them for the first pool of each device. */
-function LiveBlocks({ run, capture, path, pool }: CaptureScope & { pool: Pool }) {
-  const column = columnsOf<Block>();
+function LiveBlocks({ run, capture, path, pool }: CaptureScope & { pool: MemorySeries }) {
+  const column = columnsOf<LiveBlock>();
   return (
-    <DataTable<Block>
+    <DataTable<LiveBlock>
       id="live"
-      title={t.live(pool.component)}
+      title={t.live(pool.component ?? "")}
       note={t.liveNote}
       path={`${path}/memory/live`}
       query={{ device: pool.device }}
@@ -70,10 +47,10 @@ function LiveBlocks({ run, capture, path, pool }: CaptureScope & { pool: Pool })
   );
 }
 
-function Steps({ path, pool }: { path: string; pool: Pool }) {
-  const column = columnsOf<StepUse>();
+function Steps({ path, pool }: { path: string; pool: MemorySeries }) {
+  const column = columnsOf<MemoryStep>();
   return (
-    <DataTable<StepUse>
+    <DataTable<MemoryStep>
       id="steps"
       title={t.steps}
       path={`${path}/memory/steps`}
@@ -97,9 +74,9 @@ function Steps({ path, pool }: { path: string; pool: Pool }) {
 }
 
 function Modules({ path }: { path: string }) {
-  const column = columnsOf<PoolUse>();
+  const column = columnsOf<MemorySeries>();
   return (
-    <DataTable<PoolUse>
+    <DataTable<MemorySeries>
       id="modules"
       title={t.modules}
       path={`${path}/memory/modules`}
@@ -116,19 +93,19 @@ function Modules({ path }: { path: string }) {
   );
 }
 
-function Pools({ pools, ...scope }: CaptureScope & { pools: PoolUse[] }) {
+function Pools({ pools, ...scope }: CaptureScope & { pools: MemorySeries[] }) {
   const { run, capture, path } = scope;
   const wanted = useRoute().params.get("pool");
   const pool = pools.find((candidate) => poolKey(candidate) === wanted) ?? pools[0];
   if (!pool) return <Missing run={run} analysis="memory" />;
 
-  const name = ({ component, device }: Pool) =>
+  const name = ({ component, device }: MemorySeries) =>
     device === null ? component : `${component} · ${words.deviceName(device)}`;
   const chooser = pools.length > 1 && (
     <Select
       label={t.component[0]}
       value={poolKey(pool)}
-      choices={pools.map((choice) => [poolKey(choice), name(choice)])}
+      choices={pools.map((choice) => [poolKey(choice), name(choice) ?? ""])}
       onChange={(key) => setScope({ pool: key })}
     />
   );
@@ -159,7 +136,7 @@ function Pools({ pools, ...scope }: CaptureScope & { pools: PoolUse[] }) {
 }
 
 function Memory(scope: CaptureScope) {
-  const pools = useFetchAll<PoolUse>(`${scope.path}/memory`);
+  const pools = useFetchAll<MemorySeries>(`${scope.path}/memory`);
   return <Loaded from={pools}>{(rows) => <Pools {...scope} pools={rows} />}</Loaded>;
 }
 

@@ -1,12 +1,13 @@
 // Draws a graph of boxes in a frame that scrolls, drags and zooms.
+
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { OpView } from "#api";
 import { Legend, type LegendItem } from "../../chart/Chart";
 import { formatCount } from "../../kit/format";
 import type { Token } from "../../kit/theme";
 import { BOX, curveThrough, layOut, type Point } from "./layout";
 import { t } from "./text";
-import type { View } from "./types";
 
 const LONGEST_LINE = 22;
 const READABLE_SCALE = 0.7;
@@ -88,8 +89,8 @@ function Node({
 }
 
 interface DiagramProps<Item> {
-  view: View<Item>;
-  boxOf: (node: Item & { hidden_edges: number }) => Box;
+  view: Omit<OpView, "nodes"> & { nodes: Item[] };
+  boxOf: (node: Item) => Box;
   /** The key of a box to mark, and of the one to keep in sight. */
   selected?: string;
   centre?: string;
@@ -100,7 +101,7 @@ interface DiagramProps<Item> {
   children?: ComponentChildren;
 }
 
-export function Diagram<Item>(props: DiagramProps<Item>) {
+export function Diagram<Item extends { hidden_edges: number }>(props: DiagramProps<Item>) {
   const { view, selected, centre = selected } = props;
   const boxes = view.nodes.map(props.boxOf);
   const layout = useMemo(() => layOut(boxes, view.edges), [view]);

@@ -1,6 +1,15 @@
 // One function of a graph dump. The URL holds `function`, the `open` colours (or "all"), the
 // operation that the drawing is around (`focus`) and the selected one (`op`).
 import { useEffect } from "preact/hooks";
+import type {
+  OpFunctionDetail,
+  OpNode,
+  OpOperation,
+  OpOperationDetail,
+  OpSignature,
+  OpTensor,
+  OpView,
+} from "#api";
 import { Swatch } from "../../chart/Chart";
 import { Search, Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -19,7 +28,6 @@ import type { ArtifactProps, List } from "../../kit/types";
 import { type Box, Diagram } from "./Diagram";
 import { Details, revealDiagram, sourceColumn, sourceOf } from "./parts";
 import { t } from "./text";
-import type { GraphNode, Operation, OpFunction, Tensor, View } from "./types";
 
 const PIPES: Record<string, Token> = {
   S: "grey",
@@ -37,7 +45,7 @@ const tintOf = (pipe: string) => PIPES[pipe] ?? "yellow";
 
 interface Scope {
   path: string;
-  shown: OpFunction;
+  shown: OpFunctionDetail;
   /** Null when all are. */
   open: string[] | null;
 }
@@ -52,7 +60,7 @@ function revealQuery({ open }: Scope, index: number, colour: number) {
   return { open: wanted ? wanted.join() || null : "all", focus: index };
 }
 
-function boxOf(scope: Scope, node: GraphNode & { hidden_edges: number }): Box {
+function boxOf(scope: Scope, node: OpNode): Box {
   const isCritical = node.is_critical;
   if (node.kind === "colour") {
     return {
@@ -77,7 +85,7 @@ function boxOf(scope: Scope, node: GraphNode & { hidden_edges: number }): Box {
   };
 }
 
-function tensorList(tensors: Tensor[]) {
+function tensorList(tensors: OpTensor[]) {
   if (tensors.length === 0) return null;
   return tensors.map(({ magic, symbol, datatype, shape, memory }, i) => (
     <div key={i}>
@@ -88,9 +96,8 @@ function tensorList(tensors: Tensor[]) {
 }
 
 function OperationDetails({ path, shown, index }: Scope & { index: string }) {
-  type Full = Operation & { hash: string; inputs: Tensor[]; outputs: Tensor[] };
-  const op = useFetch<List<Full>>(`${path}/operations`, { function: shown.id, index }).data
-    ?.items[0];
+  const op = useFetch<List<OpOperationDetail>>(`${path}/operations`, { function: shown.id, index })
+    .data?.items[0];
   if (!op) return <aside class="diagram-details" />;
   return (
     <Details
@@ -126,14 +133,14 @@ function Drawing(scope: Scope) {
     open: open?.join() || null,
     expanded: open ? null : "true",
   };
-  const view = useFetch<View<GraphNode>>(`${path}/view`, query);
+  const view = useFetch<OpView>(`${path}/view`, query);
   useEffect(() => {
     if (op !== null) revealDiagram();
   }, [op]);
 
   const search = params.get("operations.q") ?? "";
   const magic = /^#?(\d{4,15})$/.exec(search)?.[1];
-  const found = useFetch<List<Operation>>(search ? `${path}/operations` : null, {
+  const found = useFetch<List<OpOperation>>(search ? `${path}/operations` : null, {
     function: shown.id,
     ...(magic ? { opmagic: magic } : { q: search }),
     limit: 1,
@@ -202,7 +209,7 @@ function Drawing(scope: Scope) {
 }
 
 /** Whether colours group anything: a leaf is one colour and its syncs, and a root has one a call. */
-function hasColours({ colour_count, ops, graphtype }: OpFunction): boolean {
+function hasColours({ colour_count, ops, graphtype }: OpFunctionDetail): boolean {
   return colour_count < ops && colour_count > (graphtype === TILE_GRAPH ? 1 : 2);
 }
 
@@ -213,7 +220,7 @@ const pipeCell = ({ pipe }: { pipe: string }) => (
   </>
 );
 
-function Pipes({ pipes, pipe_latency }: OpFunction) {
+function Pipes({ pipes, pipe_latency }: OpFunctionDetail) {
   const rows = Object.entries(pipes).map(([pipe, ops]) => ({
     pipe,
     ops,
@@ -238,14 +245,13 @@ function Pipes({ pipes, pipe_latency }: OpFunction) {
 }
 
 function Lists(scope: Scope) {
-  type Signature = { text: string; count: number; latency: number };
   const { path, shown } = scope;
   const selected = useRoute().params.get("op");
-  const operation = columnsOf<Operation>();
-  const signature = columnsOf<Signature>();
+  const operation = columnsOf<OpOperation>();
+  const signature = columnsOf<OpSignature>();
   return (
     <>
-      <DataTable<Operation>
+      <DataTable<OpOperation>
         id="operations"
         title={t.operations[0]}
         path={`${path}/operations`}
@@ -277,7 +283,7 @@ function Lists(scope: Scope) {
       />
       <div class="columns">
         <Pipes {...shown} />
-        <DataTable<Signature>
+        <DataTable<OpSignature>
           id="signatures"
           title={t.signatures[0]}
           path={`${path}/signatures`}
@@ -297,7 +303,7 @@ function Lists(scope: Scope) {
   );
 }
 
-function Functions({ path, functions }: { path: string; functions: OpFunction[] }) {
+function Functions({ path, functions }: { path: string; functions: OpFunctionDetail[] }) {
   const { params } = useRoute();
   const largest = functions.reduce((best, other) => (other.ops > best.ops ? other : best));
   const shown = functions.find(({ id }) => String(id) === params.get("function")) ?? largest;
@@ -340,7 +346,7 @@ function Functions({ path, functions }: { path: string; functions: OpFunction[] 
 
 export function Graph(props: ArtifactProps) {
   const path = `${props.path}/op-graph`;
-  const functions = useFetchAll<OpFunction>(`${path}/functions`);
+  const functions = useFetchAll<OpFunctionDetail>(`${path}/functions`);
   return (
     <Loaded from={functions}>
       {(all) =>

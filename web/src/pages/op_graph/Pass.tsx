@@ -1,4 +1,5 @@
 // What one compiler pass removed and added. Each operation leads to the graph that holds it.
+import type { OpChange, OpOpcodeChange, OpPass, OpPassSide } from "#api";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Badge, Metric, Metrics } from "../../components/Layout";
@@ -9,25 +10,12 @@ import { artifactHref } from "../../kit/links";
 import type { ArtifactProps } from "../../kit/types";
 import { sourceColumn } from "./parts";
 import { t } from "./text";
-import type { Operation } from "./types";
 
-interface Side {
-  artifact: string;
-  ops: number;
-  edges: number;
-  depth: number | null;
-  critical_latency: number | null;
-}
-
-type Sides = { before: Side; after: Side; kept: number };
-type Change = Operation & { change: "removed" | "added" };
-type Opcode = { opcode: string; before: number; after: number; removed: number; added: number };
-
-function Difference({ run, path, before, after, kept }: ArtifactProps & Sides) {
-  const both = (key: Exclude<keyof Side, "artifact">) =>
+function Difference({ run, path, before, after, kept }: ArtifactProps & OpPass) {
+  const both = (key: Exclude<keyof OpPassSide, "artifact" | "path">) =>
     `${formatCount(before[key])} → ${formatCount(after[key])}`;
-  const opcode = columnsOf<Opcode>();
-  const change = columnsOf<Change>();
+  const opcode = columnsOf<OpOpcodeChange>();
+  const change = columnsOf<OpChange>();
   return (
     <>
       <Metrics>
@@ -36,7 +24,7 @@ function Difference({ run, path, before, after, kept }: ArtifactProps & Sides) {
         <Metric term={t.depth} value={both("depth")} />
         <Metric term={t.criticalLatency} value={both("critical_latency")} note={t.cycleUnit} />
       </Metrics>
-      <DataTable<Change>
+      <DataTable<OpChange>
         id="changes"
         title={t.changes}
         path={`${path}/changes`}
@@ -84,7 +72,7 @@ function Difference({ run, path, before, after, kept }: ArtifactProps & Sides) {
         }
         empty={<Empty title={t.unchanged} />}
       />
-      <DataTable<Opcode>
+      <DataTable<OpOpcodeChange>
         id="opcodes"
         title={t.byOpcode}
         path={`${path}/opcodes`}
@@ -105,6 +93,6 @@ function Difference({ run, path, before, after, kept }: ArtifactProps & Sides) {
 
 export function Pass(props: ArtifactProps) {
   const path = `${props.path}/pass-diff`;
-  const sides = useFetch<Sides>(`${path}/opcodes`, { limit: 1 });
+  const sides = useFetch<OpPass>(`${path}/opcodes`, { limit: 1 });
   return <Loaded from={sides}>{(data) => <Difference {...props} {...data} path={path} />}</Loaded>;
 }

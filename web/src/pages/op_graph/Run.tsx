@@ -1,6 +1,7 @@
 // A run, or a topology with no times. The URL's `item` is the selected task's id, and `focus` that
 // of the task that the drawing is around.
 import { useEffect } from "preact/hooks";
+import type { OpCore, OpLeaf, OpRun, OpRunView, OpTask, OpTaskNode } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -17,31 +18,13 @@ import type { ArtifactProps, List } from "../../kit/types";
 import { type Box, Diagram } from "./Diagram";
 import { Details, revealDiagram, sourceColumn, sourceOf } from "./parts";
 import { t } from "./text";
-import type { RunSummary, Source, Task, View } from "./types";
 
 const CORE_TYPES: Record<string, Token> = { AIC: "orange", AIV: "green" };
 
-type Scope = ArtifactProps & { summary: RunSummary };
+type Scope = ArtifactProps & { summary: OpRun };
 
-interface Core {
-  block: number;
-  core_type: string;
-  busy_ns: number;
-  wait_schedule_ns: number;
-  wait_predecessor_ns: number;
-}
-
-interface Leaf extends Source {
-  leaf: string;
-  tasks: number;
-  total_ns: number;
-  max_ns: number;
-  critical_ns: number;
-  longest_task: number;
-}
-
-const nameOf = ({ seq, task }: Task) => `Task ${seq > 0 ? `${seq}-` : ""}${task}`;
-const coreOf = ({ core_type, block }: Task | Core) =>
+const nameOf = ({ seq, task }: OpTask) => `Task ${seq > 0 ? `${seq}-` : ""}${task}`;
+const coreOf = ({ core_type, block }: OpTask | OpCore) =>
   block === null ? core_type : `${core_type} ${block}`;
 const taskHref = (id: number) => hrefWith({ item: id, focus: id });
 
@@ -90,7 +73,7 @@ function Figures({ summary }: Scope) {
 }
 
 function Cores({ path }: Scope) {
-  const cores = useFetchAll<Core>(`${path}/cores`, { sort: "block" });
+  const cores = useFetchAll<OpCore>(`${path}/cores`, { sort: "block" });
   return (
     <Card title={t.byCore}>
       <Loaded from={cores}>
@@ -111,7 +94,7 @@ function Cores({ path }: Scope) {
   );
 }
 
-function boxOf(task: Task & { hidden_edges: number }): Box {
+function boxOf(task: OpTaskNode): Box {
   const leaf = task.leaf?.match(/leaf\d+/)?.[0] ?? task.leaf ?? task.leaf_hash;
   return {
     key: String(task.id),
@@ -126,7 +109,7 @@ function boxOf(task: Task & { hidden_edges: number }): Box {
 }
 
 function TaskDetails({ run, artifact, path, summary: { program }, id }: Scope & { id: string }) {
-  const task = useFetch<List<Task>>(`${path}/tasks`, { id }).data?.items[0];
+  const task = useFetch<List<OpTask>>(`${path}/tasks`, { id }).data?.items[0];
   if (!task) return <aside class="diagram-details" />;
   const call = { function: task.root_function, op: task.call_index, focus: task.call_index };
   return (
@@ -173,7 +156,7 @@ function Topology(scope: Scope) {
   const { params } = useRoute();
   const item = params.get("item");
   const focus = params.get("focus");
-  const view = useFetch<View<Task>>(`${scope.path}/view`, { focus });
+  const view = useFetch<OpRunView>(`${scope.path}/view`, { focus });
   useEffect(() => {
     if (item === null) return;
     revealDiagram();
@@ -199,9 +182,9 @@ function Topology(scope: Scope) {
 }
 
 function Leaves({ path }: Scope) {
-  const column = columnsOf<Leaf>();
+  const column = columnsOf<OpLeaf>();
   return (
-    <DataTable<Leaf>
+    <DataTable<OpLeaf>
       id="leaves"
       title={t.byLeaf}
       path={`${path}/leaves`}
@@ -223,7 +206,7 @@ function Leaves({ path }: Scope) {
 
 function Tasks({ path, summary }: Scope) {
   const item = useRoute().params.get("item");
-  const column = columnsOf<Task>();
+  const column = columnsOf<OpTask>();
   const isTimed = summary.tasks > 0;
   const times = [
     column.duration("wait_predecessor_ns", t.predecessorWait),
@@ -231,7 +214,7 @@ function Tasks({ path, summary }: Scope) {
     column.duration("duration_ns", words.duration, { bar: true }),
   ];
   return (
-    <DataTable<Task>
+    <DataTable<OpTask>
       id="tasks"
       title={t.tasks[0]}
       path={`${path}/tasks`}
@@ -258,7 +241,7 @@ function Tasks({ path, summary }: Scope) {
 
 export function Run(props: ArtifactProps) {
   const path = `${props.path}/op-run`;
-  const summary = useFetch<RunSummary>(path);
+  const summary = useFetch<OpRun>(path);
   return (
     <Loaded from={summary}>
       {(data) => {

@@ -1,5 +1,7 @@
 // What the pages of graphs, passes and runs share.
+
 import type { ComponentChildren } from "preact";
+import type { OpOperation } from "#api";
 import type { Fact } from "../../components/Facts";
 import { Facts } from "../../components/Facts";
 import { IconButton } from "../../components/Icon";
@@ -7,7 +9,8 @@ import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
 import { UNKNOWN } from "../../kit/format";
 import { t } from "./text";
-import type { Source } from "./types";
+
+type Source = Pick<OpOperation, "label" | "file" | "line">;
 
 export function sourceOf({ file, line }: Source): string | null {
   return file && (line === null ? file : `${file}:${line}`);

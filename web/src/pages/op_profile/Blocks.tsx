@@ -1,4 +1,5 @@
 // The time of each block on one kind of core, with the starved ones marked.
+import type { OpBlock } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
 import { Card } from "../../components/Layout";
@@ -14,16 +15,9 @@ const MOST_WITHOUT_ZOOM = 128;
 /** A starved block's true bar would be invisible. */
 const STARVED_PIXELS = 4;
 
-interface Block extends Record<`${(typeof PIPES)[number]}_us`, number | null> {
-  block_id: number | null;
-  sub_block_id: string | null;
-  time_us: number;
-  is_starved: boolean;
-}
-
 interface BarsProps {
   label: string;
-  blocks: Block[];
+  blocks: OpBlock[];
   zoomKey: string;
   topUs?: number;
 }
@@ -31,7 +25,7 @@ interface BarsProps {
 function Bars({ label, blocks, zoomKey, topUs }: BarsProps) {
   const zoomed = blocks.length > MOST_WITHOUT_ZOOM;
   const hasSeveralRows = new Set(blocks.map((block) => block.block_id)).size < blocks.length;
-  const name = ({ block_id, sub_block_id }: Block) =>
+  const name = ({ block_id, sub_block_id }: OpBlock) =>
     hasSeveralRows ? `${block_id ?? "?"}/${sub_block_id ?? ""}` : `${block_id ?? "?"}`;
   return (
     <Chart
@@ -82,7 +76,7 @@ interface BlocksProps {
 }
 
 export function Blocks({ path, name, side, topUs }: BlocksProps) {
-  const blocks = useFetchAll<Block>(`${path}/blocks`, { side: name });
+  const blocks = useFetchAll<OpBlock>(`${path}/blocks`, { side: name });
   const title = t.blocks(t.sides[name]);
   return (
     <Card title={title} note={t.blocksNote(side.rows, formatNumber(side.imbalance))}>

@@ -1,4 +1,5 @@
 // One launch under msprof op, alone or beside another of the run.
+import type { OpMetric } from "#api";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Badge, Card, Metric, Metrics } from "../../components/Layout";
@@ -19,14 +20,6 @@ import { Comparison } from "./Comparison";
 import { formatGibPerS, formatKib, type Profile, SIDES } from "./profile";
 import { Roofline } from "./Roofline";
 import { t } from "./text";
-
-interface Counter {
-  file: string;
-  name: string;
-  min: number | null;
-  mean: number | null;
-  max: number | null;
-}
 
 function Figures(profile: Profile) {
   const { occupancy, current_mhz, overhead_us } = profile;
@@ -104,9 +97,9 @@ function Charts({ path, profile, beside }: { path: string; profile: Profile; bes
 }
 
 function Counters({ path }: { path: string }) {
-  const column = columnsOf<Counter>();
+  const column = columnsOf<OpMetric>();
   return (
-    <DataTable<Counter>
+    <DataTable<OpMetric>
       id="counters"
       title={t.metrics}
       note={t.metricsNote}

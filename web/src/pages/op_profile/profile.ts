@@ -1,11 +1,11 @@
 // One launch as msprof op profiled it.
+import type { CoreCounts, Occupancy, PipeShares } from "#api";
 import { formatBytes } from "../../kit/format";
-import type { Cores, Occupancy, Pipes } from "../kernels/parts";
 
 export const SIDES = ["cube", "vector"] as const;
 export type SideName = (typeof SIDES)[number];
 
-export interface Side extends Pipes {
+export interface Side extends PipeShares {
   rows: number;
   max_us: number;
   imbalance: number | null;
@@ -33,7 +33,7 @@ export interface Profile extends Record<SideName, Side | null> {
   duration_us: number | null;
   overhead_us: number | null;
   block_dim: number | null;
-  cores: Cores | null;
+  cores: CoreCounts | null;
   occupancy: Occupancy | null;
   current_mhz: number | null;
   throttled: boolean | null;

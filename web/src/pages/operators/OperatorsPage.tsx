@@ -1,4 +1,5 @@
 // Device time by operator type, kernel, shape, or the PyTorch operator that launched it.
+import type { KernelTotal, OperatorTotal } from "#api";
 import { type Part, StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -20,28 +21,9 @@ type Grouping = (typeof GROUPINGS)[number];
 
 const CHARTED = 10;
 
-/** Kernel totals have the first group of members, operator totals the second. */
-interface Total {
-  name: string;
-  count: number;
-  slice: number | null;
-
-  op_type?: string | null;
-  core_type?: string | null;
-  input_shapes?: string | null;
-  input_types?: string | null;
-  total_ns?: number;
-  mean_ns?: number;
-  min_ns?: number;
-  max_ns?: number;
-  ratio?: number;
-  tflops?: number | null;
-
-  device_self_ns?: number;
-  device_total_ns?: number;
-  host_self_ns?: number;
-  host_total_ns?: number;
-}
+/** The grouping decides which of the two a row is. */
+type Total = Pick<KernelTotal | OperatorTotal, "name" | "count" | "slice"> &
+  Partial<KernelTotal & OperatorTotal>;
 
 function columns(by: Grouping): Column<Total>[] {
   const column = columnsOf<Total>();
@@ -100,7 +82,7 @@ function Operators({ run, capture, path }: CaptureScope) {
   const regroup = (to: Grouping, q?: string) =>
     setScope({ by: to, "operators.sort": null, "operators.q": q });
   const pick = (row: Total) => {
-    if (by === "type") regroup("shape", row.name);
+    if (by === "type") regroup("shape", row.name ?? undefined);
     else follow(link(row));
   };
   const empty = (
@@ -131,7 +113,7 @@ function Operators({ run, capture, path }: CaptureScope) {
                 label={t.chart}
                 rows={items}
                 name={(row) =>
-                  by === "shape" ? `${row.name} ${row.input_shapes ?? ""}` : row.name
+                  by === "shape" ? `${row.name ?? ""} ${row.input_shapes ?? ""}` : (row.name ?? "")
                 }
                 parts={parts(by)}
                 hint={by === "type" ? t.clickToNarrow : words.clickForTimeline}

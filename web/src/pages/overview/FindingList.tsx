@@ -1,4 +1,5 @@
 // The ranked findings, each one click from its evidence.
+import type { Finding } from "#api";
 import { Explain } from "../../components/Explain";
 import { Icon } from "../../components/Icon";
 import { Badge, type Tone } from "../../components/Layout";
@@ -10,7 +11,7 @@ import { useFetch } from "../../kit/fetch";
 import { formatCount, formatDuration, formatPercent } from "../../kit/format";
 import { language, wordsFor } from "../../kit/i18n";
 import type { Findings } from "./evidence";
-import { evidenceHref, type Finding } from "./evidence";
+import { evidenceHref } from "./evidence";
 import { t } from "./text";
 
 const SHOWN_AT_FIRST = 5;
@@ -78,7 +79,7 @@ export function FindingList({
           <Item key={finding.id} run={run} finding={finding} />
         ))}
       </ol>
-      {total > shown && (
+      {total !== null && total > shown && (
         <ShowMore onClick={showMore}>{t.showMore(formatCount(total - shown))}</ShowMore>
       )}
     </>

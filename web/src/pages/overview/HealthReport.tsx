@@ -1,4 +1,5 @@
 // How far the results can be trusted: what was read, lost and repaired, and what is lacking.
+import type { HealthAnalysis, HealthCapture, InputFile, RunHealth } from "#api";
 import { columnsOf } from "../../components/columns";
 import { Fold } from "../../components/Fold";
 import { Icon } from "../../components/Icon";
@@ -10,13 +11,7 @@ import type { Fetched } from "../../kit/fetch";
 import { UNKNOWN } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { groupBy } from "../../kit/lists";
-import {
-  type Analysis,
-  type CaptureHealth,
-  type Health,
-  reasonOf,
-  type UnusedFile,
-} from "../shared/health";
+import { reasonOf } from "../shared/health";
 import { t } from "../shared/healthText";
 import { Warnings } from "../shared/Warnings";
 
@@ -25,7 +20,7 @@ const OPEN_UP_TO = 4;
 const MOST_ALERTS = 2;
 
 /** It stands by the verdict, which it qualifies, and leads down to the report. */
-export function HealthBadge({ health }: { health: Health }) {
+export function HealthBadge({ health }: { health: RunHealth }) {
   const reveal = () => document.getElementById("health")?.scrollIntoView({ behavior: "smooth" });
   return (
     <button type="button" onClick={reveal}>
@@ -35,16 +30,16 @@ export function HealthBadge({ health }: { health: Health }) {
 }
 
 /** The worst issues, for the top of the page: a killed run may be why the person came. */
-export function HealthAlerts({ health }: { health: Health }) {
+export function HealthAlerts({ health }: { health: RunHealth }) {
   const serious = health.issues.filter(({ severity }) => severity !== "info");
   return <Warnings warnings={serious.slice(0, MOST_ALERTS)} />;
 }
 
 /** Analyses that lack the same thing share a line. */
-function Analyses({ analyses }: { analyses: Analysis[] }) {
-  const name = ({ analysis }: Analysis) => wordsFor(t.analyses, analysis);
+function Analyses({ analyses }: { analyses: HealthAnalysis[] }) {
+  const name = ({ analysis }: HealthAnalysis) => wordsFor(t.analyses, analysis);
   const byReason = groupBy(analyses, ({ reason }) => reason);
-  const lack = (group: Analysis[]) => {
+  const lack = (group: HealthAnalysis[]) => {
     const [first] = group;
     return (
       first?.reason && (
@@ -73,10 +68,10 @@ function Analyses({ analyses }: { analyses: Analysis[] }) {
   );
 }
 
-function Captures({ captures }: { captures: CaptureHealth[] }) {
-  const column = columnsOf<CaptureHealth>();
+function Captures({ captures }: { captures: HealthCapture[] }) {
+  const column = columnsOf<HealthCapture>();
   const title = t.capturesTitle(captures.length);
-  const source = ({ error_code, source }: CaptureHealth) =>
+  const source = ({ error_code, source }: HealthCapture) =>
     error_code ? (
       <Badge tone="danger">{wordsFor(t.issues, error_code)}</Badge>
     ) : (
@@ -105,8 +100,8 @@ function Captures({ captures }: { captures: CaptureHealth[] }) {
   );
 }
 
-function UnusedFiles({ files }: { files: UnusedFile[] }) {
-  const column = columnsOf<UnusedFile>();
+function UnusedFiles({ files }: { files: InputFile[] }) {
+  const column = columnsOf<InputFile>();
   const title = t.unusedTitle(files.length);
   return (
     <Fold class="fold" summary={title}>
@@ -125,7 +120,7 @@ function UnusedFiles({ files }: { files: UnusedFile[] }) {
   );
 }
 
-export function HealthReport({ health }: { health: Fetched<Health> }) {
+export function HealthReport({ health }: { health: Fetched<RunHealth> }) {
   const ranks = health.data?.ranks;
   return (
     <Card

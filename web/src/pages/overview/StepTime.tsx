@@ -1,6 +1,7 @@
 // Step time as stacked bars, per rank or per step. A click goes from a mean to what it was made
 // of, and from one step of one rank to the timeline.
 import { useMemo } from "preact/hooks";
+import type { RunStep } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -21,24 +22,24 @@ import { captureNames } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { useRankName } from "../shared/rankNames";
 import { StepPicker, StepsPager, setScope, useChoice, useStepsPage } from "../shared/Scope";
-import { meanTimes, type Step, type StepTimes, stepNamer } from "../shared/steps";
+import { meanTimes, type StepTimes, stepNamer } from "../shared/steps";
 import { stepParts, stepTerms } from "../shared/stepTerms";
 import { type Steps, useSteps } from "../shared/useSteps";
 import { t } from "./text";
 
 interface Bar extends StepTimes {
   name: string;
-  first: Step;
+  first: RunStep;
   isMean: boolean;
 }
 
-function stepHref(run: string, step: Step): string | null {
+function stepHref(run: string, step: RunStep): string | null {
   const [start, end] = [step.wall_start_ns ?? step.start_ns, step.wall_end_ns ?? step.end_ns];
   return start ? timelineHref(run, { capture: step.capture, start, end }) : null;
 }
 
 function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
-  const bar = (name: string, members: Step[]): Bar[] =>
+  const bar = (name: string, members: RunStep[]): Bar[] =>
     members[0]
       ? [{ ...meanTimes(members), name, first: members[0], isMean: members.length > 1 }]
       : [];
@@ -141,9 +142,9 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
 export function StepTable({ run }: { run: string }) {
   const { params } = useRoute();
   const nameOf = useRankName();
-  const column = columnsOf<Step>();
+  const column = columnsOf<RunStep>();
   return (
-    <DataTable<Step>
+    <DataTable<RunStep>
       id="steps"
       title={t.stepTable}
       path={`${runPath(run)}/steps`}

@@ -1,40 +1,10 @@
 // Findings, and the view that each piece of their evidence opens.
+import type { Evidence, Finding, Verdict } from "#api";
 import { artifactHref, pageHref, timelineHref } from "../../kit/links";
 
 import type { List } from "../../kit/types";
 
-export interface Evidence {
-  kind: string;
-  label: string;
-  capture?: string | null;
-  slices?: number[] | null;
-  start_ns?: string | null;
-  end_ns?: string | null;
-  step?: number | null;
-  collective?: number | null;
-  src?: number | null;
-  dst?: number | null;
-
-  /** What to select on the page of an artifact, or of the kernels. */
-  item?: string | number | null;
-}
-
-export interface Finding {
-  id: number;
-  code: string;
-  severity: string;
-  impact_ns: number | null;
-  impact_ratio: number | null;
-  title: string;
-  detail: string;
-  action: string | null;
-  subject: { rank?: number };
-  evidence: Evidence[];
-}
-
-export interface Findings extends List<Finding> {
-  verdict: string;
-}
+export type Findings = List<Finding> & Verdict;
 
 /** Null for a kind that this viewer does not know. */
 export function evidenceHref(run: string, evidence: Evidence): string | null {

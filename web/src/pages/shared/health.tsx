@@ -1,4 +1,5 @@
 // The health report, and the empty state that quotes it.
+import type { HealthAnalysis, HealthIssue, RunHealth } from "#api";
 import { Snippet } from "../../components/Controls";
 import { Empty, Loaded } from "../../components/Status";
 import { runPath } from "../../kit/api";
@@ -6,54 +7,16 @@ import { useFetch } from "../../kit/fetch";
 import type { Warning } from "../../kit/types";
 import { t } from "./healthText";
 
-export type Severity = "info" | "warning" | "error";
+export type Severity = HealthIssue["severity"];
 
-export interface Issue extends Warning {
-  severity?: Severity;
-  /** How many captures have it. */
-  captures?: number;
-}
-
-export interface Analysis {
-  analysis: string;
-  available: boolean;
-  captures_lacking: number;
-  reason: string | null;
-  message: string | null;
-  setting: string | null;
-}
-
-export interface CaptureHealth {
-  path: string;
-  rank: number | null;
-  source: string | null;
-  profiler_level: string | null;
-  error_code: string | null;
-  warnings: number;
-  links: number;
-  unpaired_flows: number;
-  negative_latencies: number;
-}
-
-export interface UnusedFile {
-  path: string;
-  use: string;
-}
-
-export interface Health {
-  status: keyof typeof t.statuses;
-  ranks: { found: number; expected: number | null };
-  issues: Issue[];
-  analyses: Analysis[];
-  captures: CaptureHealth[];
-  unused_files: UnusedFile[];
-}
+/** A warning of one capture, or an issue of the whole run. */
+export type Issue = Warning & Partial<Pick<HealthIssue, "severity" | "captures">>;
 
 export function useHealth(run: string) {
-  return useFetch<Health>(`${runPath(run)}/health`);
+  return useFetch<RunHealth>(`${runPath(run)}/health`);
 }
 
-export function reasonOf({ reason, message }: Analysis): string | null {
+export function reasonOf({ reason, message }: HealthAnalysis): string | null {
   return t.reasons[reason ?? ""] ?? message;
 }
 

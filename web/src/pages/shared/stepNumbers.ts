@@ -1,14 +1,14 @@
 // The numbers of a capture's steps, for pickers and samples, without reading thousands of rows.
 
+import type { RunStep } from "#api";
 import { getAll, getJson } from "../../kit/api";
 import { useLoad } from "../../kit/fetch";
 import type { List } from "../../kit/types";
-import type { Step } from "./steps";
 
 /** Of rows: most captures have fewer. */
 const FIRST_PAGE = 100;
 
-type Row = Pick<Step, "step" | "device">;
+type Row = Pick<RunStep, "step" | "device">;
 
 const numbersOf = (rows: readonly Row[]) => [...new Set(rows.flatMap(({ step }) => step ?? []))];
 
@@ -25,10 +25,12 @@ export async function loadStepNumbers(capture: string, signal?: AbortSignal): Pr
   const query = { device: first.device, sort: "-step", limit: 1 };
   const {
     items: [last],
-    total = 0,
+    total,
   } = await getJson<List<Row>>(path, query, signal);
   const from = first.step ?? 0;
-  if (last?.step === from + total - 1) return Array.from({ length: total }, (_, i) => from + i);
+  if (total !== null && last?.step === from + total - 1) {
+    return Array.from({ length: total }, (_, i) => from + i);
+  }
   // A profiler's schedule left steps out, and only the rows say which.
   return numbersOf(await getAll<Row>(path, { sort: "step" }, signal));
 }

@@ -2,13 +2,13 @@
 // so beyond a budget of rows the side that is averaged over is sampled evenly, and steps come a
 // page at a time.
 
+import type { RunStep } from "#api";
 import { pageQuery } from "../../components/Pager";
 import { capturePath, getAll, getJson, runPath } from "../../kit/api";
 import { type Fetched, useLoad } from "../../kit/fetch";
 import { evenSample } from "../../kit/lists";
 import type { List, PageProps } from "../../kit/types";
 import { loadStepNumbers } from "./stepNumbers";
-import type { Step } from "./steps";
 import { ROW_BUDGET } from "./steps";
 
 /** They travel in the query string. */
@@ -25,7 +25,7 @@ export interface StepView {
 
 export interface Steps {
   by: StepView["by"];
-  rows: Step[];
+  rows: RunStep[];
   /** Of the rows of all pages. */
   total: number;
   /** The numbers of all steps, whichever were loaded. */
@@ -47,15 +47,21 @@ export function useSteps({ run, captures }: PageProps, view: StepView | null): F
     const path = `${runPath(run.id)}/steps`;
     const {
       items: rows,
-      total = rows.length,
-    }: Omit<List<Step>, "next"> = by === "rank"
-      ? { items: await getAll<Step>(path, query, signal) }
-      : await getJson<List<Step>>(
+      total,
+    }: Omit<List<RunStep>, "next"> = by === "rank"
+      ? { items: await getAll<RunStep>(path, query, signal), total: null }
+      : await getJson<List<RunStep>>(
           path,
           { ...query, sort: "step", ...pageQuery(page, ROW_BUDGET) },
           signal,
         );
     const all = new Set([...numbers, ...rows.flatMap(({ step }) => step ?? [])]);
-    return { by, rows, total, numbers: [...all].sort((a, b) => a - b), isSample };
+    return {
+      by,
+      rows,
+      total: total ?? rows.length,
+      numbers: [...all].sort((a, b) => a - b),
+      isSample,
+    };
   });
 }

@@ -1,4 +1,5 @@
 // One core of a simulated launch: its pipes, hot source lines and instructions.
+import type { SimulatedInstruction, SimulatedLine } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -20,26 +21,8 @@ interface Simulation {
   lines: Record<string, unknown>;
 }
 
-interface Cost {
-  calls: number;
-  cycles: number;
-  time_us: number | null;
-}
-
-interface Line extends Cost {
-  path: string | null;
-  line: number;
-}
-
-interface Instruction extends Cost {
-  instr: string;
-  addr: string;
-  pipe: string;
-  detail: string | null;
-}
-
 function costColumns() {
-  const column = columnsOf<Cost>();
+  const column = columnsOf<SimulatedLine | SimulatedInstruction>();
   return [
     column.count("calls", words.count),
     microsColumn("time_us", t.time),
@@ -54,9 +37,9 @@ function Cores({ path, trace, instructions, lines }: Simulation & { path: string
   );
   const core = cores.find((name) => name === wanted) ?? cores[0] ?? "";
   const pipes = Object.entries(trace?.[core] ?? {});
-  const place = (row: Line) => `${row.path}:${row.line}`;
+  const place = (row: SimulatedLine) => `${row.path}:${row.line}`;
   // Paths into the toolkit are long, and a cell is cut at its end.
-  const fileFirst = ({ path, line }: Line) => {
+  const fileFirst = ({ path, line }: SimulatedLine) => {
     const cut = (path ?? "").lastIndexOf("/") + 1;
     return (
       <>
@@ -64,7 +47,7 @@ function Cores({ path, trace, instructions, lines }: Simulation & { path: string
       </>
     );
   };
-  const column = columnsOf<Instruction>();
+  const column = columnsOf<SimulatedInstruction>();
   const picker = cores.length > 1 && (
     <Picker
       wide
@@ -91,7 +74,7 @@ function Cores({ path, trace, instructions, lines }: Simulation & { path: string
           />
         )}
       </Card>
-      <DataTable<Line>
+      <DataTable<SimulatedLine>
         id="lines"
         title={t.lines}
         note={t.linesNote}
@@ -105,7 +88,7 @@ function Cores({ path, trace, instructions, lines }: Simulation & { path: string
         ]}
         empty={<Empty title={t.noLines}>{t.noLinesWhy}</Empty>}
       />
-      <DataTable<Instruction>
+      <DataTable<SimulatedInstruction>
         id="instructions"
         title={t.instructions}
         path={`${path}/instructions`}

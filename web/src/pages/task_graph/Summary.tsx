@@ -1,10 +1,11 @@
 // The figures of a graph, and for a SuperKernel dump the options that can be tried.
+import type { FusionCounts, TaskGraphDrawing } from "#api";
 import { Select } from "../../components/Controls";
 import { Badge, Card, Metric, Metrics, type Term } from "../../components/Layout";
 import { formatCount } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { hrefWith, setParams } from "../../kit/router";
-import { at, type Counts, type Drawing } from "./graph";
+import { at } from "./graph";
 import { t } from "./text";
 
 export const WHAT_IFS = [
@@ -16,13 +17,13 @@ export const WHAT_IFS = [
 
 const MAX_CORES = 65535;
 
-function Matched({ drawing: { profile } }: { drawing: Drawing }) {
+function Matched({ drawing: { profile } }: { drawing: TaskGraphDrawing }) {
   if (!profile) return null;
   const value = `${formatCount(profile.matched_kernels)} / ${formatCount(profile.kernels)}`;
   return <Metric term={t.matched} value={value} />;
 }
 
-function WhatIf({ drawing: { options = {}, is_what_if } }: { drawing: Drawing }) {
+function WhatIf({ drawing: { options = {}, is_what_if } }: { drawing: TaskGraphDrawing }) {
   const cores = (key: string, label: string) => (
     <label>
       {label}
@@ -61,9 +62,9 @@ function WhatIf({ drawing: { options = {}, is_what_if } }: { drawing: Drawing })
   );
 }
 
-export function FusionSummary({ drawing }: { drawing: Drawing }) {
+export function FusionSummary({ drawing }: { drawing: TaskGraphDrawing }) {
   const { computed, recorded, error, approximate_because: doubts = [] } = drawing;
-  const metric = (term: Term, read: (counts: Counts) => number) => {
+  const metric = (term: Term, read: (counts: FusionCounts) => number) => {
     const [ours, theirs] = [computed && read(computed), recorded && read(recorded)];
     const differs = theirs !== undefined && theirs !== ours;
     const note = differs && t.beside(formatCount(ours));
@@ -101,7 +102,7 @@ export function FusionSummary({ drawing }: { drawing: Drawing }) {
   );
 }
 
-export function AclSummary({ drawing }: { drawing: Drawing }) {
+export function AclSummary({ drawing }: { drawing: TaskGraphDrawing }) {
   const { shape, notify } = drawing.nodes;
   const count = (keep: (letter: string, place: number) => boolean) =>
     formatCount([...shape].filter(keep).length);

@@ -1,4 +1,5 @@
 // The unfused kernels, the scopes and the differences of a SuperKernel dump. A row selects its task.
+import type { FusionScope, TaskGraphDrawing, UnfusedKernel } from "#api";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Badge, Card } from "../../components/Layout";
@@ -8,44 +9,24 @@ import { words } from "../../components/words";
 import { wordsFor } from "../../kit/i18n";
 import type { Query } from "../../kit/query";
 import { hrefWith } from "../../kit/router";
-import type { Difference, Drawing } from "./graph";
+import type { Difference } from "./graph";
 import { t } from "./text";
-
-interface Unfused {
-  node: number;
-  name: string | null;
-  explanation: string;
-  remedy: string;
-  total_ns: number | null;
-}
-
-interface Scope {
-  id: number;
-  names: string;
-  first_node: number;
-  nodes: number;
-  kernels: number;
-  status: string;
-  break_reason: string;
-  trigger_name: string | null;
-  total_ns: number | null;
-}
 
 const select = (node: number) => hrefWith({ item: node, graph: null });
 
 interface TablesProps {
-  drawing: Drawing;
+  drawing: TaskGraphDrawing;
   path: string;
   query: Query;
 }
 
 function UnfusedKernels({ drawing, path, query }: TablesProps) {
-  const column = columnsOf<Unfused>();
+  const column = columnsOf<UnfusedKernel>();
   const { reason, shape } = drawing.nodes;
   const used = new Set(reason.filter((_, place) => shape[place] === "k"));
   const reasons = drawing.reasons.flatMap((one, index) => (one && used.has(index) ? [one] : []));
   return (
-    <DataTable<Unfused>
+    <DataTable<UnfusedKernel>
       id="unfused"
       title={t.unfused}
       path={`${path}/unfused-kernels`}
@@ -69,9 +50,9 @@ function UnfusedKernels({ drawing, path, query }: TablesProps) {
 const Prose = ({ text }: { text: string }) => <span class="task-graph-prose">{text}</span>;
 
 function Scopes({ drawing, path, query }: TablesProps) {
-  const column = columnsOf<Scope>();
+  const column = columnsOf<FusionScope>();
   return (
-    <DataTable<Scope>
+    <DataTable<FusionScope>
       id="scopes"
       title={t.scopes}
       note={t.scopesNote}

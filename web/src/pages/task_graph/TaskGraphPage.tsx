@@ -1,5 +1,6 @@
 // A SuperKernel dump or an ACL graph dump: its figures, its streams, and what was not fused.
 import { useEffect, useMemo } from "preact/hooks";
+import type { TaskGraphDrawing } from "#api";
 import { Swatch } from "../../chart/Chart";
 import { Segmented } from "../../components/Controls";
 import { Badge, Card } from "../../components/Layout";
@@ -10,7 +11,7 @@ import { language } from "../../kit/i18n";
 import { timelineHref } from "../../kit/links";
 import { hrefWith, setParams, useRoute } from "../../kit/router";
 import type { ArtifactProps } from "../../kit/types";
-import { at, type Drawing, itemOf, nameOf, placeOf, type Shape, shapeOf } from "./graph";
+import { at, itemOf, nameOf, placeOf, type Shape, shapeOf } from "./graph";
 import { Lanes } from "./Lanes";
 import { SHAPE_COLORS } from "./paint";
 import { AclSummary, FusionSummary, WHAT_IFS } from "./Summary";
@@ -22,7 +23,7 @@ const CARD_ID = "task-graph";
 
 interface GraphProps {
   run: string;
-  drawing: Drawing;
+  drawing: TaskGraphDrawing;
   isAcl: boolean;
 }
 
@@ -63,7 +64,7 @@ function Task({ run, drawing, isAcl, place }: GraphProps & { place: number }) {
   );
 }
 
-function Legend({ drawing }: { drawing: Drawing }) {
+function Legend({ drawing }: { drawing: TaskGraphDrawing }) {
   const shapes = Object.keys(SHAPE_COLORS) as Shape[];
   const shown = useMemo(() => shapes.filter((s) => drawing.nodes.shape.includes(s)), [drawing]);
   return (
@@ -126,7 +127,10 @@ export default function TaskGraphPage({ run, artifact, path }: ArtifactProps) {
     lang: language.value,
   };
   const base = `${path}/task-graph`;
-  const fetched = useFetch<Drawing>(`${base}/drawing`, { ...query, graph: params.get("graph") });
+  const fetched = useFetch<TaskGraphDrawing>(`${base}/drawing`, {
+    ...query,
+    graph: params.get("graph"),
+  });
   return (
     <Loaded from={fetched}>
       {(drawing) => (

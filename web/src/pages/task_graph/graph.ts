@@ -1,58 +1,16 @@
 // A laid-out task graph, and the arithmetic of looking at part of it. Nodes are known by their place
 // in the columns; within a stream their starts ascend, so what is visible is found by bisection.
+import type { TaskGraphDrawing } from "#api";
 import { firstIndex } from "../../kit/lists";
 
-export interface Stream {
-  stream_id: number | null;
-  first: number;
-  count: number;
-}
+export type Stream = TaskGraphDrawing["streams"][number];
 
-export interface Counts {
-  kernels: number;
-  fused_kernels: number;
-  super_kernels: number;
-}
-
-export interface Reason {
-  code: string;
-  explanation: string;
-  remedy: string;
-}
-
-export interface Difference {
-  kind: string;
-  node: number;
-  computed: string | null;
-  recorded: string | null;
-}
+export type Difference = NonNullable<TaskGraphDrawing["differences"]>[number];
 
 /** Kernel, fused kernel, super kernel, marker, notify, wait, blocked wait, reset, other. */
 export type Shape = "k" | "f" | "s" | "m" | "n" | "w" | "b" | "r" | "o";
 
-type ColumnName = "id" | "name" | "kind" | "blocks" | "notify" | "scope" | "reason";
-
-export interface Graph {
-  streams: Stream[];
-  /** -1 is none. */
-  nodes: Record<ColumnName | "total_ns" | "slice" | "start" | "end", number[]> & { shape: string };
-  names: string[];
-}
-
-export interface Drawing extends Graph {
-  error?: string;
-  error_nodes?: number[];
-  options?: Record<string, number>;
-  is_what_if?: boolean;
-  approximate_because?: string[];
-  difference_count?: number;
-  differences?: Difference[];
-  profile: { capture: string; kernels: number; matched_kernels: number } | null;
-  has_updated: boolean;
-  computed?: Counts;
-  recorded?: Counts;
-  reasons: (Reason | null)[];
-}
+export type Graph = Pick<TaskGraphDrawing, "streams" | "nodes" | "names">;
 
 /** The part of the axis that is shown. */
 export interface View {

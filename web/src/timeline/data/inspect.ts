@@ -1,10 +1,10 @@
 // Asks the server about a selection.
 
+import type { CaptureTracks, ClusterCollectiveDetail, IdleGap, Slice, SliceDetail } from "#api";
 import { ApiError, capturePath, getJson } from "../../kit/api";
 import type { List } from "../../kit/types";
-import type { CollectiveDetail } from "../../pages/shared/collective";
-import type { Gap, Inspection, Member, SliceDetail } from "../model/overlay";
-import { type CaptureTracks, findTrack, type Slice, spotOf, toOwn } from "../model/tracks";
+import type { Inspection, Member } from "../model/overlay";
+import { findTrack, spotOf, toOwn } from "../model/tracks";
 import type { GapSelection, SliceSelection } from "../model/view_state";
 import { rangeAt } from "../model/viewport";
 
@@ -18,9 +18,9 @@ export async function gapAt(
   track: number | null,
   at: bigint,
   signal: AbortSignal,
-): Promise<Gap | undefined> {
+): Promise<IdleGap | undefined> {
   const path = `${capturePath(run, capture.capture)}/idle/gaps`;
-  const { items } = await getJson<List<Gap>>(path, { at_ns: toOwn(capture, at) }, signal);
+  const { items } = await getJson<List<IdleGap>>(path, { at_ns: toOwn(capture, at) }, signal);
   const device = track === null ? null : findTrack(capture, track)?.track.device;
   return items.find((gap) => typeof device !== "number" || (gap.device ?? device) === device);
 }
@@ -57,7 +57,7 @@ export async function withMembers(
   const isNccl = slice?.role === "gpu_kernel" && slice.name.startsWith("nccl");
   if (captures.length < 2 || !(isNccl || slice?.role === "collective")) return inspection;
   const path = `${capturePath(run, capture.capture)}/slices/${slice.id}/collective`;
-  const reply = await getJson<CollectiveDetail>(path, {}, signal).catch((error) => {
+  const reply = await getJson<ClusterCollectiveDetail>(path, {}, signal).catch((error) => {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
   });
   if (!reply) return inspection;

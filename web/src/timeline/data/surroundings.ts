@@ -1,13 +1,13 @@
 // Loads what is drawn around the tracks: the minimap, the steps and the links in view.
 
+import type { Activity, CaptureTracks, Link, RunStep } from "#api";
 import { capturePath, getJson } from "../../kit/api";
 import type { Query } from "../../kit/query";
 import type { List } from "../../kit/types";
 import { place } from "../model/layout";
-import { arrowOf, type Link } from "../model/overlay";
-import { type StepRow, stepsOf } from "../model/steps";
-import type { Activity } from "../model/tiles";
-import { type CaptureTracks, ownWindow, rangeOfCapture } from "../model/tracks";
+import { arrowOf } from "../model/overlay";
+import { stepsOf } from "../model/steps";
+import { ownWindow, rangeOfCapture } from "../model/tracks";
 import type { TimeRange, Viewport } from "../model/viewport";
 import { lengthNs, rangeOf, timeAt } from "../model/viewport";
 import type { Timeline } from "../timeline";
@@ -35,7 +35,7 @@ export async function loadOuterSteps(run: string, capture: string, signal: Abort
   const path = `${capturePath(run, capture)}/steps`;
   const ends = await Promise.all(
     ["work_start_ns", "-work_end_ns"].map((sort) =>
-      getJson<List<StepRow>>(path, { sort, limit: 1 }, signal),
+      getJson<List<RunStep>>(path, { sort, limit: 1 }, signal),
     ),
   );
   return ends.flatMap(({ items }) => items);
@@ -93,7 +93,7 @@ export function followSteps(timeline: Timeline): void {
     if (!capture) return;
     const id = capture.capture;
     const load = (window?: Query) =>
-      getJson<List<StepRow>>(
+      getJson<List<RunStep>>(
         `${capturePath(timeline.run, id)}/steps`,
         { ...window, limit: MAX_STEP_ROWS },
         signal,

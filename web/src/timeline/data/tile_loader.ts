@@ -3,33 +3,16 @@
 // One request is under way at a time, and the next is chosen when it ends. So a fast gesture never
 // queues up views that are already past, and the server sets the pace.
 
+import type { RunDrawing } from "#api";
 import { getJson, runPath } from "../../kit/api";
 import { Store } from "../../kit/store";
 import { captureOfKey, type Lane, processKey, trackKey } from "../model/lanes";
-import {
-  type Activity,
-  type BlockRow,
-  type CounterPoints,
-  neededFor,
-  type Tile,
-  TileCache,
-  type Window,
-  windowFor,
-} from "../model/tiles";
+import { neededFor, type Tile, TileCache, type Window, windowFor } from "../model/tiles";
 import type { TimeRange, Viewport } from "../model/viewport";
 
 /** These bound a reply, and so the time that the page stands still to parse it. */
 const MAX_KEYS = 96;
 const MAX_ROWS = 160;
-
-interface Reply {
-  captures: {
-    capture: string;
-    names: string[];
-    tracks: ({ track: number } & ({ rows: BlockRow[] } | CounterPoints))[];
-    activity?: ({ process: number | null } & Activity)[];
-  }[];
-}
 
 interface Wish {
   readonly key: string;
@@ -60,10 +43,10 @@ export async function fetchTiles(
     tracks: list(keys.tracks),
     activity: list(keys.activity),
   };
-  const reply = await getJson<Reply>(`${runPath(run)}/timeline`, query, signal);
+  const reply = await getJson<RunDrawing>(`${runPath(run)}/timeline`, query, signal);
   const empty: Tile = { ...window, names: [] };
   const tiles = new Map([...keys.tracks, ...keys.activity].map((key) => [key, empty]));
-  for (const { capture, names, tracks, activity: summaries = [] } of reply.captures) {
+  for (const { capture, names, tracks, activity: summaries } of reply.captures) {
     for (const data of tracks) {
       const content = "rows" in data ? { names, rows: data.rows } : { counter: data };
       tiles.set(trackKey(capture, data.track), { ...empty, ...content });

@@ -1,8 +1,8 @@
 // Loads a run's tracks: every capture at first, and the tracks of each when they are wanted.
 
+import type { CaptureTracks } from "#api";
 import { getAll, runPath } from "../../kit/api";
 import { Store } from "../../kit/store";
-import type { CaptureTracks } from "../model/tracks";
 
 /** Up to this many, all come with their tracks in the first request. */
 const FEW_CAPTURES = 16;

@@ -1,10 +1,10 @@
 // Draws the minimap and the step bands.
 
+import type { Activity } from "#api";
 import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { HEADER_PX, MINIMAP_PX, RULER_PX, STEPS_PX } from "../model/layout";
 import { stepsWithin } from "../model/steps";
-import type { Activity } from "../model/tiles";
 import { lengthNs, rangeOf, viewportOf } from "../model/viewport";
 import { fill, type Scene, spanOf } from "./scene";
 
@@ -45,7 +45,7 @@ export interface MinimapShapes {
 /** The mean over the captures, with communication stacked on computing. */
 export function minimapShapes(activities: readonly Activity[], device: boolean): MinimapShapes {
   const count = activities[0]?.busy.length ?? 0;
-  const shapeOf = (names: (keyof Activity)[]) => {
+  const shapeOf = (names: Exclude<keyof Activity, "process">[]) => {
     const path = new Path2D();
     path.moveTo(0, 1);
     for (let x = 0; x < count; x++) {

@@ -3,8 +3,9 @@
 // A screen can hold 100,000 blocks, and as many calls to a canvas take several frames. So each row
 // is written into one line of a bitmap, which the canvas stretches to the row's height in one call.
 
+import type { DrawnRow } from "#api";
 import { firstBlockReaching } from "../model/hit";
-import type { BlockRow, Piece } from "../model/tiles";
+import type { Piece } from "../model/tiles";
 
 /** Merged blocks fade with the share of their time that is empty, down to this. */
 const LEAST_OPACITY = 0.7;
@@ -25,7 +26,7 @@ export interface Brush {
 const faded = (color: number, opacity: number) =>
   (color & 0xffffff) | (((color >>> 24) * opacity) << 24);
 
-export function paintBlocks(line: Int32Array, row: BlockRow, piece: Piece, brush: Brush): void {
+export function paintBlocks(line: Int32Array, row: DrawnRow, piece: Piece, brush: Brush): void {
   const { pxPerNs, leastPx, colors, fadesOuter } = brush;
   const { start_ns: starts, duration_ns: durations, name: names, count: counts } = row;
   const { originNs, fromNs, toNs } = piece;

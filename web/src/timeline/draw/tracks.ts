@@ -1,11 +1,12 @@
 // Draws the lanes: blocks and their names, activity summaries and counters.
 // It costs the pixels on screen. Rows go through the atlas; only names and curves are canvas calls.
 
+import type { Activity } from "#api";
 import { formatDuration } from "../../kit/format";
 import { firstBlockReaching } from "../model/hit";
 import { type Band, type Lane, ROW_PX } from "../model/lanes";
 import { HEADER_PX, type Placed } from "../model/layout";
-import type { Activity, Piece } from "../model/tiles";
+import type { Piece } from "../model/tiles";
 import { rangeOfCapture } from "../model/tracks";
 import { distanceTo } from "../model/viewport";
 import { t } from "../text";
@@ -70,14 +71,13 @@ function paintSummary(scene: Scene, atlas: Atlas, { lane, y }: Placed): Stretch[
   if (!lane.activity) return [];
   const { blue, orange, muted } = scene.palette;
   const pieces = piecesOf(scene, lane.activity);
-  const series: [keyof Activity, string, top: number, height: number][] = scene.withDevice.has(
-    lane.key,
-  )
-    ? [
-        ["computing", blue, 4, 11],
-        ["communication", orange, 16, 7],
-      ]
-    : [["busy", muted, 5, lane.height - 11]];
+  const series: [Exclude<keyof Activity, "process">, string, top: number, height: number][] =
+    scene.withDevice.has(lane.key)
+      ? [
+          ["computing", blue, 4, 11],
+          ["communication", orange, 16, 7],
+        ]
+      : [["busy", muted, 5, lane.height - 11]];
   const pxPerNs = (scene.width * scene.ratio) / scene.view.spanNs;
   return series.map(([name, color, top, height]) => {
     const line = atlas.take(1);

@@ -1,11 +1,11 @@
 // What the pointer is over.
 
+import type { Activity, Track } from "#api";
 import { type Block, blockAt, pieceAt, pointAt, rowAt } from "../model/hit";
 import type { Lane } from "../model/lanes";
 import { HEADER_PX, MINIMAP_PX, place, RULER_PX } from "../model/layout";
 import { type Step, stepsWithin } from "../model/steps";
-import type { Activity } from "../model/tiles";
-import type { Spot, Track } from "../model/tracks";
+import type { Spot } from "../model/tracks";
 import { timeAt } from "../model/viewport";
 import type { Timeline } from "../timeline";
 

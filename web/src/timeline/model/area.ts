@@ -1,7 +1,7 @@
 // Which tracks a dragged area covers. Pure.
 
+import type { CaptureTracks } from "#api";
 import { captureOfKey, type Lane, trackKey } from "./lanes";
-import type { CaptureTracks } from "./tracks";
 
 /** The keys for an area over `lanes`. A closed group stands for all that it hides. */
 export function keysOver(lanes: readonly Lane[]): string[] {

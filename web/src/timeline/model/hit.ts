@@ -1,9 +1,10 @@
 // What lies under the pointer. Pure; it costs a binary search.
 
+import type { DrawnCounter, DrawnRow } from "#api";
 import { firstIndex } from "../../kit/lists";
 import type { Band } from "./lanes";
 import type { Placed } from "./layout";
-import type { BlockRow, CounterPoints, Piece, Tile } from "./tiles";
+import type { Piece, Tile } from "./tiles";
 import { rangeAt, type TimeRange } from "./viewport";
 
 /** One slice, or `count` that are too narrow to tell apart, named after the longest. */
@@ -31,17 +32,17 @@ export function rowAt(lanes: readonly Placed[], y: number): RowHit | null {
 }
 
 /** The first block that ends at or after `ns`. Blocks of a row do not overlap. */
-export function firstBlockReaching(row: BlockRow, ns: number): number {
+export function firstBlockReaching(row: DrawnRow, ns: number): number {
   const { start_ns: starts, duration_ns: durations } = row;
   return firstIndex(starts.length, (i) => (starts[i] as number) + (durations[i] as number) >= ns);
 }
 
 /** The point whose value holds at `ns`; -1 before the first. */
-export function pointAt({ time_ns: times }: CounterPoints, ns: number): number {
+export function pointAt({ time_ns: times }: DrawnCounter, ns: number): number {
   return firstIndex(times.length, (index) => (times[index] as number) > ns) - 1;
 }
 
-function blockOf(tile: Tile, row: BlockRow, index: number): Block | null {
+function blockOf(tile: Tile, row: DrawnRow, index: number): Block | null {
   const startNs = row.start_ns[index];
   if (startNs === undefined) return null;
   return {

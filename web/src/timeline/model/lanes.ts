@@ -4,7 +4,8 @@
 // that the first screen shows work: counters are put away, a collective's planes share one lane, and
 // a deep track is squeezed. The cost is that of the open captures, and is paid when the tree changes.
 
-import { type CaptureTracks, isOnDevice, type Process, type Track } from "./tracks";
+import type { CaptureTracks, Process, Track } from "#api";
+import { isOnDevice } from "./tracks";
 
 export const ROW_PX = 16;
 export const LANE_PX = 19;

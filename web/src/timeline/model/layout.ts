@@ -3,6 +3,7 @@
 // From the top, the stage holds the minimap, the ruler, the steps, the pinned tracks and the part
 // that scrolls. Placing costs the lanes on screen, however many there are in all.
 
+import type { CaptureTracks } from "#api";
 import { firstIndex } from "../../kit/lists";
 import {
   type Band,
@@ -14,7 +15,7 @@ import {
   trackKey,
   trackLane,
 } from "./lanes";
-import { type CaptureTracks, findTrack, type Row } from "./tracks";
+import { findTrack, type Row } from "./tracks";
 
 export const MINIMAP_PX = 32;
 export const RULER_PX = 20;

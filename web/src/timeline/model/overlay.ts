@@ -1,62 +1,8 @@
 // What is drawn over the tracks for a selection, worked out from the server's account of it. Pure.
 
-import { type CaptureTracks, type Slice, type Spot, spotOf, toAligned } from "./tracks";
+import type { CaptureTracks, IdleGap, Link, Slice, SliceDetail } from "#api";
+import { type Spot, spotOf, toAligned } from "./tracks";
 import { earlier, later, rangeAt, type TimeRange } from "./viewport";
-
-export interface Link {
-  kind: string;
-  origin: "recorded" | "derived" | "both";
-  src_name: string;
-  src_ts_ns: string;
-  src_slice: number;
-  src_track: number;
-  src_row: number;
-  dst_name: string;
-  dst_ts_ns: string;
-  dst_slice: number;
-  dst_track: number;
-  dst_row: number;
-  latency_ns: number;
-}
-
-export interface Hop extends Slice {
-  /** From the start of the hop before. */
-  latency_ns: number | null;
-}
-
-type Tensors = Record<`${"input" | "output"}_${"shapes" | "types" | "formats"}`, string | null>;
-
-export interface Kernel extends Tensors {
-  op_type: string | null;
-  core_type: string | null;
-  block_count: number | null;
-  metrics: Record<string, number | null>;
-}
-
-export interface SliceDetail extends Slice {
-  args: Record<string, unknown> | null;
-  self_ns: number;
-  /** Outermost first. */
-  parents: Slice[];
-  /** Innermost first. */
-  stack: string[];
-  kernel: Kernel | null;
-  chain: Hop[];
-  links: Link[];
-}
-
-export interface Gap {
-  start_ns: string;
-  duration_ns: number;
-  step: number | null;
-  device: number | null;
-  cause: string;
-  name: string | null;
-  call_site: string | null;
-  /** What the device waited for, and the work that ended the wait. */
-  slice: number | null;
-  next_slice: number | null;
-}
 
 /** One rank's part in a collective. */
 export interface Member extends TimeRange {
@@ -71,7 +17,7 @@ export interface Member extends TimeRange {
 export interface Inspection {
   readonly capture: CaptureTracks;
   readonly slice?: SliceDetail;
-  readonly gap?: Gap;
+  readonly gap?: IdleGap;
   /** The slices that the gap names. */
   readonly waitedFor?: Slice;
   readonly next?: Slice;
@@ -117,7 +63,7 @@ export function linkBetween(links: readonly Link[], from: Slice | undefined, to:
   return links.find((link) => link.src_slice === from?.id && link.dst_slice === to.id);
 }
 
-export function gapRange(capture: CaptureTracks, gap: Gap): TimeRange {
+export function gapRange(capture: CaptureTracks, gap: IdleGap): TimeRange {
   return rangeAt(toAligned(capture, gap.start_ns), gap.duration_ns);
 }
 

@@ -4,6 +4,7 @@
 // keeps a few, so that while a sharper or wider one is on its way the picture is pieced together
 // from the old ones, scaled. The total is bounded: the keys drawn longest ago go first.
 
+import type { Activity, DrawnCounter, DrawnRow } from "#api";
 import {
   earlier,
   later,
@@ -14,39 +15,14 @@ import {
   type Viewport,
 } from "./viewport";
 
-/** Blocks of one row in time order, as parallel arrays. Times count from the tile's start. */
-export interface BlockRow {
-  row: number;
-  start_ns: number[];
-  duration_ns: number[];
-  name: number[];
-  slice: number[];
-  count: number[];
-  busy_ns: number[];
-}
-
-export interface CounterPoints {
-  time_ns: number[];
-  value: number[];
-  min: number[];
-  max: number[];
-}
-
-/** Per cent of each pixel of the tile. */
-export interface Activity {
-  busy: number[];
-  computing?: number[];
-  communication?: number[];
-}
-
 export interface Window extends TimeRange {
   readonly width: number;
 }
 
 export interface Tile extends Window {
   readonly names: readonly string[];
-  readonly rows?: readonly BlockRow[];
-  readonly counter?: CounterPoints;
+  readonly rows?: readonly DrawnRow[];
+  readonly counter?: DrawnCounter;
   readonly activity?: Activity;
 }
 

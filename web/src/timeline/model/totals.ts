@@ -1,21 +1,9 @@
 // Adds up the figures of an area over several captures, and lays out its flame graph. Pure.
 
-export interface Totals {
+import type { FlameNode as FlameItem, NameTotal } from "#api";
+
+export interface Sum extends NameTotal {
   name: string;
-  count: number;
-  total_ns: number;
-  self_ns: number;
-  /** The longest slice of that name, in the capture that spent the most time on it. */
-  slice: number;
-}
-
-export interface FlameItem extends Totals {
-  id: number;
-  /** The id of an earlier item. */
-  parent: number | null;
-}
-
-export interface Sum extends Totals {
   capture: string;
   /** What that capture spent. */
   capture_ns: number;
@@ -49,7 +37,7 @@ const emptySum = (name: string): Sum => ({
   capture_ns: -1,
 });
 
-function add(sum: Sum, capture: string, item: Totals): void {
+function add(sum: Sum, capture: string, item: NameTotal): void {
   sum.count += item.count;
   sum.total_ns += item.total_ns;
   sum.self_ns += item.self_ns;
@@ -57,12 +45,13 @@ function add(sum: Sum, capture: string, item: Totals): void {
   Object.assign(sum, { capture, slice: item.slice, capture_ns: item.total_ns });
 }
 
-export function sumByName(parts: readonly Part<Totals>[]): Sum[] {
+export function sumByName(parts: readonly Part<NameTotal>[]): Sum[] {
   const sums = new Map<string, Sum>();
   for (const { capture, items } of parts) {
     for (const item of items) {
-      const sum = sums.get(item.name) ?? emptySum(item.name);
-      sums.set(item.name, sum);
+      const name = item.name ?? "";
+      const sum = sums.get(name) ?? emptySum(name);
+      sums.set(name, sum);
       add(sum, capture, item);
     }
   }
@@ -70,7 +59,7 @@ export function sumByName(parts: readonly Part<Totals>[]): Sum[] {
 }
 
 /** A name that a spreadsheet would run as a formula gets an apostrophe before it. */
-export function totalsCsv(rows: readonly Totals[]): string {
+export function totalsCsv(rows: readonly Sum[]): string {
   const cell = (name: string) => `"${name.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
   const lines = rows.map((row) => [cell(row.name), row.count, row.total_ns, row.self_ns].join());
   return ["name,count,total_ns,self_ns", ...lines, ""].join("\r\n");
@@ -83,13 +72,14 @@ export function mergeFlames(parts: readonly Part<FlameItem>[]): FlameNode {
     const nodes = new Map<number | null, FlameNode>();
     for (const item of items) {
       const parent = nodes.get(item.parent) ?? root;
-      const node = parent.children.get(item.name) ?? {
-        ...emptySum(item.name),
+      const name = item.name ?? "";
+      const node = parent.children.get(name) ?? {
+        ...emptySum(name),
         parent,
         depth: parent.depth + 1,
         children: new Map(),
       };
-      parent.children.set(item.name, node);
+      parent.children.set(name, node);
       add(node, capture, item);
       if (parent === root) add(root, capture, { ...item, self_ns: 0 });
       nodes.set(item.id, node);

@@ -1,40 +1,8 @@
 // A run's tracks as the server lists them, and the two clocks: each capture's own, and the aligned
 // axis on which everything is drawn. Pure.
 
+import type { CaptureTracks, Process, Slice, Track } from "#api";
 import { hull, lengthNs, rangeAt, type TimeRange } from "./viewport";
-
-export interface Track {
-  id: number;
-  name: string;
-  kind: "slices" | "counter";
-  device: number | null;
-  rows: number;
-  count: number;
-  /** It restates other tracks. */
-  summary: boolean;
-  role: string | null;
-}
-
-export interface Process {
-  id: number;
-  pid: string;
-  name: string | null;
-  labels: string | null;
-  tracks: Track[];
-}
-
-export interface CaptureTracks {
-  capture: string;
-  rank: number | null;
-  path: string;
-  clock_offset_ns: number;
-  first_ns: string | null;
-  last_ns: string | null;
-  first_slice_ns: string | null;
-  last_slice_end_ns: string | null;
-  /** Missing until the capture is opened: a run may have thousands. */
-  processes?: Process[];
-}
 
 export interface Row {
   readonly capture: string;
@@ -44,19 +12,6 @@ export interface Row {
 
 /** Where a slice lies, on the aligned axis. */
 export type Spot = Row & TimeRange;
-
-export interface Slice {
-  id: number;
-  name: string;
-  category: string | null;
-  role: string;
-  track: number;
-  row: number;
-  start_ns: string;
-  duration_ns: number;
-  instant: boolean;
-  unfinished: boolean;
-}
 
 const DEVICE_ROLE = /^(kernel|task|collective|plane_task|device_mark|summary|gpu_(?!call).*)$/;
 

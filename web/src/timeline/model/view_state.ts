@@ -2,7 +2,8 @@
 //
 // A URL is typed by people and written by other pages, so whatever does not parse is left out.
 
-import { type CaptureTracks, toAligned, toOwn } from "./tracks";
+import type { CaptureTracks } from "#api";
+import { toAligned, toOwn } from "./tracks";
 import type { TimeRange } from "./viewport";
 
 export interface SliceSelection {

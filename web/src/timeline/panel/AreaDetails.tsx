@@ -1,5 +1,6 @@
 // What lies in a dragged area: a table by name, and a flame graph.
 
+import type { FlameNode as FlameItem, NameTotal } from "#api";
 import { Search, Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { Icon } from "../../components/Icon";
@@ -14,15 +15,7 @@ import { sum } from "../../kit/lists";
 import { useStore } from "../../kit/store";
 import type { List } from "../../kit/types";
 import { type AreaPart, partsOf } from "../model/area";
-import {
-  type FlameItem,
-  mergeFlames,
-  type Part,
-  type Sum,
-  sumByName,
-  type Totals,
-  totalsCsv,
-} from "../model/totals";
+import { mergeFlames, type Part, type Sum, sumByName, totalsCsv } from "../model/totals";
 import { ownWindow } from "../model/tracks";
 import type { AreaSelection } from "../model/view_state";
 import { lengthNs } from "../model/viewport";
@@ -92,7 +85,7 @@ function nameColumns(timeline: Timeline): Column<NameRow>[] {
 }
 
 /** The sums over several ranks exist only here, so the server cannot write this file. */
-function downloadCsv(rows: readonly Totals[]): void {
+function downloadCsv(rows: readonly Sum[]): void {
   saveFile("area.csv", new Blob([totalsCsv(rows)], { type: "text/csv" }));
 }
 
@@ -142,7 +135,7 @@ function NameTable({ timeline, rows, cut, busy }: NameTableProps) {
 }
 
 function ByName({ filter, ...props }: Props & { filter: string }) {
-  const loaded = useArea(props, "selection", (parts: Part<Totals>[]) =>
+  const loaded = useArea(props, "selection", (parts: Part<NameTotal>[]) =>
     sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
   );
   const matches = ({ name }: NameRow) => name.toLowerCase().includes(filter.toLowerCase());

@@ -1,9 +1,9 @@
 // The way from an operator to its work on the device, as a list to click through.
 
+import type { CaptureTracks, SliceDetail } from "#api";
 import { formatDuration, formatExactDuration, signed } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
-import { type Arrow, arrowOf, linkBetween, type SliceDetail } from "../model/overlay";
-import type { CaptureTracks } from "../model/tracks";
+import { type Arrow, arrowOf, linkBetween } from "../model/overlay";
 import { fitRelated, selectSlice } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";

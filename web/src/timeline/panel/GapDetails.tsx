@@ -1,13 +1,13 @@
 // Why the device was idle.
 
+import type { IdleGap, Slice } from "#api";
 import { Facts } from "../../components/Facts";
 import { Badge } from "../../components/Layout";
 import { Empty } from "../../components/Status";
 import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { t as idle } from "../../pages/idle/text";
-import type { Gap, Inspection } from "../model/overlay";
-import type { Slice } from "../model/tracks";
+import type { Inspection } from "../model/overlay";
 import { causeOf, t } from "../text";
 import type { Timeline } from "../timeline";
 import { useCaptureName } from "../view/context";
@@ -18,7 +18,7 @@ interface Props {
   inspection: Inspection;
 }
 
-export function GapSection({ timeline, inspection, gap }: Props & { gap: Gap }) {
+export function GapSection({ timeline, inspection, gap }: Props & { gap: IdleGap }) {
   const { capture, waitedFor, next } = inspection;
   const [cause, explanation] = causeOf(gap.cause);
   const linkTo = (slice: Slice | undefined) =>

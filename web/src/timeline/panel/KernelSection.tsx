@@ -1,16 +1,16 @@
 // What the profiler's tables say of a kernel: its core, tensors and hardware counters.
 
+import type { KernelDetail } from "#api";
 import type { Fact } from "../../components/Facts";
 import { Facts } from "../../components/Facts";
 import { term } from "../../components/Layout";
 import { words } from "../../components/words";
 import { formatValue } from "../model/counters";
-import type { Kernel } from "../model/overlay";
 import { t } from "../text";
 import { Section } from "./parts";
 
 /** One line a tensor, such as "32 × 3 × 224 × 224 FLOAT NCHW". */
-function tensors(kernel: Kernel, side: "input" | "output") {
+function tensors(kernel: KernelDetail, side: "input" | "output") {
   const listOf = (what: "shapes" | "types" | "formats") =>
     kernel[`${side}_${what}`]?.split(";") ?? [];
   const [shapes, types, formats] = [listOf("shapes"), listOf("types"), listOf("formats")];
@@ -26,7 +26,7 @@ function tensors(kernel: Kernel, side: "input" | "output") {
   ));
 }
 
-export function KernelSection({ kernel }: { kernel: Kernel }) {
+export function KernelSection({ kernel }: { kernel: KernelDetail }) {
   const core = [kernel.core_type, kernel.block_count && t.blocks(kernel.block_count)];
   const facts: Fact[] = [
     [words.type, kernel.op_type],
@@ -42,7 +42,7 @@ export function KernelSection({ kernel }: { kernel: Kernel }) {
   );
 }
 
-export function MetricsSection({ kernel }: { kernel: Kernel }) {
+export function MetricsSection({ kernel }: { kernel: KernelDetail }) {
   const facts = Object.entries(kernel.metrics).flatMap(([name, value]): Fact[] =>
     value === null ? [] : [[term(name), formatValue(value)]],
   );

@@ -1,12 +1,13 @@
 // One slice: its times, its chain, the same collective elsewhere, its Python stack and its args.
 
+import type { SliceDetail } from "#api";
 import type { Fact } from "../../components/Facts";
 import { Facts } from "../../components/Facts";
 import { Badge, term } from "../../components/Layout";
 import { words } from "../../components/words";
 import { wordsFor } from "../../kit/i18n";
 import { KernelLinks } from "../../pages/kernels/KernelLinks";
-import type { Inspection, SliceDetail } from "../model/overlay";
+import type { Inspection } from "../model/overlay";
 import { findTrack } from "../model/tracks";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
@@ -77,7 +78,9 @@ export function SliceDetails({ timeline, inspection, slice }: Props) {
     [words.duration, slice.instant ? null : <Duration key="duration" ns={slice.duration_ns} />],
     [
       t.self,
-      slice.self_ns === slice.duration_ns ? null : <Duration key="self" ns={slice.self_ns} />,
+      slice.self_ns === null || slice.self_ns === slice.duration_ns ? null : (
+        <Duration key="self" ns={slice.self_ns} />
+      ),
     ],
     [t.category, slice.category],
     [

@@ -2,13 +2,14 @@
 
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
+import type { CaptureTracks, Slice } from "#api";
 import { IconButton } from "../../components/Icon";
 import { words } from "../../components/words";
 import { formatDuration, formatExactDuration } from "../../kit/format";
 import { theme } from "../../kit/theme";
 import { colorOf, cssColor } from "../draw/colors";
 import { formatOffset } from "../model/ticks";
-import { type CaptureTracks, type Slice, toAligned } from "../model/tracks";
+import { toAligned } from "../model/tracks";
 import { fitSelection, select, selectSlice, toggleMark } from "../selection";
 import { t } from "../text";
 import type { Timeline } from "../timeline";

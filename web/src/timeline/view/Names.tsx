@@ -1,12 +1,12 @@
 // The column of track names, with the filter above it.
 
+import type { Process } from "#api";
 import { Search } from "../../components/Controls";
 import { Icon, IconButton } from "../../components/Icon";
 import { formatCount, formatDuration, signed } from "../../kit/format";
 import { useStore } from "../../kit/store";
 import { isCaptureOpen, LANE_PX, type Lane } from "../model/lanes";
 import { clearTop, HEADER_PX, type Placed, place, STEPS_PX } from "../model/layout";
-import type { Process } from "../model/tracks";
 import { t } from "../text";
 import type { Timeline } from "../timeline";
 import { useCaptureName } from "./context";

@@ -1,7 +1,7 @@
 // The names of captures, for the components of the timeline.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { CaptureTracks } from "../model/tracks";
+import type { CaptureTracks } from "#api";
 
 /** By capture id: the names that the other pages use too. */
 export const CaptureNames = createContext<ReadonlyMap<string, string>>(new Map());
