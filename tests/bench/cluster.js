@@ -10,6 +10,7 @@ import { parseArgs } from "node:util";
 import { PAGES, surveyRun } from "../support/browsing.js";
 import { seededRandom } from "../support/random.js";
 import {
+  cpuSeconds,
   demoFolder,
   median,
   printMachine,
@@ -32,11 +33,6 @@ const { values, positionals } = parseArgs({
 });
 const rankCount = Number(positionals[0] ?? 1024);
 const rounds = Number(values.rounds ?? 3);
-
-async function cpuSeconds(server) {
-  const totals = (await server.get("/metrics")).matchAll(/^\w+_cpu_seconds_total (.*)$/gm);
-  return [...totals].reduce((sum, [, total]) => sum + Number(total), 0);
-}
 
 async function makeArchive(ranks) {
   const folder = await demoFolder("--ranks", ranks, "--steps", 2);

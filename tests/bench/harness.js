@@ -31,6 +31,12 @@ export async function seconds(work) {
   return (performance.now() - start) / 1000;
 }
 
+/** Of the server, and of its workers that have ended. */
+export async function cpuSeconds(server) {
+  const totals = (await server.get("/metrics")).matchAll(/^\w+_cpu_seconds_total (.*)$/gm);
+  return [...totals].reduce((sum, [, total]) => sum + Number(total), 0);
+}
+
 export const percentile = (values, share) =>
   [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 

@@ -4,7 +4,7 @@
 
 #include "npuscope/base/file.h"
 #include "npuscope/report/report.h"
-#include "scene.h"
+#include "support/scene.h"
 #include "support/scratch.h"
 
 typedef void (*painter)(struct scene *scene);

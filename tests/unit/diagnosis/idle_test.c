@@ -1,7 +1,7 @@
 #include "npuscope/analysis/idle.h"
 
 #include "npuscope/base/random.h"
-#include "scene.h"
+#include "support/scene.h"
 
 #define STACK(frames) "{\"Call stack\": \"" frames "\"}"
 

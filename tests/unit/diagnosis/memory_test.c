@@ -1,6 +1,6 @@
 #include "npuscope/analysis/memory_use.h"
 #include "npuscope/base/random.h"
-#include "scene.h"
+#include "support/query.h"
 
 static const struct memory_series *only_series(const struct capture *capture)
 {
@@ -49,13 +49,10 @@ Test(memory, growth_is_not_moved_by_a_first_step_that_allocates)
         scene_memory(&scene, start_us + 20, 9000 + i);
         scene_memory(&scene, start_us + 80, ends[i]);
     }
-    struct capture *capture = scene_analyse(&scene);
-    cr_assert_eq(only_series(capture)->growth_per_step_bytes, 10);
-    size_t count;
-    const struct memory_step *steps = store_rows(capture->store, &memory_step_table, &count);
-    cr_assert(count == 4 && steps[0].growth_bytes == 4900);
-    cr_assert(steps[1].start_bytes == 5000 && steps[1].peak_bytes == 9001);
-    capture_free(capture);
+    const struct run *run = run_of_scene(&scene);
+    expect_rows(run, "SELECT growth_per_step_bytes FROM memory", "10");
+    expect_rows(run, "SELECT step, start_bytes, peak_bytes, growth_bytes FROM memory_step",
+                "1,100,9000,4900", "2,5000,9001,10", "3,5010,9002,10", "4,5020,9003,10");
 }
 
 Test(memory, a_curve_of_any_width_keeps_its_extremes)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "scene.h"
+#include "support/query.h"
 
 Test(operators, counts_the_work_of_matrix_multiplications)
 {
@@ -48,58 +48,38 @@ Test(operators, counts_the_work_of_matrix_multiplications)
     store_free(store);
 }
 
-static uint32_t add_matmul(struct scene *scene, const char *name, const char *inputs,
-                           int64_t start_us, int64_t duration_us)
+static void add_matmul(struct scene *scene, const char *name, const char *inputs, int64_t start_us,
+                       int64_t duration_us)
 {
     struct kernel *kernel = scene_kernel(scene, name, start_us, duration_us);
     kernel->op_type = store_intern_string(scene->capture->store, "MatMul");
     kernel->input_shapes = store_intern_string(scene->capture->store, inputs);
     kernel->output_shapes = store_intern_string(scene->capture->store, "1000,1000");
-    return kernel->slice;
 }
 
 Test(operators, sums_kernels_three_ways)
 {
     struct scene scene = scene_new();
     add_matmul(&scene, "mm", "1000,1000;1000,1000", 0, 10);
-    uint32_t longest = add_matmul(&scene, "addmm", "1000,1000;1000,1000", 10, 30);
+    add_matmul(&scene, "addmm", "1000,1000;1000,1000", 10, 30);
     add_matmul(&scene, "mm", "1000,500;500,1000", 40, 10);
     scene_kernel(&scene, "untyped", 50, 25);
-    struct capture *capture = scene_analyse(&scene);
+    const struct run *run = run_of_scene(&scene);
 
-    size_t count;
-    const struct kernel_total *rows =
-        store_rows(capture->store, &kernel_total_tables[KERNELS_BY_TYPE], &count);
-    cr_assert_eq(count, 2);
-    cr_assert(rows->count == 3 && rows->total_ns == 50 * US && rows->slice == longest);
-    cr_assert(rows->min_ns == 10 * US && rows->max_ns == 30 * US);
-    cr_assert_float_eq(rows->ratio, 2.0 / 3, 1e-12);
-    cr_assert_float_eq(rows->tflops, 100, 1e-9); /* 5e9 operations in 50 us. */
-    cr_assert_str_eq(capture_string(capture, rows[1].name), "untyped");
-    cr_assert(isnan(rows[1].tflops));
-
-    rows = store_rows(capture->store, &kernel_total_tables[KERNELS_BY_NAME], &count);
-    cr_assert(count == 3 && rows[2].count == 2 && rows[2].total_ns == 20 * US);
-    rows = store_rows(capture->store, &kernel_total_tables[KERNELS_BY_SHAPE], &count);
-    cr_assert(count == 3 && rows->count == 2 && rows->total_ns == 40 * US);
-    capture_free(capture);
+    /* 5e9 operations in 50 us are 100 TFLOPS. The longest is slice 1. */
+    expect_rows(run,
+                "SELECT name, count, total_ns, min_ns, max_ns, slice, round(ratio, 6), "
+                "round(tflops, 6) FROM kernel_type",
+                "MatMul,3,50000,10000,30000,1,0.666667,100",
+                "untyped,1,25000,25000,25000,3,0.333333,");
+    expect_rows(run, "SELECT name, count, total_ns FROM kernel_name", "addmm,1,30000",
+                "untyped,1,25000", "mm,2,20000");
+    expect_rows(run, "SELECT count, total_ns FROM kernel_shape", "2,40000", "1,25000", "1,10000");
 }
 
-static void assert_operator(const struct capture *capture, const char *name, int64_t calls,
-                            const int64_t times_us[4])
-{
-    size_t count;
-    const struct operator_total *row = store_rows(capture->store, &operator_total_table, &count);
-    for (; count > 0 && !text_is(capture_text(capture, row->name), name); count--) {
-        row++;
-    }
-    cr_assert_gt(count, 0, "no %s", name);
-    cr_expect_eq(row->count, calls, "%s", name);
-    cr_expect_eq(row->device_self_ns, times_us[0] * US, "%s", name);
-    cr_expect_eq(row->device_total_ns, times_us[1] * US, "%s", name);
-    cr_expect_eq(row->host_self_ns, times_us[2] * US, "%s", name);
-    cr_expect_eq(row->host_total_ns, times_us[3] * US, "%s", name);
-}
+static const char operator_times[] =
+    "SELECT name, count, device_self_ns, device_total_ns, host_self_ns, host_total_ns "
+    "FROM operator ORDER BY name";
 
 Test(operators, credits_device_time_up_the_stack_once)
 {
@@ -109,11 +89,8 @@ Test(operators, credits_device_time_up_the_stack_once)
     scene_launch(&scene, "aten::mm", 30, 35, 500, 7);
     scene_launch(&scene, "aten::mm", 90, 95, 600, 4);
     scene_launch(&scene, "aten::relu", 110, 115, 700, 2);
-    struct capture *capture = scene_analyse(&scene);
-    assert_operator(capture, "aten::linear", 2, (int64_t[]){0, 11, 80, 100});
-    assert_operator(capture, "aten::mm", 2, (int64_t[]){11, 11, 20, 20});
-    assert_operator(capture, "aten::relu", 1, (int64_t[]){2, 2, 10, 10});
-    capture_free(capture);
+    expect_rows(run_of_scene(&scene), operator_times, "aten::linear,2,0,11000,80000,100000",
+                "aten::mm,2,11000,11000,20000,20000", "aten::relu,1,2000,2000,10000,10000");
 }
 
 Test(operators, credits_a_gpu_kernel_to_the_operator_around_its_launch)
@@ -127,8 +104,6 @@ Test(operators, credits_a_gpu_kernel_to_the_operator_around_its_launch)
         scene_slice(&scene, scene.stream, ROLE_GPU_KERNEL, "gemm", 200 + i * 50, 1 << i);
         scene.capture->keys.items[call] = scene.capture->keys.items[call + 1] = i + 1;
     }
-    struct capture *capture = scene_analyse(&scene);
-    assert_operator(capture, "aten::linear", 1, (int64_t[]){2, 3, 80, 100});
-    assert_operator(capture, "aten::mm", 1, (int64_t[]){1, 1, 20, 20});
-    capture_free(capture);
+    expect_rows(run_of_scene(&scene), operator_times, "aten::linear,1,2000,3000,80000,100000",
+                "aten::mm,1,1000,1000,20000,20000");
 }
