@@ -4,19 +4,12 @@
 #include <jansson.h>
 
 #include "list_route.h"
-#include "npuscope/analysis/cluster.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/artifact/op_graph.h"
-#include "npuscope/health/health.h"
-#include "npuscope/model/kernel.h"
-#include "npuscope/model/warning.h"
+#include "npuscope/roster/analyses.h"
 
-/* Their rows are parts of replies, but the items of no list. */
-static const struct table *const nested_tables[] = {
-    &channel_total_table,   &cluster_kernel_table, &communication_link_table,
-    &kernel_table,          &op_pass_side_table,   &warning_table,
-    &health_analysis_table, &health_capture_table, &health_issue_table,
-};
+/* Their rows are parts of replies, but the items of no list and the results of no analysis. */
+static const struct table *const nested_tables[] = {&communication_link_table, &op_pass_side_table};
 
 static json_t *component(const json_t *document, const char *section)
 {
@@ -227,6 +220,10 @@ json_t *openapi_new(struct text written_json, const struct route *routes)
     assert(document);
     for (size_t i = 0; i < COUNT_OF(nested_tables); i++) {
         add_table(component(document, "schemas"), nested_tables[i]);
+    }
+    const struct result *result;
+    for (size_t i = 0; (result = analyses_result(i)); i++) {
+        add_table(component(document, "schemas"), result->table);
     }
     for (const struct route *route = routes; route->method; route++) {
         if (route->list) {

@@ -25,13 +25,7 @@ paths:
           description: The result. An integer past 2^53 is a string.
           content:
             application/json:
-              schema:
-                type: object
-                required: [run_start_ns, columns, rows]
-                properties:
-                  run_start_ns: { $ref: "#/components/schemas/Instant" }
-                  columns: { type: array, items: { type: string } }
-                  rows: { type: array, items: { type: array } }
+              schema: { $ref: "#/components/schemas/SqlResult" }
             text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
 components:
@@ -39,8 +33,16 @@ components:
     SqlTable:
       description: A table that SQL can read.
       type: object
-      required: [name, description, columns]
+      required: [name, description, columns, column_descriptions]
       properties:
         name: { type: string }
         description: { type: string }
         columns: { type: array, items: { type: string } }
+        column_descriptions: { type: array, items: { type: string }, description: In the same order. }
+    SqlResult:
+      type: object
+      required: [run_start_ns, columns, rows]
+      properties:
+        run_start_ns: { $ref: "#/components/schemas/Instant" }
+        columns: { type: array, items: { type: string } }
+        rows: { type: array, items: { type: array, items: { type: [string, number, "null"] } } }

@@ -176,3 +176,8 @@ const struct chip_family *chip_family_of_platform(int64_t platform_version)
     }
     return NULL;
 }
+
+const struct chip_family *chip_family_at(size_t index)
+{
+    return index < SERIES_COUNT ? &families[index] : NULL;
+}

@@ -33,16 +33,17 @@ bool schema_table(size_t index, struct sql_table *table)
 
 /* Each list ends with one that has no name. */
 static const struct sql_column own_columns[][5] = {
-    [SHAPE_CAPTURES] = {{"path", "TEXT", FROM_PATH},
-                        {"clock_offset_ns", "INTEGER", FROM_CLOCK_OFFSET}},
-    [SHAPE_SLICES] = {{"args", "TEXT", FROM_SLICE_ARGS}},
-    [SHAPE_ARGS] = {{"slice", "INTEGER", FROM_ROW},
-                    {"key", "TEXT", FROM_ARG_KEY},
-                    {"value", "", FROM_ARG_VALUE}},
-    [SHAPE_COUNTERS] = {{"track", "INTEGER", FROM_SERIES},
-                        {"name", "TEXT", FROM_SERIES_NAME},
-                        {"time_ns", "INTEGER", FROM_SAMPLE_TIME},
-                        {"value", "REAL", FROM_SAMPLE_VALUE}},
+    [SHAPE_CAPTURES] = {{"path", "TEXT", FROM_PATH, "Its folder or file in the upload."},
+                        {"clock_offset_ns", "INTEGER", FROM_CLOCK_OFFSET,
+                         "What was taken off its times to align them."}},
+    [SHAPE_SLICES] = {{"args", "TEXT", FROM_SLICE_ARGS, "As JSON: `args ->> 'Task Type'`."}},
+    [SHAPE_ARGS] = {{"slice", "INTEGER", FROM_ROW, "The `id` of the slice."},
+                    {"key", "TEXT", FROM_ARG_KEY, "The arg's name."},
+                    {"value", "", FROM_ARG_VALUE, "A number or a text."}},
+    [SHAPE_COUNTERS] = {{"track", "INTEGER", FROM_SERIES, "The `id` of its track."},
+                        {"name", "TEXT", FROM_SERIES_NAME, "The counter's name."},
+                        {"time_ns", "INTEGER", FROM_SAMPLE_TIME, "When it was sampled."},
+                        {"value", "REAL", FROM_SAMPLE_VALUE, "The counter's value then."}},
 };
 
 static const char *type_of(const struct column *column)
@@ -57,16 +58,17 @@ size_t schema_columns(const struct sql_table *table, struct sql_column columns[M
 {
     size_t count = 0;
     if (table->scope & OF_CAPTURE) {
-        columns[count++] = (struct sql_column){"capture", "TEXT", FROM_CAPTURE_ID};
-        columns[count++] = (struct sql_column){"rank", "INTEGER", FROM_RANK};
+        columns[count++] =
+            (struct sql_column){"capture", "TEXT", FROM_CAPTURE_ID, "The capture's id."};
+        columns[count++] = (struct sql_column){"rank", "INTEGER", FROM_RANK, "The capture's rank."};
     }
     for (size_t i = 0; table->stored && i < table->stored->column_count; i++) {
         const struct column *column = &table->stored->columns[i];
         /* Every time in SQL is on the aligned clock. */
         if (!text_starts_with(text_of(column->name), "own_")) {
             assert(count + COUNT_OF(own_columns[0]) < MAX_SQL_COLUMNS);
-            columns[count++] =
-                (struct sql_column){column->name, type_of(column), FROM_STORED, column};
+            columns[count++] = (struct sql_column){column->name, type_of(column), FROM_STORED,
+                                                   column->description, column};
         }
     }
     for (const struct sql_column *own = own_columns[table->shape]; own->name; own++) {
@@ -88,6 +90,11 @@ size_t sql_write_tables(struct json_writer *json)
         json_open_array(json, "columns");
         for (size_t i = 0; i < count; i++) {
             json_write_string(json, NULL, columns[i].name);
+        }
+        json_close_array(json);
+        json_open_array(json, "column_descriptions");
+        for (size_t i = 0; i < count; i++) {
+            json_write_string(json, NULL, columns[i].description);
         }
         json_close_array(json);
         json_close_object(json);

@@ -44,6 +44,7 @@ struct sql_column {
     const char *name;
     const char *type; /* As it is declared. */
     enum origin origin;
+    const char *description;
     const struct column *stored;
 };
 

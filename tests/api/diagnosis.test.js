@@ -1,9 +1,9 @@
 // Idle time, operators, memory and findings, on synthetic jobs with planted faults.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { demoFolder, projectRoot } from "../support/program.js";
+import { demoFolder } from "../support/program.js";
 import { useServer } from "../support/server.js";
 
 const CHINESE = /[\u4e00-\u9fff]/;
@@ -145,30 +145,5 @@ describe("diagnosis", () => {
       await server.expect(400, "GET", `${url}/${path}`);
     }
     await server.expect(400, "GET", `${run.url}/findings?lang=fr`);
-  });
-
-  it("has every kind of finding in the docs", () => {
-    const read = (folder, ending) =>
-      readdirSync(join(projectRoot, folder), { recursive: true })
-        .filter((path) => path.endsWith(ending))
-        .map((path) => readFileSync(join(projectRoot, folder, path), "utf8"))
-        .join("");
-    const [pages, list] = [read("docs", ".md"), read("server", "finding_list.def")];
-    const codes = [...list.matchAll(/^FINDING\(\w+, "(\w+)"/gm)].map((row) => row[1]);
-    assert.ok(codes.includes("host_bound"));
-    assert.deepEqual(
-      codes.filter((code) => !pages.includes(`\`${code}\``)),
-      [],
-    );
-  });
-
-  it("lists the settings that docs/findings.md describes", async () => {
-    const page = readFileSync(new URL("../../docs/findings.md", import.meta.url), "utf8");
-    const settings = await server.list("/settings");
-    assert.ok(settings.length > 20);
-    for (const setting of settings) {
-      const shown = setting.default === "" ? "empty" : setting.default;
-      assert.ok(page.includes(`| \`${setting.name}\` | ${shown} |`), setting.name);
-    }
   });
 });

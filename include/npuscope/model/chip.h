@@ -47,4 +47,6 @@ const struct chip_family *chip_family_named(const char *name);
 
 const struct chip_family *chip_family_of_platform(int64_t platform_version);
 
+const struct chip_family *chip_family_at(size_t index);
+
 #endif
