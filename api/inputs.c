@@ -5,10 +5,12 @@
 static bool get_health(struct request *request, struct error *error)
 {
     const struct run *run;
-    if (!request_run(request, &run, error)) {
+    int language = LANGUAGE_ENGLISH;
+    if (!request_run(request, &run, error) ||
+        !query_choice(request, "lang", language_names, LANGUAGE_COUNT, &language, error)) {
         return false;
     }
-    health_write_json(run, reply_json(request), NULL);
+    health_write_json(run, language, reply_json(request), NULL);
     return true;
 }
 

@@ -5,6 +5,7 @@ paths:
       summary: Report what was read, lost and repaired, and what the analyses lack
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/lang"
       responses:
         "200":
           description: The health report.

@@ -24,6 +24,14 @@ static struct supply supply_of(const struct run *run, const struct capture *capt
     return supply;
 }
 
+static void intern_phrase(struct store *store, const struct phrase *phrase,
+                          uint32_t ids[LANGUAGE_COUNT])
+{
+    for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
+        ids[language] = store_intern_string(store, phrase->in[language]);
+    }
+}
+
 static const struct need *first_unmet(const struct offer *offer, const struct supply *supply)
 {
     for (size_t i = 0; i < MAX_NEEDS && offer->needs[i]; i++) {
@@ -51,7 +59,7 @@ static void note_supply(struct store *store, const struct offer *offer, const st
     }
     const char *setting = is_gpu && need->gpu_setting ? need->gpu_setting : need->setting;
     row->reason = store_intern_string(store, need->reason);
-    row->message = store_intern_string(store, need->message.in[LANGUAGE_ENGLISH]);
+    intern_phrase(store, &need->message, row->message);
     row->setting = setting ? store_intern_string(store, setting) : 0;
 }
 
@@ -67,6 +75,7 @@ void health_check_offers(struct run *run, const struct analysis *const *analyses
     for (size_t i = 0; run->captures.count > 0 && analyses[i]; i++) {
         for (const struct offer *offer = analyses[i]->offers; offer && offer->name; offer++) {
             struct health_analysis row = {.analysis = store_intern_string(run->store, offer->name)};
+            intern_phrase(run->store, &offer->title, row.title);
             for (size_t each = 0; each < supplies.count; each++) {
                 note_supply(run->store, offer, &supplies.items[each], &row);
             }

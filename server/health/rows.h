@@ -46,8 +46,9 @@ struct health_issue {
 struct health_analysis {
     int64_t captures_lacking;
     uint32_t analysis;
+    uint32_t title[LANGUAGE_COUNT];
     uint32_t reason; /* These three are 0 when no capture lacks it. */
-    uint32_t message;
+    uint32_t message[LANGUAGE_COUNT];
     uint32_t setting;
     bool available;
 };

@@ -67,9 +67,12 @@ static const struct column analysis_columns[] = {
     COLUMN(struct health_analysis, captures_lacking, COLUMN_INTEGER, "How many lack something."),
     COLUMN(struct health_analysis, reason, COLUMN_STRING | OR_NULL,
            "A code such as no_timeline; killed_run where no setting would have helped."),
-    COLUMN(struct health_analysis, message, COLUMN_STRING | OR_NULL, "The reason in words."),
+    COLUMN_AS("message", struct health_analysis, message[LANGUAGE_ENGLISH], COLUMN_STRING | OR_NULL,
+              "The reason in words."),
     COLUMN(struct health_analysis, setting, COLUMN_STRING | OR_NULL,
            "The profiler setting that would supply the data."),
+    COLUMN_AS("title", struct health_analysis, title[LANGUAGE_ENGLISH], COLUMN_STRING,
+              "Its name in words."),
 };
 
 const struct table health_totals_table = {"health.totals", sizeof(struct health_totals)};
@@ -136,13 +139,30 @@ static void write_files(const struct run *run, struct json_writer *json)
     table_write_array(&unused, json, "unused_files");
 }
 
-void health_write_json(const struct run *run, struct json_writer *json, const char *key)
+static void write_analyses(const struct run *run, enum language language, struct json_writer *json)
+{
+    struct table_view view = run_view(run, &health_analysis_table);
+    json_open_array(json, "analyses");
+    for (size_t i = 0; i < view.count; i++) {
+        /* The columns show the first language. */
+        struct health_analysis row = *(const struct health_analysis *)table_row(&view, i);
+        row.title[LANGUAGE_ENGLISH] = row.title[language];
+        row.message[LANGUAGE_ENGLISH] = row.message[language];
+        json_open_object(json, NULL);
+        table_write_members(&(struct table_view){view.table, &row, 1, view.store}, 0, json);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+void health_write_json(const struct run *run, enum language language, struct json_writer *json,
+                       const char *key)
 {
     json_open_object(json, key);
     json_write_string(json, "status", status_of(run));
     write_ranks(run, json);
     write_table(run, &health_issue_table, json, "issues");
-    write_table(run, &health_analysis_table, json, "analyses");
+    write_analyses(run, language, json);
     write_table(run, &health_capture_table, json, "captures");
     write_files(run, json);
     json_close_object(json);
@@ -230,7 +250,7 @@ static void write_analyses_text(const struct run *run, struct buffer *out)
         if (rows[i].available) {
             buffer_format(out, " (in %" PRId64 " of the captures)", rows[i].captures_lacking);
         }
-        add_text(out, run, "\n      ", rows[i].message);
+        add_text(out, run, "\n      ", rows[i].message[LANGUAGE_ENGLISH]);
         add_text(out, run, "\n      Setting: ", rows[i].setting);
         buffer_add_char(out, '\n');
     }

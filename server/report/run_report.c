@@ -69,7 +69,7 @@ void report_write_json(const struct run *run, struct json_writer *json)
     json_open_object(json, NULL);
     json_write_string(json, "verdict", findings_verdict(run, LANGUAGE_ENGLISH));
     table_write_array(&warnings, json, "warnings");
-    health_write_json(run, json, "health");
+    health_write_json(run, LANGUAGE_ENGLISH, json, "health");
     write_sections(run, NULL, json);
     json_open_array(json, "artifacts");
     for (size_t place = 0; place < run->artifact_count; place++) {

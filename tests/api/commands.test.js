@@ -45,6 +45,16 @@ test("analyze takes a folder, an archive or a file, and leaves nothing behind", 
   await assertFails(["analyze", folder, "--set", "colour=red"], 1, /colour/);
 });
 
+test("analyze --json has a section for each analysis", async () => {
+  const { stdout } = await runProgram(["analyze", tempFolder(rankFiles(0)), "--json"]);
+  const { captures, cluster } = JSON.parse(stdout);
+  const { idle, memory } = captures[0];
+  for (const rows of [idle.steps, idle.gaps, memory.series, memory.modules, cluster.blame]) {
+    assert.ok(Array.isArray(rows));
+  }
+  assert.equal(cluster.ranks[0].capture, captures[0].id);
+});
+
 test("serve imports each path once, and again when it has changed", async (t) => {
   const folder = tempFolder(rankFiles(0, 2000));
   const file = join(tempFolder({ "t.json": traceOf(4) }), "t.json");

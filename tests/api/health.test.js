@@ -25,6 +25,17 @@ describe("the health report", () => {
     assert.equal(analyses.steps.reason, "no_step_marks");
   });
 
+  test("words each analysis and what it lacks in both languages", async () => {
+    const { url } = await server.upload(traceOf(1));
+    const english = (await server.get(`${url}/health`)).analyses;
+    const chinese = (await server.get(`${url}/health`, { lang: "zh" })).analyses;
+    assert.equal(byKey(english, "analysis").memory.title, "Memory");
+    assert.equal(byKey(chinese, "analysis").memory.title, "内存");
+    const isChinese = (text) => /\p{Script=Han}/u.test(text);
+    assert.ok(!english.some(({ title, message }) => isChinese(title + message)));
+    assert.ok(chinese.every(({ reason, message }) => isChinese(message) === (reason !== null)));
+  });
+
   test("counts repairs, failures, missing ranks and files that were not used", async () => {
     const cut = traceOf(9).subarray(0, 200);
     const health = await healthOf({

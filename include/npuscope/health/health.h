@@ -13,7 +13,9 @@ void health_build(struct run *run);
 /* Adds a line to it for each offer of `analyses`, which ends with NULL. */
 void health_check_offers(struct run *run, const struct analysis *const *analyses);
 
-void health_write_json(const struct run *run, struct json_writer *json, const char *key);
+/* `language` is that of the titles and messages of its `analyses`. */
+void health_write_json(const struct run *run, enum language language, struct json_writer *json,
+                       const char *key);
 
 /* Indented lines for a terminal, with no heading. */
 void health_write_text(const struct run *run, struct buffer *out);

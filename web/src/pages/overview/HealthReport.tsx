@@ -11,7 +11,6 @@ import type { Fetched } from "../../kit/fetch";
 import { UNKNOWN } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { groupBy } from "../../kit/lists";
-import { reasonOf } from "../shared/health";
 import { t } from "../shared/healthText";
 import { Warnings } from "../shared/Warnings";
 
@@ -37,7 +36,6 @@ export function HealthAlerts({ health }: { health: RunHealth }) {
 
 /** Analyses that lack the same thing share a line. */
 function Analyses({ analyses }: { analyses: HealthAnalysis[] }) {
-  const name = ({ analysis }: HealthAnalysis) => wordsFor(t.analyses, analysis);
   const byReason = groupBy(analyses, ({ reason }) => reason);
   const lack = (group: HealthAnalysis[]) => {
     const [first] = group;
@@ -45,9 +43,9 @@ function Analyses({ analyses }: { analyses: HealthAnalysis[] }) {
       first?.reason && (
         <div key={first.reason}>
           <Icon name="close" />
-          <dt>{group.map(name).join(t.separator)}</dt>
+          <dt>{group.map(({ title }) => title).join(t.separator)}</dt>
           <dd class="muted">
-            {first.available && t.lacking(first.captures_lacking)} {reasonOf(first)}
+            {first.available && t.lacking(first.captures_lacking)} {first.message}
             {first.setting && <code>{first.setting}</code>}
           </dd>
         </div>
@@ -59,7 +57,7 @@ function Analyses({ analyses }: { analyses: HealthAnalysis[] }) {
       <ul class="supplied">
         {byReason.get(null)?.map((analysis) => (
           <li key={analysis.analysis}>
-            <Icon name="check" /> {name(analysis)}
+            <Icon name="check" /> {analysis.title}
           </li>
         ))}
       </ul>
