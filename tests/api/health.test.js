@@ -15,10 +15,10 @@ describe("the health report", () => {
     assert.deepEqual([health.status, health.issues, health.unused_files], ["ok", [], []]);
     assert.equal(health.captures[0].timeline_file, "a.db");
     const analyses = byKey(health.analyses, "analysis");
-    assert.deepEqual(
-      health.analyses.filter((entry) => entry.available).map((entry) => entry.analysis),
-      ["timeline", "links", "idle", "operators", "framework_operators", "shapes", "call_stacks"],
-    );
+    const supplied = "timeline links idle operators framework_operators shapes call_stacks";
+    const lacking = "steps communication memory hardware_counters cluster groups";
+    for (const name of supplied.split(" ")) assert.equal(analyses[name].available, true, name);
+    for (const name of lacking.split(" ")) assert.equal(analyses[name].available, false, name);
     assert.equal(analyses.links.setting, null);
     assert.match(analyses.memory.setting, /profile_memory=True/);
     assert.match(analyses.hardware_counters.setting, /aic_metrics/);

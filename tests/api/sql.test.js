@@ -9,9 +9,9 @@ import { useServer } from "../support/server.js";
 const count = (n) =>
   `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n${n ? ` WHERE i < ${n}` : ""})`;
 
-// A healthy demo has no counters, no statistics of the profiler's, no modules, and no faults.
-const MAY_BE_EMPTY =
-  /^(kernel_metric|memory_module|.*_statistic|warning|health_issue|finding|blame|slow_kernel)$/;
+// Others, such as those of faults, may be empty for a healthy demo.
+const FILLED = `capture slice arg track link counter kernel operator step idle_gap communication
+  collective collective_member memory rank_link registry_entry`.split(/\s+/);
 
 describe("SQL", () => {
   const server = useServer({
@@ -37,11 +37,13 @@ describe("SQL", () => {
   });
 
   test("every table can be read, with the columns that are listed", async () => {
+    const filled = [];
     for (const { name, columns } of await server.list("/sql/tables")) {
       const { body } = await post(`SELECT * FROM ${name} LIMIT 3`);
       assert.deepEqual(body.columns, columns);
-      assert.ok(body.rows.length > 0 || MAY_BE_EMPTY.test(name), name);
+      if (body.rows.length > 0) filled.push(name);
     }
+    for (const name of FILLED) assert.ok(filled.includes(name), name);
   });
 
   test("the examples of the manual give rows", async () => {
