@@ -29,6 +29,7 @@ struct push {
     const char *baseline;
     word_list labels;
     word_list settings;
+    bool allows_incomplete;
     bool follows_links;
     bool leaves_early;
     bool is_quiet;
@@ -59,6 +60,8 @@ static void read_options(char **argv, struct push *push, word_list *operands)
          .flag = &push->follows_links},
         {"set-baseline", "NAME", "Make the run this baseline, once it is ready",
          .string = &push->baseline},
+        {"allow-incomplete", NULL, "With --set-baseline, even if a capture failed or is cut",
+         .flag = &push->allows_incomplete},
         {"no-wait", NULL, "Do not wait for the analysis", .flag = &push->leaves_early},
         {"quiet", NULL, "Print only the address and errors", .flag = &push->is_quiet},
         {"connections", "N", "Files at a time", .integer = &sending->connections, 1, 64},
@@ -80,7 +83,9 @@ static bool check_options(const struct push *push, struct error *error)
 {
     return (push->sending.server || FAIL(error, "usage", "push needs --server URL")) &&
            (!push->baseline || !push->leaves_early ||
-            FAIL(error, "usage", "--set-baseline cannot go with --no-wait"));
+            FAIL(error, "usage", "--set-baseline cannot go with --no-wait")) &&
+           (push->baseline || !push->allows_incomplete ||
+            FAIL(error, "usage", "--allow-incomplete needs --set-baseline"));
 }
 
 /* Each node may push one capture's own folder, whose files have the same names on all. */
@@ -254,6 +259,9 @@ static bool set_baseline(struct push *push, struct error *error)
     struct buffer path = {0};
     buffer_add_string(&path, "/baselines/");
     client_add_escaped(&path, push->baseline);
+    if (push->allows_incomplete) {
+        buffer_add_string(&path, "?allow_incomplete=true");
+    }
     const char *body = arena_format(&push->arena, "{\"run\":\"%s\"}", push->run);
     bool set =
         call(push, (struct client_request){"PUT", buffer_string(&path), .body = text_of(body)},

@@ -126,6 +126,8 @@ describe("a baseline", () => {
     assert.equal(status, 1);
     assert.match(stderr, /rank1.*--allow-incomplete/);
     await server.expect(404, "GET", "/baselines/pushed");
+    assert.equal((await push("--allow-incomplete")).status, 0);
+    await server.expect(200, "GET", "/baselines/pushed");
   });
 });
 

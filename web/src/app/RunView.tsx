@@ -1,11 +1,13 @@
 // One run: its tabs and the chosen page, or its progress while it has no results yet.
 import { useRef } from "preact/hooks";
+import { openDialogs } from "../components/Dialog";
 import { Empty, Failure, Loading } from "../components/Status";
 import { words } from "../components/words";
-import { ApiError, getAll, runPath } from "../kit/api";
+import { failedWith, getAll, runPath } from "../kit/api";
 import { useLoad } from "../kit/fetch";
 import { pageHref } from "../kit/links";
 import { href, useRoute } from "../kit/router";
+import { useStore } from "../kit/store";
 import type { Artifact, Capture, PageProps, Run } from "../kit/types";
 import { NotesButton } from "../pages/notes/Notes";
 import { Pending } from "../pages/runs/Pending";
@@ -38,11 +40,11 @@ function Tabs({ run, pages, current }: { run: string; pages: RunPage[]; current?
   );
 }
 
-function Banner({ run }: { run: Run }) {
-  if (!isBusy(run) && !run.error) return null;
+function Banner({ run, error }: { run: Run; error?: Error }) {
+  if (!error && !isBusy(run) && !run.error) return null;
   return (
     <p class="banner" role="status">
-      {run.error ? t.updateFailed(run.error.detail) : t.updating}
+      {error?.message ?? (run.error ? t.updateFailed(run.error.detail) : t.updating)}
     </p>
   );
 }
@@ -55,10 +57,17 @@ function byRank(a: Capture, b: Capture): number {
   return (a.rank ?? Number.MAX_SAFE_INTEGER) - (b.rank ?? Number.MAX_SAFE_INTEGER);
 }
 
+/** A new revision mounts the page anew, so it waits until no dialog is open. */
+function useShownRevision(latest: number | undefined): number | undefined {
+  const shown = useRef(latest);
+  if (useStore(openDialogs) === 0 || !shown.current) shown.current = latest;
+  return shown.current;
+}
+
 export function RunView({ id, pageId }: { id: string; pageId: string }) {
   const fetched = useRun(id);
   const run = fetched.data;
-  const revision = run?.revision;
+  const revision = useShownRevision(run?.revision);
   const published = useLoad(revision ? `${id} ${revision}` : null, async (signal) => {
     const [all, artifacts] = await Promise.all([
       getAll<Capture>(`${runPath(id)}/captures`, {}, signal),
@@ -68,7 +77,7 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
   });
 
   const error = fetched.error ?? published.error;
-  if (error instanceof ApiError && error.status === 404) {
+  if (failedWith(error, "not_found")) {
     return (
       <Frame title={t.noRun}>
         <Empty title={t.noRun}>
@@ -83,7 +92,7 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
       {run.name}
     </span>
   );
-  if (error || !run || !published.data) {
+  if (!run || !published.data) {
     const retry = fetched.error ? fetched.reload : published.reload;
     return (
       <Frame title={run?.name ?? words.runs} bar={name}>
@@ -116,7 +125,7 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
           <EditButton run={run} />
         </>
       }
-      banner={<Banner run={run} />}
+      banner={<Banner run={run} error={fetched.error} />}
       bar={
         <>
           {name}

@@ -1,8 +1,13 @@
 // Modal dialogs, and one that holds a form.
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Draft } from "../kit/drafts";
+import { Store } from "../kit/store";
 import { IconButton } from "./Icon";
 import { words } from "./words";
+
+/** While there is one, nothing but the person may take away the page under it. */
+export const openDialogs = new Store(0);
 
 interface DialogProps {
   title: string;
@@ -19,7 +24,9 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
     const opener = document.activeElement as HTMLElement | null;
     const dialog = ref.current;
     dialog?.showModal();
+    openDialogs.set(openDialogs.value + 1);
     return () => {
+      openDialogs.set(openDialogs.value - 1);
       dialog?.close();
       opener?.focus();
     };
@@ -41,6 +48,8 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
 interface FormDialogProps extends DialogProps {
   action: string;
   destructive?: boolean;
+  /** What was typed into it. Success and Cancel discard that; any other way out keeps it. */
+  draft?: Draft;
   /** The dialog closes when this succeeds, and shows the reason when it fails. */
   onSubmit: (form: FormData) => Promise<unknown>;
 }
@@ -48,22 +57,29 @@ interface FormDialogProps extends DialogProps {
 export function FormDialog({
   action,
   destructive,
+  draft,
   onSubmit,
   children,
   ...dialog
 }: FormDialogProps) {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<Error>();
+  const [isResumed] = useState(draft?.isEmpty === false);
+  const finish = () => {
+    draft?.discard();
+    dialog.onClose();
+  };
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     setBusy(true);
     onSubmit(new FormData(event.currentTarget as HTMLFormElement))
-      .then(dialog.onClose, setError)
+      .then(finish, setError)
       .finally(() => setBusy(false));
   };
   return (
     <Dialog {...dialog}>
       <form onSubmit={submit}>
+        {isResumed && <p class="muted">{words.draftKept}</p>}
         {children}
         {error && (
           <p class="danger" role="alert">
@@ -71,7 +87,7 @@ export function FormDialog({
           </p>
         )}
         <footer>
-          <button type="button" class="button" onClick={dialog.onClose}>
+          <button type="button" class="button" onClick={finish}>
             {words.cancel}
           </button>
           <button

@@ -22,6 +22,9 @@ export const words = defineText(
     cancel: "Cancel",
     save: "Save",
     retry: "Try again",
+    draftKept: "These are your unsaved changes. Cancel discards them.",
+    changedMeanwhile: (fields: [name: string, now: string][]) =>
+      `Somebody else has changed this meanwhile. ${fields.map(([name, now]) => `${name} is now “${now}”. `).join("")}Check it, and send it again if yours should stand.`,
     noMatch: "No match",
     filterByName: "Filter by name",
     view: "View",
@@ -73,6 +76,9 @@ export const words = defineText(
     allRuns: "全部运行记录",
     runs: "运行记录",
     analyseAgain: "重新分析",
+    draftKept: "这些是尚未保存的修改，点击“取消”即可放弃。",
+    changedMeanwhile: (fields) =>
+      `其他人在此期间做了修改。${fields.map(([name, now]) => `${name}现为“${now}”。`).join("")}请核对；若仍以你的修改为准，请再次提交。`,
     state: term("状态"),
     duration: term("时长"),
     inputs: term("输入"),

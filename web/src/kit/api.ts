@@ -48,6 +48,10 @@ export class ApiError extends Error {
   }
 }
 
+export function failedWith(error: unknown, code: string): boolean {
+  return error instanceof ApiError && error.code === code;
+}
+
 export function isAbort(error: unknown): boolean {
   return error instanceof DOMException && error.name === "AbortError";
 }

@@ -29,7 +29,12 @@ export async function signIn(token: string): Promise<void> {
 
 export async function signOut(): Promise<void> {
   await send("DELETE", "/session");
-  // A new page keeps nothing of what the last person saw.
+  // A new page keeps nothing of what the last person saw or typed.
+  try {
+    sessionStorage.clear();
+  } catch {
+    // Storage is switched off, so it holds nothing.
+  }
   location.reload();
 }
 

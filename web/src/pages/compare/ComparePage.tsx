@@ -1,22 +1,23 @@
 // A run against a baseline: the verdict, then the figures behind it.
+import { useLayoutEffect } from "preact/hooks";
 import { Select } from "../../components/Controls";
 import { Icon, type IconName } from "../../components/Icon";
 import { Metric, Metrics, Page, type Tone } from "../../components/Layout";
-import { Picker } from "../../components/Picker";
-import { Empty, Loaded } from "../../components/Status";
+import { Loaded } from "../../components/Status";
 import { useFetch, useFetchAll } from "../../kit/fetch";
-import { formatDuration, formatInstant, signed } from "../../kit/format";
+import { formatDuration, signed } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
 import type { Query } from "../../kit/query";
-import { setParams, useRoute } from "../../kit/router";
+import { navigate, setParams, useRoute } from "../../kit/router";
 import type { PageProps, Run } from "../../kit/types";
 import { labelList } from "../runs/labels";
-import { setScope } from "../shared/Scope";
+import { BaselinePicker, NoBaseline } from "./Baseline";
 import {
   type ComparedRun,
   type Comparison,
   commonLabels,
+  isComparable,
   likelyBaseline,
   type TimeDifference,
   type Verdict,
@@ -105,26 +106,28 @@ function Threshold({ ratio }: { ratio: number }) {
 export function ComparePage({ run }: PageProps) {
   const { params } = useRoute();
   const runs = useFetchAll<Run>("/runs");
-  const others = runs.data?.filter(({ id, revision }) => revision > 0 && id !== run.id) ?? [];
+  const others = runs.data?.filter((other) => isComparable(other) && other.id !== run.id) ?? [];
   const baseline = params.get("baseline") ?? likelyBaseline(run, others)?.id;
   const thresholds = Object.fromEntries(THRESHOLD_KEYS.map((key) => [key, params.get(key)]));
   const query: Query = { baseline, run: run.id, ...thresholds };
   const comparison = useFetch<Comparison>(baseline ? "/compare" : null, query);
   const result = comparison.data;
+  const baselineId = result && !comparison.loading ? result.baseline.id : undefined;
+  // A default and a baseline's name both move, and a link or a note must open this same comparison.
+  const pinned = baselineId ?? baseline;
+  const address =
+    pinned && pageHref(run.id, "compare", { ...Object.fromEntries(params), baseline: pinned });
+  useLayoutEffect(() => {
+    if (address) navigate(address, { replace: true });
+  }, [address, params]);
   const label = commonLabels(runs.data ?? []).find(([one]) =>
     labelList(run.labels).includes(one),
   )?.[0];
 
-  const controls = baseline && (
+  const controls = (baseline || others.length > 0) && (
     <>
       <span class="muted">{t.baseline[0]}</span>
-      <Picker
-        wide
-        label={t.baseline[0]}
-        value={result && !comparison.loading ? result.baseline.id : baseline}
-        choices={others.map((one) => [one.id, `${one.name} · ${formatInstant(one.created_ns)}`])}
-        onChange={(id) => setScope({ baseline: id })}
-      />
+      <BaselinePicker value={pinned} others={others} />
       {result && <Threshold ratio={result.threshold_ratio} />}
       {result && (
         <a
@@ -154,7 +157,7 @@ export function ComparePage({ run }: PageProps) {
           )}
         </Loaded>
       ) : (
-        <Loaded from={runs}>{() => <Empty title={t.alone}>{t.aloneHow}</Empty>}</Loaded>
+        <Loaded from={runs}>{() => <NoBaseline isAlone={others.length === 0} />}</Loaded>
       )}
     </Page>
   );

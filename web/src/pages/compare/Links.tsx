@@ -2,10 +2,11 @@
 import { pageHref } from "../../kit/links";
 import { href } from "../../kit/router";
 import type { Run } from "../../kit/types";
+import { isComparable } from "./comparison";
 import { t } from "./text";
 
 export function CompareLink({ run }: { run: Run }) {
-  if (run.capture_count === 0) return null;
+  if (!isComparable(run)) return null;
   return (
     <a class="button quiet" href={pageHref(run.id, "compare")}>
       {t.title}

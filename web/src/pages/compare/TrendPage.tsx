@@ -27,9 +27,16 @@ interface Line extends LegendItem {
   >;
 }
 
+/** The last run before it that has steps; the first has none, nor has one without steps itself. */
+function previousOf(points: readonly TrendPoint[], id: string): TrendPoint | undefined {
+  const timed = points.filter((point) => point.step_time_ns !== null);
+  return timed[timed.findIndex((point) => point.id === id) - 1];
+}
+
 function compareHref(points: readonly TrendPoint[], id: string | undefined): string | null {
-  const place = points.findIndex((point) => point.id === id);
-  return id ? pageHref(id, "compare", { baseline: points[place - 1]?.id }) : null;
+  if (!id) return null;
+  const baseline = previousOf(points, id)?.id;
+  return baseline ? pageHref(id, "compare", { baseline }) : pageHref(id, "overview");
 }
 
 /** Upright strokes, parted by gaps. */
@@ -83,7 +90,7 @@ function Lines({ title, points, lines, isTime }: LinesProps) {
                   format(point[key]),
                   palette[color],
                 ]),
-                hint: t.clickToCompare,
+                hint: previousOf(points, point.id) && t.clickToCompare,
               }
             );
           }),

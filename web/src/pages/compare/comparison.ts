@@ -67,14 +67,22 @@ export interface TrendPoint {
   peak_allocated_bytes: number | null;
 }
 
-/** Of `others`, newest first: by shared labels, then a named baseline, then the last before `run`. */
+export function isComparable(run: Run): boolean {
+  return run.revision > 0 && run.capture_count > run.failed_capture_count;
+}
+
+/**
+ * Of `others`, which are newest first, one that is earlier than `run`: a named baseline before any
+ * other, then one with no failed capture, then by shared labels, then the latest.
+ */
 export function likelyBaseline(run: Run, others: readonly Run[]): Run | undefined {
   const labels = new Set(labelList(run.labels));
-  const score = (other: Run) =>
-    4 * labelList(other.labels).filter((label) => labels.has(label)).length +
-    2 * Number(other.baselines.length > 0) +
-    Number(BigInt(other.created_ns) < BigInt(run.created_ns));
-  return [...others].sort((a, b) => score(b) - score(a))[0];
+  const isNamed = (other: Run) => Number(other.baselines.length > 0);
+  const isWhole = (other: Run) => Number(other.failed_capture_count === 0);
+  const shared = (other: Run) => labelList(other.labels).filter((one) => labels.has(one)).length;
+  return others
+    .filter((other) => BigInt(other.created_ns) < BigInt(run.created_ns))
+    .sort((a, b) => isNamed(b) - isNamed(a) || isWhole(b) - isWhole(a) || shared(b) - shared(a))[0];
 }
 
 /** The labels in use, those on most runs first. */

@@ -1,17 +1,18 @@
 // The notes of a run, behind a button of the top bar. Each can lead back to the view it is about.
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Dialog } from "../../components/Dialog";
 import { Icon, IconButton } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
-import { runPath } from "../../kit/api";
+import { failedWith, getAll, runPath } from "../../kit/api";
+import { Draft, draftNames, useDraft } from "../../kit/drafts";
 import { useFetchAll } from "../../kit/fetch";
 import { formatInstant } from "../../kit/format";
 import { href, useRoute } from "../../kit/router";
 import { can } from "../../kit/session";
 import type { Run } from "../../kit/types";
-import { changeRun } from "../runs/run";
+import { changeRun, deleteIf } from "../runs/run";
 import { t } from "./text";
 import "./notes.css";
 
@@ -33,31 +34,33 @@ interface NotesProps {
 
 interface EditorProps {
   label: string;
+  draft: Draft;
+  /** What the server has. */
   text?: string;
   action: string;
   /** Gives whether it was saved. */
-  onSave: (form: FormData) => Promise<boolean>;
+  onSave: (text: string, form: FormData) => Promise<boolean>;
   children: ComponentChildren;
 }
 
-function Editor({ label, text, action, onSave, children }: EditorProps) {
+function Editor({ label, draft, text, action, onSave, children }: EditorProps) {
   const [busy, setBusy] = useState(false);
   const submit = async (event: SubmitEvent) => {
     event.preventDefault();
     if (busy) return;
-    const form = event.currentTarget as HTMLFormElement;
+    const form = new FormData(event.currentTarget as HTMLFormElement);
     setBusy(true);
-    if (await onSave(new FormData(form))) form.reset();
+    if (await onSave(draft.text("text", text), form)) draft.discard();
     setBusy(false);
   };
   return (
     <form onSubmit={submit}>
       <textarea
-        name="text"
+        {...draft.bind("text", text)}
         rows={3}
         aria-label={label}
         placeholder={t.prompt}
-        defaultValue={text}
+        readOnly={busy}
         required
         autofocus
         onKeyDown={(event) => {
@@ -76,24 +79,65 @@ function Editor({ label, text, action, onSave, children }: EditorProps) {
   );
 }
 
-interface ItemProps {
-  note: Note;
-  link: ComponentChildren;
-  change: (method: "PATCH" | "DELETE", body?: unknown) => Promise<boolean>;
+/** Runs a request, shows why it failed if it did, and gives whether it succeeded. */
+type Attempt = (request: () => Promise<void>) => Promise<boolean>;
+
+const notesPath = (run: string) => `${runPath(run)}/notes`;
+const newNoteDraft = (run: string) => `note ${run}`;
+
+/** What was typed over a note that has been deleted goes to the box for a new one. */
+function rescue(run: string, draft: Draft): void {
+  const fresh = new Draft(newNoteDraft(run));
+  fresh.type("text", "", [fresh.text("text"), draft.text("text")].filter(Boolean).join("\n\n"));
+  draft.discard();
 }
 
-function Item({ note, link, change }: ItemProps) {
-  const [mode, setMode] = useState<"editing" | "deleting">();
+async function saveNote(run: string, id: number, draft: Draft): Promise<void> {
+  const edit = draft.edits.text;
+  if (!edit) return;
+  try {
+    await changeRun("PATCH", `${notesPath(run)}/${id}`, { text: edit.to, if: { text: edit.from } });
+  } catch (error) {
+    if (!failedWith(error, "stale") && !failedWith(error, "not_found")) throw error;
+    const now = (await getAll<Note>(notesPath(run))).find((note) => note.id === id);
+    if (!now) throw new Error(t.deletedMeanwhile);
+    draft.rebase({ text: now.text });
+    throw new Error(words.changedMeanwhile([[t.text, now.text]]));
+  }
+}
+
+interface ItemProps {
+  run: string;
+  note: Note;
+  link: ComponentChildren;
+  attempt: Attempt;
+}
+
+function Item({ run, note, link, attempt }: ItemProps) {
+  const draft = useDraft(`${newNoteDraft(run)} ${note.id}`);
+  const [mode, setMode] = useState<"editing" | "deleting" | undefined>(
+    draft.isEmpty ? undefined : "editing",
+  );
+  const leave = () => {
+    draft.discard();
+    setMode(undefined);
+  };
   const cancel = (
-    <button type="button" class="button" onClick={() => setMode(undefined)}>
+    <button type="button" class="button" onClick={leave}>
       {words.cancel}
     </button>
   );
-  const save = async (form: FormData) => {
-    const saved = await change("PATCH", { text: form.get("text") });
+  const save = async () => {
+    const saved = await attempt(() => saveNote(run, note.id, draft));
     if (saved) setMode(undefined);
     return saved;
   };
+  const remove = () =>
+    attempt(() =>
+      deleteIf(`${notesPath(run)}/${note.id}`, { edited_ns: note.edited_ns }).catch((error) => {
+        throw failedWith(error, "stale") ? new Error(t.changedBeforeDeletion) : error;
+      }),
+    );
   const facts = [note.author, formatInstant(note.created_ns), note.edited_ns && t.edited];
   return (
     <li>
@@ -104,7 +148,7 @@ function Item({ note, link, change }: ItemProps) {
         {mode === "deleting" && (
           <>
             {cancel}
-            <button type="button" class="button destructive" onClick={() => change("DELETE")}>
+            <button type="button" class="button destructive" onClick={remove}>
               {t.confirm}
             </button>
           </>
@@ -117,7 +161,7 @@ function Item({ note, link, change }: ItemProps) {
         )}
       </header>
       {mode === "editing" ? (
-        <Editor label={t.text} text={note.text} action={words.save} onSave={save}>
+        <Editor label={t.text} draft={draft} text={note.text} action={words.save} onSave={save}>
           {cancel}
         </Editor>
       ) : (
@@ -128,20 +172,29 @@ function Item({ note, link, change }: ItemProps) {
 }
 
 function NotesDialog({ run, page, pageName, onClose }: NotesProps & { onClose: () => void }) {
-  const path = `${runPath(run.id)}/notes`;
-  const notes = useFetchAll<Note>(path);
+  const notes = useFetchAll<Note>(notesPath(run.id));
+  const draft = useDraft(newNoteDraft(run.id));
   const { params } = useRoute();
   const [error, setError] = useState<Error>();
-  const change = async (...request: Parameters<typeof changeRun>) => {
-    const failure = await changeRun(...request).catch((caught: Error) => caught);
+  const attempt: Attempt = async (request) => {
+    const failure = await request().catch((caught: Error) => caught);
     setError(failure ?? undefined);
-    notes.reload();
+    if (!failedWith(failure, "unreachable")) notes.reload();
     return !failure;
   };
-  const add = (form: FormData) => {
-    const view = `${page}?${params}`.replace(/\?$/, "");
-    return change("POST", path, { text: form.get("text"), view: form.has("pin") ? view : null });
+  const add = (text: string, form: FormData) => {
+    const view = form.has("pin") ? `${page}?${params}`.replace(/\?$/, "") : null;
+    return attempt(() => changeRun("POST", notesPath(run.id), { text, view }));
   };
+  useEffect(() => {
+    if (!notes.data) return;
+    const prefix = `${newNoteDraft(run.id)} `;
+    const listed = new Set(notes.data.map(({ id }) => prefix + id));
+    for (const name of draftNames(prefix).filter((name) => !listed.has(name))) {
+      rescue(run.id, new Draft(name));
+      setError(new Error(t.deletedMeanwhile));
+    }
+  }, [notes.data]);
   const linkTo = (view: string) => (
     <a href={`${href(["runs", run.id])}/${view}`} onClick={onClose}>
       {t.open(pageName(view.split("?")[0] || "overview"))}
@@ -162,7 +215,8 @@ function NotesDialog({ run, page, pageName, onClose }: NotesProps & { onClose: (
                   key={note.id}
                   note={note}
                   link={note.view && linkTo(note.view)}
-                  change={(method, body) => change(method, `${path}/${note.id}`, body)}
+                  run={run.id}
+                  attempt={attempt}
                 />
               ))}
             </ul>
@@ -175,7 +229,7 @@ function NotesDialog({ run, page, pageName, onClose }: NotesProps & { onClose: (
         </p>
       )}
       {can("editor") && (
-        <Editor label={t.newNote} action={t.add} onSave={add}>
+        <Editor label={t.newNote} draft={draft} action={t.add} onSave={add}>
           <label class="inline spacer">
             <input type="checkbox" name="pin" defaultChecked />
             {t.pin}

@@ -14,6 +14,8 @@ export const t = defineText(
     delete: "Delete the note",
     confirm: "Delete for good",
     edited: "edited",
+    deletedMeanwhile: "Somebody has deleted that note. Your text is below, to add as a new one.",
+    changedBeforeDeletion: "Somebody has changed the note meanwhile, so it was not deleted.",
     open: (page: string) => `Open the view: ${page}`,
   },
   {
@@ -29,6 +31,8 @@ export const t = defineText(
     delete: "删除备注",
     confirm: "永久删除",
     edited: "已编辑",
+    deletedMeanwhile: "该备注已被他人删除。你输入的内容在下方，可作为新备注添加。",
+    changedBeforeDeletion: "该备注在此期间已被他人修改，因此未被删除。",
     open: (page) => `打开视图：${page}`,
   },
 );

@@ -1,19 +1,31 @@
 // Download, edit, cancel and delete.
 import { useState } from "preact/hooks";
-import { FormDialog } from "../../components/Dialog";
 import { Icon, IconButton } from "../../components/Icon";
 import { words } from "../../components/words";
 import { apiUrl, runPath } from "../../kit/api";
 import { can } from "../../kit/session";
 import type { Run } from "../../kit/types";
+import { DeleteDialog } from "./DeleteDialog";
 import { EditDialog } from "./EditDialog";
-import { cancelRun, changeRun, noteRunChange } from "./run";
+import { cancelRun, noteRunChange } from "./run";
 import { t } from "./text";
 
 export type Action = { kind: "edit" | "delete"; run: Run };
 
-export function CancelButton({ run }: { run: Run }) {
+interface ActionProps {
+  run: Run;
+  onAction: (action: Action) => void;
+}
+
+export function CancelButton({ run, onAction }: ActionProps) {
   const [asked, setAsked] = useState(false);
+  if (can("editor") && run.state === "receiving") {
+    return (
+      <button type="button" class="button" onClick={() => onAction({ kind: "delete", run })}>
+        {t.cancelUpload}
+      </button>
+    );
+  }
   if (!can("editor") || (run.state !== "queued" && run.state !== "running")) return null;
   const cancel = () => {
     setAsked(true);
@@ -51,19 +63,21 @@ export function EditButton({ run }: { run: Run }) {
   );
 }
 
-export function RunActions({ run, onAction }: { run: Run; onAction: (action: Action) => void }) {
+export function RunActions({ run, onAction }: ActionProps) {
   return (
     <span class="inline">
-      <CancelButton run={run} />
+      <CancelButton run={run} onAction={onAction} />
       <DownloadButton run={run} />
       {can("editor") && (
         <>
           <IconButton icon="edit" label={t.edit} onClick={() => onAction({ kind: "edit", run })} />
-          <IconButton
-            icon="trash"
-            label={t.delete}
-            onClick={() => onAction({ kind: "delete", run })}
-          />
+          {run.state !== "receiving" && (
+            <IconButton
+              icon="trash"
+              label={t.delete}
+              onClick={() => onAction({ kind: "delete", run })}
+            />
+          )}
         </>
       )}
     </span>
@@ -71,22 +85,6 @@ export function RunActions({ run, onAction }: { run: Run; onAction: (action: Act
 }
 
 export function ActionDialog({ kind, run, onClose }: Action & { onClose: () => void }) {
-  return kind === "edit" ? (
-    <EditDialog run={run} onClose={onClose} />
-  ) : (
-    <FormDialog
-      title={t.deleteTitle}
-      action={t.delete}
-      destructive
-      onClose={onClose}
-      onSubmit={() => changeRun("DELETE", runPath(run.id))}
-    >
-      <p>{t.deleteWarning(run.name)}</p>
-      {run.baselines.map((name) => (
-        <p key={name} class="danger">
-          {t.baselineGoes(name)}
-        </p>
-      ))}
-    </FormDialog>
-  );
+  const Chosen = kind === "edit" ? EditDialog : DeleteDialog;
+  return <Chosen run={run} onClose={onClose} />;
 }

@@ -7,8 +7,9 @@ import { Badge, type Tone } from "../../components/Layout";
 import { Empty } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
-import { apiUrl } from "../../kit/api";
-import { formatInstant } from "../../kit/format";
+import { apiUrl, getAll } from "../../kit/api";
+import { useLoad } from "../../kit/fetch";
+import { formatCount, formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
 import { hrefWith, useRoute } from "../../kit/router";
@@ -71,10 +72,14 @@ function Labels({ run }: { run: Run }) {
   );
 }
 
-/** Offers the labels of the rows that are shown, and the one that is chosen. */
+/** Offers every run's labels. They are asked for again when those of the rows change. */
 function useLabelFilter(shown: Run[]): Filter[] {
   const chosen = useRoute().params.get(LABEL_FILTER);
-  const labels = new Set(shown.flatMap((run) => labelList(run.labels)));
+  const seen = [...new Set(shown.flatMap((run) => labelList(run.labels)))].sort();
+  const all = useLoad(JSON.stringify(seen), (signal) =>
+    getAll<{ label: string }>("/labels", {}, signal),
+  );
+  const labels = new Set(all.data?.map(({ label }) => label) ?? seen);
   if (chosen) labels.add(chosen);
   const choices = [...labels].sort().map((label) => [label, label] as const);
   return labels.size > 0 ? [{ key: "label", all: t.allLabels, choices }] : [];
@@ -91,7 +96,15 @@ function columns(onAction: (action: Action) => void): Column<Run>[] {
       cell: (run) => <State run={run} />,
       exact: (run) => run.error?.detail,
     },
-    column.count("capture_count", t.captures),
+    {
+      ...column.count("capture_count", t.captures),
+      cell: ({ capture_count: count }) => (
+        <>
+          {formatCount(count)}
+          <span class="run-unit"> {t.captureUnit(count)}</span>
+        </>
+      ),
+    },
     column.bytes("size_bytes", words.size),
     {
       key: "created_ns",
@@ -115,6 +128,7 @@ function columns(onAction: (action: Action) => void): Column<Run>[] {
 }
 
 function NoRuns() {
+  if (!can("editor")) return <Empty icon="folder" title={t.none} />;
   const url = new URL(apiUrl("/runs", { name: "my-run", wait: true }), document.baseURI);
   return (
     <Empty icon="folder" title={t.none}>
@@ -140,7 +154,7 @@ export function RunsPage() {
   return (
     <div class="page runs">
       <h1 class="visually-hidden">{words.runs}</h1>
-      {can("editor") && <Uploader />}
+      {can("editor") && <Uploader receiving={shown.filter(({ state }) => state === "receiving")} />}
       <DataTable<Run>
         id="runs"
         title={words.runs}

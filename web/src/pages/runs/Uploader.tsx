@@ -4,10 +4,11 @@ import { Icon, type IconName } from "../../components/Icon";
 import { words } from "../../components/words";
 import { formatBytes } from "../../kit/format";
 import { useStore } from "../../kit/store";
+import type { Run } from "../../kit/types";
 import { isDragging } from "./drop";
 import { pickedFiles } from "./files";
 import { t } from "./text";
-import { removeUpload, startUpload, type UploadJob, uploads } from "./uploads";
+import { cancelUpload, startUpload, type UploadJob, uploads } from "./uploads";
 
 function PickButton({ icon, label }: { icon: IconName; label: string }) {
   const input = useRef<HTMLInputElement>(null);
@@ -40,11 +41,7 @@ function PickButton({ icon, label }: { icon: IconName; label: string }) {
 }
 
 function Progress({ job }: { job: UploadJob }) {
-  const { name, error, files, sentBytes, totalBytes } = job;
-  const retry = () => {
-    removeUpload(job);
-    startUpload(files);
-  };
+  const { name, error, files, sentBytes, totalBytes, waits } = job;
   return (
     <li>
       <Icon name={error ? "alert" : "upload"} />
@@ -59,23 +56,25 @@ function Progress({ job }: { job: UploadJob }) {
           <span class="muted">
             {t.sent(formatBytes(sentBytes), formatBytes(totalBytes), files.length)}
           </span>
+          {waits > 0 && <span role="status">{t.waiting}</span>}
         </>
       )}
       {error && files.length > 0 && (
-        <button type="button" class="button" onClick={retry}>
+        <button type="button" class="button" onClick={() => startUpload(files)}>
           {words.retry}
         </button>
       )}
-      <button type="button" class="button" onClick={() => removeUpload(job)}>
-        {error ? t.dismiss : words.cancel}
+      <button type="button" class="button" onClick={() => cancelUpload(job)}>
+        {error && !job.run ? t.dismiss : words.cancel}
       </button>
     </li>
   );
 }
 
-export function Uploader() {
+export function Uploader({ receiving }: { receiving: readonly Run[] }) {
   const isOver = useStore(isDragging);
   const jobs = useStore(uploads);
+  const isFromElsewhere = ({ id }: Run) => !jobs.some((job) => job.run === id);
   return (
     <>
       <div class={isOver ? "drop-zone over" : "drop-zone"}>
@@ -83,6 +82,7 @@ export function Uploader() {
         <div class="spacer">
           <h2>{isOver ? t.dropNow : t.drop}</h2>
           <p class="muted">{t.accepts}</p>
+          {receiving.some(isFromElsewhere) && <p>{t.resumeHow}</p>}
         </div>
         <PickButton icon="file" label={t.pickFiles} />
         <PickButton icon="folder" label={t.pickFolder} />

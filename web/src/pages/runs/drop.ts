@@ -1,4 +1,5 @@
 // Files can be dropped anywhere, on any page. Left alone, the browser would leave to show them.
+import { openDialogs } from "../../components/Dialog";
 import { href, navigate } from "../../kit/router";
 import { can } from "../../kit/session";
 import { Store } from "../../kit/store";
@@ -26,6 +27,6 @@ export function acceptDrops(): void {
     isDragging.set(false);
     if (!dataTransfer) return;
     startUpload(droppedFiles(dataTransfer));
-    navigate(href([]));
+    if (openDialogs.value === 0) navigate(href([]));
   });
 }

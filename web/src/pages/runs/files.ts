@@ -43,3 +43,18 @@ export function runNameOf(paths: readonly string[]): string {
   const name = first.replace(/(\.(tar|tgz|zip|json|db))?(\.(gz|zst|xz))?$/i, "") || first;
   return others.length > 0 ? `${name} +${others.length}` : name;
 }
+
+/** Of a file that comes alone. The server knows an archive by its content, whatever its name. */
+export function mayBeArchive(path: string): boolean {
+  return !/\/|\.(json(\.gz)?|db)$/i.test(path);
+}
+
+/** FNV-1a of the paths, sizes and times. Browsers keep their own hashes from pages on plain HTTP. */
+export function fingerprintOf(files: readonly Picked[]): string {
+  const lines = files.map(({ path, file }) => `${path}\0${file.size}\0${file.lastModified}`);
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of new TextEncoder().encode(lines.sort().join("\0"))) {
+    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  }
+  return hash.toString(16);
+}

@@ -1,12 +1,19 @@
-// Sends files to the server. One file goes to POST /runs, which unpacks archives. Several go through
-// /uploads in pieces, and a piece that the network lost is sent again from where the server has it.
-import { ApiError, apiUrl, getJson, inTurns, send } from "../../kit/api";
+// Sends files to the server, through /uploads and in pieces. The upload's key comes from the files,
+// so the same files lead to the same upload, in this window or a later one, and only the rest is
+// sent. A lone archive goes to POST /runs instead, which alone makes its contents the run's files.
+import { ApiError, apiUrl, failedWith, getJson, inTurns, send } from "../../kit/api";
+import { sum } from "../../kit/lists";
+import { loadPreference, savePreference } from "../../kit/preferences";
 import type { Run } from "../../kit/types";
-import type { Picked } from "./files";
+import { fingerprintOf, mayBeArchive, type Picked } from "./files";
+import { t } from "./text";
 
-const PIECE_BYTES = 64 * 1024 * 1024;
+const PIECE_BYTES = 8 * 1024 * 1024;
 const PARALLEL_FILES = 4;
-const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000];
+/** The last is repeated for as long as the server is away. */
+const RETRY_DELAYS_MS = [500, 2000, 5000];
+/** How often in a row a piece may break off although the server answers in between. */
+const MAX_BROKEN_PIECES = 5;
 
 export interface Transfer {
   name: string;
@@ -14,11 +21,15 @@ export interface Transfer {
   signal: AbortSignal;
   /** Told by how many bytes the upload has advanced, or gone back. */
   advance: (bytes: number) => void;
+  /** Told the run's id, once the server has one. */
+  onOpen: (run: string) => void;
+  /** Told 1 when a request starts to wait for the server, and -1 when it ends that. */
+  onWait: (change: number) => void;
 }
 
 interface Upload {
   id: string;
-  files: { path: string; size_bytes: number }[];
+  files: { path: string; size_bytes: number; whole: boolean }[];
 }
 
 /** fetch() does not tell how much of a body has gone out; XMLHttpRequest does. */
@@ -48,58 +59,104 @@ function sendBody(method: string, url: string, body: Blob, { signal, advance }: 
   });
 }
 
-async function sendFile(upload: string, { path, file }: Picked, transfer: Transfer): Promise<void> {
-  let offset = 0;
-  let failures = 0;
-  for (;;) {
+const isOutage = (error: unknown) =>
+  error instanceof ApiError && [0, 502, 503, 504].includes(error.status);
+const isOutOfStep = (error: unknown) =>
+  failedWith(error, "file_busy") || failedWith(error, "offset_mismatch");
+
+function pause(failures: number): Promise<void> {
+  const delay = RETRY_DELAYS_MS[failures] ?? RETRY_DELAYS_MS.at(-1);
+  return new Promise((resolve) => setTimeout(resolve, delay));
+}
+
+/** Asks until the server is there, or the person gives up. */
+async function patiently<T>({ signal, onWait }: Transfer, ask: () => Promise<T>): Promise<T> {
+  for (let failures = 0; ; failures++) {
+    signal.throwIfAborted();
     try {
-      if (failures > 0) {
-        const { files } = await getJson<Upload>(upload, {}, transfer.signal);
-        const held = files.find((candidate) => candidate.path === path)?.size_bytes ?? 0;
-        transfer.advance(held - offset);
-        offset = held;
-      }
-      const piece = file.slice(offset, offset + PIECE_BYTES);
-      await sendBody(
-        "PUT",
-        apiUrl(`${upload}/files`, { path, offset, size: file.size }),
-        piece,
-        transfer,
-      );
+      return await ask();
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+    }
+    onWait(1);
+    await pause(failures);
+    onWait(-1);
+  }
+}
+
+/** The browser reports a file that it can no longer read as if the network had failed. */
+async function checkReadable({ path, file }: Picked): Promise<void> {
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => Promise.reject(new Error(t.unreadable(path))));
+}
+
+async function sendFile(upload: string, picked: Picked, held: number, transfer: Transfer) {
+  const { path, file } = picked;
+  let offset = held;
+  let broken = 0;
+  for (let failures = 0; ; ) {
+    const piece = file.slice(offset, offset + PIECE_BYTES);
+    const url = apiUrl(`${upload}/files`, { path, offset, size: file.size });
+    try {
+      await sendBody("PUT", url, piece, transfer);
       offset += piece.size;
-      failures = 0;
+      failures = broken = 0;
       if (offset >= file.size) return;
     } catch (error) {
-      const delay = RETRY_DELAYS_MS[failures++];
-      const isPassing = error instanceof ApiError && [0, 409, 502, 503, 504].includes(error.status);
-      if (!isPassing || delay === undefined) throw error;
-      await new Promise((resolve) => setTimeout(resolve, delay));
+      if (!isOutOfStep(error) && !(isOutage(error) && ++broken <= MAX_BROKEN_PIECES)) throw error;
+      await checkReadable(picked);
+      await pause(failures++);
+      const now = await patiently(transfer, () => getJson<Upload>(upload, {}, transfer.signal));
+      const arrived = now.files.find((candidate) => candidate.path === path);
+      transfer.advance((arrived?.size_bytes ?? 0) - offset);
+      offset = arrived?.size_bytes ?? 0;
+      if (arrived?.whole) return;
     }
   }
 }
 
-async function sendMany(transfer: Transfer): Promise<Run> {
-  const { id } = await send<Upload>("POST", "/uploads", { name: transfer.name });
+const windowId = Math.random().toString(36).slice(2);
+
+/** The browser's part keeps two people who send the same folder out of each other's upload. */
+export function uploadKey(files: readonly Picked[]): string {
+  const browser = loadPreference("browser") ?? windowId;
+  savePreference("browser", browser);
+  return `viewer-${browser}-${fingerprintOf(files)}`;
+}
+
+async function sendInPieces(transfer: Transfer): Promise<Run> {
+  const opening = { name: transfer.name, key: uploadKey(transfer.files) };
+  const { id, files } = await patiently(transfer, () => send<Upload>("POST", "/uploads", opening));
+  transfer.onOpen(id);
   const upload = `/uploads/${id}`;
+  const held = new Map(files.map((file) => [file.path, file]));
+  transfer.advance(sum(files, (file) => file.size_bytes));
+
   const failed = new AbortController();
+  transfer.signal.throwIfAborted();
   transfer.signal.addEventListener("abort", () => failed.abort());
-  try {
-    transfer.signal.throwIfAborted();
-    await inTurns(transfer.files, PARALLEL_FILES, (file) =>
-      sendFile(upload, file, { ...transfer, signal: failed.signal }),
-    );
-    return await send<Run>("POST", `${upload}/complete`);
-  } catch (error) {
-    failed.abort();
-    // The first error is the one to report; an upload left behind can be deleted from the list.
-    await send("DELETE", upload).catch(() => {});
-    throw error;
-  }
+  const each = { ...transfer, signal: failed.signal };
+  await inTurns(
+    transfer.files.filter(({ path }) => !held.get(path)?.whole),
+    PARALLEL_FILES,
+    (picked) => sendFile(upload, picked, held.get(picked.path)?.size_bytes ?? 0, each),
+  ).finally(() => failed.abort());
+  const run = await patiently(transfer, () => send<Run>("POST", `${upload}/complete`));
+  // That frees the key: the same files make a new run from now on.
+  await dropUpload(id);
+  return run;
+}
+
+/** Its run goes too, unless it was completed. If this fails, the list of runs offers it again. */
+export async function dropUpload(id: string): Promise<void> {
+  await send("DELETE", `/uploads/${id}`).catch(() => {});
 }
 
 export async function sendFiles(transfer: Transfer): Promise<Run> {
   const [only, ...others] = transfer.files;
-  if (!only || others.length > 0 || only.path.includes("/")) return sendMany(transfer);
+  if (!only || others.length > 0 || !mayBeArchive(only.path)) return sendInPieces(transfer);
   const url = apiUrl("/runs", { name: transfer.name, filename: only.path });
   return JSON.parse(await sendBody("POST", url, only.file, transfer));
 }

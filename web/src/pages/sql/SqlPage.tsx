@@ -6,6 +6,7 @@ import { Card, Page } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import { apiUrl, request, runPath, send } from "../../kit/api";
 import { saveFile } from "../../kit/download";
+import { useDraft } from "../../kit/drafts";
 import { useFetchAll, useLoad } from "../../kit/fetch";
 import { formatCount } from "../../kit/format";
 import { useRoute } from "../../kit/router";
@@ -60,19 +61,21 @@ export function SqlPage({ run }: PageProps) {
   const path = `${runPath(run.id)}/sql`;
   const sql = useRoute().params.get("sql");
   const editor = useRef<HTMLTextAreaElement>(null);
-  const [draft, setDraft] = useState(sql ?? EXAMPLES.totals);
+  const typed = useDraft(`sql ${run.id}`);
+  const ran = sql ?? EXAMPLES.totals;
+  // It shows over the query that it was typed over, so Back finds it after an example was chosen.
+  const edit = typed.edits.sql;
+  const draft = edit && (sql === null || edit.from === sql) ? edit.to : ran;
+  const setDraft = (to: string) => typed.set("sql", { from: ran, to });
   const [attempt, setAttempt] = useState(0);
   const [downloadError, setDownloadError] = useState<Error>();
   const result = useLoad(sql && `${attempt} ${sql}`, (signal) =>
     send<Rows>("POST", path, { sql }, signal),
   );
-  useEffect(() => {
-    setDraft(sql ?? EXAMPLES.totals);
-    setDownloadError(undefined);
-  }, [sql]);
+  useEffect(() => setDownloadError(undefined), [sql]);
 
   const submit = (text: string) => {
-    setDraft(text);
+    if (text === edit?.to || text === sql) typed.discard();
     if (text === sql) setAttempt(attempt + 1);
     else setScope({ sql: text });
   };
