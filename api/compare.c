@@ -70,7 +70,7 @@ static bool list_differences(struct request *request, struct error *error)
 
 static void release_trend(void *trend)
 {
-    store_free(trend);
+    trend_free(trend);
 }
 
 static bool list_trend(struct request *request, struct error *error)
@@ -79,7 +79,7 @@ static bool list_trend(struct request *request, struct error *error)
     struct arena *arena = request_arena(request);
     run_record_list records = {0};
     bool listed = runs_list(service, arena, &records, error);
-    struct store *trend = store_new();
+    struct trend *trend = trend_new();
     request_defer(request, release_trend, trend);
     size_t count = 0;
     for (size_t i = 0; listed && i < records.count; i++) {
@@ -94,7 +94,7 @@ static bool list_trend(struct request *request, struct error *error)
                   runs_published_folder(service, record, arena));
     }
     array_free(&records);
-    return listed && reply_list(request, store_view(trend, &trend_table, NULL), NULL, error);
+    return listed && reply_list(request, trend_view(trend), NULL, error);
 }
 
 const struct route compare_routes[] = {

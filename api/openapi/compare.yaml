@@ -30,12 +30,13 @@ components:
     Comparison:
       type: object
       required:
-        [verdict, reason, detail, baseline, run, threshold_ratio, kernel_threshold_ratio,
-         memory_threshold_ratio, gates, notes, step_time, parts, causes, kernels, operators,
-         host_operators, communication, memory, settings]
+        [verdict, reason, outcome, detail, baseline, run, threshold_ratio, kernel_threshold_ratio,
+         memory_threshold_ratio, gates, flaws, notes, step_time, parts, slow_device, causes,
+         kernels, operators, host_operators, communication, memory, settings]
       properties:
         verdict: { $ref: "#/components/schemas/ComparisonVerdict" }
         reason: { $ref: "#/components/schemas/ComparisonReason" }
+        outcome: { $ref: "#/components/schemas/ComparisonOutcome" }
         detail: { type: string }
         baseline: { $ref: "#/components/schemas/ComparedRun" }
         run: { $ref: "#/components/schemas/ComparedRun" }
@@ -47,12 +48,25 @@ components:
           type: array
           items:
             type: object
-            required: [name, verdict, reason, detail]
+            required: [name, verdict, reason, outcome, detail]
             properties:
               name: { type: string, enum: [step_time, kernels, memory] }
               verdict: { $ref: "#/components/schemas/ComparisonVerdict" }
               reason: { $ref: "#/components/schemas/ComparisonReason" }
+              outcome: { $ref: "#/components/schemas/ComparisonOutcome" }
               detail: { type: string }
+        flaws:
+          description: Why a run's figures do not stand for its job; at most one for each side.
+          type: array
+          items:
+            type: object
+            required: [side, code, message]
+            properties:
+              side: { type: string, enum: [baseline, run] }
+              code:
+                type: string
+                enum: [damaged, unreadable, hang, lost_data, no_device_work, missing_ranks]
+              message: { type: string }
         notes:
           description: What makes the runs less comparable.
           type: array
@@ -64,8 +78,16 @@ components:
               message: { type: string }
         step_time:
           $ref: "#/components/schemas/TimeDifference"
-          description: The median, with the gap before each step. All other times are means.
+          description: The typical step. All other times are means.
         parts: { type: array, items: { $ref: "#/components/schemas/TimeDifference" } }
+        slow_device:
+          description: The device that slowed down more than the others, if one did.
+          type: [object, "null"]
+          required: [rank, device, step_time]
+          properties:
+            rank: { type: [integer, "null"] }
+            device: { type: [integer, "null"] }
+            step_time: { $ref: "#/components/schemas/TimeDifference" }
         causes:
           description: Up to three that explain a change of step time.
           type: array
@@ -86,11 +108,15 @@ components:
               baseline: { type: [string, "null"] }
               run: { type: [string, "null"] }
     ComparisonVerdict: { type: string, enum: [regressed, improved, unchanged, inconclusive] }
+    ComparisonOutcome:
+      description: What `npuscope check` exits with, from 0 to 3 in this order.
+      type: string
+      enum: [pass, regressed, broken, doubt]
     ComparisonReason:
       type: string
       enum:
         [step_time, mean_step_time, kernel, memory, within_threshold, noise_unknown, within_noise,
-         too_noisy, uneven_steps, no_steps, not_measured]
+         too_noisy, uneven_steps, no_steps, not_measured, incomplete, hang, large_change, rank]
     ComparedRun:
       type: object
       required: [reference, id, name, platform, steps, ranks]
@@ -99,7 +125,7 @@ components:
         id: { type: [string, "null"] }
         name: { type: [string, "null"] }
         platform: { type: string, enum: [npu, gpu] }
-        steps: { type: integer, description: "Those with work on a device." }
+        steps: { type: integer, description: "From the first with work on a device to the last." }
         ranks: { type: integer }
     TimeDifference:
       type: object
@@ -108,22 +134,27 @@ components:
         name: { type: [string, "null"] }
         status:
           type: string
-          enum: [slower, faster, new, gone, unchanged, inconclusive]
-          description: Inconclusive is past the threshold, but not known to be past the noise.
+          enum: [slower, faster, new, gone, unchanged, inconclusive, larger, smaller]
+          description: >
+            Inconclusive is past the threshold, but not known to be past the noise. Larger and
+            smaller are of communication that computing hides.
         baseline_ns: { type: [integer, "null"] }
         run_ns: { type: [integer, "null"] }
         change_ns: { type: [integer, "null"] }
         change_ratio: { type: [number, "null"] }
         noise_ns:
           type: [integer, "null"]
-          description: Half the 95% confidence interval of the change. Null if it is unknown.
+          description: Half the 99% confidence interval of the change. Null if it is unknown.
         kind: { type: string, enum: [kernel, operator, host_operator, communication] }
         baseline_count: { type: [number, "null"], description: "Calls per step and device." }
         run_count: { type: [number, "null"] }
+        baseline_name:
+          type: [string, "null"]
+          description: Of a kernel whose template had other arguments in the baseline.
     DifferenceGroup:
       description: How many have each status, and the 20 largest that are not unchanged.
       type: object
-      required: [largest, slower, faster, new, gone, unchanged, inconclusive]
+      required: [largest, slower, faster, new, gone, unchanged, inconclusive, larger]
       properties:
         largest: { type: array, items: { $ref: "#/components/schemas/TimeDifference" } }
         slower: { type: integer }
@@ -132,6 +163,7 @@ components:
         gone: { type: integer }
         unchanged: { type: integer }
         inconclusive: { type: integer }
+        larger: { type: integer }
     MemoryDifference:
       description: The peak of the device with the most.
       type: object

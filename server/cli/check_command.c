@@ -14,9 +14,6 @@
 extern const struct command check_command;
 
 enum {
-    EXIT_REGRESSED = 1,
-    EXIT_ERROR = 2,
-    EXIT_INCONCLUSIVE = 3,
     POLL_MICROSECONDS = 250000
 };
 
@@ -149,45 +146,53 @@ static bool compare_on_server(struct check *check, struct error *error)
     return done;
 }
 
-static bool read_status(const struct check *check, int *status, struct error *error)
+static const char *page_url_of(struct check *check)
 {
-    struct text verdict = json_tree_text(json_tree_get(check->result.root, "verdict"));
-    if (text_is(verdict, "regressed")) {
-        *status = EXIT_REGRESSED;
-    } else if (text_is(verdict, "inconclusive")) {
-        *status = check->is_strict ? EXIT_INCONCLUSIVE : EXIT_SUCCESS;
-    } else if (text_is(verdict, "unchanged") || text_is(verdict, "improved")) {
-        *status = EXIT_SUCCESS;
-    } else {
-        return FAIL(error, "bad_reply", "the server gave no verdict that this version knows");
-    }
-    return true;
+    return check->page_url.size ? buffer_string(&check->page_url) : NULL;
 }
 
-static bool write_reports(struct check *check, struct error *error)
+static bool print_report(struct check *check, struct error *error)
 {
-    const struct json_node *result = check->result.root;
-    const char *url = check->page_url.size ? buffer_string(&check->page_url) : NULL;
+    const char *url = page_url_of(check);
     struct buffer out = {0};
     if (check->as_json) {
-        json_write_node(&(struct json_writer){.out = &out}, NULL, result);
+        json_write_node(&(struct json_writer){.out = &out}, NULL, check->result.root);
         buffer_add_char(&out, '\n');
     } else {
-        comparison_report_text(result, &out);
+        comparison_report_text(check->result.root, &out);
         buffer_format(&out, url ? "\n%s\n" : "", url);
     }
     bool done = file_write_all(STDOUT_FILENO, out.data, out.size, "the report", error);
-    if (done && check->markdown_path) {
-        out.size = 0;
-        comparison_report_markdown(result, url, &out);
+    buffer_free(&out);
+    return done;
+}
+
+static bool write_files(struct check *check, struct error *error)
+{
+    struct buffer out = {0};
+    bool done = true;
+    if (check->markdown_path) {
+        comparison_report_markdown(check->result.root, page_url_of(check), &out);
         done = file_write(check->markdown_path, buffer_text(&out), error);
     }
     if (done && check->junit_path) {
         out.size = 0;
-        comparison_report_junit(result, check->is_strict, &out);
+        comparison_report_junit(check->result.root, check->is_strict, &out);
         done = file_write(check->junit_path, buffer_text(&out), error);
     }
     buffer_free(&out);
+    return done;
+}
+
+/* Otherwise a CI system would show no failed test, or the reports of an earlier check. */
+static bool write_failure(struct check *check, struct error *error)
+{
+    struct buffer json = {0};
+    comparison_write_failure(error, &(struct json_writer){.out = &json});
+    json_tree_free(&check->result);
+    bool done =
+        json_tree_parse(buffer_text(&json), &check->result, error) && write_files(check, error);
+    buffer_free(&json);
     return done;
 }
 
@@ -207,7 +212,7 @@ static int run_check(char **argv)
          .string = &kernel_threshold},
         {"memory-threshold", "PERCENT", "Also fail if the memory peak is this much higher",
          .string = &memory_threshold},
-        {"strict", NULL, "Exit with 3, not 0, if the result is inconclusive",
+        {"strict", NULL, "Exit with 3, not 0, whenever the result is inconclusive",
          .flag = &check.is_strict},
         {"markdown", "FILE", "Write a Markdown report", .string = &check.markdown_path},
         {"junit", "FILE", "Write a JUnit XML report", .string = &check.junit_path},
@@ -226,28 +231,34 @@ static int run_check(char **argv)
 
     struct compare_thresholds *ratios = &check.thresholds;
     struct error error;
-    int status = EXIT_ERROR;
-    bool done =
+    enum outcome outcome = OUTCOME_BROKEN;
+    bool is_judged =
         (check.baseline || FAIL(&error, "usage", "check needs --baseline RUN")) &&
         read_percent("threshold", threshold, &ratios->ratio, &error) &&
         read_percent("kernel-threshold", kernel_threshold, &ratios->kernel_ratio, &error) &&
         read_percent("memory-threshold", memory_threshold, &ratios->memory_ratio, &error) &&
         (check.server ? compare_on_server(&check, &error) : compare_locally(&check, &error)) &&
-        read_status(&check, &status, &error) && write_reports(&check, &error);
-    if (!done) {
+        (comparison_outcome(check.result.root, check.is_strict, &outcome) ||
+         FAIL(&error, "bad_reply", "the server gave no verdict that this version knows"));
+    if (!is_judged) {
+        log_line("%s", error.message);
+    }
+    bool is_reported = is_judged ? print_report(&check, &error) && write_files(&check, &error)
+                                 : write_failure(&check, &error);
+    if (!is_reported) {
         log_line("%s", error.message);
     }
     json_tree_free(&check.result);
     buffer_free(&check.page_url);
     array_free(&check.setting_words);
     array_free(&operands);
-    return done ? status : EXIT_ERROR;
+    return (int)(is_judged && is_reported ? outcome : OUTCOME_BROKEN);
 }
 
 const struct command check_command = {
     .name = "check",
     .operands = "RUN --baseline RUN",
-    .summary = "Compare a run with a baseline; exit with 1 if it regressed, 2 on an error",
+    .summary = "Compare a run with a baseline; exit with 1 if slower, 2 if broken, 3 if in doubt",
     .min_operands = 1,
     .max_operands = 1,
     .run = run_check,

@@ -3,9 +3,6 @@
 
 #include "comparison.h"
 #include "npuscope/base/map.h"
-#include "npuscope/base/sort.h"
-
-#define MIN_SHARE_OF_STEP 0.001
 
 static const char *const part_names[PART_COUNT] = {
     [PART_MEAN_STEP] = "mean_step_time",
@@ -29,18 +26,18 @@ static struct difference subtract(uint32_t name, double baseline, double run)
     };
 }
 
-static struct difference compare_times(const struct comparison *comparison, uint32_t name,
-                                       struct estimate baseline, struct estimate run)
+struct difference comparison_of_times(const struct comparison *comparison, uint32_t name,
+                                      struct contrast contrast)
 {
-    struct difference row = subtract(name, baseline.value, run.value);
-    double noise = estimate_noise_between(baseline, run);
-    double size = fabs(run.value - baseline.value);
-    row.noise = estimate_round(noise);
-    if (size > comparison->thresholds.ratio * baseline.value &&
-        size > (double)comparison->min_change_ns) {
-        row.status = !(size > noise)              ? CHANGE_INCONCLUSIVE
-                     : run.value > baseline.value ? CHANGE_SLOWER
-                                                  : CHANGE_FASTER;
+    struct difference row = subtract(name, contrast.baseline, contrast.run);
+    int way = contrast.change.value > 0 ? 1 : -1;
+    enum evidence evidence = judge_evidence(contrast, comparison->thresholds.ratio, way);
+    row.noise = estimate_round(estimate_noise(contrast.change));
+    if (evidence != EVIDENCE_NONE &&
+        fabs(contrast.change.value) > (double)comparison->min_change_ns) {
+        row.status = evidence == EVIDENCE_SIGN ? CHANGE_INCONCLUSIVE
+                     : way > 0                 ? CHANGE_SLOWER
+                                               : CHANGE_FASTER;
     }
     return row;
 }
@@ -60,20 +57,34 @@ static struct difference compare_bytes(const struct comparison *comparison, cons
     return row;
 }
 
-static void compare_steps_and_memory(struct comparison *comparison)
+static void compare_steps(struct comparison *comparison)
 {
-    const struct digest *baseline = &comparison->baseline.digest;
-    const struct digest *run = &comparison->run.digest;
+    const struct judgement *judgement = &comparison->assessment.judgement;
     struct store *store = comparison->store;
+    uint32_t name = store_intern_string(store, "step_time");
     comparison->min_change_ns =
-        estimate_round(fmax(baseline->step_time.value, 0) * MIN_SHARE_OF_STEP);
-    comparison->step_time = compare_times(comparison, store_intern_string(store, "step_time"),
-                                          baseline->step_time, run->step_time);
-    for (enum step_part part = 0; part < PART_COUNT; part++) {
-        comparison->parts[part] =
-            compare_times(comparison, store_intern_string(store, part_names[part]),
-                          baseline->parts[part], run->parts[part]);
+        estimate_round(fmax(judgement->typical.baseline, 0) * JUDGE_MIN_SHARE_OF_STEP);
+    comparison->step_time = comparison_of_times(comparison, name, judgement->typical);
+    if (judgement->ruling.reason == REASON_LARGE_CHANGE) {
+        comparison->step_time.status = CHANGE_SLOWER;
     }
+    if (judgement->device) {
+        comparison->slow_device = comparison_of_times(comparison, name, judgement->device_typical);
+    }
+    for (enum step_part part = 0; part < PART_COUNT; part++) {
+        comparison->parts[part] = comparison_of_times(
+            comparison, store_intern_string(store, part_names[part]), judgement->means[part]);
+    }
+    uint8_t *overlapped = &comparison->parts[PART_OVERLAPPED_COMMUNICATION].status;
+    *overlapped = *overlapped == CHANGE_SLOWER   ? CHANGE_LARGER
+                  : *overlapped == CHANGE_FASTER ? CHANGE_SMALLER
+                                                 : *overlapped;
+}
+
+static void compare_memory(struct comparison *comparison)
+{
+    const struct digest_totals *baseline = comparison->baseline.digest.totals;
+    const struct digest_totals *run = comparison->run.digest.totals;
     comparison->memory[0] = compare_bytes(
         comparison, "peak_allocated", baseline->peak_allocated_bytes, run->peak_allocated_bytes);
     comparison->memory[1] = compare_bytes(comparison, "peak_reserved",
@@ -91,10 +102,9 @@ struct pairs {
     struct map places;
 };
 
-static void pairs_put(struct pairs *pairs, uint32_t kind, uint32_t name, int side, const void *row)
+static void pairs_put(struct pairs *pairs, uint32_t name, int side, const void *row)
 {
-    uint32_t place =
-        map_get_or_put(&pairs->places, map_pair(kind, name), (uint32_t)pairs->list.count);
+    uint32_t place = map_get_or_put(&pairs->places, name, (uint32_t)pairs->list.count);
     if (place >= pairs->list.count) {
         array_add(&pairs->list, (struct pair){.name = name});
     }
@@ -107,84 +117,11 @@ static void pairs_free(struct pairs *pairs)
     map_free(&pairs->places);
 }
 
-static const struct store *store_of(const struct comparison *comparison, int side)
-{
-    return (side == 0 ? &comparison->baseline : &comparison->run)->side.run->store;
-}
-
-static void add_item(struct comparison *comparison, const struct pair *pair)
-{
-    const struct digest_item *baseline = pair->rows[0];
-    const struct digest_item *run = pair->rows[1];
-    const struct digest_item *either = baseline ? baseline : run;
-    struct estimate none = {0, 0, either->time.freedom};
-    struct difference row = compare_times(comparison, pair->name, baseline ? baseline->time : none,
-                                          run ? run->time : none);
-    row.kind = either->kind;
-    row.baseline_count = baseline ? baseline->count : NAN;
-    row.run_count = run ? run->count : NAN;
-    if (!baseline) {
-        row.baseline = NO_VALUE;
-        row.status = CHANGE_NEW;
-    } else if (!run) {
-        row.run = NO_VALUE;
-        row.status = CHANGE_GONE;
-    }
-    array_add(&comparison->items, row);
-}
-
-/* A GPU and an NPU share no kernel, and each has operators of its own below PyTorch's, such as
- * aclnnMatmul. Those of PyTorch have a namespace. */
-static bool belongs_to_platform(const struct comparison *comparison, const struct pair *pair,
-                                enum total_kind kind)
-{
-    return kind == TOTAL_KERNEL ||
-           (kind != TOTAL_COMMUNICATION && !(pair->rows[0] && pair->rows[1]) &&
-            !text_contains(store_text(comparison->store, pair->name), "::"));
-}
-
-static int order_by_change(const void *a, const void *b, const void *store)
-{
-    const struct difference *x = a;
-    const struct difference *y = b;
-    int order = COMPARE(llabs(y->change), llabs(x->change));
-    return order ? order : text_compare(store_text(store, x->name), store_text(store, y->name));
-}
-
-static void compare_items(struct comparison *comparison)
-{
-    struct pairs pairs = {0};
-    bool has_kind[2][TOTAL_KIND_COUNT] = {0};
-    for (int side = 0; side < 2; side++) {
-        size_t count;
-        const struct store *store = store_of(comparison, side);
-        const struct digest_item *items = store_rows(store, &digest_item_table, &count);
-        for (size_t i = 0; i < count; i++) {
-            uint32_t name = store_intern(comparison->store, store_text(store, items[i].name));
-            pairs_put(&pairs, items[i].kind, name, side, &items[i]);
-            has_kind[side][items[i].kind] = true;
-        }
-    }
-    for (size_t i = 0; i < pairs.list.count; i++) {
-        const struct pair *pair = &pairs.list.items[i];
-        enum total_kind kind = ((const struct digest_item *)pair->rows[!pair->rows[0]])->kind;
-        /* A run with no kernel or operator at all did not record them: they are not gone. */
-        bool is_recorded = kind == TOTAL_COMMUNICATION || (has_kind[0][kind] && has_kind[1][kind]);
-        if (is_recorded && !(comparison_crosses_platforms(comparison) &&
-                             belongs_to_platform(comparison, pair, kind))) {
-            add_item(comparison, pair);
-        }
-    }
-    sort_items(comparison->items.items, comparison->items.count, sizeof(struct difference),
-               order_by_change, comparison->store);
-    pairs_free(&pairs);
-}
-
 static uint32_t value_of(struct comparison *comparison, const struct pair *pair, int side)
 {
     const struct property *setting = pair->rows[side];
     return setting ? store_intern(comparison->store,
-                                  store_text(store_of(comparison, side), setting->value))
+                                  store_text(comparison_store_of(comparison, side), setting->value))
                    : 0;
 }
 
@@ -203,11 +140,11 @@ static void compare_settings(struct comparison *comparison)
     struct map families = {0};
     for (int side = 0; side < 2; side++) {
         size_t count;
-        const struct store *store = store_of(comparison, side);
+        const struct store *store = comparison_store_of(comparison, side);
         const struct property *settings = store_rows(store, &digest_setting_table, &count);
         for (size_t i = 0; i < count; i++) {
             uint32_t name = store_intern(comparison->store, store_text(store, settings[i].name));
-            pairs_put(&pairs, 0, name, side, &settings[i]);
+            pairs_put(&pairs, name, side, &settings[i]);
             map_put(&families, map_pair((uint32_t)side, family_of(comparison, name)), 0);
         }
     }
@@ -225,24 +162,20 @@ static void compare_settings(struct comparison *comparison)
     pairs_free(&pairs);
 }
 
-static struct compared_run compared_run_of(struct compare_side side)
-{
-    size_t count;
-    const struct digest *digest = store_rows(side.run->store, &digest_table, &count);
-    return (struct compared_run){side, *digest};
-}
-
 struct comparison *comparison_new(struct compare_side baseline, struct compare_side run,
                                   struct compare_thresholds thresholds)
 {
     struct comparison *comparison = memory_new(1, sizeof *comparison);
     comparison->store = store_new();
-    comparison->baseline = compared_run_of(baseline);
-    comparison->run = compared_run_of(run);
+    comparison->baseline = (struct compared_run){baseline, digest_in(baseline.run->store)};
+    comparison->run = (struct compared_run){run, digest_in(run.run->store)};
     comparison->thresholds = thresholds;
-    compare_steps_and_memory(comparison);
-    if (comparison->baseline.digest.steps > 0 && comparison->run.digest.steps > 0) {
-        compare_items(comparison);
+    comparison->assessment =
+        assess(&comparison->baseline.digest, &comparison->run.digest, thresholds.ratio);
+    compare_steps(comparison);
+    compare_memory(comparison);
+    if (comparison_has_steps(comparison)) {
+        comparison_add_items(comparison);
     }
     compare_settings(comparison);
     comparison_decide(comparison);

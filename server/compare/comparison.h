@@ -2,7 +2,7 @@
 #ifndef NPUSCOPE_COMPARE_COMPARISON_H
 #define NPUSCOPE_COMPARE_COMPARISON_H
 
-#include "digest_tables.h"
+#include "assessment.h"
 #include "npuscope/compare/compare.h"
 
 enum change {
@@ -12,7 +12,7 @@ enum change {
     CHANGE_FASTER,
     CHANGE_NEW,
     CHANGE_GONE,
-    CHANGE_LARGER,
+    CHANGE_LARGER, /* Of memory, and of time that is no cost in itself since other work hides it. */
     CHANGE_SMALLER,
     CHANGE_COUNT
 };
@@ -27,8 +27,9 @@ struct difference {
     double baseline_count;
     double run_count;
     uint32_t name;
-    uint8_t kind;   /* enum total_kind */
-    uint8_t status; /* enum change */
+    uint32_t baseline_name; /* 0 unless it is another. */
+    uint8_t kind;           /* enum total_kind */
+    uint8_t status;         /* enum change */
 };
 
 struct setting_difference {
@@ -37,34 +38,10 @@ struct setting_difference {
     uint32_t run;
 };
 
-enum verdict {
-    VERDICT_UNCHANGED,
-    VERDICT_INCONCLUSIVE,
-    VERDICT_REGRESSED,
-    VERDICT_IMPROVED
-};
-
-/* Why a verdict is what it is. */
-enum reason {
-    REASON_WITHIN_THRESHOLD,
-    REASON_NO_STEPS,
-    REASON_NOISE_UNKNOWN,
-    REASON_WITHIN_NOISE,
-    REASON_TOO_NOISY,
-    REASON_UNEVEN_STEPS,
-    REASON_NOT_MEASURED,
-    REASON_STEP_TIME,
-    REASON_MEAN_STEP_TIME,
-    REASON_KERNEL,
-    REASON_MEMORY,
-    REASON_COUNT
-};
-
 /* One of the things that the verdict rests on. */
 struct gate {
     const char *name;
-    enum verdict verdict;
-    enum reason reason;
+    struct ruling ruling;
     const struct difference *subject; /* NULL if there is none. */
 };
 
@@ -86,7 +63,9 @@ struct comparison {
     struct compare_thresholds thresholds;
     int64_t min_change_ns; /* A smaller change is too little of a step to count. */
 
+    struct assessment assessment;
     struct difference step_time;
+    struct difference slow_device; /* If the judgement has one. */
     struct difference parts[PART_COUNT];
     struct difference memory[MEMORY_ROW_COUNT];
     ARRAY(struct difference) items; /* The largest change first. */
@@ -97,12 +76,30 @@ struct comparison {
     const struct gate *deciding;
 };
 
+struct difference comparison_of_times(const struct comparison *comparison, uint32_t name,
+                                      struct contrast contrast);
+
+/* Fills the items, once the parts are there. */
+void comparison_add_items(struct comparison *comparison);
+
 /* Fills the gates, once all else is there. */
 void comparison_decide(struct comparison *comparison);
 
+/* Side 0 is the baseline. */
+static inline const struct store *comparison_store_of(const struct comparison *comparison, int side)
+{
+    return (side == 0 ? &comparison->baseline : &comparison->run)->side.run->store;
+}
+
+static inline bool comparison_has_steps(const struct comparison *comparison)
+{
+    return comparison->baseline.digest.samples.job.count > 0 &&
+           comparison->run.digest.samples.job.count > 0;
+}
+
 static inline bool comparison_crosses_platforms(const struct comparison *comparison)
 {
-    return comparison->baseline.digest.platform != comparison->run.digest.platform;
+    return comparison->baseline.digest.totals->platform != comparison->run.digest.totals->platform;
 }
 
 #endif

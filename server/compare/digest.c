@@ -1,72 +1,18 @@
 /* Sums the captures' steps and totals. O(steps + names) for each capture. */
-#include <math.h>
-
 #include "digest_tables.h"
 #include "npuscope/analysis/memory_use.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/map.h"
+#include "npuscope/health/health.h"
 
 #define DIGEST_FILE "digest.store"
 
-const struct table digest_table = {"digest", sizeof(struct digest)};
+static const struct table totals_table = {"digest", sizeof(struct digest_totals)};
+static const struct table job_step_table = {"digest_step", sizeof(struct step_sample)};
+static const struct table parts_table = {"digest_parts", sizeof(struct step_parts)};
+static const struct table device_table = {"digest_device", sizeof(struct sampled_device)};
+static const struct table device_step_table = {"digest_device_step", sizeof(struct step_sample)};
 const struct table digest_item_table = {"digest_item", sizeof(struct digest_item)};
-
-/* The devices' rows of one step. */
-struct step_sum {
-    double parts[PART_COUNT];
-    double devices;
-};
-
-static double real_of(int64_t value)
-{
-    return value == NO_VALUE ? NAN : (double)value;
-}
-
-static void add_step(struct step_sum *sum, const struct run_step *row)
-{
-    const struct step *step = &row->step;
-    double before_ns = (double)number_max(step->before_step_ns, 0);
-    sum->parts[PART_MEAN_STEP] += before_ns + (double)step->duration_ns;
-    sum->parts[PART_BEFORE_STEP] += before_ns;
-    sum->parts[PART_COMPUTING] += real_of(step->computing_ns);
-    sum->parts[PART_EXPOSED_COMMUNICATION] += real_of(step->exposed_communication_ns);
-    sum->parts[PART_FREE] += real_of(step->free_ns);
-    sum->parts[PART_OVERLAPPED_COMMUNICATION] += real_of(step->overlapped_communication_ns);
-    sum->devices++;
-}
-
-/* Ranks wait for each other, so one step is one sample however many ranks ran it. Returns the
- * number of rows that counted. */
-static double measure_steps(const struct run *run, struct digest *digest)
-{
-    size_t count;
-    const struct run_step *rows = store_rows(run->store, &run_step_table, &count);
-    struct step_sum *sums = bulk_new(count, sizeof *sums);
-    struct map places = {0};
-    double counted = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (step_has_work(&rows[i].step)) {
-            uint32_t place = map_get_or_put(&places, rows[i].step.step, (uint32_t)places.count);
-            add_step(&sums[place], &rows[i]);
-            counted++;
-        }
-    }
-    double *values = bulk_new(places.count, sizeof *values);
-    for (enum step_part part = 0; part < PART_COUNT; part++) {
-        for (size_t i = 0; i < places.count; i++) {
-            values[i] = sums[i].parts[part] / sums[i].devices;
-        }
-        digest->parts[part] = estimate_mean(values, places.count);
-        if (part == PART_MEAN_STEP) {
-            digest->step_time = estimate_median(values, places.count);
-        }
-    }
-    digest->steps = (int64_t)places.count;
-    bulk_free(values);
-    map_free(&places);
-    bulk_free(sums);
-    return counted;
-}
 
 struct items {
     ARRAY(struct digest_item) rows;
@@ -95,7 +41,7 @@ static void add_items(struct items *items, struct store *store, const struct cap
     }
 }
 
-static void add_memory(struct digest *digest, const struct capture *capture)
+static void add_memory(struct digest_totals *digest, const struct capture *capture)
 {
     size_t count;
     const struct memory_series *series = store_rows(capture->store, &memory_series_table, &count);
@@ -115,11 +61,41 @@ static bool ran_on_gpu(const struct capture *capture)
     return slice != NO_INDEX && capture->slices.items[slice].role == ROLE_GPU_KERNEL;
 }
 
-static bool save(const char *folder, const struct digest *digest, struct error *error)
+static void put_rows(struct store *store, const struct table *table, const void *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        store_append(store, table, (const char *)rows + i * table->row_size);
+    }
+}
+
+static void put(struct store *store, const struct digest *digest)
+{
+    const struct run_samples *samples = &digest->samples;
+    store_append(store, &totals_table, digest->totals);
+    put_rows(store, &job_step_table, samples->job.steps, samples->job.count);
+    put_rows(store, &parts_table, samples->job.parts, samples->job.count);
+    put_rows(store, &device_table, samples->devices, samples->device_count);
+    put_rows(store, &device_step_table, samples->device_steps, samples->device_step_count);
+}
+
+struct digest digest_in(const struct store *store)
+{
+    size_t count;
+    struct digest digest = {store_rows(store, &totals_table, &count)};
+    struct run_samples *samples = &digest.samples;
+    samples->job.steps = store_rows(store, &job_step_table, &samples->job.count);
+    samples->job.parts = store_rows(store, &parts_table, &count);
+    samples->devices = store_rows(store, &device_table, &samples->device_count);
+    samples->device_steps = store_rows(store, &device_step_table, &samples->device_step_count);
+    return digest;
+}
+
+static bool save(struct run *run, const struct digest *digest, struct error *error)
 {
     struct store *store = store_new();
-    char *path = path_join(folder, DIGEST_FILE);
-    store_append(store, &digest_table, digest);
+    char *path = path_join(run->folder, DIGEST_FILE);
+    put(run->store, digest);
+    put(store, digest);
     bool saved = store_save(store, path, error);
     free(path);
     store_free(store);
@@ -128,9 +104,17 @@ static bool save(const char *folder, const struct digest *digest, struct error *
 
 bool digest_build(struct run *run, const struct analysis_settings *settings, struct error *error)
 {
-    struct digest digest = {.peak_allocated_bytes = NO_VALUE, .peak_reserved_bytes = NO_VALUE};
-    struct items items = {.step_rows = measure_steps(run, &digest)};
-    items.freedom = (double)number_min(digest.steps, STEP_TOTAL_BATCHES) - 1;
+    struct run_samples samples = samples_of_run(run);
+    struct digest_totals digest = {.peak_allocated_bytes = NO_VALUE,
+                                   .peak_reserved_bytes = NO_VALUE,
+                                   .ranks_expected = health_ranks_expected(run)};
+    if (health_check_whole(run, &digest.flaw) && samples.job.count == 0) {
+        error_set(&digest.flaw, "no_device_work", "it has no step with work on a device");
+    }
+    struct items items = {
+        .step_rows = (double)samples.device_step_count,
+        .freedom = (double)number_min((int64_t)samples.job.count, STEP_TOTAL_BATCHES) - 1,
+    };
     uint32_t last_rank = NO_INDEX;
     for (size_t i = 0; i < run->captures.count; i++) {
         const struct capture *capture = run_capture(run, i);
@@ -149,20 +133,25 @@ bool digest_build(struct run *run, const struct analysis_settings *settings, str
     }
     map_free(&items.places);
     store_take_array(run->store, &digest_item_table, &items.rows);
-    store_append(run->store, &digest_table, &digest);
-    return save(run->folder, &digest, error);
+    bool saved = save(run, &(struct digest){&digest, samples}, error);
+    samples_free(samples);
+    return saved;
 }
 
-bool digest_load(const char *folder, struct digest *digest, struct error *error)
+bool digest_open(const char *folder, struct store **store, struct error *error)
 {
-    struct store *store;
     char *path = path_join(folder, DIGEST_FILE);
-    bool opened = store_open(path, &store, error);
-    if (opened) {
-        size_t count;
-        *digest = *(const struct digest *)store_rows(store, &digest_table, &count);
-        store_free(store);
-    }
+    bool opened = store_open(path, store, error);
     free(path);
     return opened;
+}
+
+bool digest_check(const char *folder, struct error *error)
+{
+    struct store *store;
+    if (!digest_open(folder, &store, error)) {
+        return false;
+    }
+    store_free(store);
+    return true;
 }

@@ -1,55 +1,58 @@
-/* The statistics of a comparison. Pure. */
+#include "npuscope/compare/estimate.h"
+
 #include <math.h>
 
 #include "npuscope/analysis/step_totals.h"
 #include "npuscope/base/sort.h"
-#include "npuscope/compare/digest.h"
 
-#define DEVIATIONS_PER_MAD 1.4826
-#define MAD_EFFICIENCY 0.4 /* It tells as much as the standard deviation of so few samples. */
-#define MEDIAN_ERROR_FACTOR 1.2533 /* The root of pi / 2: what a median loses against a mean. */
+#define NOISE_TAIL 0.005
 
-/* The 97.5% point of Student's t, for one degree of freedom or more. */
-static double t_quantile(double freedom)
+enum {
+    TRIMMED_ONE_IN = 5,
+    MIN_TO_TRIM = 10 /* With fewer, the error of a trimmed mean is often far too small. */
+};
+
+/* What a standard normal variable exceeds with this probability, which is at most a half. Newton's
+ * method on the logarithm of the tail, from a bound above it. */
+static double normal_quantile(double probability)
 {
-    static const double points[] = {12.706, 4.303, 3.182, 2.776, 2.571};
-    if (freedom >= 5) {
-        return 1.96 + 2.372 / freedom + 3.4 / (freedom * freedom);
+    double z = sqrt(-2 * log(2 * probability));
+    for (int i = 0; i < 3; i++) {
+        double tail = erfc(z / M_SQRT2) / 2;
+        z += log(tail / probability) * tail * sqrt(2 * M_PI) * exp(z * z / 2);
     }
-    size_t whole = freedom < 1 ? 1 : (size_t)freedom;
-    double rest = fmax(freedom - (double)whole, 0);
-    return points[whole - 1] * pow(points[whole] / points[whole - 1], rest);
+    return z;
+}
+
+/* The same for Student's t, by Wallace's approximation. That errs on the high side where there is
+ * little freedom, so it is capped by the exact value for one degree. */
+static double t_quantile(double probability, double freedom)
+{
+    double z = normal_quantile(probability) * (8 * freedom + 3) / (8 * freedom + 1);
+    return fmin(sqrt(freedom * expm1(z * z / freedom)), 1 / tan(M_PI * probability));
+}
+
+double estimate_reach(struct estimate estimate, double probability)
+{
+    return estimate.freedom > 0 ? estimate.error * t_quantile(probability, estimate.freedom) : NAN;
 }
 
 double estimate_noise(struct estimate estimate)
 {
-    return estimate.freedom < 1 ? NAN : estimate.error * t_quantile(estimate.freedom);
+    return estimate_reach(estimate, NOISE_TAIL);
 }
 
-/* The MAD of three or four steps is often tiny by chance, so a shorter run is taken to vary at
- * least as much as a longer one. */
-static void borrow_spread(struct estimate *shorter, const struct estimate *longer)
+struct estimate estimate_add(struct estimate a, double weight, struct estimate b)
 {
-    double least = longer->error * sqrt(longer->freedom / shorter->freedom);
-    if (shorter->is_median && shorter->freedom < longer->freedom && shorter->error < least) {
-        shorter->error = least;
-        shorter->freedom = longer->freedom;
+    struct estimate sum = {a.value + weight * b.value, hypot(a.error, weight * b.error), 1};
+    if (a.freedom <= 0 || b.freedom <= 0 || isnan(sum.error)) {
+        return (struct estimate){sum.value, NAN, 0};
     }
-}
-
-double estimate_noise_between(struct estimate a, struct estimate b)
-{
-    borrow_spread(a.freedom < b.freedom ? &a : &b, a.freedom < b.freedom ? &b : &a);
-    double variance = a.error * a.error + b.error * b.error;
-    if (a.freedom < 1 || b.freedom < 1 || isnan(variance)) {
-        return NAN;
+    if (sum.error > 0) {
+        double share = pow(a.error / sum.error, 2);
+        sum.freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
     }
-    if (variance == 0) {
-        return 0;
-    }
-    double share = a.error * a.error / variance;
-    double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
-    return t_quantile(freedom) * sqrt(variance);
+    return sum;
 }
 
 struct estimate estimate_mean(const double *values, size_t count)
@@ -68,29 +71,29 @@ static int order_reals(const void *a, const void *b, const void *context)
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double sort_for_median(double *values, size_t count)
+void estimate_sort(double *values, size_t count)
 {
     sort_items(values, count, sizeof *values, order_reals, NULL);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-struct estimate estimate_median(const double *values, size_t count)
+struct estimate estimate_trimmed_mean(double *values, size_t count)
 {
-    if (count <= 2) {
-        return estimate_mean(values, count);
+    estimate_sort(values, count);
+    size_t cut = count < MIN_TO_TRIM ? 0 : count / TRIMMED_ONE_IN;
+    size_t kept = count - 2 * cut;
+    struct estimate mean = estimate_mean(values + cut, kept);
+    if (cut > 0) {
+        /* The error is that of all values, with the outer ones moved in to the last that count. */
+        double low = values[cut];
+        double high = values[count - 1 - cut];
+        double centre = (mean.value * (double)kept + (low + high) * (double)cut) / (double)count;
+        double squares = 0;
+        for (size_t i = 0; i < count; i++) {
+            squares += pow(fmin(fmax(values[i], low), high) - centre, 2);
+        }
+        mean.error = sqrt(squares / (double)kept / mean.freedom);
     }
-    double *copy = bulk_new(count, sizeof *copy);
-    memcpy(copy, values, count * sizeof *copy);
-    double median = sort_for_median(copy, count);
-    for (size_t i = 0; i < count; i++) {
-        copy[i] = fabs(copy[i] - median);
-    }
-    double size = (double)count;
-    /* The last factor undoes the MAD's bias in small samples. */
-    double deviation = sort_for_median(copy, count) * DEVIATIONS_PER_MAD * size / (size - 0.8);
-    bulk_free(copy);
-    return (struct estimate){median, MEDIAN_ERROR_FACTOR * deviation / sqrt(size),
-                             fmax(1, (size - 1) * MAD_EFFICIENCY), true};
+    return mean;
 }
 
 int64_t estimate_round(double value)

@@ -84,7 +84,8 @@ static void add_sentence(struct buffer *out, const struct style *style, struct t
         unsigned char c = (unsigned char)sentence.data[i];
         bool joins =
             c == '.' && i + 1 < sentence.size && isalpha((unsigned char)sentence.data[i + 1]);
-        is_harmless &= !joins && (isalnum(c) || c >= 0x80 || strchr(" .,;'()%+-", c));
+        bool is_pause = c == ':' && text_starts_with(text_skip(sentence, i), ": ");
+        is_harmless &= !joins && (isalnum(c) || is_pause || c >= 0x80 || strchr(" .,;'()%+-", c));
     }
     (is_harmless ? buffer_add_printable : style->add_text)(out, sentence);
 }
@@ -155,7 +156,7 @@ static void add_row(struct buffer *out, const struct style *style, const struct 
         style->add_text(out, text_at(row, "name"));
     } else {
         struct text name = text_at(row, "name");
-        add_code(out, text_is(name, "step_time") ? text_of("median_step_time") : name, true);
+        add_code(out, text_is(name, "step_time") ? text_of("typical_step_time") : name, true);
     }
     end_cell(out, style, &start, NAME_WIDTH);
     double ratio = json_tree_real(json_tree_get(row, "change_ratio"), NAN);
@@ -203,6 +204,9 @@ static void add_table(struct buffer *out, const struct style *style, const char 
 static void add_side(struct buffer *out, const struct style *style, const char *title,
                      const struct json_node *side)
 {
+    if (!side) {
+        return;
+    }
     struct text name = text_at(side, "name");
     int64_t steps = integer_at(side, "steps");
     int64_t ranks = integer_at(side, "ranks");
@@ -259,6 +263,16 @@ static void add_settings(struct buffer *out, const struct style *style,
     }
 }
 
+/* "Inconclusive" alone would not say why the check fails. */
+static void add_verdict(struct buffer *out, const struct json_node *ruling)
+{
+    struct text outcome = text_at(ruling, "outcome");
+    add_code(out, text_at(ruling, "verdict"), false);
+    buffer_add_string(out, text_is(outcome, "broken")  ? " (broken profile)"
+                           : text_is(outcome, "doubt") ? " (may be slower)"
+                                                       : "");
+}
+
 static void add_report(struct buffer *out, const struct style *style,
                        const struct json_node *result)
 {
@@ -267,12 +281,12 @@ static void add_report(struct buffer *out, const struct style *style,
                                            {"host_operators", "Operators, on the host"},
                                            {"communication", "Communication"}};
     buffer_add_string(out, style->is_markdown ? "## npuscope: " : "npuscope: ");
-    add_code(out, text_at(result, "verdict"), false);
+    add_verdict(out, result);
     buffer_add_string(out, "\n\n");
     JSON_TREE_EACH(gate, json_tree_get(result, "gates")) {
         add_code(out, text_at(gate, "name"), true);
         buffer_add_string(out, ": ");
-        add_code(out, text_at(gate, "verdict"), false);
+        add_verdict(out, gate);
         buffer_add_string(out, ". ");
         add_gate(out, style, result, gate);
         buffer_add_string(out, "\n\n");
@@ -306,15 +320,30 @@ void comparison_report_markdown(const struct json_node *result, const char *url,
     }
 }
 
+bool comparison_outcome(const struct json_node *result, bool is_strict, enum outcome *outcome)
+{
+    struct text verdict = text_at(result, "verdict");
+    struct text stated = text_at(result, "outcome");
+    if (text_is(verdict, "inconclusive")) {
+        *outcome = text_is(stated, "broken")               ? OUTCOME_BROKEN
+                   : is_strict || !text_is(stated, "pass") ? OUTCOME_DOUBT
+                                                           : OUTCOME_PASS;
+        return true;
+    }
+    *outcome = text_is(verdict, "regressed") ? OUTCOME_REGRESSED : OUTCOME_PASS;
+    return *outcome == OUTCOME_REGRESSED || text_is(verdict, "unchanged") ||
+           text_is(verdict, "improved");
+}
+
 static bool fails(const struct json_node *gate, bool is_strict)
 {
-    struct text verdict = text_at(gate, "verdict");
-    return text_is(verdict, "regressed") || (is_strict && text_is(verdict, "inconclusive"));
+    enum outcome outcome;
+    return !comparison_outcome(gate, is_strict, &outcome) || outcome != OUTCOME_PASS;
 }
 
 static bool is_skipped(const struct json_node *gate, bool is_strict)
 {
-    return !is_strict && text_is(text_at(gate, "verdict"), "inconclusive");
+    return !fails(gate, is_strict) && text_is(text_at(gate, "verdict"), "inconclusive");
 }
 
 /* Each gate is a test case. All text is first written plainly, and then escaped as a whole. */

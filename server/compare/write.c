@@ -1,4 +1,5 @@
 /* A comparison as tables and as JSON, with the sentences that explain it. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "comparison.h"
@@ -17,26 +18,25 @@ static const char *const kind_names[TOTAL_KIND_COUNT] = {"kernel", "operator", "
                                                          "communication"};
 static const char *const list_names[TOTAL_KIND_COUNT] = {"kernels", "operators", "host_operators",
                                                          "communication"};
-static const char *const verdict_names[] = {"unchanged", "inconclusive", "regressed", "improved"};
+static const char *const side_names[] = {"baseline", "run"};
 static const char *const platform_names[PLATFORM_COUNT] = {"npu", "gpu"};
 
-static const struct {
-    const char *code;
-    const char *sentence;
-} reasons[REASON_COUNT] = {
-    [REASON_WITHIN_THRESHOLD] = {"within_threshold", "No change passes the threshold."},
-    [REASON_NO_STEPS] = {"no_steps", "A run has no step with work on a device."},
-    [REASON_NOISE_UNKNOWN] = {"noise_unknown", "With one step the noise is unknown; profile at "
-                                               "least three steps in each run."},
-    [REASON_WITHIN_NOISE] = {"within_noise", "That is within the noise; profile more steps."},
-    [REASON_TOO_NOISY] = {"too_noisy", "The noise could hide a regression; profile more steps."},
-    [REASON_UNEVEN_STEPS] = {"uneven_steps", "The median is unchanged, so a few steps made the "
-                                             "difference; profile more to see whether they recur."},
-    [REASON_NOT_MEASURED] = {"not_measured", "The runs have no such figure in common."},
-    [REASON_STEP_TIME] = {"step_time", "That passes both the threshold and the noise."},
-    [REASON_MEAN_STEP_TIME] = {"mean_step_time", "That passes both the threshold and the noise."},
-    [REASON_KERNEL] = {"kernel", "That passes both the threshold for a kernel and the noise."},
-    [REASON_MEMORY] = {"memory", "That passes the threshold for memory."},
+/* A flaw speaks for itself. */
+static const char *const sentences[REASON_COUNT] = {
+    [REASON_WITHIN_THRESHOLD] = "No change passes the threshold.",
+    [REASON_NOISE_UNKNOWN] =
+        "With so few steps the noise is unknown; profile at least five in each run.",
+    [REASON_WITHIN_NOISE] = "Noise could explain that; profile more steps.",
+    [REASON_TOO_NOISY] = "The noise could hide a regression; profile more steps.",
+    [REASON_UNEVEN_STEPS] =
+        "A few steps made the difference; profile more to see whether they recur.",
+    [REASON_NOT_MEASURED] = "The runs have no such figure in common.",
+    [REASON_STEP_TIME] = "That passes both the threshold and the noise.",
+    [REASON_MEAN_STEP_TIME] = "That passes both the threshold and the noise.",
+    [REASON_LARGE_CHANGE] = "A slowdown of 25% or more counts even with few steps.",
+    [REASON_RANK] = "It fell behind the others by more than the noise.",
+    [REASON_KERNEL] = "That passes both the threshold for a kernel and the noise.",
+    [REASON_MEMORY] = "That passes the threshold for memory.",
 };
 
 #define FIGURE(name, member, description)                                                          \
@@ -45,19 +45,22 @@ static const struct {
 static const struct column time_columns[] = {
     COLUMN(struct difference, name, COLUMN_STRING | OR_NULL, "What is compared."),
     COLUMN_NAMED(struct difference, status, change_names,
-                 "Inconclusive is past the threshold, but not known to be past the noise."),
+                 "Inconclusive is past the threshold, but not known to be past the noise. Larger "
+                 "and smaller are of communication that computing hides."),
     FIGURE("baseline_ns", baseline, "In the baseline."),
     FIGURE("run_ns", run, "In the run."),
     FIGURE("change_ns", change, "The run's less the baseline's."),
     COLUMN(struct difference, change_ratio, COLUMN_REAL | OR_NULL,
            "The change over the baseline's figure."),
     FIGURE("noise_ns", noise,
-           "Half the 95% confidence interval of the change. Null if it is unknown."),
-    /* Only kernels, operators and collectives have the last three. */
+           "Half the 99% confidence interval of the change. Null if it is unknown."),
+    /* Only kernels, operators and collectives have the last four. */
     COLUMN_NAMED(struct difference, kind, kind_names, "What the name is of."),
     COLUMN(struct difference, baseline_count, COLUMN_REAL | OR_NULL,
            "Calls per step and device, in the baseline."),
     COLUMN(struct difference, run_count, COLUMN_REAL | OR_NULL, "The same in the run."),
+    COLUMN(struct difference, baseline_name, COLUMN_STRING | OR_NULL,
+           "Of a kernel whose template had other arguments in the baseline."),
 };
 
 static const struct column memory_columns[] = {
@@ -82,7 +85,7 @@ const struct table difference_table =
     TABLE("differences", struct difference, time_columns, "TotalDifference",
           "A kernel, operator or collective in two runs, per step and device.");
 static const struct table part_table =
-    TABLE_OF_SOME("parts", struct difference, time_columns, COUNT_OF(time_columns) - 3,
+    TABLE_OF_SOME("parts", struct difference, time_columns, COUNT_OF(time_columns) - 4,
                   "TimeDifference", "A time in two runs, per step and device.");
 static const struct table memory_table =
     TABLE("memory", struct difference, memory_columns, "MemoryDifference",
@@ -105,18 +108,34 @@ static void write_row(const struct comparison *comparison, const struct table *t
     json_close_object(json);
 }
 
-static void add_figures(const struct comparison *comparison, const struct gate *gate,
+static void add_device(const struct sampled_device *device, struct buffer *out)
+{
+    if (device->rank != NO_INDEX) {
+        buffer_format(out, "rank %" PRIu32, device->rank);
+    } else {
+        buffer_format(out, "process %" PRIu32 " in the order of paths", device->place + 1);
+    }
+    if (device->id != NO_INDEX && (device->rank == NO_INDEX || device->place > 0)) {
+        buffer_format(out, " (device %" PRIu32 ")", device->id);
+    }
+}
+
+static void add_figures(const struct comparison *comparison, const struct difference *row,
                         struct buffer *out)
 {
-    const struct difference *row = gate->subject;
     bool is_memory = row == &comparison->memory[0] || row == &comparison->memory[1];
     void (*add_amount)(struct buffer *, int64_t) =
         is_memory ? amount_add_bytes : amount_add_duration;
-    buffer_add_string(out, is_memory                       ? "The memory peak"
-                           : row == &comparison->step_time ? "The median step"
-                           : row == &comparison->parts[PART_MEAN_STEP]
-                               ? "The mean step"
-                               : store_string(comparison->store, row->name));
+    if (row == &comparison->slow_device) {
+        buffer_add_string(out, "The typical step of ");
+        add_device(comparison->assessment.judgement.device, out);
+    } else {
+        buffer_add_string(out, is_memory                       ? "The memory peak"
+                               : row == &comparison->step_time ? "The typical step"
+                               : row == &comparison->parts[PART_MEAN_STEP]
+                                   ? "The mean step"
+                                   : store_string(comparison->store, row->name));
+    }
     buffer_add_string(out, " went from ");
     add_amount(out, row->baseline);
     buffer_add_string(out, " to ");
@@ -132,18 +151,73 @@ static void add_figures(const struct comparison *comparison, const struct gate *
     buffer_add_string(out, ". ");
 }
 
+static void add_flaw(const struct error *flaw, int side, struct buffer *out)
+{
+    if (error_is(flaw, "hang")) {
+        buffer_format(out, "%s%s. ", side == 0 ? "The baseline is not whole. " : "", flaw->message);
+    } else if (*flaw->code) {
+        buffer_format(out, "The %s is not whole: %s. ", side_names[side], flaw->message);
+    }
+}
+
+static void write_ruling(struct ruling ruling, struct text detail, struct json_writer *json)
+{
+    json_write_string(json, "verdict", verdict_names[ruling.verdict]);
+    json_write_string(json, "reason", reason_names[ruling.reason]);
+    json_write_string(json, "outcome", outcome_names[ruling.outcome]);
+    json_write_text(json, "detail", text_trim(detail));
+}
+
 static void write_gate_members(const struct comparison *comparison, const struct gate *gate,
                                struct json_writer *json)
 {
+    const struct assessment *assessment = &comparison->assessment;
     struct buffer detail = {0};
     if (gate->subject) {
-        add_figures(comparison, gate, &detail);
+        add_figures(comparison, gate->subject, &detail);
     }
-    buffer_add_string(&detail, reasons[gate->reason].sentence);
-    json_write_string(json, "verdict", verdict_names[gate->verdict]);
-    json_write_string(json, "reason", reasons[gate->reason].code);
-    json_write_text(json, "detail", buffer_text(&detail));
+    if (sentences[gate->ruling.reason]) {
+        buffer_format(&detail, "%s ", sentences[gate->ruling.reason]);
+    }
+    if (gate == &comparison->gates[0]) {
+        add_flaw(&assessment->flaws[1], 1, &detail);
+        add_flaw(&assessment->flaws[0], 0, &detail);
+        if (assessment->judgement.device && gate->subject != &comparison->slow_device) {
+            add_figures(comparison, &comparison->slow_device, &detail);
+        }
+    }
+    write_ruling(gate->ruling, buffer_text(&detail), json);
     buffer_free(&detail);
+}
+
+static void write_flaws(const struct comparison *comparison, struct json_writer *json)
+{
+    json_open_array(json, "flaws");
+    for (int side = 0; side < 2; side++) {
+        const struct error *flaw = &comparison->assessment.flaws[side];
+        if (*flaw->code) {
+            json_open_object(json, NULL);
+            json_write_string(json, "side", side_names[side]);
+            json_write_string(json, "code", flaw->code);
+            json_write_string(json, "message", flaw->message);
+            json_close_object(json);
+        }
+    }
+    json_close_array(json);
+}
+
+static void write_slow_device(const struct comparison *comparison, struct json_writer *json)
+{
+    const struct sampled_device *device = comparison->assessment.judgement.device;
+    if (!device) {
+        json_write_null(json, "slow_device");
+        return;
+    }
+    json_open_object(json, "slow_device");
+    json_write_integer(json, "rank", device->rank == NO_INDEX ? NO_VALUE : device->rank);
+    json_write_integer(json, "device", device->id == NO_INDEX ? NO_VALUE : device->id);
+    write_row(comparison, &part_table, &comparison->slow_device, json, "step_time");
+    json_close_object(json);
 }
 
 static void write_side(const struct compared_run *run, struct json_writer *json, const char *key)
@@ -152,9 +226,9 @@ static void write_side(const struct compared_run *run, struct json_writer *json,
     json_write_string(json, "reference", run->side.reference);
     json_write_string(json, "id", run->side.id);
     json_write_string(json, "name", run->side.name);
-    json_write_string(json, "platform", platform_names[run->digest.platform]);
-    json_write_integer(json, "steps", run->digest.steps);
-    json_write_integer(json, "ranks", run->digest.ranks);
+    json_write_string(json, "platform", platform_names[run->digest.totals->platform]);
+    json_write_integer(json, "steps", (int64_t)run->digest.samples.job.count);
+    json_write_integer(json, "ranks", run->digest.totals->ranks);
     json_close_object(json);
 }
 
@@ -162,7 +236,9 @@ static void write_side(const struct compared_run *run, struct json_writer *json,
 static bool explains(const struct comparison *comparison, const struct difference *row,
                      int64_t change_ns)
 {
-    bool counts = row->status != CHANGE_UNCHANGED && row->status != CHANGE_INCONCLUSIVE;
+    bool is_large = comparison->gates[0].ruling.reason == REASON_LARGE_CHANGE;
+    bool counts = row->status != CHANGE_UNCHANGED &&
+                  (row->status != CHANGE_INCONCLUSIVE || (is_large && row->change != NO_VALUE));
     return counts && llabs(row->change) > comparison->min_change_ns &&
            (double)row->change / (double)change_ns >= MIN_SHARE_OF_CHANGE;
 }
@@ -183,11 +259,16 @@ static void write_causes(const struct comparison *comparison, struct json_writer
         {TOTAL_HOST_OPERATOR, &parts[PART_FREE]},
         {TOTAL_COMMUNICATION, &parts[PART_EXPOSED_COMMUNICATION]},
     };
-    bool has_changed = gate->verdict == VERDICT_REGRESSED || gate->verdict == VERDICT_IMPROVED;
+    bool has_changed = gate->subject && (gate->ruling.verdict == VERDICT_REGRESSED ||
+                                         gate->ruling.verdict == VERDICT_IMPROVED);
+    /* Kernels are means over all devices, so one device's change is measured by the job's. */
+    const struct difference *subject =
+        gate->subject == &comparison->slow_device ? &comparison->step_time : gate->subject;
+    has_changed = has_changed && llabs(subject->change) > comparison->min_change_ns;
     size_t written = 0;
     json_open_array(json, "causes");
     for (size_t i = 0; has_changed && written == 0 && i < COUNT_OF(suspects); i++) {
-        int64_t change_ns = gate->subject->change;
+        int64_t change_ns = subject->change;
         if (suspects[i].part && !explains(comparison, suspects[i].part, change_ns)) {
             continue;
         }
@@ -217,7 +298,7 @@ static void write_kind(const struct comparison *comparison, enum total_kind kind
         }
     }
     json_close_array(json);
-    for (enum change status = 0; status <= CHANGE_GONE; status++) {
+    for (enum change status = 0; status <= CHANGE_LARGER; status++) {
         json_write_integer(json, change_names[status], counts[status]);
     }
     json_close_object(json);
@@ -238,8 +319,9 @@ static bool profilers_differ(const struct comparison *comparison)
 
 static void write_notes(const struct comparison *comparison, struct json_writer *json)
 {
-    const struct digest *baseline = &comparison->baseline.digest;
-    const struct digest *run = &comparison->run.digest;
+    const struct digest_totals *baseline = comparison->baseline.digest.totals;
+    const struct digest_totals *run = comparison->run.digest.totals;
+    const struct judgement *judgement = &comparison->assessment.judgement;
     const struct {
         bool applies;
         const char *code;
@@ -255,6 +337,13 @@ static void write_notes(const struct comparison *comparison, struct json_writer 
          "The profiler's settings differ. That changes its overhead, and can rename kernels."},
         {baseline->failed_captures + run->failed_captures > 0, "failed_captures",
          "Some captures could not be read and are left out."},
+        {judgement->is_remixed, "steps_reweighted",
+         "The runs caught short and long steps in different shares, so like steps are compared "
+         "with "
+         "like. Kernels, operators and collectives are still means over all steps."},
+        {judgement->is_shortened, "common_steps",
+         "Steps lengthen or shorten as the job goes on, so only those that both runs have are "
+         "compared. Kernels, operators and collectives are still means over all steps."},
     };
     json_open_array(json, "notes");
     for (size_t i = 0; i < COUNT_OF(notes); i++) {
@@ -291,10 +380,12 @@ void comparison_write(const struct comparison *comparison, struct json_writer *j
     write_side(&comparison->baseline, json, "baseline");
     write_side(&comparison->run, json, "run");
     write_gates(comparison, json);
+    write_flaws(comparison, json);
     write_notes(comparison, json);
     write_row(comparison, &part_table, &comparison->step_time, json, "step_time");
     table_write_array(&(struct table_view){&part_table, comparison->parts, PART_COUNT, store}, json,
                       "parts");
+    write_slow_device(comparison, json);
     write_causes(comparison, json);
     for (enum total_kind kind = 0; kind < TOTAL_KIND_COUNT; kind++) {
         write_kind(comparison, kind, json);
@@ -305,5 +396,19 @@ void comparison_write(const struct comparison *comparison, struct json_writer *j
     table_write_array(&(struct table_view){&setting_table, comparison->settings.items,
                                            comparison->settings.count, store},
                       json, "settings");
+    json_close_object(json);
+}
+
+void comparison_write_failure(const struct error *error, struct json_writer *json)
+{
+    struct ruling ruling = {VERDICT_INCONCLUSIVE, REASON_INCOMPLETE, OUTCOME_BROKEN};
+    json_open_object(json, NULL);
+    write_ruling(ruling, text_of(error->message), json);
+    json_open_array(json, "gates");
+    json_open_object(json, NULL);
+    json_write_string(json, "name", "step_time");
+    write_ruling(ruling, text_of(error->message), json);
+    json_close_object(json);
+    json_close_array(json);
     json_close_object(json);
 }

@@ -94,6 +94,11 @@ static struct health_totals totals_of(const struct run *run)
     return count ? *totals : (struct health_totals){.ranks_expected = NO_VALUE};
 }
 
+int64_t health_ranks_expected(const struct run *run)
+{
+    return totals_of(run).ranks_expected;
+}
+
 /* Issues come worst first. */
 static const char *status_of(const struct run *run)
 {

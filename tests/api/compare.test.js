@@ -25,7 +25,8 @@ describe("comparing runs", () => {
       [[10090, 10100, 10110], "unchanged", "within_threshold"],
       [[9400, 10400, 11400], "inconclusive", "within_noise"],
       [[8900, 9900, 10900], "inconclusive", "too_noisy"],
-      [[20000], "inconclusive", "noise_unknown"],
+      [[11000], "inconclusive", "noise_unknown"],
+      [[20000], "regressed", "large_change"],
       [[90000, 10390, 10400, 10410, 10400], "regressed", "step_time"],
       [[90000, 9890, 9900, 9910, 9900], "inconclusive", "uneven_steps"],
       [Array(15).fill([9900, 9900, 9900, 19900]).flat(), "regressed", "mean_step_time"],
@@ -81,6 +82,26 @@ describe("comparing runs", () => {
       format: "csv",
     });
     assert.match(csv, /aten::gelu,new/);
+  });
+
+  test("instances of a template are one kernel, unless they compute other things", async () => {
+    const job = (...names) => ({
+      "a.json": gpuTrace(Array(3).fill(names.map((name) => ["aten::op", name, 1000]))),
+    });
+    const query = await pair(
+      job("a<float, 2ul>(float*)", "b<Old>", "c<4, Relu>", "c<4, Add>", "d<1>", "d<2>"),
+      job("a<__half, 5ul>(__half*)", "b<New>", "c<4, Gelu>", "c<4, Add>", "d<3>", "d<4>", "d<5>"),
+    );
+    const rows = await server.list("/compare/differences", { ...query, kind: "kernel" });
+    assert.deepEqual(rows.map((row) => [row.name, row.baseline_name, row.status]).sort(), [
+      ["a<__half, 5ul>(__half*)", "a<float, 2ul>(float*)", "unchanged"],
+      ["b<New>", "b<Old>", "unchanged"],
+      ["c<4, Add>", null, "unchanged"],
+      ["c<4, Gelu>", null, "new"],
+      ["c<4, Relu>", null, "gone"],
+      ["d<…>", null, "slower"],
+    ]);
+    assert.equal(named(rows, "d<…>").change_ns, 1e6);
   });
 
   test("a stall before each step is a regression", async () => {
@@ -143,6 +164,28 @@ describe("comparing runs", () => {
     await server.expect(400, "GET", "/compare", { query: { ...query, threshold_ratio: -1 } });
     const missing = await server.expect(404, "GET", "/compare", { query: { ...query, run: "x" } });
     assert.match(missing.detail, /^`run`/);
+  });
+
+  test("the trend passes over a run that lacks ranks, unless the job stays so", async () => {
+    const ids = [];
+    for (const ranks of [2, 1, 2, 1, 1]) {
+      const files = Array.from({ length: ranks }, (_, rank) => [
+        `${rank}.json`,
+        Object.values(gpuJob(STEADY, { rank }))[0],
+      ]);
+      ids.push((await server.upload(Object.fromEntries(files), { label: "job=sizes" })).id);
+    }
+    const points = await server.list("/trend", { label: "job=sizes" });
+    assert.deepEqual(
+      points.map((point) => [ids.indexOf(point.baseline), point.outcome, point.flaw]),
+      [
+        [-1, null, null],
+        [0, "broken", "missing_ranks"],
+        [0, "pass", null],
+        [2, "broken", "missing_ranks"],
+        [3, "pass", null],
+      ],
+    );
   });
 
   test("the trend has the runs of one label, oldest first", async () => {

@@ -1,7 +1,7 @@
 // The Compare tab and the trend, on synthetic jobs.
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
-import { gpuJob } from "../api/gpu_job.js";
+import { gpuJob, gpuTrace } from "../api/gpu_job.js";
 import { settled, useBrowser } from "../support/browser.js";
 import { useServer } from "../support/server.js";
 
@@ -40,6 +40,33 @@ describe("comparing runs in the viewer", () => {
     await verdict(page, "Improved");
     await page.getByRole("button", { name: "中文" }).click();
     await verdict(page, "性能提升");
+  });
+
+  test("communication that moved behind computing is not slower", async (t) => {
+    // Each step computes for 8 ms. Its all-reduce follows that, or begins `early` and lasts longer.
+    const job = (early, time) => {
+      const work = [
+        ["aten::mm", "gemm", 8000],
+        ["nccl:all_reduce", "ncclDevKernel_AllReduce_Sum_f32_RING_LL", time - early],
+      ];
+      const trace = JSON.parse(gpuTrace(Array(4).fill(work)));
+      for (const event of trace.traceEvents.filter(({ name }) => name.startsWith("ncclDev"))) {
+        Object.assign(event, { tid: 8, ts: event.ts - early, dur: time });
+        event.args.stream = 8;
+      }
+      return server.upload({ "a.json": JSON.stringify(trace) });
+    };
+    const baseline = await job(500, 4000);
+    const run = await job(4000, 5000);
+    const query = `baseline=${baseline.id}&kind=communication`;
+    const page = await open(t, `${server.url}#${run.url}/compare?${query}`);
+    await verdict(page, "Improved");
+    await settled(page);
+    const row = (name) => page.getByRole("row", { name }).innerText();
+    assert.match(await row(/Exposed/), /-2\.50? ms.*Faster/s);
+    assert.match(await row(/Overlapped/), /\+3\.50? ms.*Larger/s);
+    assert.match(await row(/all.?reduce/i), /\+1(\.00)? ms.*Larger/s);
+    assert.equal(await page.locator("main .danger").count(), 0);
   });
 
   test("the trend shows one label, and a point leads to the comparison", async (t) => {

@@ -82,6 +82,19 @@ describe("the kernel pages", () => {
     assert.deepEqual((await cells.allInnerTexts()).slice(1), ["48.0 µs", "96.0 µs", "-50.0%"]);
   });
 
+  test("so do two profiles that were uploaded as two runs", async (t) => {
+    await server.upload(opProfile("before", [96, 96, 96, 96]), { name: "monday" });
+    const { url } = await server.upload(opProfile("after", [72, 72, 72, 72]));
+    const page = await open(t, `${server.url}#${url}/artifacts`);
+    await page.getByRole("link", { name: "after", exact: true }).click();
+    await page.getByRole("combobox", { name: "Compare with" }).click();
+    await page.getByRole("option", { name: "monday" }).click();
+    await page.reload();
+    await page.getByRole("heading", { name: "The other: monday · before" }).waitFor();
+    const cells = page.getByRole("row", { name: /Longest block/ }).getByRole("cell");
+    assert.deepEqual((await cells.allInnerTexts()).slice(1), ["72.0 µs", "96.0 µs", "-25.0%"]);
+  });
+
   test("a kernel's slice leads to its object, its profile and its registry entry", async (t) => {
     const [capture] = run.captures;
     const [entry] = await server.list(`${capture.url}/kernels/entries`, { type: "Gather" });

@@ -13,6 +13,14 @@ void health_build(struct run *run);
 /* Adds a line to it for each offer of `analyses`, which ends with NULL. */
 void health_check_offers(struct run *run, const struct analysis *const *analyses);
 
+/* Whether the results cover the job that was profiled; ranks that were never uploaded are no flaw.
+ * Fails with `damaged`, `unreadable`, `hang`, or `lost_data` for any other warning whose effect is
+ * EFFECT_LOST. The message names the capture. After the findings. */
+MUST_CHECK bool health_check_whole(const struct run *run, struct error *error);
+
+/* The size of the job, as far as its captures tell. NO_VALUE if none has a rank. */
+int64_t health_ranks_expected(const struct run *run);
+
 /* `language` is that of the titles and messages of its `analyses`. */
 void health_write_json(const struct run *run, enum language language, struct json_writer *json,
                        const char *key);

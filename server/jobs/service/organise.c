@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "npuscope/health/health.h"
 #include "npuscope/jobs/uploads.h"
-#include "npuscope/model/warning.h"
 #include "service_private.h"
 
 enum {
@@ -70,28 +70,6 @@ static bool fail_incomplete(const char *id, struct error *error)
                 id, error->message);
 }
 
-static bool check_warnings(const struct store *store, const char *what, struct error *error)
-{
-    return !warning_says_damaged(store) ||
-           FAIL(error, "run_incomplete", "%.400s is cut or damaged", what);
-}
-
-static bool check_captures(const struct run *run, struct error *error)
-{
-    for (size_t i = 0; i < run->captures.count; i++) {
-        const char *path = store_string(run->store, run->captures.items[i].path);
-        const char *what = *path ? path : "its capture";
-        const struct capture *capture;
-        if (!run_open_capture(run, i, &capture, error)) {
-            return FAIL(error, "run_incomplete", "%.400s could not be read", what);
-        }
-        if (!check_warnings(capture->store, what, error)) {
-            return false;
-        }
-    }
-    return check_warnings(run->store, "an archive of it", error);
-}
-
 /* Opening a revision can take long, so this is not for under the lock. */
 static bool check_results(struct service *service, const char *id, struct error *error)
 {
@@ -99,7 +77,7 @@ static bool check_results(struct service *service, const char *id, struct error 
     if (!revision_acquire(service, id, &revision, error)) {
         return false;
     }
-    bool is_whole = check_captures(revision_run(revision), error) || fail_incomplete(id, error);
+    bool is_whole = health_check_whole(revision_run(revision), error) || fail_incomplete(id, error);
     revision_release(revision);
     return is_whole;
 }

@@ -150,8 +150,8 @@ static struct revision *find_or_add(struct revision_cache *cache, const struct r
 static bool open_whole(const char *folder, struct run **whole, struct error *error)
 {
     struct run *run;
-    struct digest digest; /* Only trends read it, and they rebuild nothing. */
-    if (!digest_load(folder, &digest, error) || !run_open(folder, &run, error)) {
+    /* Only trends read the digest, and they rebuild nothing. */
+    if (!digest_check(folder, error) || !run_open(folder, &run, error)) {
         return false;
     }
     for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
@@ -220,8 +220,7 @@ void runs_rebuild_digests(struct service *service, struct run_record *records, s
     for (size_t i = 0; i < count; i++) {
         struct run_record *record = &records[i];
         const char *folder = runs_published_folder(service, record, arena);
-        struct digest digest;
-        if (folder && !digest_load(folder, &digest, &error) &&
+        if (folder && !digest_check(folder, &error) &&
             (error_is(&error, "store_damaged") || error_is(&error, "store_outdated")) &&
             runs_rebuild(service, record->id, record->published_build, &error)) {
             record->published_build = 0;

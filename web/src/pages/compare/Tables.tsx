@@ -41,12 +41,14 @@ function outcomeColumns<Row extends TimeDifference | MemoryDifference>(
     {
       key: "status",
       term: t.status,
-      cell: ({ status }) =>
-        TONES[status] ? (
-          <Badge tone={TONES[status]}>{label(status)}</Badge>
+      cell: (row) => {
+        const isHidden = "run_ns" in row && row.status in t.sizeStatuses;
+        return TONES[row.status] && !isHidden ? (
+          <Badge tone={TONES[row.status]}>{label(row.status)}</Badge>
         ) : (
-          <span class="muted">{label(status)}</span>
-        ),
+          <span class="muted">{label(row.status)}</span>
+        );
+      },
     },
   ];
 }
@@ -103,6 +105,8 @@ export function Differences({ result, query }: { result: Comparison; query: Quer
   const kinds = Object.entries(t.kinds).filter(([kind]) => !crosses || kind !== "kernel");
   const wanted = params.get("kind") ?? result.causes[0]?.kind;
   const kind = (kinds.find(([candidate]) => candidate === wanted) ?? kinds[0])?.[0] ?? "";
+  const hidden = kind === "communication" ? { larger: t.sizeStatuses.larger } : {};
+  const statuses = Object.entries({ ...t.statuses, ...hidden });
   return (
     <DataTable<TimeDifference>
       id="differences"
@@ -111,7 +115,7 @@ export function Differences({ result, query }: { result: Comparison; query: Quer
       path="/compare/differences"
       query={{ ...query, kind }}
       pageSize={12}
-      filters={[{ key: "status", all: t.allStatuses, choices: Object.entries(t.statuses) }]}
+      filters={[{ key: "status", all: t.allStatuses, choices: statuses }]}
       controls={
         <Segmented
           label={t.differences}

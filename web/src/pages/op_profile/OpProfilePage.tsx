@@ -1,4 +1,4 @@
-// One launch under msprof op, alone or beside another of the run.
+// One launch under msprof op, alone or beside another.
 import type { OpMetric } from "#api";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -6,10 +6,9 @@ import { Badge, Card, Metric, Metrics } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
-import { artifactPath } from "../../kit/api";
 import { formatCount, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
-import { setParams, useRoute } from "../../kit/router";
+import { useRoute } from "../../kit/router";
 import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
 import { Marks } from "../kernels/Entry";
@@ -17,6 +16,7 @@ import { ChipPicker, CoresMetric, formatMicros, PipeShares, Verdict } from "../k
 import { t as kernels } from "../kernels/text";
 import { Blocks } from "./Blocks";
 import { Comparison } from "./Comparison";
+import { usePeers } from "./peer";
 import { formatGibPerS, formatKib, type Profile, SIDES } from "./profile";
 import { Roofline } from "./Roofline";
 import { t } from "./text";
@@ -117,14 +117,12 @@ function Counters({ path }: { path: string }) {
   );
 }
 
-export default function OpProfilePage({ run, artifact, artifacts, path }: ArtifactProps) {
+export default function OpProfilePage(props: ArtifactProps) {
+  const { artifact, path } = props;
   const { params } = useRoute();
   const query = { soc: params.get("soc") };
-  const peers = artifacts.filter(
-    ({ id, kind, error }) => kind === artifact.kind && id !== artifact.id && !error,
-  );
-  const peer = peers.find(({ id }) => id === params.get("beside"));
-  const peerPath = peer ? artifactPath(run.id, peer.id) : null;
+  const peers = usePeers(props);
+  const peerPath = peers.peer?.path ?? null;
   const own = useAnalysis<Profile>(path, query);
   const other = useAnalysis<Profile>(peerPath, query);
 
@@ -146,7 +144,7 @@ export default function OpProfilePage({ run, artifact, artifacts, path }: Artifa
           <Charts path={path} profile={profile} beside={otherProfile} />
         </div>
         <div class="rows">
-          <h2>{`${t.other}: ${peer?.path}`}</h2>
+          <h2>{`${t.other}: ${peers.peer?.title}`}</h2>
           <Charts path={otherPath} profile={otherProfile} beside={profile} />
         </div>
       </div>
@@ -165,16 +163,18 @@ export default function OpProfilePage({ run, artifact, artifacts, path }: Artifa
               <Marks {...profile} />
             </p>
             <ChipPicker />
-            {peers.length > 0 && (
+            {peers.choices.length > 0 && (
               <Picker
                 wide
                 label={t.compareWith}
-                value={peer?.id ?? ""}
-                choices={[["", t.alone], ...peers.map(({ id, path }) => [id, path] as const)]}
-                onChange={(id) => setParams({ beside: id })}
+                value={peers.value}
+                choices={[["", t.alone], ...peers.choices]}
+                onChange={peers.choose}
               />
             )}
           </header>
+          {peers.isAbsent && <Empty title={t.noPeer} />}
+          {peers.error && <Empty title={peers.error.message} />}
           {peerPath ? (
             <Loaded from={other}>{(loaded) => beside(profile, peerPath, loaded)}</Loaded>
           ) : (
