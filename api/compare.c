@@ -4,6 +4,7 @@
 #include "kit/kit.h"
 #include "kit/run_form.h"
 #include "npuscope/compare/compare.h"
+#include "npuscope/jobs/digests.h"
 #include "npuscope/jobs/organise.h"
 
 static bool read_side(struct request *request, const char *name, struct compare_side *side,
@@ -81,17 +82,17 @@ static bool list_trend(struct request *request, struct error *error)
     bool listed = runs_list(service, arena, &records, error);
     struct trend *trend = trend_new();
     request_defer(request, release_trend, trend);
+    struct run_digest *digests = arena_new(arena, records.count, sizeof *digests);
     size_t count = 0;
-    for (size_t i = 0; listed && i < records.count; i++) {
+    for (size_t i = records.count; listed && i-- > 0;) {
         if (records.items[i].revision > 0 && run_has_labels(&records.items[i], request)) {
-            records.items[count++] = records.items[i];
+            digests[count++].record = &records.items[i];
         }
     }
-    runs_rebuild_digests(service, records.items, count, arena);
-    while (count-- > 0) {
-        const struct run_record *record = &records.items[count];
-        trend_add(trend, record->id, record->draft.name, record->created_ns,
-                  runs_published_folder(service, record, arena));
+    digests_find(service, digests, count, arena);
+    for (const struct run_digest *one = digests; one < digests + count; one++) {
+        trend_add(trend, one->record->id, one->record->draft.name, one->record->created_ns,
+                  one->folder, one->is_awaited);
     }
     array_free(&records);
     return listed && reply_list(request, trend_view(trend), NULL, error);

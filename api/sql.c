@@ -6,10 +6,12 @@
 static bool post_sql(struct request *request, struct error *error)
 {
     static const char *const formats[] = {"json", "csv"};
-    const struct run *run;
+    const char *id;
+    const struct run *run; /* So that a query does not spend its turn waiting for a rebuild. */
     const struct json_node *body;
     int format = 0;
-    if (!request_run(request, &run, error) || !request_json(request, &body, error) ||
+    if (!request_run_id(request, &id, error) || !request_run_by_id(request, id, &run, error) ||
+        !request_json(request, &body, error) ||
         !query_choice(request, "format", formats, COUNT_OF(formats), &format, error)) {
         return false;
     }
@@ -21,7 +23,7 @@ static bool post_sql(struct request *request, struct error *error)
     if (as_csv) {
         reply_download(request, "result.csv");
     }
-    return query_launch(run, text_of(statement), as_csv, service_limits(request_context(request)),
+    return query_launch(request_context(request), id, text_of(statement), as_csv,
                         reply_body(request, as_csv ? CONTENT_CSV : CONTENT_JSON), error);
 }
 

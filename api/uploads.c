@@ -115,6 +115,11 @@ static bool begin_piece(struct request *request, struct error *error)
         .file_bytes = NO_VALUE,
         .sha256 = query_string(request, "sha256"),
     };
+    bool replaces = true;
+    if (!query_flag(request, "replace", &replaces, error)) {
+        return false;
+    }
+    header.keeps_whole = !replaces;
     struct piece *piece;
     if (!query_require(request, "path", error) || !check_hash(header.sha256, error) ||
         !query_integer(request, "offset", 0, INT64_MAX, &header.offset, error) ||

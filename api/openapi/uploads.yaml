@@ -85,6 +85,13 @@ paths:
             Of the whole file, checked if this piece is its last. After `hash_mismatch` the file is
             empty again.
           schema: { type: string, pattern: "^[0-9a-fA-F]{64}$" }
+        - name: replace
+          in: query
+          description: >
+            With false, a file that is whole stays, and the piece gets `path_conflict`, unless it is
+            an empty one at the file's end with the file's `sha256`. Senders that share an upload
+            should say false, so that none overwrites another's file.
+          schema: { type: boolean, default: true }
       requestBody:
         content:
           "*/*": {}

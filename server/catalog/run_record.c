@@ -160,6 +160,13 @@ void run_record_clear_size(struct catalog *catalog, const char *id)
     statement_run(catalog, "UPDATE run SET size_bytes = 0 WHERE id = ?", WITH(TEXT(id)));
 }
 
+void run_record_backdate(struct catalog *catalog, const char *id, int64_t created_ns,
+                         int64_t last_build)
+{
+    statement_run(catalog, "UPDATE run SET created_ns = ?, build = ? WHERE id = ?",
+                  WITH(INTEGER(created_ns), INTEGER(last_build), TEXT(id)));
+}
+
 const char *import_record_find(struct catalog *catalog, const char *path, int64_t fingerprint,
                                struct arena *arena)
 {

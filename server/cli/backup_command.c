@@ -9,7 +9,7 @@ extern const struct command backup_command;
 
 static int run_backup(char **argv)
 {
-    const char *data = "./npuscope-data";
+    const char *data = DEFAULT_DATA_FOLDER;
     const struct option options[] = {
         {"data", "DIR", "Where the server keeps its runs", .string = &data},
         {0},
@@ -26,6 +26,11 @@ static int run_backup(char **argv)
     }
     printf("Copied %" PRId64 " run%s, %" PRId64 " bytes. To restore: npuscope serve --data %s\n",
            totals.run_count, totals.run_count == 1 ? "" : "s", totals.size_bytes, target);
+    if (totals.unhashed_count > 0) {
+        printf("%" PRId64
+               " had no hashes yet, and could be checked only for missing and cut files.\n",
+               totals.unhashed_count);
+    }
     return EXIT_SUCCESS;
 }
 

@@ -63,6 +63,8 @@ bool local_run_build(const char *path, const struct analysis_settings *settings,
         return false;
     }
     struct limits limits = limits_default();
+    limits.workers = 1;
+    limits_settle(&limits);
     struct arena paths = {0};
     const char *output = arena_format(&paths, "%s/%u", folder, ++run_count);
     bool is_archive = unpack_is_archive(path);

@@ -140,6 +140,7 @@ static bool send_piece(struct lane *lane, struct task *task, const struct readin
     lane->path.size = 0;
     buffer_format(&lane->path, "%s/files?offset=%" PRId64 "&size=%" PRId64 "&sha256=%s",
                   sender->upload_path, task->offset, task->file->size_bytes, reading->sha256);
+    client_add_query(&lane->path, "replace", sender->options->may_replace ? "true" : "false");
     client_add_query(&lane->path, "path", task->file->path);
     struct client_request request = {"PUT", buffer_string(&lane->path), "application/octet-stream",
                                      .body = buffer_text(&lane->raw)};
@@ -186,57 +187,6 @@ static int64_t resumable_bytes(const struct json_node *remote, const struct outg
     return fits ? size_bytes : 0;
 }
 
-static bool ask_offset(struct lane *lane, struct task *task, struct error *error)
-{
-    struct json_tree reply;
-    bool asked = client_send(
-        lane->client, &(struct client_request){.path = lane->sender->upload_path}, &reply, error);
-    if (asked) {
-        move_task(lane->sender, task, 0);
-        JSON_TREE_EACH(remote, json_tree_get(reply.root, "files")) {
-            if (text_is(json_tree_text(json_tree_get(remote, "path")), task->file->path)) {
-                move_task(lane->sender, task, resumable_bytes(remote, task->file));
-            }
-        }
-    }
-    json_tree_free(&reply);
-    return asked;
-}
-
-static bool send_file(struct lane *lane, struct task *task, struct error *error)
-{
-    int64_t failures = 0;
-    bool has_restarted = false;
-    for (bool is_first = true; !task->is_done && !lane->sender->has_failed; is_first = false) {
-        if ((is_first || ask_offset(lane, task, error)) &&
-            send_rest(lane, task, &failures, error)) {
-            continue;
-        }
-        /* The part that the server had was not this file's, and it has dropped it. */
-        if (error_is(error, "hash_mismatch") && !has_restarted) {
-            has_restarted = true;
-        } else if (!sender_pause_to_retry(error, &failures, lane->sender->options->retries)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void *run_lane(void *context)
-{
-    struct lane *lane = context;
-    struct sender *sender = lane->sender;
-    struct error error;
-    for (size_t at; !sender->has_failed && (at = sender->next_task++) < sender->task_count;) {
-        if (!send_file(lane, &sender->tasks[at], &error) &&
-            !atomic_exchange(&sender->has_failed, true)) {
-            sender->failure = error;
-        }
-    }
-    sender->busy_lanes--;
-    return NULL;
-}
-
 /* Decides what is left to send of a file that the upload knows. */
 static bool plan_task(struct lane *lane, struct task *task, const struct json_node *remote,
                       struct error *error)
@@ -264,6 +214,61 @@ static bool plan_task(struct lane *lane, struct task *task, const struct json_no
                 "the run already has another %.600s; give each node its own --prefix, or "
                 "overwrite it with --replace",
                 file->path);
+}
+
+/* Another node may have sent a file of this path meanwhile. */
+static bool plan_again(struct lane *lane, struct task *task, struct error *error)
+{
+    struct json_tree reply;
+    bool asked = client_send(
+        lane->client, &(struct client_request){.path = lane->sender->upload_path}, &reply, error);
+    if (asked) {
+        move_task(lane->sender, task, 0);
+        JSON_TREE_EACH(remote, json_tree_get(reply.root, "files")) {
+            if (text_is(json_tree_text(json_tree_get(remote, "path")), task->file->path)) {
+                asked = plan_task(lane, task, remote, error);
+            }
+        }
+    }
+    json_tree_free(&reply);
+    return asked;
+}
+
+static bool send_file(struct lane *lane, struct task *task, struct error *error)
+{
+    int64_t failures = 0;
+    bool has_restarted = false;
+    bool has_compared = false;
+    for (bool is_first = true; !task->is_done && !lane->sender->has_failed; is_first = false) {
+        if ((is_first || plan_again(lane, task, error)) &&
+            (task->is_done || send_rest(lane, task, &failures, error))) {
+            continue;
+        }
+        /* The part that the server had was not this file's, and it has dropped it. */
+        if (error_is(error, "hash_mismatch") && !has_restarted) {
+            has_restarted = true;
+        } else if (error_is(error, "path_conflict") && !has_compared) {
+            has_compared = true; /* It may be the same file, or our own whose reply was lost. */
+        } else if (!sender_pause_to_retry(error, &failures, lane->sender->options->retries)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void *run_lane(void *context)
+{
+    struct lane *lane = context;
+    struct sender *sender = lane->sender;
+    struct error error;
+    for (size_t at; !sender->has_failed && (at = sender->next_task++) < sender->task_count;) {
+        if (!send_file(lane, &sender->tasks[at], &error) &&
+            !atomic_exchange(&sender->has_failed, true)) {
+            sender->failure = error;
+        }
+    }
+    sender->busy_lanes--;
+    return NULL;
 }
 
 static bool plan(struct lane *lane, const struct json_node *upload, struct error *error)

@@ -209,6 +209,7 @@ static bool serve(struct serve_options *options, struct error *error)
 {
     sigset_t stop_signals;
     prepare_signals(&stop_signals);
+    limits_settle(&options->limits);
     budget_files(options);
     struct service *service = NULL;
     struct http_server *server = NULL;

@@ -14,6 +14,8 @@ static int run_worker(char **argv)
         {"build", "N", .integer = &order.build},
         {"first-item", "N", .integer = &order.first_item, .max = UINT32_MAX},
         {"item-count", "N", .integer = &order.item_count, .max = UINT32_MAX},
+        {"published-bytes", "BYTES", .integer = &order.published_bytes},
+        {"published-stores", "N", .integer = &order.published_stores},
         {"body-name", "NAME", .string = &order.body_name},
         {"settings", "JSON", .string = &order.settings},
         {"ahead", .flag = &order.reads_ahead},
@@ -29,6 +31,9 @@ static int run_worker(char **argv)
     order.kind = operands.items[0];
     order.run_folder = operands.items[1];
     array_free(&operands);
+    if (limits->worker_memory_bytes == 0) {
+        limits_settle(limits);
+    }
     return worker_run(&order);
 }
 

@@ -21,6 +21,7 @@ struct point {
     uint32_t verdict;
     uint32_t reason;
     uint32_t outcome;
+    bool rebuilding;
 };
 
 #define PART(name, part, description)                                                              \
@@ -56,6 +57,7 @@ static const struct column columns[] = {
     RULING(outcome, outcome_names, "What `npuscope check` makes of it."),
     COLUMN(struct point, change_ratio, COLUMN_REAL | OR_NULL,
            "Of the figure that the verdict rests on. Null if a run has a flaw."),
+    COLUMN(struct point, rebuilding, COLUMN_FLAG, "Its figures will come; ask again."),
 };
 
 const struct table trend_table =
@@ -155,7 +157,7 @@ static void place_after_others(struct trend *trend, struct point *point, struct 
 }
 
 void trend_add(struct trend *trend, const char *id, const char *name, int64_t created_ns,
-               const char *folder)
+               const char *folder, bool is_rebuilding)
 {
     struct store *store;
     struct error ignored;
@@ -164,10 +166,14 @@ void trend_add(struct trend *trend, const char *id, const char *name, int64_t cr
     struct point point = {.id = store_intern_string(trend->store, id),
                           .name = store_intern_string(trend->store, name),
                           .created_ns = created_ns,
-                          .change_ratio = NAN};
+                          .change_ratio = NAN,
+                          .rebuilding = is_rebuilding};
     set_figures(&point, &digest);
     if (is_known) {
         place_after_others(trend, &point, store);
+    } else if (is_rebuilding) { /* It may be the next one's baseline, so none before it is. */
+        replace(&trend->whole, (struct earlier){0});
+        replace(&trend->resized, (struct earlier){0});
     }
     store_append(trend->store, &trend_table, &point);
 }

@@ -4,6 +4,7 @@
 
 #include "npuscope/base/clock.h"
 #include "npuscope/http/problem.h"
+#include "npuscope/model/store.h"
 #include "request_private.h"
 
 enum {
@@ -60,9 +61,15 @@ static bool should_refuse_at_once(const struct request *request)
            error_is(&request->error, "unsupported_encoding"); /* Such a body never ends. */
 }
 
+static bool handle(void *context, struct error *error)
+{
+    struct request *request = context;
+    return request->options->handle(request, error);
+}
+
 static enum MHD_Result finish(struct request *request)
 {
-    if (request->has_failed || !request->options->handle(request, &request->error)) {
+    if (request->has_failed || !store_guard(handle, request, &request->error)) {
         request->has_failed = true;
         problem_reply(request, &request->error);
     }

@@ -41,6 +41,7 @@ static const struct problem_kind kinds[] = {
     {"catalog_error", 500, "the server could not use its catalogue; its log has the cause"},
     {"io_error", 500, "the server could not read or write a file; its log has the cause"},
     {"shutting_down", 503},
+    {"store_damaged", 503},
     {"disk_full", 507,
      "the server's disk is full, or within --min-free-bytes of it; delete runs or free some space"},
 };

@@ -1,6 +1,8 @@
 /* Gathers a reply while the handler runs, and hands it to the library afterwards. */
 #include <ctype.h>
 
+#include "npuscope/base/log.h"
+#include "npuscope/model/store.h"
 #include "request_private.h"
 
 enum {
@@ -106,12 +108,15 @@ static struct text body_of(const struct reply *reply)
                 : buffer_text(&reply->body);
 }
 
-static void refill(struct reply *reply)
+static bool refill(void *context, struct error *error)
 {
+    (void)error;
+    struct reply *reply = context;
     reply->sent_bytes = reply->body.size = 0;
     while (reply->pulled == PULL_MORE && reply->body.size < STREAM_BLOCK_BYTES) {
         reply->pulled = reply->pull(reply->pull_context, &reply->body);
     }
+    return true;
 }
 
 /* The library asks for a block once the last has gone, which is how we see the client reading. */
@@ -122,8 +127,10 @@ static ssize_t read_block(void *context, uint64_t position, char *out, size_t ro
     if (!connection_serve(request->connection)) {
         return MHD_CONTENT_READER_END_WITH_ERROR;
     }
-    if (reply->pull && reply->sent_bytes == reply->body.size) {
-        refill(reply);
+    if (reply->pull && reply->sent_bytes == reply->body.size &&
+        !store_guard(refill, reply, &request->error)) {
+        log_line("%s %s: %s", request->method, request->path, request->error.message);
+        return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     struct text rest = text_skip(body_of(reply), reply->sent_bytes);
     size_t size = rest.size < room ? rest.size : room;

@@ -5,8 +5,12 @@
 #include "npuscope/base/json_scan.h"
 #include "npuscope/jobs/discover.h"
 
+#define MOST_WORKER_BYTES (INT64_C(4) << 30)
+
 enum {
-    MAX_DEFAULT_WORKERS = 16 /* NPU hosts have hundreds of cores, and other work for them. */
+    MAX_DEFAULT_WORKERS = 16,     /* NPU hosts have hundreds of cores, and other work for them. */
+    AMPLE_WORKER_BYTES = 1 << 30, /* Fewer workers are better than less than this for each. */
+    LEAST_WORKER_BYTES = 128 << 20
 };
 
 static int64_t count_cores(void)
@@ -14,6 +18,47 @@ static int64_t count_cores(void)
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
                                                            : MAX_DEFAULT_WORKERS;
+}
+
+/* A quarter is left for the server, SQL queries, and the workers for small runs. */
+static int64_t bytes_for_workers(struct allowance allowance)
+{
+    return allowance.memory_bytes / 4 * 3;
+}
+
+static int64_t fit_workers(struct allowance allowance)
+{
+    int64_t by_memory = number_max(bytes_for_workers(allowance) / AMPLE_WORKER_BYTES, 1);
+    return number_min(number_min(allowance.cores, by_memory), MAX_DEFAULT_WORKERS);
+}
+
+static int64_t fit_worker_bytes(struct allowance allowance, int64_t workers)
+{
+    int64_t share = bytes_for_workers(allowance) / workers >> 20 << 20;
+    return number_min(number_max(share, LEAST_WORKER_BYTES), MOST_WORKER_BYTES);
+}
+
+void limits_fit(struct limits *limits, struct allowance allowance)
+{
+    if (limits->workers == 0) {
+        int64_t fitting = limits->worker_memory_bytes == 0
+                              ? INT64_MAX
+                              : bytes_for_workers(allowance) / limits->worker_memory_bytes;
+        limits->workers = number_min(fit_workers(allowance), number_max(fitting, 1));
+    }
+    if (limits->worker_memory_bytes == 0) {
+        /* Slurm's nodes, which read the captures, are not in this container. */
+        limits->worker_memory_bytes = limits->slurm.is_used
+                                          ? MOST_WORKER_BYTES
+                                          : fit_worker_bytes(allowance, limits->workers);
+    }
+}
+
+void limits_settle(struct limits *limits)
+{
+    struct allowance allowance = cgroup_allowance("");
+    allowance.cores = number_min(allowance.cores, count_cores());
+    limits_fit(limits, allowance);
 }
 
 struct limits limits_default(void)
@@ -27,8 +72,6 @@ struct limits limits_default(void)
         .min_free_bytes = 64 << 20,
         .upload_expiry_seconds = 24 * 3600,
         .slurm = {.max_tasks = 1000},
-        .workers = number_min(count_cores(), MAX_DEFAULT_WORKERS),
-        .worker_memory_bytes = INT64_C(4) << 30,
         .worker_seconds = 3600,
         .sql_seconds = 10,
         .sql_max_rows = 100000,

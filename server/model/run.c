@@ -149,13 +149,14 @@ bool run_open_capture(const struct run *run, size_t index, const struct capture 
                     store_string(run->store, row->error_message));
     }
     struct run_cache *cache = run->cache;
+    uint32_t id = row->id; /* Before the lock: see store_guard(). */
     pthread_mutex_lock(&cache->lock);
-    uint32_t slot = map_get(&cache->slots, row->id);
+    uint32_t slot = map_get(&cache->slots, id);
     struct capture *opened = slot == NO_INDEX ? NULL : cache->opened.items[slot];
     if (!opened) {
-        char *path = run_capture_store_path(run->folder, store_string(run->store, row->id));
+        char *path = run_capture_store_path(run->folder, store_string(run->store, id));
         if (capture_open(path, run->check, &opened, error)) {
-            map_put(&cache->slots, row->id, (uint32_t)cache->opened.count);
+            map_put(&cache->slots, id, (uint32_t)cache->opened.count);
             array_add(&cache->opened, opened);
         }
         free(path);

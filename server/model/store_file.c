@@ -280,3 +280,16 @@ bool store_open(const char *path, struct store **store, struct error *error)
 {
     return store_open_checking(path, STORE_CHECK_ALWAYS, store, error);
 }
+
+bool store_file_is_whole(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    bool is_whole = size >= (off_t)sizeof(struct file_header) &&
+                    checksum_matches(descriptor, (uint64_t)size - sizeof(uint64_t));
+    close(descriptor);
+    return is_whole;
+}

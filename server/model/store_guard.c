@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "npuscope/base/log.h"
 #include "store_private.h"
@@ -16,6 +17,7 @@ static _Thread_local struct guard *innermost;
 static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, store) mapped_stores;
 static struct sigaction former_action;
+static _Atomic uint64_t abandoned_reads;
 
 void store_list_mapping(struct store *store)
 {
@@ -48,8 +50,14 @@ void store_abandon_read(const struct error *failure)
         log_line("%s", failure->message);
         abort();
     }
+    abandoned_reads++;
     *innermost->error = *failure;
     siglongjmp(innermost->start, 1);
+}
+
+uint64_t store_abandoned_reads(void)
+{
+    return abandoned_reads;
 }
 
 /* The thread's own read raised the signal, so it is not inside is_in_a_store()'s lock. */
@@ -58,7 +66,7 @@ static void on_bus_error(int number, siginfo_t *details, void *context)
     (void)context;
     static const struct error failure = {"store_damaged",
                                          "a store was cut short, or its disk failed, while it was "
-                                         "being read"};
+                                         "being read; ask again, which rebuilds it"};
     if (innermost && details->si_code > 0 && is_in_a_store(details->si_addr)) {
         store_abandon_read(&failure);
     }

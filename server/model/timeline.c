@@ -7,6 +7,7 @@
 
 #include "levels.h"
 #include "npuscope/base/thread.h"
+#include "store_private.h"
 
 enum block_column {
     BLOCK_START,
@@ -264,10 +265,13 @@ struct share {
     bool has_counters;
     struct buffer text;
     ARRAY(size_t) ends; /* Of each track's object in `text`; one of the other kind is empty. */
+    bool is_written;
+    struct error error;
 };
 
-static void write_share(void *context)
+static bool write_tracks_of_share(void *context, struct error *error)
 {
+    (void)error;
     struct share *share = context;
     for (size_t i = 0; i < share->track_count; i++) {
         const struct track *track = &share->painter.capture->tracks.items[share->tracks[i]];
@@ -284,6 +288,14 @@ static void write_share(void *context)
         }
         array_add(&share->ends, share->text.size);
     }
+    return true;
+}
+
+/* Each thread has its own guard, so that neither leaves the other behind. */
+static void write_share(void *context)
+{
+    struct share *share = context;
+    share->is_written = store_guard(write_tracks_of_share, share, &share->error);
 }
 
 static void add_from_share(const struct share *share, size_t index, struct buffer *out)
@@ -313,6 +325,11 @@ void timeline_write_tracks(const struct capture *capture, const struct viewport 
     struct thread *helper = thread_start_if(is_large, write_share, &counters);
     write_share(&slices);
     thread_join(helper);
+    if (!slices.is_written || !counters.is_written) {
+        share_free(&slices);
+        share_free(&counters);
+        store_abandon_read(slices.is_written ? &counters.error : &slices.error);
+    }
 
     buffer_room(json->out, slices.text.size + counters.text.size + track_count);
     json_open_array(json, "tracks");

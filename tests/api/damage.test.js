@@ -5,7 +5,15 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { entriesOf, tar } from "../support/archives.js";
 import { eventually, startServer, useServer } from "../support/server.js";
-import { flipByte, hangingRun, outdateStore, outdateStores, runFolder } from "./faults.js";
+import {
+  flipByte,
+  hangingRun,
+  makeConclusionHang,
+  outdateStore,
+  outdateStores,
+  runFolder,
+  workersOf,
+} from "./faults.js";
 import { outcome } from "./raw_http.js";
 import { rankFiles } from "./small_job.js";
 
@@ -105,6 +113,36 @@ test("what unpacking skipped is still told after an upgrade", async (t) => {
   await server.get(run.captures[0].url);
   const { revision, warnings } = await server.get(run.url);
   assert.deepEqual([revision, warnings], [2, run.warnings]);
+});
+
+test("after an upgrade a trend rebuilds its runs from the newest, and yields to a run that is opened", async (t) => {
+  const first = await startServer(t);
+  const runs = [];
+  for (let i = 0; i < 6; i++) {
+    runs.push(await first.upload(rankFiles(0)));
+  }
+  await first.stop();
+  outdateStores(first.data);
+  const server = await startServer(t, { data: first.data, args: ["--workers", 1] });
+  const statesOf = async () =>
+    (await server.list("/runs")).map((run) => `${run.state} ${run.revision}`).reverse();
+  const [old, fresh] = ["ready 1", "ready 2"];
+
+  const mend = makeConclusionHang(server, runs[3].id);
+  const whole = server.get("/trend");
+  await eventually(async () => (await statesOf())[3] === "running 1");
+  const pid = await eventually(() => workersOf(server, "concluding")[0]);
+  await server.get(runs[0].captures[0].url);
+  assert.deepEqual(await statesOf(), [fresh, old, old, "running 1", fresh, fresh]);
+  mend();
+  process.kill(pid, "SIGKILL");
+  await whole;
+  await eventually(async () => (await statesOf()).every((state) => state === fresh));
+  const points = await server.list("/trend");
+  assert.deepEqual(
+    points.map(({ ranks, rebuilding }) => [ranks !== null, rebuilding]),
+    runs.map(() => [true, false]),
+  );
 });
 
 test("a build that an upgrade interrupted starts again", async (t) => {

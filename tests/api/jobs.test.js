@@ -129,6 +129,7 @@ describe("restarts", () => {
         `runs/${run.id}/builds/2/captures/${run.captures[0].id}.store`,
         `runs/${run.id}/builds/2/digest.store`,
         `runs/${run.id}/builds/2/run.store`,
+        `runs/${run.id}/manifest`,
         ...Object.keys(rankFiles(0)).map((path) => `runs/${run.id}/files/${path}`),
       ]);
     });

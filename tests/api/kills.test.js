@@ -174,6 +174,7 @@ class Trial {
       const paths = [
         ...stores.map((name) => `builds/${revision}/${name}.store`),
         ...Object.keys(run.files).map((path) => `files/${path}`),
+        "manifest",
         ...(run.isResumable ? [] : ["notes.json"]),
       ];
       expected.push(...paths.map((path) => `runs/${id}/${path}`));

@@ -103,6 +103,10 @@ void run_record_end_build(struct catalog *catalog, const char *id, enum run_stat
 void run_record_unpublish(struct catalog *catalog, const char *id);
 void run_record_clear_size(struct catalog *catalog, const char *id);
 
+/* For a run that is added again, from its folder. */
+void run_record_backdate(struct catalog *catalog, const char *id, int64_t created_ns,
+                         int64_t last_build);
+
 /* The run that a local path became, if the path has not changed since; else NULL. */
 const char *import_record_find(struct catalog *catalog, const char *path, int64_t fingerprint,
                                struct arena *arena);

@@ -62,7 +62,7 @@ void trend_free(struct trend *trend);
 /* Appends a row of trend_table for the revision in `folder`, reading only its digest. With no
  * `folder`, or no digest in it, the row has no figures. */
 void trend_add(struct trend *trend, const char *id, const char *name, int64_t created_ns,
-               const char *folder);
+               const char *folder, bool is_rebuilding);
 
 struct table_view trend_view(const struct trend *trend);
 

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "npuscope/jobs/cgroup.h"
+
 /* Whether and how captures are read on a cluster. The strings are borrowed. */
 struct slurm_options {
     bool is_used;
@@ -30,7 +32,7 @@ struct limits {
     size_t import_root_count;
     const char *shared_folder; /* For the runs, in place of the data folder. May be NULL. */
     struct slurm_options slurm;
-    int64_t workers;
+    int64_t workers; /* 0 leaves each of these two to limits_settle(). */
     int64_t worker_memory_bytes;
     int64_t worker_seconds;
     int64_t sql_seconds;
@@ -39,5 +41,11 @@ struct limits {
 };
 
 struct limits limits_default(void);
+
+/* Fits the workers' number and memory, where none is given, to each other and to `allowance`. */
+void limits_fit(struct limits *limits, struct allowance allowance);
+
+/* The same, to what this process's cgroups and CPU affinity allow. */
+void limits_settle(struct limits *limits);
 
 #endif

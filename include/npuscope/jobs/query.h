@@ -3,13 +3,14 @@
 #ifndef NPUSCOPE_JOBS_QUERY_H
 #define NPUSCOPE_JOBS_QUERY_H
 
-#include "npuscope/jobs/limits.h"
+#include "npuscope/jobs/service.h"
 #include "npuscope/sql/sql.h"
 
-/* In the server: blocks until the result is in `out`. Fails as sql_run() does, or with
- * `sql_timeout` or `sql_busy`. */
-MUST_CHECK bool query_launch(const struct run *run, struct text statement, bool as_csv,
-                             const struct limits *limits, struct buffer *out, struct error *error);
+/* In the server: blocks until the result is in `out`. It is of the revision that the run has when
+ * the query's turn comes. Fails as sql_run() and revision_acquire() do, or with `sql_timeout` or
+ * `sql_busy`. */
+MUST_CHECK bool query_launch(struct service *service, const char *id, struct text statement,
+                             bool as_csv, struct buffer *out, struct error *error);
 
 /* In that process: reads the statement from standard input. It writes a line with the error's code,
  * or an empty one, and then the message or the result. */

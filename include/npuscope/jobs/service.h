@@ -10,7 +10,8 @@
 
 struct service;
 
-/* Locks the folder, mends what a crash left, and takes up the jobs that were not finished. */
+/* Locks the folder, mends what a crash left, and takes up the jobs that were not finished.
+ * `limits` have been settled. */
 MUST_CHECK bool service_start(const char *folder, const struct limits *limits,
                               struct service **service, struct error *error);
 
@@ -58,16 +59,6 @@ MUST_CHECK bool runs_cancel(struct service *service, const char *id, struct erro
 /* Ends its workers and removes all that it has on disk. */
 MUST_CHECK bool runs_delete(struct service *service, const char *id,
                             struct precondition precondition, struct error *error);
-
-/* The folder of the published revision, or NULL: for reading one small file without opening the
- * whole. A later revision can remove it at any time. */
-const char *runs_published_folder(const struct service *service, const struct run_record *record,
-                                  struct arena *arena);
-
-/* Rebuilds those of the runs whose digest is damaged or outdated, waits some seconds for them, and
- * brings their records up to date. */
-void runs_rebuild_digests(struct service *service, struct run_record *records, size_t count,
-                          struct arena *arena);
 
 /* An opened revision, shared by all who read it. */
 struct revision;

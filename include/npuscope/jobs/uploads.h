@@ -6,6 +6,9 @@
 #include "npuscope/catalog/upload_record.h"
 #include "npuscope/jobs/service.h"
 
+/* This and 32 hex digits are a key that a client made up to resume by. No other sends to it. */
+#define UPLOAD_OWN_KEY_PREFIX "push-"
+
 /* Makes a run in the state `receiving`, unless an open upload has this `key`, which may be NULL. */
 MUST_CHECK bool uploads_open(struct service *service, const char *key,
                              const struct run_draft *draft, char id[RUN_ID_SIZE], bool *is_new,
@@ -32,6 +35,9 @@ struct piece_header {
     /* Of the whole file. If it has never been given, the file is whole after each piece. */
     int64_t file_bytes;
     const char *sha256; /* Checked if this piece makes the file whole. May be NULL. */
+    /* A file that is whole stays as it is: only an empty piece at its end, with its hash, passes.
+     */
+    bool keeps_whole;
 };
 
 struct piece;

@@ -17,6 +17,8 @@ struct worker_order {
     int64_t build;
     int64_t first_item;
     int64_t item_count;
+    int64_t published_bytes; /* These two are 0 for a run that never had a revision. */
+    int64_t published_stores;
     int64_t parent;   /* The process to die with; 0 for none. */
     bool reads_ahead; /* The body is still arriving: see pipeline_read_ahead(). */
     struct limits limits;

@@ -25,6 +25,9 @@ MUST_CHECK bool store_open(const char *path, struct store **store, struct error 
 MUST_CHECK bool store_open_checking(const char *path, enum store_check check, struct store **store,
                                     struct error *error);
 
+/* Whether the file matches its checksum, whichever version wrote it. */
+bool store_file_is_whole(const char *path);
+
 typedef bool (*store_reader)(void *context, struct error *error);
 
 /* Calls `read`, and breaks it off if it touches an opened store that has been cut short
@@ -32,6 +35,9 @@ typedef bool (*store_reader)(void *context, struct error *error);
  * Outside a guard, either ends the process. What `read` has allocated by then is lost, so it must
  * hold no lock while it reads a store. Guards nest. */
 MUST_CHECK bool store_guard(store_reader read, void *context, struct error *error);
+
+/* How many reads this process has broken off. When it rises, an open store is not to be trusted. */
+uint64_t store_abandoned_reads(void);
 
 /* Writes beside `path`, syncs and renames. */
 MUST_CHECK bool store_save(const struct store *store, const char *path, struct error *error);

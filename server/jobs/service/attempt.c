@@ -9,6 +9,7 @@
 #include "npuscope/jobs/pipeline.h"
 #include "service_private.h"
 #include "shift.h"
+#include "unhashed.h"
 
 enum {
     /* A start counts even if the server dies meanwhile, so no job can loop across restarts. */
@@ -68,6 +69,7 @@ struct launch attempt_launch(struct service *service, struct attempt *attempt)
     const struct limits *limits = &service->limits;
     const struct job_record *job = &attempt->job;
     const char *body_name = shift->run.body_name;
+    struct published_size published = published_size_of(&shift->run);
     const char *words[] = {
         "worker",
         job_kind_names[job->kind],
@@ -76,6 +78,8 @@ struct launch attempt_launch(struct service *service, struct attempt *attempt)
         arena_format(arena, "--build=%" PRId64, shift->run.build),
         arena_format(arena, "--first-item=%" PRId64, job->first_item),
         arena_format(arena, "--item-count=%" PRId64, job->item_count),
+        arena_format(arena, "--published-bytes=%" PRId64, published.size_bytes),
+        arena_format(arena, "--published-stores=%" PRId64, published.store_count),
         arena_format(arena, "--settings=%s", shift->run.draft.settings),
         arena_format(arena, "--max-unpacked-bytes=%" PRId64, limits->max_unpacked_bytes),
         arena_format(arena, "--max-files=%" PRId64, limits->max_files),

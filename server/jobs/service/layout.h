@@ -7,6 +7,7 @@
  *         body          an upload that came as one body, until it has been unpacked
  *         incoming/     files of an open upload, until a completion takes them
  *         files/        the originals
+ *         manifest      their hashes
  *         notes.json    what unpacking skipped
  *         builds/<n>/   a revision, or one in the making
  *
@@ -23,6 +24,7 @@
 #define RUN_BODY "body"
 #define RUN_INCOMING "incoming"
 #define RUN_FILES "files"
+#define RUN_MANIFEST "manifest"
 #define RUN_NOTES "notes.json"
 #define RUN_BUILDS "builds"
 

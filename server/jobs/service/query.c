@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,9 +13,11 @@
 #include "npuscope/base/file.h"
 #include "npuscope/base/json_scan.h"
 #include "npuscope/jobs/worker.h"
+#include "service_private.h"
 
 enum {
     MAX_QUERIES = 4, /* At a time; more wait their turn. */
+    MAX_TRIES = 4,
     READ_BYTES = 64 << 10,
     SPARE_BYTES = 256 << 20 /* Of heap, for the stores' handles and the walks over them. */
 };
@@ -66,6 +69,9 @@ static bool judge(struct launch_end end, struct answer *answer, const struct lim
         return FAIL(error, "sql_out_of_memory",
                     "the query passed its memory limit (--sql-memory-bytes)");
     }
+    if (end.how == LAUNCH_SIGNALED && end.number == SIGBUS) {
+        return FAIL(error, "store_damaged", "a store was cut short while the query was reading it");
+    }
     if (end.how != LAUNCH_EXITED || end.number != EXIT_SUCCESS || !answer->has_code) {
         return FAIL(error, "io_error", "the query's process failed (%d, %d)", end.how, end.number);
     }
@@ -73,13 +79,10 @@ static bool judge(struct launch_end end, struct answer *answer, const struct lim
                                           TEXT_ARGS(text_trim(buffer_text(answer->out))));
 }
 
-bool query_launch(const struct run *run, struct text statement, bool as_csv,
-                  const struct limits *limits, struct buffer *out, struct error *error)
+static bool launch_on(const struct run *run, struct text statement, bool as_csv,
+                      const struct limits *limits, struct buffer *out, struct error *error)
 {
     static const atomic_bool never = false;
-    if (!take_turn(limits->sql_seconds)) {
-        return FAIL(error, "sql_busy", "%d other queries are running; try again", MAX_QUERIES);
-    }
     struct arena arena = {0};
     const char *words[] = {
         "query", run->folder, arena_format(&arena, "--max-rows=%" PRId64, limits->sql_max_rows),
@@ -92,10 +95,33 @@ bool query_launch(const struct run *run, struct text statement, bool as_csv,
                                                             .is_cancelled = &never,
                                                             .take_line = take_line,
                                                             .context = &answer});
-    sem_post(&free_turns);
     bool done = judge(end, &answer, limits, error);
     buffer_free(&answer.code);
     arena_free(&arena);
+    return done;
+}
+
+bool query_launch(struct service *service, const char *id, struct text statement, bool as_csv,
+                  struct buffer *out, struct error *error)
+{
+    if (!take_turn(service->limits.sql_seconds)) {
+        return FAIL(error, "sql_busy", "%d other queries are running; try again", MAX_QUERIES);
+    }
+    bool done = false;
+    size_t size_before = out->size;
+    struct revision *revision;
+    /* A later revision can remove the files before the process has opened them. */
+    for (int tries = 0; tries < MAX_TRIES && revision_acquire(service, id, &revision, error);
+         tries++) {
+        out->size = size_before;
+        done = launch_on(revision_run(revision), statement, as_csv, &service->limits, out, error);
+        revision_release(revision);
+        if (done || !revision_needs_rebuild(error)) {
+            break;
+        }
+        revision_cache_forget(service->revisions, id); /* If it is damage, the next try finds it. */
+    }
+    sem_post(&free_turns);
     return done;
 }
 

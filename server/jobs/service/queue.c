@@ -112,7 +112,7 @@ static bool claim_jobs(const struct slot *slot, struct shift *shift)
     return found;
 }
 
-/* Returns with jobs, or after waiting for something to change. */
+/* Returns with jobs, or once something has changed. */
 static bool claim(const struct slot *slot, struct shift *shift)
 {
     struct service *service = slot->service;
@@ -124,7 +124,8 @@ static bool claim(const struct slot *slot, struct shift *shift)
         wait_a_second(service);
         return false;
     }
-    if (!found) {
+    bool takes_backlog = slot->role == SLOT_ORDINARY && !slot->is_on_slurm;
+    if (!found && !(takes_backlog && backlog_advance(service))) {
         pthread_cond_wait(&service->changed, &service->lock);
     }
     return found;

@@ -12,7 +12,6 @@
 enum {
     MAX_REVISIONS = 16,
     MAX_CAPTURES = 20000,
-    REBUILD_WAIT_SECONDS = 20,
     MAX_TRIES = 3
 };
 
@@ -32,6 +31,7 @@ struct revision_cache {
     struct revision *entries[MAX_REVISIONS]; /* The last to be used comes first. */
     size_t count;
     int watcher;
+    uint64_t abandoned_reads; /* When it last looked. */
 };
 
 struct revision_cache *revision_cache_new(void)
@@ -65,7 +65,8 @@ static void evict(struct revision_cache *cache, size_t index)
     drop_user(take_out(cache, index));
 }
 
-/* The next to open such a revision checks it again. */
+/* The next to open such a revision checks it again. A read that was broken off shows a change that
+ * the watch may not see, as one by another machine. */
 static void evict_changed(struct revision_cache *cache)
 {
     struct watch *watches[MAX_REVISIONS];
@@ -73,8 +74,11 @@ static void evict_changed(struct revision_cache *cache)
         watches[i] = &cache->entries[i]->watch;
     }
     watcher_poll(cache->watcher, watches, cache->count);
+    uint64_t abandoned_reads = store_abandoned_reads();
+    bool doubts_all = abandoned_reads != cache->abandoned_reads;
+    cache->abandoned_reads = abandoned_reads;
     for (size_t i = cache->count; i-- > 0;) {
-        if (cache->entries[i]->watch.has_changed) {
+        if (doubts_all || cache->entries[i]->watch.has_changed) {
             evict(cache, i);
         }
     }
@@ -145,44 +149,45 @@ static struct revision *find_or_add(struct revision_cache *cache, const struct r
     return revision;
 }
 
+struct opening {
+    const char *folder;
+    struct run *run;
+};
+
 /* With every capture open, a reply across ranks cannot silently miss a damaged one, and the files
  * can be removed while it is still being read. */
-static bool open_whole(const char *folder, struct run **whole, struct error *error)
+static bool open_whole(void *context, struct error *error)
 {
-    struct run *run;
-    /* Only trends read the digest, and they rebuild nothing. */
-    if (!digest_check(folder, error) || !run_open(folder, &run, error)) {
+    struct opening *opening = context;
+    if (!digest_check(opening->folder, error) || !run_open(opening->folder, &opening->run, error)) {
         return false;
     }
+    const struct run *run = opening->run;
     for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
         const struct capture *capture;
         if (!run->captures.items[i].error_code && !run_open_capture(run, i, &capture, error)) {
-            run_free(run);
             return false;
         }
     }
-    *whole = run;
     return true;
-}
-
-const char *runs_published_folder(const struct service *service, const struct run_record *record,
-                                  struct arena *arena)
-{
-    int64_t build = record->published_build;
-    return build > 0 ? folder_of_build(service, record->id, build, arena) : NULL;
 }
 
 static bool open_published(struct service *service, const struct run_record *record,
                            struct arena *arena, struct revision **opened, struct error *error)
 {
-    const char *folder = runs_published_folder(service, record, arena);
+    const char *folder = folder_of_build(service, record->id, record->published_build, arena);
     struct revision *revision = find_or_add(service->revisions, record, folder);
     pthread_mutex_lock(&revision->opening);
-    bool is_open = revision->run || open_whole(folder, &revision->run, error);
+    struct opening opening = {folder};
+    if (!revision->run && store_guard(open_whole, &opening, error)) {
+        revision->run = opening.run;
+    }
+    bool is_open = revision->run != NULL;
     pthread_mutex_unlock(&revision->opening);
     if (is_open) {
         *opened = revision;
     } else {
+        run_free(opening.run);
         revision_release(revision);
     }
     return is_open;
@@ -213,29 +218,9 @@ static bool find_published(struct service *service, const char *id, struct arena
            (record->published_build > 0 || explain_absence(record, error));
 }
 
-void runs_rebuild_digests(struct service *service, struct run_record *records, size_t count,
-                          struct arena *arena)
+bool revision_needs_rebuild(const struct error *error)
 {
-    struct error error;
-    for (size_t i = 0; i < count; i++) {
-        struct run_record *record = &records[i];
-        const char *folder = runs_published_folder(service, record, arena);
-        if (folder && !digest_check(folder, &error) &&
-            (error_is(&error, "store_damaged") || error_is(&error, "store_outdated")) &&
-            runs_rebuild(service, record->id, record->published_build, &error)) {
-            record->published_build = 0;
-        }
-    }
-    int64_t deadline_ns = clock_steady_ns() + REBUILD_WAIT_SECONDS * NS_PER_SECOND;
-    for (size_t i = 0; i < count; i++) {
-        struct run_record *record = &records[i];
-        int64_t left_ns = number_max(deadline_ns - clock_steady_ns(), 0);
-        struct run_record rebuilt;
-        if (record->revision > 0 && record->published_build == 0 &&
-            runs_wait(service, record->id, left_ns, arena, &rebuilt, &error)) {
-            *record = rebuilt;
-        }
-    }
+    return error_is(error, "store_damaged") || error_is(error, "store_outdated");
 }
 
 bool revision_acquire(struct service *service, const char *id, struct revision **revision,
@@ -248,11 +233,14 @@ bool revision_acquire(struct service *service, const char *id, struct revision *
     for (int tries = 0; tries < MAX_TRIES && find_published(service, id, &arena, &record, error) &&
                         !open_published(service, &record, &arena, revision, error);
          tries++) {
-        if (!error_is(error, "store_damaged") && !error_is(error, "store_outdated")) {
+        if (!revision_needs_rebuild(error)) {
             break;
         }
         log_line("run %s: %s", id, error->message);
-        if (!runs_rebuild(service, id, record.published_build, error)) {
+        pthread_mutex_lock(&service->lock);
+        bool is_queued = runs_rebuild(service, id, record.published_build, error);
+        pthread_mutex_unlock(&service->lock);
+        if (!is_queued) {
             break;
         }
     }

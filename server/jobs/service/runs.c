@@ -168,7 +168,6 @@ bool runs_rebuild(struct service *service, const char *id, int64_t build, struct
 {
     struct arena arena = {0};
     struct run_record record;
-    pthread_mutex_lock(&service->lock);
     catalog_begin(service->writer);
     if (run_record_find(service->writer, id, &arena, &record) && record.published_build == build) {
         /* Unpublished, it cannot ask for one rebuild after another. */
@@ -179,7 +178,6 @@ bool runs_rebuild(struct service *service, const char *id, int64_t build, struct
     }
     bool started = catalog_commit(service->writer, error);
     pthread_cond_broadcast(&service->changed);
-    pthread_mutex_unlock(&service->lock);
     arena_free(&arena);
     return started;
 }

@@ -1,12 +1,13 @@
 /* Starting and stopping. */
 #include <errno.h>
-#include <fcntl.h>
 #include <sodium.h>
-#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "data_folder.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
+#include "orphans.h"
 #include "service_private.h"
 #include "slurm.h"
 
@@ -41,25 +42,12 @@ static void *run_janitor(void *context)
 
 static bool lock_folder(struct service *service, const char *folder, struct error *error)
 {
-    if (!file_make_folders(folder, error)) {
+    if (!data_folder_make_private(folder, error) || !data_folder_check_locks(folder, error)) {
         return false;
     }
     service->folder = realpath(folder, NULL);
-    if (!service->folder) {
-        return FAIL_ERRNO(error, "cannot use %s", folder);
-    }
-    char *path = path_join(service->folder, DATA_LOCK);
-    service->lock_file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    bool locked = service->lock_file >= 0 && flock(service->lock_file, LOCK_EX | LOCK_NB) == 0;
-    if (!locked && errno == EWOULDBLOCK) {
-        error_set(error, "data_in_use",
-                  "another npuscope is serving %s; stop it, or pick another folder with --data",
-                  folder);
-    } else if (!locked) {
-        error_set_errno(error, "cannot lock %s", path);
-    }
-    free(path);
-    return locked;
+    return (service->folder || FAIL_ERRNO(error, "cannot use %s", folder)) &&
+           data_folder_lock(folder, &service->lock_file, error);
 }
 
 static bool start_sodium(struct error *error)
@@ -70,9 +58,13 @@ static bool start_sodium(struct error *error)
 static bool open_catalog(struct service *service, struct error *error)
 {
     char *path = path_join(service->folder, DATA_CATALOG);
-    bool opened = (catalog_open_with_reserve(path, &service->writer, error) &&
-                   catalog_open_reader(path, &service->reader, error)) ||
-                  FAIL_IN(error, "%s", path);
+    struct stat status;
+    /* Opening would make a new one, and drop the log of the one that is lost. */
+    bool is_there = stat(path, &status) == 0 && status.st_size > 0;
+    bool opened = (is_there || orphans_check(service->folder, NULL, error)) &&
+                  ((catalog_open_with_reserve(path, &service->writer, error) &&
+                    catalog_open_reader(path, &service->reader, error)) ||
+                   FAIL_IN(error, "%s", path));
     free(path);
     return opened;
 }
@@ -81,10 +73,10 @@ bool service_open_catalog(const char *folder, bool may_create, struct catalog **
                           struct error *error)
 {
     char *path = path_join(folder, DATA_CATALOG);
-    bool is_there = may_create ? file_make_folders(folder, error)
+    bool is_there = may_create ? data_folder_make_private(folder, error)
                                : access(path, F_OK) == 0 ||
                                      FAIL_ERRNO(error, "%s is no data folder (--data)", folder);
-    bool opened = is_there && start_sodium(error) &&
+    bool opened = is_there && data_folder_check_locks(folder, error) && start_sodium(error) &&
                   (catalog_open(path, catalog, error) || FAIL_IN(error, "%s", path));
     free(path);
     return opened;
@@ -126,6 +118,7 @@ bool service_start(const char *folder, const struct limits *limits, struct servi
 
     if (!lock_folder(started, folder, error) || !open_catalog(started, error) ||
         !shared_folder_open(started, error) ||
+        !orphans_check(started->folder, started->reader, error) ||
         !slurm_start(started->runs_home, &started->limits, &started->slurm, error) ||
         !folder_recover(started, error) || !queue_start(started, error) ||
         !start_janitor(started, error)) {
@@ -158,6 +151,7 @@ void service_free(struct service *service)
     }
     service_stop(service);
     queue_free(service->queue);
+    backlog_free(&service->backlog);
     slurm_free(service->slurm);
     revision_cache_free(service->revisions);
     catalog_close(service->reader);

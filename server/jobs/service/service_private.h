@@ -7,8 +7,13 @@
 
 #include <pthread.h>
 
+#include "backlog.h"
 #include "layout.h"
 #include "npuscope/jobs/service.h"
+
+enum {
+    REBUILD_WAIT_SECONDS = 20 /* For which a request waits for one. */
+};
 
 struct piece;
 
@@ -25,6 +30,7 @@ struct service {
     pthread_cond_t changed; /* Anything that `lock` guards, or the queue. */
     bool is_stopping;
     struct queue *queue;
+    struct backlog backlog;
     uint64_t stall_count;         /* How often a full disk has kept the queue from the catalogue. */
     ARRAY(struct piece *) pieces; /* Those that are arriving. */
     pthread_t janitor;
@@ -88,7 +94,7 @@ MUST_CHECK bool runs_start_build(struct service *service, const char *id,
                                  const char *settings_patch, struct error *error);
 /* Leaves the folder in staging/, for the caller to discard once it has unlocked. */
 MUST_CHECK bool runs_remove(struct service *service, const char *id, struct error *error);
-/* Does nothing unless `build` is still the published one. */
+/* With `lock` held. Does nothing unless `build` is still the published one. */
 MUST_CHECK bool runs_rebuild(struct service *service, const char *id, int64_t build,
                              struct error *error);
 /* If the run's last rebuild failed on a full disk: starts another, or fails with `disk_full`. */
@@ -98,6 +104,9 @@ MUST_CHECK bool runs_retry_rebuild(struct service *service, struct arena *arena,
 /* revisions.c */
 struct revision_cache *revision_cache_new(void);
 void revision_cache_free(struct revision_cache *cache);
+
+/* Whether a store that failed so can be made again from the originals. */
+bool revision_needs_rebuild(const struct error *error);
 
 /* Closes the run's revisions once nobody reads them, so that their files leave the disk. */
 void revision_cache_forget(struct revision_cache *cache, const char *id);

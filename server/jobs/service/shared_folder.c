@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "data_folder.h"
 #include "npuscope/base/file.h"
 #include "service_private.h"
 
@@ -102,7 +103,8 @@ bool shared_folder_open(struct service *service, struct error *error)
 {
     struct arena arena = {0};
     const char *home;
-    bool found = find_home(service->folder, service->limits.shared_folder, &arena, &home, error);
+    bool found = find_home(service->folder, service->limits.shared_folder, &arena, &home, error) &&
+                 data_folder_make_private(home, error);
     service->runs_home = found ? memory_copy_string(home) : NULL;
     arena_free(&arena);
     return found;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "durable.h"
+#include "manifest.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
@@ -111,6 +112,23 @@ static bool take_file(const char *folder, const struct upload_file *file, struct
     return taken;
 }
 
+static bool forget_replaced(const struct service *service, const char *id,
+                            const upload_file_list *files, struct arena *arena, struct error *error)
+{
+    const char *folder = folder_of_run(service, id, arena);
+    struct intern_pool paths = {0};
+    for (size_t i = 0; i < files->count; i++) {
+        const char *path = files->items[i].path;
+        if (is_ready(service, id, &files->items[i]) &&
+            access(arena_format(arena, "%s/" RUN_INCOMING "/%s", folder, path), F_OK) == 0) {
+            intern(&paths, text_of(arena_format(arena, RUN_FILES "/%s", path)));
+        }
+    }
+    bool forgotten = manifest_forget(folder, &paths, error);
+    intern_free(&paths);
+    return forgotten;
+}
+
 static bool take_files(const struct service *service, const char *id, const upload_file_list *files,
                        struct arena *arena, struct error *error)
 {
@@ -146,6 +164,7 @@ bool uploads_complete(struct service *service, const char *id, bool allows_parti
     if (completed) {
         queue_halt_run(service, id);
         completed = list_checked_files(service, id, allows_partial, &arena, &files, error) &&
+                    forget_replaced(service, id, &files, &arena, error) &&
                     take_files(service, id, &files, &arena, error) &&
                     runs_start_build(service, id, NULL, error);
     }

@@ -10,9 +10,11 @@
 
 #include "durable.h"
 #include "layout.h"
+#include "manifest.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/json_tree.h"
+#include "npuscope/base/log.h"
 #include "npuscope/base/progress.h"
 #include "npuscope/catalog/job_record.h"
 #include "npuscope/jobs/pipeline.h"
@@ -64,17 +66,36 @@ static void report_progress(double fraction, void *context)
     }
 }
 
+static bool check_originals(const struct worker_order *order, struct error *error)
+{
+    return manifest_update(
+        ".", (struct published_size){order->published_bytes, order->published_stores}, error);
+}
+
+/* A body that cannot be unpacked stays the run's one original, and only then needs a hash. */
+static bool unpack_body(struct worker *worker, struct error *error)
+{
+    const struct worker_order *order = worker->order;
+    if (access(RUN_MANIFEST, F_OK) == 0 && !check_originals(order, error)) {
+        return false;
+    }
+    if (access(RUN_NOTES, F_OK) != 0 &&
+        !pipeline_unpack(&worker->pipeline, RUN_BODY, order->body_name, true, error)) {
+        struct error second;
+        if (!check_originals(order, &second)) {
+            log_line("%s", second.message);
+        }
+        return false;
+    }
+    return file_remove_tree(RUN_MANIFEST, error) && file_remove_tree(RUN_BODY, error);
+}
+
 static bool unpack(struct worker *worker, struct error *error)
 {
     const struct pipeline *pipeline = &worker->pipeline;
-    if (access(RUN_BODY, F_OK) == 0) {
-        if (access(RUN_NOTES, F_OK) != 0 &&
-            !pipeline_unpack(pipeline, RUN_BODY, worker->order->body_name, true, error)) {
-            return false;
-        }
-        durable_discard(RUN_BODY);
-    }
-    if (!pipeline_discover(pipeline, &worker->discovery, error) ||
+    if ((access(RUN_BODY, F_OK) == 0 && !unpack_body(worker, error)) ||
+        !check_originals(worker->order, error) ||
+        !pipeline_discover(pipeline, &worker->discovery, error) ||
         !file_sync(pipeline->output, error) || !file_sync(RUN_BUILDS, error) ||
         !file_sync(".", error)) {
         return false;

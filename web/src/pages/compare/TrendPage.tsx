@@ -173,11 +173,18 @@ function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
   );
 }
 
+const REBUILD_POLL_MS = 3000;
+
 export function TrendPage() {
   const { params } = useRoute();
   const label = params.get("label") ?? "";
   const runs = useFetchAll<Run>("/runs");
   const points = useFetchAll<TrendPoint>("/trend", { label });
+  useEffect(() => {
+    if (!points.data?.some((point) => point.rebuilding)) return;
+    const timer = setTimeout(points.reload, REBUILD_POLL_MS);
+    return () => clearTimeout(timer);
+  }, [points.data]);
   const labels = new Map(commonLabels(runs.data ?? []));
   if (label && !labels.has(label)) labels.set(label, points.data?.length ?? 0);
   const chooser = (
