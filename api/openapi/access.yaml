@@ -8,10 +8,7 @@ paths:
       responses:
         "200":
           description: The caller.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Session" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Session" }
     post:
       tags: [access]
       summary: Sign a browser in
@@ -20,32 +17,26 @@ paths:
       security: []
       requestBody:
         required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [token]
-              properties:
-                token: { type: string }
+        schema:
+          type: object
+          required: [token]
+          properties:
+            token: { type: string }
       responses:
         "200":
           description: It is signed in.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Session" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Session" }
     delete:
       tags: [access]
       summary: Sign a browser out
       x-role: viewer
       responses:
         "204": { description: The cookie is no longer valid. The token still is. }
-        default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
     Session:
       type: object
-      required: [needs_token, name, role]
+      required: all
       properties:
         needs_token: { type: boolean, description: Whether the server runs with `--auth`. }
         name: { type: [string, "null"], description: The token's. }

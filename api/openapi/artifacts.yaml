@@ -4,11 +4,9 @@ paths:
       tags: [artifacts]
       summary: Get one artifact with its whole analysis
       description: >
-        The keys of `analysis`, and which of the options bear on it, depend on the kind; the
-        manual's pages on kernels, task graphs and operation graphs list them.
+        The keys of `analysis`, and which of the options bear on it, depend on the kind. Those of
+        task graphs and operation graphs are listed in the manual.
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
         - name: analysis
           in: query
           description: With false, `analysis` is left out.
@@ -21,13 +19,21 @@ paths:
       responses:
         "200":
           description: The artifact.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Artifact"
-                properties:
-                  analysis: { type: [object, "null"], description: Null if it could not be read. }
-        default: { $ref: "#/components/responses/Problem" }
+          schema:
+            $ref: "#/components/schemas/Artifact"
+            properties:
+              analysis: { type: [object, "null"], description: Null if it could not be read. }
+            allOf:
+              - if: { properties: { kind: { const: kernel_object }, error: { type: "null" } } }
+                then: { properties: { analysis: { $ref: "#/components/schemas/KernelObject" } } }
+              - if: { properties: { kind: { const: kernel_companion }, error: { type: "null" } } }
+                then: { properties: { analysis: { $ref: "#/components/schemas/KernelCompanion" } } }
+              - if: { properties: { kind: { const: saved_launch }, error: { type: "null" } } }
+                then: { properties: { analysis: { $ref: "#/components/schemas/SavedLaunch" } } }
+              - if: { properties: { kind: { const: op_profile }, error: { type: "null" } } }
+                then: { properties: { analysis: { $ref: "#/components/schemas/OpProfile" } } }
+              - if: { properties: { kind: { const: simulation }, error: { type: "null" } } }
+                then: { properties: { analysis: { $ref: "#/components/schemas/Simulation" } } }
   /runs/{run}/artifacts/{artifact}/task-graph/drawing:
     get:
       tags: [artifacts]
@@ -36,8 +42,6 @@ paths:
         Scopes and reasons are those that the optimiser recorded. With no logs, or for a what-if,
         they are recomputed.
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
         - $ref: "#/components/parameters/task_graph_soc"
         - $ref: "#/components/parameters/task_graph_cube_cores"
         - $ref: "#/components/parameters/task_graph_vector_cores"
@@ -51,15 +55,12 @@ paths:
       responses:
         "200":
           description: The drawing.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/TaskGraphDrawing" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/TaskGraphDrawing" }
 components:
   schemas:
     Artifact:
       type: object
-      required: [id, path, kind, error, summary, has_timeline, warnings]
+      required: all
       properties:
         id: { type: string }
         path: { type: string, description: Its file or folder in the upload. }
@@ -76,7 +77,7 @@ components:
         warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
     FusionCounts:
       type: object
-      required: [kernels, fused_kernels, super_kernels]
+      required: all
       properties:
         kernels: { type: integer }
         fused_kernels: { type: integer }
@@ -98,7 +99,7 @@ components:
           type: array
           items:
             type: object
-            required: [kind, node, computed, recorded]
+            required: all
             properties:
               kind: { enum: [members, status, break_reason, reason] }
               node: { type: integer }
@@ -106,7 +107,7 @@ components:
               recorded: { type: [string, "null"] }
         profile:
           type: [object, "null"]
-          required: [capture, kernels, matched_kernels, matched_ratio]
+          required: all
           properties:
             capture: { type: string }
             kernels: { type: integer }
@@ -126,7 +127,7 @@ components:
           type: array
           items:
             type: object
-            required: [stream_id, first, count]
+            required: all
             properties:
               stream_id: { type: [integer, "null"] }
               first: { type: integer }
@@ -138,7 +139,7 @@ components:
             are places in `names`, and `notify` is the place of a node. `start` and `end` are no
             times, and a task is about 20 long.
           type: object
-          required: [id, name, kind, blocks, notify, scope, reason, total_ns, slice, start, end, shape]
+          required: all
           properties:
             shape:
               type: string

@@ -8,10 +8,7 @@ paths:
       responses:
         "200":
           description: The baseline.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Baseline" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Baseline" }
     put:
       tags: [baselines]
       summary: Make a name stand for a run, in place of any other
@@ -29,21 +26,16 @@ paths:
           schema: { type: boolean, default: false }
       requestBody:
         required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [run]
-              properties:
-                run: { type: string, description: "A run that has results, or another baseline." }
-                if: { $ref: "#/components/schemas/Expectation" }
+        schema:
+          type: object
+          required: [run]
+          properties:
+            run: { type: string, description: "A run that has results, or another baseline." }
+            if: { $ref: "#/components/schemas/Expectation" }
       responses:
         "200":
           description: The baseline.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Baseline" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Baseline" }
     delete:
       tags: [baselines]
       summary: Remove the name, but not its run
@@ -51,4 +43,3 @@ paths:
         - $ref: "#/components/parameters/if"
       responses:
         "204": { description: It is gone. }
-        default: { $ref: "#/components/responses/Problem" }

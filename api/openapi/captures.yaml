@@ -3,16 +3,10 @@ paths:
     get:
       tags: [captures]
       summary: Get one capture
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
       responses:
         "200":
           description: The capture, also if it could not be read.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Capture" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Capture" }
 components:
   schemas:
     Capture:
@@ -20,9 +14,7 @@ components:
         One profiled process. The counts leave out computed tracks and kernels that never ended.
         A capture with an `error` has no figures.
       type: object
-      required:
-        [id, path, source, error, warnings, rank, devices, slices, instants, counter_samples, tracks,
-         first_ns, last_ns, first_slice_ns, last_slice_end_ns, links_by_kind, kernels, kernel_total_ns]
+      required: all
       properties:
         id: { type: string, description: "From its path, so the same in every revision." }
         path: { type: string, description: "Its folder in the upload, or its file if loose." }

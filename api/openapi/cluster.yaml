@@ -4,89 +4,61 @@ paths:
       tags: [cluster]
       summary: Get one collective on every rank
       parameters:
-        - $ref: "#/components/parameters/run"
         - { name: collective, in: path, required: true, schema: { type: integer } }
       responses:
         "200":
           description: The collective on every rank.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/ClusterCollectiveDetail" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/ClusterCollectiveDetail" }
   /runs/{run}/captures/{capture}/slices/{slice}/collective:
     get:
       tags: [cluster]
       summary: Get the collective that a slice is part of
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - { name: slice, in: path, required: true, schema: { type: integer } }
       responses:
         "200":
           description: The collective on every rank.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/ClusterCollectiveDetail" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/ClusterCollectiveDetail" }
   /runs/{run}/export/cluster_step_trace_time.csv:
     get:
       tags: [cluster]
       summary: Export every rank's and stage's step time in the vendor's columns
-      parameters:
-        - $ref: "#/components/parameters/run"
       responses:
         "200":
           description: The vendor's keys and units, and no others.
           content:
             text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/export/communication_group.json:
     get:
       tags: [cluster]
       summary: Export the groups in the vendor's shape
-      parameters:
-        - $ref: "#/components/parameters/run"
       responses:
         "200":
           description: The vendor's keys and units, and no others.
-          content:
-            application/json:
-              schema: { type: object }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { type: object }
   /runs/{run}/export/cluster_communication.json:
     get:
       tags: [cluster]
       summary: Export every rank's operators in the vendor's shape
-      parameters:
-        - $ref: "#/components/parameters/run"
       responses:
         "200":
           description: The vendor's keys and units, and no others.
-          content:
-            application/json:
-              schema: { type: object }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { type: object }
   /runs/{run}/export/cluster_communication_matrix.json:
     get:
       tags: [cluster]
       summary: Export the links in global ranks in the vendor's shape
-      parameters:
-        - $ref: "#/components/parameters/run"
       responses:
         "200":
           description: The vendor's keys and units, and no others.
-          content:
-            application/json:
-              schema: { type: object }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { type: object }
 components:
   schemas:
     ClusterCollectiveDetail:
       description: A collective with its members and its chain.
       $ref: "#/components/schemas/ClusterCollective"
       type: object
-      required:
-        [participants, missing_ranks, chain]
+      required: all
       properties:
         participants: { type: array, items: { $ref: "#/components/schemas/ClusterParticipant" } }
         missing_ranks:
@@ -97,9 +69,7 @@ components:
     ClusterHop:
       description: One rank waiting for another. A chain runs from the victim to the cause.
       type: object
-      required:
-        [collective, name, role, step, waiting_rank, waiting_capture, late_rank, late_capture,
-         wait_ns, cause]
+      required: all
       properties:
         collective: { type: integer }
         name: { type: string }
@@ -114,15 +84,14 @@ components:
     ClusterClockStep:
       description: The offset in one step.
       type: object
-      required:
-        [step, offset_ns]
+      required: all
       properties:
         step: { type: integer }
         offset_ns: { type: integer }
     ClusterLayout:
       description: The job's sizes, from the metadata.
       type: object
-      required: [tp_size, dp_size, pp_size, world_size]
+      required: all
       properties:
         tp_size: { type: [integer, "null"] }
         dp_size: { type: [integer, "null"] }
@@ -131,7 +100,7 @@ components:
     ClusterBlameDetail:
       description: A cause with its kernels and its most telling chain.
       $ref: "#/components/schemas/ClusterBlame"
-      required: [kernels, chain]
+      required: all
       properties:
         kernels: { type: array, items: { $ref: "#/components/schemas/ClusterKernel" } }
         chain: { type: array, items: { $ref: "#/components/schemas/ClusterHop" } }

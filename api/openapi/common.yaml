@@ -223,14 +223,10 @@ components:
           schema: { $ref: "#/components/schemas/Problem" }
     RunReady:
       description: With `wait`, the run once it is ready.
-      content:
-        application/json:
-          schema: { $ref: "#/components/schemas/Run" }
+      schema: { $ref: "#/components/schemas/Run" }
     RunQueued:
       description: The run, whose analysis has been queued.
-      content:
-        application/json:
-          schema: { $ref: "#/components/schemas/Run" }
+      schema: { $ref: "#/components/schemas/Run" }
     RunFailed:
       description: With `wait`, when the analysis has failed. The body is a problem and the run.
       content:
@@ -251,7 +247,7 @@ components:
     Page:
       description: What every list has beside its `items`.
       type: object
-      required: [next, total]
+      required: all
       properties:
         next: { type: [string, "null"], description: The `cursor` of the next page. }
         total: { type: [integer, "null"], description: The items on all pages. }
@@ -262,7 +258,7 @@ components:
     Problem:
       description: RFC 9457.
       type: object
-      required: [type, title, status, code, detail]
+      required: all
       properties:
         type: { type: string }
         title: { type: string }
@@ -272,7 +268,7 @@ components:
     Failure:
       description: Why a run or capture could not be analysed; null if it could.
       type: [object, "null"]
-      required: [code, detail]
+      required: all
       properties:
         code: { type: string }
         detail: { type: string }
@@ -283,10 +279,7 @@ components:
     Run:
       description: One profiled job. The counts and warnings are those of the published revision.
       type: object
-      required:
-        [id, name, labels, created_ns, revision, state, stage, progress, error, warnings,
-         size_bytes, capture_count, failed_capture_count, rank_count, settings,
-         baselines, kept, note_count]
+      required: all
       properties:
         id: { type: string }
         name: { type: string }

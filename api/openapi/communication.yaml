@@ -4,65 +4,47 @@ paths:
       tags: [communication]
       summary: Get one operator with its channels, packet sizes and links
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - { name: operator, in: path, required: true, schema: { type: integer } }
       responses:
         "200":
           description: The operator.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/CommunicationDetail" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/CommunicationDetail" }
   /runs/{run}/captures/{capture}/export/communication.json:
     get:
       tags: [communication]
       summary: Export times and bandwidths in the vendor's shape
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - $ref: "#/components/parameters/export_form"
         - $ref: "#/components/parameters/export_device"
       responses:
         "200":
           description: The vendor's keys and units, and no others.
-          content:
-            application/json:
-              schema: { type: object, additionalProperties: { type: object } }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { type: object, additionalProperties: { type: object } }
   /runs/{run}/captures/{capture}/export/communication_matrix.json:
     get:
       tags: [communication]
       summary: Export links in the vendor's shape
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - $ref: "#/components/parameters/export_form"
         - $ref: "#/components/parameters/export_device"
       responses:
         "200":
           description: The vendor's keys and units, and no others.
-          content:
-            application/json:
-              schema: { type: object, additionalProperties: { type: object } }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { type: object, additionalProperties: { type: object } }
 components:
   schemas:
     CommunicationDetail:
       description: An operator with its parts.
       $ref: "#/components/schemas/CommunicationOperator"
       type: object
-      required: [channels, links]
+      required: all
       properties:
         channels: { type: array, items: { $ref: "#/components/schemas/ChannelDetail" } }
         links: { type: array, items: { $ref: "#/components/schemas/CommunicationLink" } }
     CommunicationTotals:
       description: Sums over a capture. What none of its operators tells is null.
       type: object
-      required:
-        [operators, elapse_ns, transit_ns, wait_ns, synchronization_ns, idle_ns, wait_ratio,
-         synchronization_ratio, critical_transit_ns, critical_wait_ns, critical_idle_ns, lost_bytes,
-         unclassified_bytes, channels, types]
+      required: all
       properties:
         operators: { type: integer }
         elapse_ns: { type: integer }
@@ -86,7 +68,7 @@ components:
     CommunicationTypeTotal:
       description: The operators of one type.
       type: object
-      required: [type, operators, elapse_ns, size_bytes]
+      required: all
       properties:
         type: { type: string }
         operators: { type: integer }

@@ -9,7 +9,7 @@ components:
     Evidence:
       description: A view that shows the finding. Instants are on the capture's own clock.
       type: object
-      required: [kind, label, capture, rank, slices, start_ns, end_ns, step, collective, src, dst, item]
+      required: all
       properties:
         kind:
           type: string
@@ -33,7 +33,7 @@ components:
     Setting:
       description: Something that a user can change about the analysis of a run.
       type: object
-      required: [name, type, default, minimum, maximum, description]
+      required: all
       properties:
         name: { type: string }
         type: { enum: [string, integer, number] }
@@ -44,7 +44,7 @@ components:
     Verdict:
       description: What the findings come to.
       type: object
-      required: [verdict, profiled_ns]
+      required: all
       properties:
         verdict: { type: string, description: The run in one sentence. }
         profiled_ns: { type: integer, description: The time that impacts are a share of. }

@@ -9,7 +9,7 @@ components:
     MemoryPoint:
       description: One record. It holds until the next.
       type: object
-      required: [time_ns, allocated_bytes, reserved_bytes]
+      required: all
       properties:
         time_ns: { $ref: "#/components/schemas/Instant" }
         allocated_bytes: { type: [integer, "null"] }

@@ -1,25 +1,17 @@
 paths:
   /runs/{run}/notes:
-    parameters:
-      - $ref: "#/components/parameters/run"
     post:
       tags: [notes]
       summary: Add a note
       requestBody:
         required: true
-        content:
-          application/json:
-            schema: { $ref: "#/components/schemas/NoteDraft", required: [text] }
+        schema: { $ref: "#/components/schemas/NoteDraft", required: [text] }
       responses:
         "201":
           description: The note.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Note" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Note" }
   /runs/{run}/notes/{note}:
     parameters:
-      - $ref: "#/components/parameters/run"
       - { name: note, in: path, required: true, schema: { type: integer } }
     patch:
       tags: [notes]
@@ -27,16 +19,11 @@ paths:
       parameters:
         - $ref: "#/components/parameters/if"
       requestBody:
-        content:
-          application/json:
-            schema: { $ref: "#/components/schemas/NoteDraft" }
+        schema: { $ref: "#/components/schemas/NoteDraft" }
       responses:
         "200":
           description: The changed note.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Note" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Note" }
     delete:
       tags: [notes]
       summary: Delete a note
@@ -44,7 +31,6 @@ paths:
         - $ref: "#/components/parameters/if"
       responses:
         "204": { description: It is gone. }
-        default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
     NoteDraft:

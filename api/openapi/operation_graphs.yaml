@@ -5,8 +5,6 @@ paths:
       summary: Get a piece of one function that is small enough to draw
       description: A colour of several operations is one node unless it is open.
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
         - name: function
           in: query
           description: The function's id.
@@ -31,31 +29,20 @@ paths:
       responses:
         "200":
           description: The result.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/OpView" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/OpView" }
   /runs/{run}/artifacts/{artifact}/op-run:
     get:
       tags: [operation graphs]
       summary: Get the figures of a PyPTO run or topology
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
       responses:
         "200":
           description: The result.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/OpRun" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/OpRun" }
   /runs/{run}/artifacts/{artifact}/op-run/view:
     get:
       tags: [operation graphs]
       summary: Get a piece of its topology that is small enough to draw
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/artifact"
         - name: focus
           in: query
           description: The id of the task to start from.
@@ -67,22 +54,19 @@ paths:
       responses:
         "200":
           description: The result.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/OpRunView" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/OpRunView" }
 components:
   schemas:
     OpView:
       type: object
-      required: [nodes, edges, total_nodes]
+      required: all
       properties:
         nodes: { type: array, description: Nearest to the focus first., items: { $ref: "#/components/schemas/OpNode" } }
         edges: { $ref: "#/components/schemas/OpEdges" }
         total_nodes: { type: integer, description: With those that were left out. }
     OpRun:
       type: object
-      required: [lanes, lanes_with_tasks, tasks, span, busy, utilisation_percent, topo_tasks, topo_edges, tasks_not_in_topo, order_violations, depth, critical_path, ticks_per_us, tick_rate_source, span_ns, busy_ns, critical_path_ns, schedule_delay_ns, program]
+      required: all
       properties:
         lanes: { type: integer }
         lanes_with_tasks: { type: integer }
@@ -105,7 +89,7 @@ components:
         program: { type: [string, "null"], description: "The id of the op_graph artifact that tasks are joined to." }
     OpRunView:
       type: object
-      required: [nodes, edges, total_nodes]
+      required: all
       properties:
         nodes: { type: array, description: Nearest to the focus first., items: { $ref: "#/components/schemas/OpTaskNode" } }
         edges: { $ref: "#/components/schemas/OpEdges" }
@@ -113,14 +97,14 @@ components:
     OpFunctionDetail:
       description: A function with its operations and their latency by pipe.
       $ref: "#/components/schemas/OpFunction"
-      required: [pipes, pipe_latency]
+      required: all
       properties:
         pipes: { type: object, additionalProperties: { type: integer } }
         pipe_latency: { type: object, additionalProperties: { type: integer } }
     OpOperationDetail:
       description: An operation with its operands and edges.
       $ref: "#/components/schemas/OpOperation"
-      required: [hash, inputs, outputs, in_graph, out_graph]
+      required: all
       properties:
         hash: { type: string, description: Of its signature. }
         inputs: { type: array, items: { $ref: "#/components/schemas/OpTensor" } }
@@ -131,14 +115,14 @@ components:
     OpTensorDetail:
       description: A tensor with the indexes of the operations that touch it.
       $ref: "#/components/schemas/OpTensor"
-      required: [producers, consumers]
+      required: all
       properties:
         producers: { type: array, items: { type: integer } }
         consumers: { type: array, items: { type: integer } }
     OpPass:
       description: The dumps around a pass.
       type: object
-      required: [before, after, kept]
+      required: all
       properties:
         before: { $ref: "#/components/schemas/OpPassSide" }
         after: { $ref: "#/components/schemas/OpPassSide" }
@@ -146,7 +130,7 @@ components:
     OpTaskDetail:
       description: A task with the ids of its neighbours.
       $ref: "#/components/schemas/OpTask"
-      required: [predecessors, successors]
+      required: all
       properties:
         predecessors: { type: array, items: { type: integer } }
         successors: { type: array, items: { type: integer } }
@@ -167,14 +151,14 @@ components:
     OpOperationNode:
       description: An operation in a view.
       $ref: "#/components/schemas/OpOperation"
-      required: [kind, hidden_edges]
+      required: all
       properties:
         kind: { const: operation }
         hidden_edges: { type: integer, description: Its edges that were left out. }
     OpColourNode:
       description: A colour in a view, in place of its operations.
       $ref: "#/components/schemas/OpColour"
-      required: [kind, hidden_edges, is_critical, first_index, pipes, pipe_latency]
+      required: all
       properties:
         kind: { const: colour }
         hidden_edges: { type: integer, description: Its edges that were left out. }

@@ -5,7 +5,6 @@ paths:
       summary: Download the files of a run, as they were sent
       description: An archive that was uploaded comes back as the files that it held.
       parameters:
-        - $ref: "#/components/parameters/run"
         - name: path
           in: query
           description: Only this file or folder.
@@ -15,7 +14,6 @@ paths:
           description: A zip, streamed.
           content:
             application/zip: {}
-        default: { $ref: "#/components/responses/Problem" }
   /imports:
     post:
       tags: [runs]
@@ -28,23 +26,20 @@ paths:
         - $ref: "#/components/parameters/wait"
       requestBody:
         required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [path]
-              additionalProperties: false
-              properties:
-                path: { type: string, description: Absolute. }
-                name: { type: string }
-                labels: { type: object, additionalProperties: { type: string } }
-                soc: { type: string }
-                settings: { $ref: "#/components/schemas/SettingsPatch" }
+        schema:
+          type: object
+          required: [path]
+          additionalProperties: false
+          properties:
+            path: { type: string, description: Absolute. }
+            name: { type: string }
+            labels: { type: object, additionalProperties: { type: string } }
+            soc: { type: string }
+            settings: { $ref: "#/components/schemas/SettingsPatch" }
       responses:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
-        default: { $ref: "#/components/responses/Problem" }
   /runs:
     post:
       tags: [runs]
@@ -82,20 +77,14 @@ paths:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}:
-    parameters:
-      - $ref: "#/components/parameters/run"
     get:
       tags: [runs]
       summary: Get a run and its progress
       responses:
         "200":
           description: The run.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Run" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Run" }
     patch:
       tags: [runs]
       summary: Rename, label or keep a run
@@ -103,23 +92,18 @@ paths:
         - $ref: "#/components/parameters/if"
       requestBody:
         description: A merge patch. Labels that it does not name stay, and null removes one.
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              properties:
-                name: { type: string }
-                labels: { type: object, additionalProperties: { type: [string, "null"] } }
-                kept: { type: boolean }
-                if: { $ref: "#/components/schemas/Expectation" }
+        schema:
+          type: object
+          additionalProperties: false
+          properties:
+            name: { type: string }
+            labels: { type: object, additionalProperties: { type: [string, "null"] } }
+            kept: { type: boolean }
+            if: { $ref: "#/components/schemas/Expectation" }
       responses:
         "200":
           description: The changed run.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Run" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Run" }
     delete:
       tags: [runs]
       summary: Delete a run, ending any work on it
@@ -127,7 +111,6 @@ paths:
         - $ref: "#/components/parameters/if"
       responses:
         "204": { description: "It is gone, with its files." }
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/analyses:
     post:
       tags: [runs]
@@ -136,38 +119,29 @@ paths:
         Makes a new revision from the original files. The old one is served until then, and stays if
         this fails. An analysis that is under way gives way to this one.
       parameters:
-        - $ref: "#/components/parameters/run"
         - $ref: "#/components/parameters/if"
         - $ref: "#/components/parameters/set"
         - $ref: "#/components/parameters/wait"
       requestBody:
         description: The settings to change, under `settings` or as the body itself.
-        content:
-          application/json:
-            schema:
-              type: object
-              properties:
-                settings: { $ref: "#/components/schemas/SettingsPatch" }
-                if: { $ref: "#/components/schemas/Expectation" }
+        schema:
+          type: object
+          properties:
+            settings: { $ref: "#/components/schemas/SettingsPatch" }
+            if: { $ref: "#/components/schemas/Expectation" }
       responses:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
-        default: { $ref: "#/components/responses/Problem" }
   /runs/{run}/cancel:
     post:
       tags: [runs]
       summary: Stop the analysis that is queued or running
       description: The files stay, and so does an earlier revision. With no analysis, nothing changes.
-      parameters:
-        - $ref: "#/components/parameters/run"
       responses:
         "200":
           description: The run.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/Run" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/Run" }
 components:
   parameters:
     if:

@@ -9,7 +9,6 @@ paths:
           description: The text format, version 0.0.4.
           content:
             text/plain: {}
-        default: { $ref: "#/components/responses/Problem" }
   /health:
     get:
       tags: [server]
@@ -19,15 +18,12 @@ paths:
       responses:
         "200":
           description: It does.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [status, version]
-                properties:
-                  status: { const: ok }
-                  version: { type: string }
-        default: { $ref: "#/components/responses/Problem" }
+          schema:
+            type: object
+            required: all
+            properties:
+              status: { const: ok }
+              version: { type: string }
   /openapi.json:
     get:
       tags: [server]
@@ -37,10 +33,7 @@ paths:
       responses:
         "200":
           description: OpenAPI 3.1.
-          content:
-            application/json:
-              schema: { type: object, required: [openapi, paths] }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { type: object, required: [openapi, paths] }
   /openapi.yaml:
     get:
       tags: [server]
@@ -52,4 +45,3 @@ paths:
           description: OpenAPI 3.1.
           content:
             application/yaml: {}
-        default: { $ref: "#/components/responses/Problem" }

@@ -9,17 +9,14 @@ paths:
         fails with 422 and `bad_sql`, `sql_not_allowed`, `sql_timeout`, `sql_out_of_memory`,
         `sql_too_many_rows` or `sql_busy`.
       parameters:
-        - $ref: "#/components/parameters/run"
         - $ref: "#/components/parameters/format"
       requestBody:
         required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [sql]
-              properties:
-                sql: { type: string }
+        schema:
+          type: object
+          required: [sql]
+          properties:
+            sql: { type: string }
       responses:
         "200":
           description: The result. An integer past 2^53 is a string.
@@ -27,13 +24,12 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/SqlResult" }
             text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
     SqlTable:
       description: A table that SQL can read.
       type: object
-      required: [name, description, columns, column_descriptions]
+      required: all
       properties:
         name: { type: string }
         description: { type: string }
@@ -41,7 +37,7 @@ components:
         column_descriptions: { type: array, items: { type: string }, description: In the same order. }
     SqlResult:
       type: object
-      required: [run_start_ns, columns, rows]
+      required: all
       properties:
         run_start_ns: { $ref: "#/components/schemas/Instant" }
         columns: { type: array, items: { type: string } }

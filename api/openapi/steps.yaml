@@ -3,12 +3,8 @@ paths:
     get:
       tags: [steps]
       summary: Export step time in the vendor's columns
-      parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
       responses:
         "200":
           description: One row per device and step, in microseconds.
           content:
             text/csv: {}
-        default: { $ref: "#/components/responses/Problem" }

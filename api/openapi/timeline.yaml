@@ -6,8 +6,6 @@ paths:
       description: >
         The range is by default the whole capture. Tracks times width may be at most 16,777,216.
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - $ref: "#/components/parameters/start_ns"
         - $ref: "#/components/parameters/end_ns"
         - $ref: "#/components/parameters/timeline_width"
@@ -16,11 +14,8 @@ paths:
       responses:
         "200":
           description: The picture.
-          content:
-            application/json:
-              schema:
-                allOf: [{ $ref: "#/components/schemas/Viewport" }, { $ref: "#/components/schemas/Drawing" }]
-        default: { $ref: "#/components/responses/Problem" }
+          schema:
+            allOf: [{ $ref: "#/components/schemas/Viewport" }, { $ref: "#/components/schemas/Drawing" }]
   /runs/{run}/timeline:
     get:
       tags: [timeline]
@@ -29,7 +24,6 @@ paths:
         The range and the offsets in the reply are on the aligned clock: a capture's own less its
         `clock_offset_ns`. With neither `tracks` nor `activity` it gives all tracks.
       parameters:
-        - $ref: "#/components/parameters/run"
         - $ref: "#/components/parameters/start_ns"
         - $ref: "#/components/parameters/end_ns"
         - $ref: "#/components/parameters/timeline_width"
@@ -49,26 +43,18 @@ paths:
       responses:
         "200":
           description: The picture.
-          content:
-            application/json:
-              schema: { $ref: "#/components/schemas/RunDrawing" }
-        default: { $ref: "#/components/responses/Problem" }
+          schema: { $ref: "#/components/schemas/RunDrawing" }
   /runs/{run}/captures/{capture}/slices/{slice}:
     get:
       tags: [timeline]
       summary: Get one slice with its args and its chain of links
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - { name: slice, in: path, required: true, schema: { type: integer } }
       responses:
         "200":
           description: The slice.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/SliceDetail"
-        default: { $ref: "#/components/responses/Problem" }
+          schema:
+            $ref: "#/components/schemas/SliceDetail"
   /runs/{run}/captures/{capture}/export/trace.json:
     get:
       tags: [timeline]
@@ -76,24 +62,19 @@ paths:
       description: >
         With every link as a flow. Times count from `baseTimeNanoseconds`.
       parameters:
-        - $ref: "#/components/parameters/run"
-        - $ref: "#/components/parameters/capture"
         - $ref: "#/components/parameters/start_ns"
         - $ref: "#/components/parameters/end_ns"
       responses:
         "200":
           description: The trace.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [baseTimeNanoseconds, traceEvents]
-                properties:
-                  baseTimeNanoseconds: { type: number }
-                  traceEvents: { type: array }
-                  displayTimeUnit: { type: string }
-                  distributedInfo: { type: object, properties: { rank: { type: integer } } }
-        default: { $ref: "#/components/responses/Problem" }
+          schema:
+            type: object
+            required: [baseTimeNanoseconds, traceEvents]
+            properties:
+              baseTimeNanoseconds: { type: number }
+              traceEvents: { type: array }
+              displayTimeUnit: { type: string }
+              distributedInfo: { type: object, properties: { rank: { type: integer } } }
 components:
   parameters:
     tracks:
@@ -110,7 +91,7 @@ components:
   schemas:
     Process:
       type: object
-      required: [id, pid, name, labels, tracks]
+      required: all
       properties:
         id: { type: integer }
         pid: { type: string }
@@ -133,7 +114,7 @@ components:
         processes: { type: array, items: { $ref: "#/components/schemas/Process" } }
     Viewport:
       type: object
-      required: [format, start_ns, end_ns, width]
+      required: all
       properties:
         format: { type: integer }
         start_ns: { type: string, pattern: "^-?[0-9]+$" }
@@ -141,13 +122,13 @@ components:
         width: { type: integer }
     Drawing:
       type: object
-      required: [names, tracks]
+      required: all
       properties:
         names: { type: array, items: { type: string } }
         tracks: { type: array, items: { oneOf: [{ $ref: "#/components/schemas/DrawnSlices" }, { $ref: "#/components/schemas/DrawnCounter" }] } }
     DrawnSlices:
       type: object
-      required: [track, rows]
+      required: all
       properties:
         track: { type: integer }
         rows: { type: array, items: { $ref: "#/components/schemas/DrawnRow" }, description: "Those with something to draw." }
@@ -156,7 +137,7 @@ components:
         Parallel arrays, one item per block. A block is one slice, or neighbours that are each
         narrower than a pixel and together narrower than two.
       type: object
-      required: [row, start_ns, duration_ns, name, slice, count, busy_ns]
+      required: all
       properties:
         row: { type: integer }
         start_ns: { type: array, items: { type: integer }, description: "From the reply's `start_ns`." }
@@ -170,7 +151,7 @@ components:
         Parallel arrays, at most one point per pixel and the last one before the range. A point's
         `value` holds until the next; `min` and `max` are over the samples merged into it.
       type: object
-      required: [track, time_ns, value, min, max]
+      required: all
       properties:
         track: { type: integer }
         time_ns: { type: array, items: { type: integer }, description: "From the reply's `start_ns`." }
@@ -195,7 +176,7 @@ components:
         captures: { type: array, items: { $ref: "#/components/schemas/CaptureDrawing" } }
     CaptureDrawing:
       $ref: "#/components/schemas/Drawing"
-      required: [capture, rank, clock_offset_ns, activity]
+      required: all
       properties:
         capture: { type: string }
         rank: { type: [integer, "null"] }
@@ -203,7 +184,7 @@ components:
         activity: { type: array, items: { $ref: "#/components/schemas/Activity" } }
     RunSlice:
       $ref: "#/components/schemas/Slice"
-      required: [capture, rank]
+      required: all
       properties:
         capture: { type: string }
         rank: { type: [integer, "null"] }
@@ -214,7 +195,7 @@ components:
         latency_ns: { type: [integer, "null"], description: "From the start of the hop before." }
     SliceDetail:
       $ref: "#/components/schemas/Slice"
-      required: [self_ns, args, parents, stack, kernel, chain, links]
+      required: all
       properties:
         self_ns: { type: [integer, "null"], description: "Null if it holds over 200,000 slices." }
         args: { type: object }

@@ -1,6 +1,7 @@
 // The Compare tab and the trend, on synthetic jobs.
 import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
+import { GATE_CASES, pathsOf, uploadPair } from "../api/gate_cases.js";
 import { gpuJob, gpuTrace } from "../api/gpu_job.js";
 import { settled, useBrowser } from "../support/browser.js";
 import { useServer } from "../support/server.js";
@@ -67,6 +68,19 @@ describe("comparing runs in the viewer", () => {
     assert.match(await row(/Overlapped/), /\+3\.50? ms.*Larger/s);
     assert.match(await row(/all.?reduce/i), /\+1(\.00)? ms.*Larger/s);
     assert.equal(await page.locator("main .danger").count(), 0);
+  });
+
+  test("each case of the gate reads the same here and in the trend", async (t) => {
+    const page = await open(t, server.url);
+    for (const [name, expected] of GATE_CASES) {
+      const { baseline, run, label } = await uploadPair(server, await pathsOf(expected));
+      await page.goto(`${server.url}#/runs/${run}/compare?baseline=${baseline}`);
+      await verdict(page, expected.heading);
+      if (name.startsWith("1 of 8")) await page.getByText("Rank 6 slowed down most").waitFor();
+      await page.goto(`${server.url}#/trend?label=${label}`);
+      await page.getByRole("row", { name: expected.heading }).first().waitFor();
+      for (const id of [baseline, run]) await server.request("DELETE", `/runs/${id}`);
+    }
   });
 
   test("the trend shows one label, and a point leads to the comparison", async (t) => {

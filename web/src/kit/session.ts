@@ -1,15 +1,10 @@
 // Who the server takes this browser for. The server enforces roles; pages only hide what would fail.
+import type { Session } from "#api";
 import { getJson, refusals, send } from "./api";
 import { Store } from "./store";
 
 const ROLES = ["viewer", "editor", "admin"] as const;
 export type Role = (typeof ROLES)[number];
-
-export interface Session {
-  needs_token: boolean;
-  name: string | null;
-  role: Role | null;
-}
 
 const SIGNED_OUT: Session = { needs_token: true, name: null, role: null };
 const OPEN: Session = { needs_token: false, name: null, role: "admin" };

@@ -1,8 +1,9 @@
 // A run against a baseline: the verdict, then the figures behind it.
 import { useLayoutEffect } from "preact/hooks";
+import type { ComparedRun, Comparison, TimeDifference } from "#api";
 import { Select } from "../../components/Controls";
-import { Icon, type IconName } from "../../components/Icon";
-import { Metric, Metrics, Page, type Tone } from "../../components/Layout";
+import { Icon } from "../../components/Icon";
+import { Metric, Metrics, Page } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
 import { useFetch, useFetchAll } from "../../kit/fetch";
 import { formatDuration, signed } from "../../kit/format";
@@ -13,31 +14,17 @@ import { navigate, setParams, useRoute } from "../../kit/router";
 import type { PageProps, Run } from "../../kit/types";
 import { labelList } from "../runs/labels";
 import { BaselinePicker, NoBaseline } from "./Baseline";
-import {
-  type ComparedRun,
-  type Comparison,
-  commonLabels,
-  isComparable,
-  likelyBaseline,
-  type TimeDifference,
-  type Verdict,
-} from "./comparison";
+import { commonLabels, isComparable, likelyBaseline } from "./comparison";
 import { formatChange, formatNoise } from "./format";
 import { TrendLink } from "./Links";
 import { Differences, Memory, Settings, Steps } from "./Tables";
 import { t } from "./text";
+import { lookOf } from "./verdict";
 import "./compare.css";
 
 const THRESHOLDS = [0.005, 0.01, 0.02, 0.03, 0.05, 0.1];
 /** The links in the reports of `npuscope check` carry them, so that the verdicts agree. */
 const THRESHOLD_KEYS = ["threshold_ratio", "kernel_threshold_ratio", "memory_threshold_ratio"];
-
-const LOOKS: Record<Verdict, readonly [Tone, IconName]> = {
-  regressed: ["danger", "alert"],
-  improved: ["good", "check"],
-  unchanged: ["good", "check"],
-  inconclusive: ["warning", "help"],
-};
 
 function Cause({ cause }: { cause: TimeDifference }) {
   return (
@@ -50,18 +37,26 @@ function Cause({ cause }: { cause: TimeDifference }) {
 }
 
 function Outcome({ result }: { result: Comparison }) {
-  const [tone, icon] = LOOKS[result.verdict];
-  const { step_time: step, baseline, run } = result;
+  const { tone, icon, words } = lookOf(result);
+  const { step_time: step, slow_device: slow, baseline, run } = result;
   const extent = (side: ComparedRun) => t.extent(side.steps, side.ranks);
   return (
     <>
       <section class="card compare-verdict" role="status">
         <h2 class={tone}>
           <Icon name={icon} />
-          {t.verdicts[result.verdict]}
+          {words}
         </h2>
         <ul>
-          <li>{wordsFor(t.reasons, result.reason)}</li>
+          {result.flaws.map(({ side, code, message }) => (
+            <li key={side} title={message}>
+              <a href={pageHref(result[side].id ?? "", "overview")}>
+                {t.flaw(t.flawed[side], t.flaws[code])}
+              </a>
+            </li>
+          ))}
+          <li>{t.reasons[result.reason]}</li>
+          {slow && <li>{t.slowRank(slow.rank, formatChange(slow.step_time.change_ratio))}</li>}
           {result.causes.map((cause) => (
             <Cause key={cause.name} cause={cause} />
           ))}
@@ -112,7 +107,7 @@ export function ComparePage({ run }: PageProps) {
   const query: Query = { baseline, run: run.id, ...thresholds };
   const comparison = useFetch<Comparison>(baseline ? "/compare" : null, query);
   const result = comparison.data;
-  const baselineId = result && !comparison.loading ? result.baseline.id : undefined;
+  const baselineId = result && !comparison.loading ? result.baseline.id : null;
   // A default and a baseline's name both move, and a link or a note must open this same comparison.
   const pinned = baselineId ?? baseline;
   const address =
@@ -129,7 +124,7 @@ export function ComparePage({ run }: PageProps) {
       <span class="muted">{t.baseline[0]}</span>
       <BaselinePicker value={pinned} others={others} />
       {result && <Threshold ratio={result.threshold_ratio} />}
-      {result && (
+      {result?.baseline.id && (
         <a
           class="button"
           href={pageHref(result.baseline.id, "compare", { baseline: run.id, ...thresholds })}

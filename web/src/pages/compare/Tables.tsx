@@ -1,4 +1,5 @@
 // The tables of a comparison.
+import type { Comparison, MemoryDifference, TimeDifference } from "#api";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -12,7 +13,6 @@ import type { Query } from "../../kit/query";
 import { useRoute } from "../../kit/router";
 import { setScope } from "../shared/Scope";
 import { stepTerms } from "../shared/stepTerms";
-import type { Comparison, MemoryDifference, SettingDifference, TimeDifference } from "./comparison";
 import { formatChange, formatNoise } from "./format";
 import { t } from "./text";
 
@@ -159,7 +159,7 @@ export function Memory({ result }: { result: Comparison }) {
 }
 
 export function Settings({ result: { settings } }: { result: Comparison }) {
-  const column = columnsOf<SettingDifference>();
+  const column = columnsOf<Comparison["settings"][number]>();
   const columns = [
     column.name("name", words.name),
     column.name("baseline", t.baseline),

@@ -1,10 +1,12 @@
 // Step time and the memory peak of the runs that share a label, in the order of their upload.
+import { useEffect, useMemo } from "preact/hooks";
+import type { TrendPoint } from "#api";
 import { Chart, Legend, type LegendItem } from "../../chart/Chart";
 import { binaryTicks, tooltip, valueAxis } from "../../chart/options";
 import { Select } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
-import { Card, Page } from "../../components/Layout";
+import { Badge, Card, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
 import { useFetchAll } from "../../kit/fetch";
@@ -14,9 +16,10 @@ import { follow, useRoute } from "../../kit/router";
 import type { Run } from "../../kit/types";
 import { setScope } from "../shared/Scope";
 import { stepTerms } from "../shared/stepTerms";
-import { commonLabels, type TrendPoint } from "./comparison";
+import { commonLabels } from "./comparison";
 import { formatNoise } from "./format";
 import { t } from "./text";
+import { lookOf } from "./verdict";
 
 const MAX_SYMBOLS = 80;
 
@@ -27,16 +30,16 @@ interface Line extends LegendItem {
   >;
 }
 
-/** The last run before it that has steps; the first has none, nor has one without steps itself. */
-function previousOf(points: readonly TrendPoint[], id: string): TrendPoint | undefined {
-  const timed = points.filter((point) => point.step_time_ns !== null);
-  return timed[timed.findIndex((point) => point.id === id) - 1];
+function compareHref(point: TrendPoint | undefined): string | null {
+  if (!point) return null;
+  const { id, baseline } = point;
+  return baseline ? pageHref(id, "compare", { baseline }) : pageHref(id, "overview");
 }
 
-function compareHref(points: readonly TrendPoint[], id: string | undefined): string | null {
-  if (!id) return null;
-  const baseline = previousOf(points, id)?.id;
-  return baseline ? pageHref(id, "compare", { baseline }) : pageHref(id, "overview");
+function Verdict({ verdict, outcome, flaw }: TrendPoint) {
+  if (!verdict || !outcome) return flaw ? <Badge tone="danger">{t.verdicts.broken}</Badge> : null;
+  const { tone, words } = lookOf({ verdict, outcome });
+  return <Badge tone={tone}>{words}</Badge>;
 }
 
 /** Upright strokes, parted by gaps. */
@@ -68,7 +71,7 @@ function Lines({ title, points, lines, isTime }: LinesProps) {
         label={title}
         height={isTime ? 280 : 160}
         inputs={[points]}
-        onPickAt={(index) => follow(compareHref(points, points[index]?.id))}
+        onPickAt={(index) => follow(compareHref(points[index]))}
         option={(palette) => ({
           xAxis: {
             type: "category",
@@ -84,13 +87,13 @@ function Lines({ title, points, lines, isTime }: LinesProps) {
             const point = points[dataIndex];
             return (
               point && {
-                title: point.name,
+                title: point.name ?? "",
                 rows: lines.map(({ key, term, color }) => [
                   term[0],
                   format(point[key]),
                   palette[color],
                 ]),
-                hint: previousOf(points, point.id) && t.clickToCompare,
+                hint: point.baseline ? t.clickToCompare : undefined,
               }
             );
           }),
@@ -124,6 +127,7 @@ function Lines({ title, points, lines, isTime }: LinesProps) {
 
 function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
   const column = columnsOf<TrendPoint>();
+  const whole = useMemo(() => points.filter((point) => !point.flaw), [points]);
   const none = <Empty title={t.noRuns}>{t.noRunsHow}</Empty>;
   if (points.length === 0) return none;
   return (
@@ -131,7 +135,7 @@ function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
       <Lines
         isTime
         title={t.steps}
-        points={points}
+        points={whole}
         lines={[
           { key: "step_time_ns", term: t.stepTime, color: "violet" },
           { key: "computing_ns", term: stepTerms.computing, color: "blue" },
@@ -139,10 +143,10 @@ function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
           { key: "free_ns", term: stepTerms.free, color: "grey" },
         ]}
       />
-      {points.some((point) => point.peak_allocated_bytes !== null) && (
+      {whole.some((point) => point.peak_allocated_bytes !== null) && (
         <Lines
           title={t.memory}
-          points={points}
+          points={whole}
           lines={[{ key: "peak_allocated_bytes", term: t.peak, color: "green" }]}
         />
       )}
@@ -160,13 +164,14 @@ function Trend({ points, label }: { points: TrendPoint[]; label: string }) {
             kind: "number",
             cell: (row) => formatInstant(row.created_ns),
           },
+          { key: "verdict", term: t.verdict, cell: (row) => <Verdict {...row} /> },
           column.count("ranks", t.rankCount),
           column.count("steps", t.stepCount),
           column.duration("step_time_ns", t.stepTime, { bar: true }),
           { ...column.duration("noise_ns", t.noise), cell: (row) => formatNoise(row.noise_ns) },
           column.bytes("peak_allocated_bytes", t.peak),
         ]}
-        link={(row) => compareHref(points, row.id)}
+        link={compareHref}
         empty={none}
       />
     </>

@@ -1,4 +1,5 @@
 // The JSON file that the compiler writes beside a kernel object.
+import type { KernelCompanion } from "#api";
 import { Facts } from "../../components/Facts";
 import { Badge, Card } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
@@ -8,19 +9,6 @@ import { useAnalysis } from "../artifacts/useAnalysis";
 import { t as kernels } from "../kernels/text";
 import { t } from "./text";
 
-interface Companion {
-  kernel_name: string;
-  core_type: string | null;
-  block_dim: number | null;
-  tiling_bytes: number | null;
-  ratio: string | null;
-  tiling_keys: (string | null)[];
-  input_dtypes: (string | null)[];
-  output_dtypes: (string | null)[];
-  sha256_ok?: boolean | null;
-  kernels_ok?: boolean | null;
-}
-
 function check(isOk: boolean | null | undefined) {
   if (typeof isOk !== "boolean") return <span class="muted">{t.noObject}</span>;
   return <Badge tone={isOk ? "good" : "danger"}>{isOk ? t.matches : t.differs}</Badge>;
@@ -29,7 +17,7 @@ function check(isOk: boolean | null | undefined) {
 export default function CompanionPage({ path }: ArtifactProps) {
   return (
     <Card title={t.companion}>
-      <Loaded from={useAnalysis<Companion>(path)}>
+      <Loaded from={useAnalysis<KernelCompanion>(path)}>
         {(file) => (
           <Facts
             facts={[

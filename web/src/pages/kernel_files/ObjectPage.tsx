@@ -1,4 +1,5 @@
 // A compiled kernel object: its flags and its kernels.
+import type { KernelObject, ObjectKernel } from "#api";
 import { columnsOf } from "../../components/columns";
 import { Facts } from "../../components/Facts";
 import { Badge, Card } from "../../components/Layout";
@@ -12,39 +13,12 @@ import type { ArtifactProps } from "../../kit/types";
 import { useAnalysis } from "../artifacts/useAnalysis";
 import { t } from "./text";
 
-interface Kernel {
-  name: string;
-  offset: number;
-  size: number;
-  tiling_key: string | null;
-  meta: {
-    kernel_type: string | null;
-    ratio: string | null;
-    tik: boolean;
-    mc2: boolean;
-    args: { kind: string; size: number | null }[] | null;
-  } | null;
-}
-
-interface KernelObject {
-  e_type: number;
-  e_flags: number;
-  arch: string | null;
-  debug_line: boolean;
-  simt: boolean;
-  lccl: boolean;
-  sanitizer: boolean;
-  arg_bytes: number[] | null;
-  stack_bytes: number[] | null;
-  kernels: Kernel[];
-}
-
-function columns(): Column<Kernel>[] {
-  const column = columnsOf<Kernel>();
-  const type = ({ meta }: Kernel) =>
+function columns(): Column<ObjectKernel>[] {
+  const column = columnsOf<ObjectKernel>();
+  const type = ({ meta }: ObjectKernel) =>
     [meta?.kernel_type, meta?.tik && "TIK", meta?.mc2 && "MC2"].filter(Boolean).join(", ") ||
     UNKNOWN;
-  const args = ({ meta }: Kernel) =>
+  const args = ({ meta }: ObjectKernel) =>
     meta?.args
       ?.map(({ kind, size }) => (size === null ? kind : `${kind} (${formatBytes(size)})`))
       .join(", ") || UNKNOWN;
@@ -60,7 +34,8 @@ function columns(): Column<Kernel>[] {
 }
 
 function Content(object: KernelObject) {
-  const sizes = (bytes: number[] | null) => [...new Set(bytes)].map(formatBytes).join(", ");
+  const sizes = (bytes: KernelObject["arg_bytes"]) =>
+    [...new Set(bytes)].map(formatBytes).join(", ");
   const marks = [
     object.simt && (
       <Badge key="simt" tone="accent">

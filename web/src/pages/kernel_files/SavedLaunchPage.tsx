@@ -1,5 +1,5 @@
 // One launch as the sanitizer or msprof op saved it: its kernel and the bytes of its arguments.
-import type { Occupancy } from "#api";
+import type { LaunchArgument, SavedLaunch } from "#api";
 import { columnsOf } from "../../components/columns";
 import { Facts } from "../../components/Facts";
 import { Badge, Card, type Tone } from "../../components/Layout";
@@ -16,28 +16,7 @@ import { t } from "./text";
 
 const TONES: Record<string, Tone> = { ok: "good", missing: "danger", size_mismatch: "danger" };
 
-interface Argument {
-  file: string | null;
-  size: number;
-  status: string;
-  role?: string;
-}
-
-interface SavedLaunch {
-  device_id: number | null;
-  launch_id: number | null;
-  kernel_name: string;
-  block_dim: number;
-  unit: string;
-  ffts: boolean;
-  /** Known only with the `soc` setting: a dump names no chip. */
-  occupancy: Occupancy | null;
-  tiling_key: string | null;
-  inputs: Argument[];
-  roles: string[] | null;
-  tiling: Argument | null;
-  symbols: { name: string; offset: number }[] | null;
-}
+type Argument = LaunchArgument & { role?: string };
 
 function Content(launch: SavedLaunch) {
   const column = columnsOf<Argument>();

@@ -1,5 +1,5 @@
 // What the registry and the operator profile both show: cores, occupancy and pipes.
-import type { CoreCounts, PipeShares as Pipes, Soc } from "#api";
+import type { CoreCounts, OpProfileSide, Soc } from "#api";
 import { Explain } from "../../components/Explain";
 import { Badge, Metric, type Term } from "../../components/Layout";
 import { Picker } from "../../components/Picker";
@@ -75,7 +75,13 @@ export function ChipPicker() {
 }
 
 /** Each pipe's share of the core's time. They run side by side, so the bars are not stacked. */
-export function PipeShares({ side, pipes }: { side: string; pipes: Pipes }) {
+export function PipeShares({
+  side,
+  pipes,
+}: {
+  side: string;
+  pipes: Pick<OpProfileSide, "shares" | "bound">;
+}) {
   if (!pipes.shares) return null;
   return (
     <figure class="pipes">

@@ -1,6 +1,8 @@
 // The notes of a run, behind a button of the top bar. Each can lead back to the view it is about.
+
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Note } from "#api";
 import { Dialog } from "../../components/Dialog";
 import { Icon, IconButton } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
@@ -15,15 +17,6 @@ import type { Run } from "../../kit/types";
 import { changeRun, deleteIf } from "../runs/run";
 import { t } from "./text";
 import "./notes.css";
-
-interface Note {
-  id: number;
-  text: string;
-  view: string | null;
-  author: string | null;
-  created_ns: string;
-  edited_ns: string | null;
-}
 
 interface NotesProps {
   run: Run;

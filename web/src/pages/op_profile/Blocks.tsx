@@ -1,5 +1,5 @@
 // The time of each block on one kind of core, with the starved ones marked.
-import type { OpBlock } from "#api";
+import type { OpBlock, OpProfileSide } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
 import { Card } from "../../components/Layout";
@@ -7,7 +7,7 @@ import { Loaded } from "../../components/Status";
 import { useFetchAll } from "../../kit/fetch";
 import { formatNumber } from "../../kit/format";
 import { formatMicros } from "../kernels/parts";
-import type { Side, SideName } from "./profile";
+import type { SideName } from "./profile";
 import { t } from "./text";
 
 const PIPES = ["cube", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"] as const;
@@ -70,7 +70,7 @@ function Bars({ label, blocks, zoomKey, topUs }: BarsProps) {
 interface BlocksProps {
   path: string;
   name: SideName;
-  side: Side;
+  side: OpProfileSide;
   /** The end of the axis, which profiles side by side must share. */
   topUs?: number;
 }

@@ -1,16 +1,17 @@
 // The figures of two profiles, line by line.
+import type { OpProfile } from "#api";
 import { Explain } from "../../components/Explain";
 import { Card, type Term } from "../../components/Layout";
 import { Table } from "../../components/Table";
 import { formatCount, formatNumber, formatPercent, signed } from "../../kit/format";
 import { formatMicros } from "../kernels/parts";
 import { t as kernels } from "../kernels/text";
-import { formatGibPerS, formatKib, type Profile, SIDES } from "./profile";
+import { formatGibPerS, formatKib, SIDES } from "./profile";
 import { t } from "./text";
 
 type Figure = [
   term: Term,
-  value: (profile: Profile) => number | null | undefined,
+  value: (profile: OpProfile) => number | null | undefined,
   format: (value: number | null) => string,
 ];
 
@@ -35,7 +36,7 @@ function figures(): Figure[] {
   ];
 }
 
-export function Comparison({ own, other }: { own: Profile; other: Profile }) {
+export function Comparison({ own, other }: { own: OpProfile; other: OpProfile }) {
   const rows = figures()
     .map(([term, value, format]) => ({
       term,

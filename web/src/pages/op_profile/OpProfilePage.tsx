@@ -1,5 +1,5 @@
 // One launch under msprof op, alone or beside another.
-import type { OpMetric } from "#api";
+import type { OpMetric, OpProfile } from "#api";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Badge, Card, Metric, Metrics } from "../../components/Layout";
@@ -17,11 +17,11 @@ import { t as kernels } from "../kernels/text";
 import { Blocks } from "./Blocks";
 import { Comparison } from "./Comparison";
 import { usePeers } from "./peer";
-import { formatGibPerS, formatKib, type Profile, SIDES } from "./profile";
+import { formatGibPerS, formatKib, SIDES } from "./profile";
 import { Roofline } from "./Roofline";
 import { t } from "./text";
 
-function Figures(profile: Profile) {
+function Figures(profile: OpProfile) {
   const { occupancy, current_mhz, overhead_us } = profile;
   return (
     <Metrics>
@@ -47,7 +47,7 @@ function Figures(profile: Profile) {
   );
 }
 
-function Memory(profile: Profile) {
+function Memory(profile: OpProfile) {
   if (profile.gm_kib === null && profile.l2_hit === null) return null;
   return (
     <Metrics>
@@ -60,13 +60,21 @@ function Memory(profile: Profile) {
   );
 }
 
-function longestBlockUs(...profiles: Profile[]): number {
+function longestBlockUs(...profiles: OpProfile[]): number {
   return Math.max(
     ...profiles.flatMap((profile) => SIDES.map((side) => profile[side]?.max_us ?? 0)),
   );
 }
 
-function Charts({ path, profile, beside }: { path: string; profile: Profile; beside?: Profile }) {
+function Charts({
+  path,
+  profile,
+  beside,
+}: {
+  path: string;
+  profile: OpProfile;
+  beside?: OpProfile;
+}) {
   const sides = SIDES.flatMap((name) => (profile[name] ? [{ name, side: profile[name] }] : []));
   return (
     <>
@@ -123,10 +131,10 @@ export default function OpProfilePage(props: ArtifactProps) {
   const query = { soc: params.get("soc") };
   const peers = usePeers(props);
   const peerPath = peers.peer?.path ?? null;
-  const own = useAnalysis<Profile>(path, query);
-  const other = useAnalysis<Profile>(peerPath, query);
+  const own = useAnalysis<OpProfile>(path, query);
+  const other = useAnalysis<OpProfile>(peerPath, query);
 
-  const alone = (profile: Profile) => (
+  const alone = (profile: OpProfile) => (
     <>
       <Figures {...profile} />
       {!profile.cores && <p class="muted">{kernels.noCores}</p>}
@@ -135,7 +143,7 @@ export default function OpProfilePage(props: ArtifactProps) {
       <Counters path={path} />
     </>
   );
-  const beside = (profile: Profile, otherPath: string, otherProfile: Profile) => (
+  const beside = (profile: OpProfile, otherPath: string, otherProfile: OpProfile) => (
     <>
       <Comparison own={profile} other={otherProfile} />
       <div class="columns">

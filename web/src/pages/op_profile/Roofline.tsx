@@ -1,4 +1,5 @@
 // Each measured point under its roof: the slope of a memory path, then the flat of the cores.
+import type { RoofPoint } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { tooltip } from "../../chart/options";
 import { Select } from "../../components/Controls";
@@ -7,15 +8,19 @@ import { formatNumber, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { setParams, useRoute } from "../../kit/router";
 import { SERIES } from "../../kit/theme";
-import type { RoofPoint } from "./profile";
 import { t } from "./text";
 
-const ridgeOf = ({ computility, bw }: RoofPoint) => computility / bw;
+type Drawable = RoofPoint & Record<"x" | "y" | "bw" | "computility", number>;
+
+/** Logarithmic axes have no place for zero. */
+const isDrawable = (point: RoofPoint): point is Drawable =>
+  [point.x, point.y, point.bw, point.computility].every((value) => (value ?? 0) > 0);
+
+const ridgeOf = ({ computility, bw }: Drawable) => computility / bw;
 
 export function Roofline({ all, advice }: { all: RoofPoint[]; advice: string[] }) {
   const wanted = useRoute().params.get("roof");
-  // Logarithmic axes have no place for zero.
-  const drawable = all.filter(({ x, y, bw, computility }) => Math.min(x, y, bw, computility) > 0);
+  const drawable = all.filter(isDrawable).map((point) => ({ ...point, title: point.title ?? "" }));
   const titles = [...new Set(drawable.map(({ title }) => title))];
   const title = titles.find((candidate) => candidate === wanted) ?? titles[0];
   if (title === undefined) return null;
@@ -62,7 +67,7 @@ export function Roofline({ all, advice }: { all: RoofPoint[]; advice: string[] }
                   [t.performance, formatNumber(point.y)],
                   [t.ofRoof, formatPercent(point.ratio)],
                 ],
-                hint: wordsFor(t.roofSides, point.side),
+                hint: wordsFor(t.roofSides, point.side ?? ""),
               }
             );
           }),

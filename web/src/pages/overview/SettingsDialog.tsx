@@ -1,5 +1,7 @@
 // Analyses a run again with other settings. The server lists them; only their Chinese is here.
+
 import { useEffect, useRef } from "preact/hooks";
+import type { Setting } from "#api";
 import { FormDialog } from "../../components/Dialog";
 import { Loaded } from "../../components/Status";
 import { words } from "../../components/words";
@@ -11,15 +13,6 @@ import type { Run } from "../../kit/types";
 import { changeRun, noteRunChange, useRun } from "../runs/run";
 import { SETTINGS_IN_CHINESE } from "./settingsText";
 import { t } from "./text";
-
-interface Setting {
-  name: string;
-  type: "string" | "integer" | "number";
-  default: string | number;
-  minimum: number | null;
-  maximum: number | null;
-  description: string;
-}
 
 function Field({ setting, draft, value }: { setting: Setting; draft: Draft; value?: string }) {
   const { name, type, description } = setting;

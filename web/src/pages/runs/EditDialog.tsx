@@ -1,12 +1,13 @@
 // A run's name, labels and baselines, and whether it is kept.
 import { useState } from "preact/hooks";
+import type { Baseline } from "#api";
 import { FormDialog } from "../../components/Dialog";
 import { words } from "../../components/words";
 import { failedWith } from "../../kit/api";
 import { useDraft } from "../../kit/drafts";
 import { useFetchAll } from "../../kit/fetch";
 import type { Run } from "../../kit/types";
-import { type Baseline, baselineChanges, fieldsOf, saveRun } from "./editing";
+import { baselineChanges, fieldsOf, saveRun } from "./editing";
 import { useRun } from "./run";
 import { t } from "./text";
 

@@ -1,4 +1,5 @@
 // Saves the edit dialog: only what was changed, each part with the state that it rests on.
+import type { Baseline } from "#api";
 import { words } from "../../components/words";
 import { failedWith, getJson, runPath } from "../../kit/api";
 import type { Draft, Edit } from "../../kit/drafts";
@@ -7,12 +8,6 @@ import type { Run } from "../../kit/types";
 import { labelChanges, labelLines, mergeLabelLines } from "./labels";
 import { changeRun, deleteIf, noteRunChange } from "./run";
 import { t } from "./text";
-
-export interface Baseline {
-  name: string;
-  run: string;
-  run_name: string;
-}
 
 export interface BaselineChoices {
   /** Where each name pointed, as the dialog showed it. */

@@ -1,6 +1,7 @@
 // Sends files to the server, through /uploads and in pieces. The upload's key comes from the files,
 // so the same files lead to the same upload, in this window or a later one, and only the rest is
 // sent. A lone archive goes to POST /runs instead, which alone makes its contents the run's files.
+import type { Upload } from "#api";
 import { ApiError, apiUrl, failedWith, getJson, inTurns, send } from "../../kit/api";
 import { sum } from "../../kit/lists";
 import { loadPreference, savePreference } from "../../kit/preferences";
@@ -25,11 +26,6 @@ export interface Transfer {
   onOpen: (run: string) => void;
   /** Told 1 when a request starts to wait for the server, and -1 when it ends that. */
   onWait: (change: number) => void;
-}
-
-interface Upload {
-  id: string;
-  files: { path: string; size_bytes: number; whole: boolean }[];
 }
 
 /** fetch() does not tell how much of a body has gone out; XMLHttpRequest does. */

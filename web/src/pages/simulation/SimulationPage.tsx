@@ -1,5 +1,5 @@
 // One core of a simulated launch: its pipes, hot source lines and instructions.
-import type { SimulatedInstruction, SimulatedLine } from "#api";
+import type { SimulatedInstruction, SimulatedLine, Simulation } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
@@ -13,13 +13,6 @@ import { useAnalysis } from "../artifacts/useAnalysis";
 import { microsColumn, toNs } from "../kernels/parts";
 import { setScope } from "../shared/Scope";
 import { t } from "./text";
-
-/** Each member is by core. */
-interface Simulation {
-  trace: Record<string, Record<string, { busy_us: number; wait_us: number }>> | null;
-  instructions: Record<string, { pipes: Record<string, unknown> }>;
-  lines: Record<string, unknown>;
-}
 
 function costColumns() {
   const column = columnsOf<SimulatedLine | SimulatedInstruction>();

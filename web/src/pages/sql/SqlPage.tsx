@@ -1,5 +1,7 @@
 // The SQL console. The query that was run is in the URL, so Back goes through earlier ones.
+
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { SqlTable } from "#api";
 import { Select } from "../../components/Controls";
 import { Icon } from "../../components/Icon";
 import { Card, Page } from "../../components/Layout";
@@ -16,12 +18,6 @@ import { EXAMPLES } from "./examples";
 import { Result, type Rows, slicePlaces } from "./Result";
 import { t } from "./text";
 import "./sql.css";
-
-interface SqlTable {
-  name: string;
-  description: string;
-  columns: string[];
-}
 
 /** A link cannot POST, so the file passes through the page. */
 async function downloadCsv(path: string, sql: string): Promise<void> {
