@@ -87,11 +87,11 @@ static bool mend(struct cursor *cursor, const char *start, struct json_token *to
     struct json_repairs repairs = {0};
     cursor->at = start;
     bool ok =
-        json_repair(&cursor->at, cursor->source.data + cursor->source.size, &mended, &repairs);
+        json_repair(&cursor->at, cursor->source.data + cursor->source.size, JSON_MAX_DEPTH, &mended, &repairs);
     if (ok) {
         char *copy = arena_new(&cursor->repaired, mended.size + JSON_SCAN_PADDING, 1);
         const char *at = memcpy(copy, mended.data, mended.size);
-        ok = json_scan_value(&at, 0, token);
+        ok = json_scan_value(&at, JSON_MAX_DEPTH, token);
         cursor->bad_texts += repairs.bad_text;
         cursor->non_finites += repairs.non_finite;
     }
@@ -103,7 +103,7 @@ struct json_token cursor_value(struct cursor *cursor)
 {
     struct json_token token = {0};
     const char *start = cursor->at;
-    if (!cursor->is_faulty && !json_scan_value(&cursor->at, 0, &token)) {
+    if (!cursor->is_faulty && !json_scan_value(&cursor->at, JSON_MAX_DEPTH, &token)) {
         cursor->is_faulty = !cursor->source.data || !mend(cursor, start, &token);
     }
     return cursor->is_faulty ? (struct json_token){0} : token;

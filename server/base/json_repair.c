@@ -89,12 +89,12 @@ static bool copy_mark(struct repairer *repairer, char mark)
     return found;
 }
 
-static bool copy_value(struct repairer *repairer, int depth);
+static bool copy_value(struct repairer *repairer, int levels);
 
-static bool copy_container(struct repairer *repairer, int depth)
+static bool copy_container(struct repairer *repairer, int levels)
 {
     char closer = *repairer->at == '{' ? '}' : ']';
-    if (depth >= json_max_depth) {
+    if (levels <= 0) {
         return false;
     }
     copy(repairer, 1);
@@ -107,21 +107,21 @@ static bool copy_container(struct repairer *repairer, int depth)
             !(*repairer->at == '"' && copy_string(repairer) && copy_mark(repairer, ':'))) {
             return false;
         }
-        if (!copy_value(repairer, depth + 1)) {
+        if (!copy_value(repairer, levels - 1)) {
             return false;
         }
     } while (copy_mark(repairer, ','));
     return copy_mark(repairer, closer);
 }
 
-static bool copy_value(struct repairer *repairer, int depth)
+static bool copy_value(struct repairer *repairer, int levels)
 {
     repairer->at = json_skip_space(repairer->at);
     if (*repairer->at == '"') {
         return copy_string(repairer);
     }
     if (*repairer->at == '{' || *repairer->at == '[') {
-        return copy_container(repairer, depth);
+        return copy_container(repairer, levels);
     }
     size_t size = measure_non_finite(repairer->at);
     if (size > 0) {
@@ -131,17 +131,17 @@ static bool copy_value(struct repairer *repairer, int depth)
         return true;
     }
     struct json_token token;
-    bool valid = json_scan_value(&repairer->at, depth, &token);
+    bool valid = json_scan_value(&repairer->at, levels, &token);
     buffer_add_text(repairer->out, token.text);
     return valid;
 }
 
-bool json_repair(const char **at, const char *end, struct buffer *out, struct json_repairs *repairs)
+bool json_repair(const char **at, const char *end, int levels, struct buffer *out, struct json_repairs *repairs)
 {
     struct repairer repairer = {*at, end, out, repairs};
     *repairs = (struct json_repairs){0};
     out->size = 0;
-    bool valid = copy_value(&repairer, 0);
+    bool valid = copy_value(&repairer, levels);
     json_pad(out);
     *at = repairer.at;
     return valid;

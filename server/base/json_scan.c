@@ -1,7 +1,5 @@
 #include "npuscope/base/json_scan.h"
 
-int json_max_depth = JSON_DEFAULT_MAX_DEPTH;
-
 static bool read_hex(const char *at, uint32_t *unit)
 {
     *unit = 0;
@@ -128,24 +126,24 @@ enum json_step json_scan_item(const char **at, bool first)
     return JSON_STEP_MORE;
 }
 
-static bool scan_container(const char **at, int depth)
+static bool scan_container(const char **at, int levels)
 {
     bool is_object = **at == '{';
     struct json_token part;
-    for (bool first = true; depth < json_max_depth; first = false) {
+    for (bool first = true; levels > 0; first = false) {
         enum json_step step =
             is_object ? json_scan_member(at, first, &part) : json_scan_item(at, first);
         if (step != JSON_STEP_MORE) {
             return step == JSON_STEP_DONE;
         }
-        if (!json_scan_value(at, depth + 1, &part)) {
+        if (!json_scan_value(at, levels - 1, &part)) {
             break;
         }
     }
     return false;
 }
 
-bool json_scan_other(const char **at, int depth, struct json_token *token)
+bool json_scan_other(const char **at, int levels, struct json_token *token)
 {
     const char *start = *at;
     bool valid;
@@ -153,7 +151,7 @@ bool json_scan_other(const char **at, int depth, struct json_token *token)
     case '{':
     case '[':
         token->kind = *start == '{' ? JSON_KIND_OBJECT : JSON_KIND_ARRAY;
-        valid = scan_container(at, depth);
+        valid = scan_container(at, levels);
         break;
     case 'n':
         token->kind = JSON_KIND_NULL;

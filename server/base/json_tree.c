@@ -34,7 +34,7 @@ static void add_node(struct json_tree *tree, const char **at, const char *key)
             child = tree->nodes.count;
             add_node(tree, at, is_object ? settle_string(&token).data : NULL);
         }
-    } else if (json_scan_value(at, 0, &token)) {
+    } else if (json_scan_value(at, JSON_MAX_DEPTH, &token)) {
         struct text text = token.kind == JSON_KIND_STRING ? settle_string(&token) : token.text;
         node.kind = token.kind;
         node.data = text.data;
@@ -45,7 +45,7 @@ static void add_node(struct json_tree *tree, const char **at, const char *key)
 }
 
 /* Leaves strict JSON in `tree->source`, and points `root` at its value. */
-static bool validate(struct json_tree *tree, const char **root, struct error *error)
+static bool validate(struct json_tree *tree, int levels, const char **root, struct error *error)
 {
     json_pad(&tree->source);
     const char *start = tree->source.data;
@@ -55,10 +55,10 @@ static bool validate(struct json_tree *tree, const char **root, struct error *er
     const char *at = *root;
     struct json_token token;
     struct buffer mended = {0};
-    bool valid = json_scan_value(&at, 0, &token);
+    bool valid = json_scan_value(&at, levels, &token);
     if (!valid) {
         at = *root;
-        valid = json_repair(&at, end, &mended, &tree->repairs);
+        valid = json_repair(&at, end, levels, &mended, &tree->repairs);
     }
     at = json_skip_space(at);
     if (!valid || at != end) {
@@ -66,7 +66,7 @@ static bool validate(struct json_tree *tree, const char **root, struct error *er
         if (!valid && at < end && (*at == '[' || *at == '{')) {
             return FAIL(error, "damaged_json",
                         "not valid JSON at byte %td, or nested deeper than the limit of %d",
-                        at - start, json_max_depth);
+                        at - start, levels);
         }
         return at >= end ? FAIL(error, "truncated", "the JSON ends early, at byte %td", end - start)
                          : FAIL(error, "damaged_json", "not valid JSON at byte %td", at - start);
@@ -79,10 +79,10 @@ static bool validate(struct json_tree *tree, const char **root, struct error *er
     return true;
 }
 
-static bool build(struct json_tree *tree, struct error *error)
+static bool build(struct json_tree *tree, int levels, struct error *error)
 {
     const char *at;
-    if (!validate(tree, &at, error)) {
+    if (!validate(tree, levels, &at, error)) {
         return false;
     }
     add_node(tree, &at, NULL);
@@ -95,15 +95,20 @@ static bool build(struct json_tree *tree, struct error *error)
 
 bool json_tree_parse(struct text text, struct json_tree *tree, struct error *error)
 {
+    return json_tree_parse_within(text, JSON_MAX_DEPTH, tree, error);
+}
+
+bool json_tree_parse_within(struct text text, int levels, struct json_tree *tree, struct error *error)
+{
     *tree = (struct json_tree){0};
     buffer_add_text(&tree->source, text);
-    return build(tree, error);
+    return build(tree, levels, error);
 }
 
 bool json_tree_load(const char *path, size_t max_bytes, struct json_tree *tree, struct error *error)
 {
     *tree = (struct json_tree){0};
-    return stream_read_file(path, max_bytes, &tree->source, error) && build(tree, error);
+    return stream_read_file(path, max_bytes, &tree->source, error) && build(tree, JSON_MAX_DEPTH, error);
 }
 
 void json_tree_free(struct json_tree *tree)

@@ -74,7 +74,6 @@ bool local_run_build(const char *path, const struct analysis_settings *settings,
         .output = output,
         .settings = *settings,
         .limits = {limits.max_unpacked_bytes, limits.max_files},
-        .max_event_bytes = (size_t)limits.max_event_bytes,
     };
     struct discovery *discovery = NULL;
     bool done = pipeline_start(&pipeline, limits.worker_memory_bytes, error) &&

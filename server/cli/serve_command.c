@@ -85,7 +85,7 @@ static void read_options(char **argv, struct serve_options *serve)
         {"max-event-bytes", "BYTES", "One JSON event of a trace",
          .integer = &limits->max_event_bytes, .min = 1, .max = INT32_MAX},
         {"max-json-depth", "N", "How deeply JSON may nest", .integer = &limits->max_json_depth,
-         .min = 8, .max = JSON_HIGHEST_MAX_DEPTH},
+         .min = 8, .max = JSON_MAX_DEPTH},
         {"max-body-bytes", "BYTES", "A request body other than an upload",
          .integer = &http->max_body_bytes, .min = 1, .max = 1 << 27},
         {"min-free-bytes", "BYTES", "The disk space that uploads must leave free",
@@ -213,7 +213,7 @@ static bool serve(struct serve_options *options, struct error *error)
     budget_files(options);
     struct service *service = NULL;
     struct http_server *server = NULL;
-    json_max_depth = (int)options->limits.max_json_depth;
+    options->http.max_json_depth = (int)options->limits.max_json_depth;
     bool started = service_start(options->data, &options->limits, &service, error);
     options->http.context = service;
     started = started && http_start(&options->http, &server, error) &&

@@ -23,7 +23,7 @@ static int run_worker(char **argv)
         {"max-unpacked-bytes", "BYTES", .integer = &limits->max_unpacked_bytes},
         {"max-files", "N", .integer = &limits->max_files},
         {"max-event-bytes", "BYTES", .integer = &limits->max_event_bytes},
-        {"max-json-depth", "N", .integer = &limits->max_json_depth, .max = JSON_HIGHEST_MAX_DEPTH},
+        {"max-json-depth", "N", .integer = &limits->max_json_depth, .max = JSON_MAX_DEPTH},
         {"worker-memory-bytes", "BYTES", .integer = &limits->worker_memory_bytes},
         {0},
     };

@@ -68,7 +68,7 @@ struct limits limits_default(void)
         .max_unpacked_bytes = UNPACK_DEFAULT_LIMITS.max_bytes,
         .max_files = UNPACK_DEFAULT_LIMITS.max_files,
         .max_event_bytes = DEFAULT_MAX_EVENT_BYTES,
-        .max_json_depth = JSON_DEFAULT_MAX_DEPTH,
+        .max_json_depth = DEFAULT_MAX_JSON_DEPTH,
         .min_free_bytes = 64 << 20,
         .upload_expiry_seconds = 24 * 3600,
         .slurm = {.max_tasks = 1000},

@@ -152,7 +152,7 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
     char *scratch = work_path(pipeline->output, path_name(store_path));
     char *failure = failure_path(pipeline->output, index);
     input.scratch = scratch;
-    input.max_event_bytes = pipeline->max_event_bytes;
+    input.event_limits = pipeline->event_limits;
     bool done = access(store_path, F_OK) == 0 ||
                 (file_remove_tree(failure, error) && file_remove_tree(scratch, error) &&
                  file_make_folders(scratch, error) &&

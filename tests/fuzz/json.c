@@ -20,7 +20,7 @@ static bool is_strict(struct text text)
     char *start = new_padded(text);
     const char *at = json_skip_space(start);
     struct json_token token;
-    bool valid = json_scan_value(&at, 0, &token) && json_skip_space(at) == start + text.size;
+    bool valid = json_scan_value(&at, JSON_MAX_DEPTH, &token) && json_skip_space(at) == start + text.size;
     FUZZ_CHECK(at >= start && at <= start + text.size + JSON_SCAN_PADDING, text);
     free(start);
     return valid;
@@ -33,7 +33,7 @@ static void check_repair(struct text text, bool was_strict)
     const char *at = start;
     struct buffer mended = {0};
     struct json_repairs repairs;
-    bool is_mended = json_repair(&at, start + text.size, &mended, &repairs);
+    bool is_mended = json_repair(&at, start + text.size, JSON_MAX_DEPTH, &mended, &repairs);
     FUZZ_CHECK(!was_strict || (is_mended && !repairs.bad_text && !repairs.non_finite), text);
     FUZZ_CHECK(!is_mended || is_strict(buffer_text(&mended)), buffer_text(&mended));
     buffer_free(&mended);
@@ -110,7 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *expected = load_with_jansson(text, &error);
     /* jansson overlooks a NUL after a number or a word. */
     bool is_valid =
-        expected && has_few_levels(expected, JSON_DEFAULT_MAX_DEPTH) && !memchr(data, 0, size);
+        expected && has_few_levels(expected, JSON_MAX_DEPTH) && !memchr(data, 0, size);
     bool is_undecided = !expected && (json_error_code(&error) == json_error_numeric_overflow ||
                                       json_error_code(&error) == json_error_duplicate_key);
     bool was_strict = is_strict(text);

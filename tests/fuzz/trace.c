@@ -32,10 +32,10 @@ static const char *check_event(const char *start, struct event *after_others)
     struct event alone = {0};
     struct json_token plain;
     const char *ends[] = {start, start, start};
-    bool is_valid = event_scan(&ends[0], after_others);
-    FUZZ_CHECK(is_valid == event_scan(&ends[1], &alone), text_of(start));
+    bool is_valid = event_scan(&ends[0], JSON_MAX_DEPTH, after_others);
+    FUZZ_CHECK(is_valid == event_scan(&ends[1], JSON_MAX_DEPTH, &alone), text_of(start));
     if (is_valid) {
-        FUZZ_CHECK(json_scan_value(&ends[2], 0, &plain), text_of(start));
+        FUZZ_CHECK(json_scan_value(&ends[2], JSON_MAX_DEPTH, &plain), text_of(start));
         FUZZ_CHECK(ends[0] == ends[1] && ends[0] == ends[2], plain.text);
         FUZZ_CHECK(are_same_event(after_others, &alone), plain.text);
     }

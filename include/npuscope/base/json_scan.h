@@ -16,12 +16,8 @@
 
 enum {
     JSON_SCAN_PADDING = 3 * VECTOR_BYTES,
-    JSON_DEFAULT_MAX_DEPTH = 256,
-    JSON_HIGHEST_MAX_DEPTH = 1024 /* Scanning recurses, on the stack of any thread. */
+    JSON_MAX_DEPTH = 1024 /* Scanning recurses, on the stack of any thread. */
 };
-
-/* How deeply containers may nest, in this process. Set it before any thread starts. */
-extern int json_max_depth;
 
 enum json_kind {
     JSON_KIND_ABSENT,
@@ -62,7 +58,7 @@ static inline const char *json_skip_plain(const char *at)
 
 /* The uncommon cases of the two functions below. */
 bool json_scan_string_rest(const char **at, struct json_token *token);
-bool json_scan_other(const char **at, int depth, struct json_token *token);
+bool json_scan_other(const char **at, int levels, struct json_token *token);
 
 /* `*at` is at the opening quote. */
 static inline bool json_scan_string(const char **at, struct json_token *token)
@@ -107,8 +103,8 @@ static inline const char *json_skip_plain_number(const char *at)
     return valid & ((*stop == ',') | (*stop == '}')) ? stop : NULL;
 }
 
-/* Scans any value; `*at` is at its first byte. `depth` counts the containers around it. */
-static inline bool json_scan_value(const char **at, int depth, struct json_token *token)
+/* Scans any value; `*at` is at its first byte. It may have `levels` of containers. */
+static inline bool json_scan_value(const char **at, int levels, struct json_token *token)
 {
     const char *start = *at;
     if (*start == '"') {
@@ -120,7 +116,7 @@ static inline bool json_scan_value(const char **at, int depth, struct json_token
         *at = stop;
         return true;
     }
-    bool valid = json_scan_other(&start, depth, token);
+    bool valid = json_scan_other(&start, levels, token);
     *at = start;
     return valid;
 }
@@ -169,7 +165,7 @@ struct json_repairs {
 
 /* Copies the value at `*at` to `out` as strict JSON, padded for scanning. `end` is where the
  * padding of the input starts. Fails on any other fault. */
-bool json_repair(const char **at, const char *end, struct buffer *out,
+bool json_repair(const char **at, const char *end, int levels, struct buffer *out,
                  struct json_repairs *repairs);
 
 /* Puts the padding after the content of `buffer`, without changing its size. */

@@ -29,6 +29,7 @@ struct http_options {
     const char *const *allowed_hosts;
     size_t allowed_host_count;
     int64_t max_body_bytes; /* Of a body that is not streamed. */
+    int max_json_depth;
     int64_t max_connections;
     int64_t idle_seconds;
     int64_t min_bytes_per_second; /* Of an upload or a reply, for its client not to be behind. */

@@ -28,7 +28,7 @@ void discovery_free(struct discovery *discovery);
 size_t discovery_capture_count(const struct discovery *discovery);
 const char *discovery_artifact_kind(const struct discovery *discovery, size_t index);
 
-/* What read_capture() needs, apart from `scratch`; `max_event_bytes` is the default. Its `path`
+/* What read_capture() needs, apart from `scratch` and `event_limits`. Its `path`
  * is the one for run_add_capture(): "." when the upload's root is itself the capture.
  * Valid as long as the discovery. */
 struct read_input discovery_capture(const struct discovery *discovery, size_t index);

@@ -13,7 +13,7 @@ struct pipeline {
     const char *output; /* Becomes the revision. Working files go in its PIPELINE_WORK. */
     struct analysis_settings settings;
     struct unpack_limits limits;
-    size_t max_event_bytes;
+    struct event_limits event_limits;
 };
 
 #define PIPELINE_WORK "work"

@@ -128,7 +128,6 @@ bool query_launch(struct service *service, const char *id, struct text statement
 /* Opens all that the query may read, and then has the kernel refuse every further descriptor. */
 static bool open_and_seal(const char *folder, struct run **run, struct error *error)
 {
-    json_max_depth = JSON_HIGHEST_MAX_DEPTH; /* It reads only what workers have stored. */
     if (!run_open(folder, run, error)) {
         return false;
     }

@@ -270,13 +270,12 @@ static bool work(struct worker *worker, struct error *error)
     if (chdir(order->run_folder) != 0) {
         return FAIL_ERRNO(error, "cannot enter the run's folder");
     }
-    json_max_depth = (int)order->limits.max_json_depth;
     worker->pipeline = (struct pipeline){
         .files = RUN_FILES,
         .notes = RUN_NOTES,
         .output = arena_format(&worker->arena, RUN_BUILDS "/%" PRId64, order->build),
         .limits = {order->limits.max_unpacked_bytes, order->limits.max_files},
-        .max_event_bytes = (size_t)order->limits.max_event_bytes,
+        .event_limits = {(size_t)order->limits.max_event_bytes, (int)order->limits.max_json_depth},
     };
     for (size_t kind = 0; kind < JOB_KIND_COUNT; kind++) {
         if (strcmp(order->kind, job_kind_names[kind]) == 0) {

@@ -108,8 +108,7 @@ struct read_input discovery_capture(const struct discovery *discovery, size_t in
     return (struct read_input){.root = discovery->paths.items + capture->root,
                                .path = discovery->paths.items + capture->path,
                                .files = discovery->file_paths + capture->first_file,
-                               .file_count = capture->file_count,
-                               .max_event_bytes = DEFAULT_MAX_EVENT_BYTES};
+                               .file_count = capture->file_count};
 }
 
 const char *discovery_artifact_kind(const struct discovery *discovery, size_t index)

@@ -119,7 +119,7 @@ static inline enum json_step step_to_member(const char **at, bool first, bool is
     return step;
 }
 
-static inline bool scan_args(const char **at, struct event *event)
+static inline bool scan_args(const char **at, int levels, struct event *event)
 {
     const char *start = *at;
     struct walk walk = {&event->arg_leads, event->arg_leads.items};
@@ -132,7 +132,7 @@ static inline bool scan_args(const char **at, struct event *event)
         arg->key = walk.key;
         present |= 1U << walk.lead->meaning;
         event->arg_places[walk.lead->meaning] = (uint32_t)count++;
-        if (!json_scan_value(at, 2, &arg->value)) {
+        if (!json_scan_value(at, levels - 1, &arg->value)) {
             return false;
         }
     }
@@ -143,7 +143,7 @@ static inline bool scan_args(const char **at, struct event *event)
     return step == JSON_STEP_DONE;
 }
 
-__attribute__((flatten)) bool event_scan(const char **at, struct event *event)
+__attribute__((flatten)) bool event_scan(const char **at, int levels, struct event *event)
 {
     const char *next = *at;
     struct walk walk = {&event->field_leads, event->field_leads.items};
@@ -155,8 +155,8 @@ __attribute__((flatten)) bool event_scan(const char **at, struct event *event)
         enum field field = walk.lead->meaning;
         present |= 1U << field;
         if (field == FIELD_ARGS && *next == '{'
-                ? !scan_args(&next, event)
-                : !json_scan_value(&next, 1, &event->fields[field])) {
+                ? !scan_args(&next, levels - 1, event)
+                : !json_scan_value(&next, levels - 1, &event->fields[field])) {
             break;
         }
     }

@@ -88,7 +88,7 @@ struct event {
 };
 
 /* Scans the object at `*at`, as json_scan_value() does. */
-bool event_scan(const char **at, struct event *event);
+bool event_scan(const char **at, int levels, struct event *event);
 
 /* An absent field has the kind JSON_KIND_ABSENT and no text. */
 static inline const struct json_token *event_field(const struct event *event, enum field field)

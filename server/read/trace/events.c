@@ -107,7 +107,7 @@ static void close_slice(struct reader *reader, const struct open_slice *open,
     struct event *begin = &reader->begin;
     struct buffer merged = {0};
     const char *at = open_slices_text(&reader->open_slices, open);
-    event_scan(&at, begin);
+    event_scan(&at, JSON_MAX_DEPTH, begin);
     if (end && end->args.count > 0) {
         struct text first = event_field(begin, FIELD_ARGS)->text;
         buffer_add(&merged, first.data, begin->args.count ? first.size - 1 : 0);

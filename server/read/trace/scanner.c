@@ -97,8 +97,8 @@ static enum outcome mend_value(struct scanner *scanner, const char **stop)
 {
     for (;;) {
         *stop = scanner->at;
-        bool whole = json_repair(stop, scanner->end, &scanner->mended, &scanner->repairs);
-        if ((size_t)(*stop - scanner->at) > scanner->client->max_event_bytes) {
+        bool whole = json_repair(stop, scanner->end, scanner->client->limits.max_depth, &scanner->mended, &scanner->repairs);
+        if ((size_t)(*stop - scanner->at) > scanner->client->limits.max_bytes) {
             return TOO_LARGE;
         }
         if (scanner->end - *stop >= CUT_BYTES || !has_more(scanner)) {
@@ -113,12 +113,12 @@ static inline enum outcome scan_event(struct scanner *scanner, const char **stop
 {
     *stop = scanner->at;
     scanner->repairs = (struct json_repairs){0};
-    if (event_scan(stop, &scanner->event)) {
-        return scanner->event.text.size > scanner->client->max_event_bytes ? TOO_LARGE : WHOLE;
+    if (event_scan(stop, scanner->client->limits.max_depth, &scanner->event)) {
+        return scanner->event.text.size > scanner->client->limits.max_bytes ? TOO_LARGE : WHOLE;
     }
     enum outcome outcome = mend_value(scanner, stop);
     const char *mended = scanner->mended.data;
-    return outcome == WHOLE && !event_scan(&mended, &scanner->event) ? BROKEN : outcome;
+    return outcome == WHOLE && !event_scan(&mended, scanner->client->limits.max_depth, &scanner->event) ? BROKEN : outcome;
 }
 
 static void count_repairs(const struct scanner *scanner)
@@ -147,7 +147,7 @@ static bool closes_events(struct scanner *scanner)
     while (step == JSON_STEP_MORE) {
         int64_t member_offset = scanner->end_offset - (scanner->end - at);
         step = json_scan_member(&at, false, &token);
-        if (step == JSON_STEP_MORE && !json_scan_value(&at, 1, &token)) {
+        if (step == JSON_STEP_MORE && !json_scan_value(&at, scanner->client->limits.max_depth - 1, &token)) {
             step = JSON_STEP_FAULT;
         } else if (step == JSON_STEP_MORE) {
             /* From a `]` in an earlier member, the same ones would be scanned to the same end. */
@@ -192,12 +192,12 @@ static bool skip_damage(struct scanner *scanner, enum outcome outcome)
     if (outcome == TOO_LARGE) {
         warning_add(scanner->client->store, WARNING_EVENT_TOO_LARGE, 1, scanner->client->file,
                     offset, "Events over the limit of %zu bytes for one event were skipped.",
-                    scanner->client->max_event_bytes);
+                    scanner->client->limits.max_bytes);
     } else {
         warning_add(scanner->client->store, WARNING_DAMAGED_JSON, 1, scanner->client->file, offset,
                     "Stretches that are not valid JSON, or nest deeper than the limit of %d, were "
                     "skipped up to the next whole event.",
-                    json_max_depth);
+                    scanner->client->limits.max_depth);
     }
     return found;
 }

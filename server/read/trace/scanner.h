@@ -7,11 +7,12 @@
 
 #include "event.h"
 #include "npuscope/model/store.h"
+#include "npuscope/read/read.h"
 
 struct scanner_client {
     struct store *store; /* Takes the warnings. */
     const char *file;    /* As they show it. */
-    size_t max_event_bytes;
+    struct event_limits limits;
     double first_fraction; /* This file's part of the progress. */
     double fraction_span;
     void *context;

@@ -161,8 +161,7 @@ bool trace_read(const struct read_input *input, struct capture *capture, struct 
         struct scanner_client client = {
             .store = capture->store,
             .file = reader.file,
-            .max_event_bytes =
-                input->max_event_bytes ? input->max_event_bytes : DEFAULT_MAX_EVENT_BYTES,
+            .limits = input->event_limits.max_bytes ? input->event_limits : DEFAULT_EVENT_LIMITS,
             .first_fraction = (double)i / (double)input->file_count,
             .fraction_span = 1 / (double)input->file_count,
             .context = &reader,

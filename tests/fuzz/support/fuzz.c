@@ -27,7 +27,7 @@ void fuzz_check_json(struct buffer *out)
     json_pad(out);
     const char *at = json_skip_space(out->data);
     /* A value that came from the input keeps its depth inside the reply's own containers. */
-    bool is_json = json_scan_value(&at, -JSON_DEFAULT_MAX_DEPTH, &token) &&
+    bool is_json = json_scan_value(&at, 2 * JSON_MAX_DEPTH, &token) &&
                    json_skip_space(at) == out->data + out->size;
     size_t shown_from = (size_t)number_max(at - out->data - MAX_DETAIL_BYTES / 2, 0);
     FUZZ_CHECK(is_json, text_skip(buffer_text(out), shown_from));

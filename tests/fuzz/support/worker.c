@@ -161,8 +161,7 @@ void worker_run(struct text bundle, artifact_asker ask)
     struct pipeline pipeline = {.files = files,
                                 .output = output,
                                 .settings = analysis_settings_default(),
-                                .limits = {RUNAWAY_BYTES / 16, MAX_FILES},
-                                .max_event_bytes = DEFAULT_MAX_EVENT_BYTES};
+                                .limits = {RUNAWAY_BYTES / 16, MAX_FILES}};
     /* libFuzzer learns the folder from check_message(), and a message may quote the input. */
     if (!text_contains(bundle, asking.folder) && bundle_write(bundle, files)) {
         analyse(&pipeline, ask, &asking);

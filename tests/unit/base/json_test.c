@@ -68,14 +68,14 @@ Test(json, says_where_a_document_fails)
 
 Test(json, nests_to_the_limit_and_no_further)
 {
-    for (size_t depth = JSON_DEFAULT_MAX_DEPTH; depth <= JSON_DEFAULT_MAX_DEPTH + 1; depth++) {
-        char text[2 * JSON_DEFAULT_MAX_DEPTH + 2];
+    for (size_t depth = JSON_MAX_DEPTH; depth <= JSON_MAX_DEPTH + 1; depth++) {
+        char text[2 * JSON_MAX_DEPTH + 2];
         memset(text, '[', depth);
         memset(text + depth, ']', depth);
         struct json_tree tree;
         struct error error;
         cr_assert_eq(json_tree_parse((struct text){text, 2 * depth}, &tree, &error),
-                     depth == JSON_DEFAULT_MAX_DEPTH);
+                     depth == JSON_MAX_DEPTH);
         json_tree_free(&tree);
     }
 }

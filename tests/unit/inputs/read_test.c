@@ -13,7 +13,7 @@
 static struct capture *read_files(const char *const *files, size_t count)
 {
     struct read_input input = {scratch_folder(),       ".", files, count, scratch_path("scratch"),
-                               DEFAULT_MAX_EVENT_BYTES};
+                               DEFAULT_EVENT_LIMITS};
     struct capture *capture;
     struct error error;
     assert_ok(read_capture(&input, &capture, &error), error);

@@ -99,7 +99,6 @@ const struct run *run_of_file_list(const char *const *names_and_contents)
         .output = output,
         .settings = settings,
         .limits = {limits.max_unpacked_bytes, limits.max_files},
-        .max_event_bytes = (size_t)limits.max_event_bytes,
     };
     struct error error;
     struct discovery *discovery;
