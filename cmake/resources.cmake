@@ -56,7 +56,8 @@ function(fingerprint_sources_except)
   target_link_libraries(npuscope_model INTERFACE npuscope_fingerprint)
 endfunction()
 
-fingerprint_sources_except(export report sql demo catalog jobs/service http cli)
+fingerprint_sources_except(export report sql demo catalog http cli
+  jobs/service jobs/queue jobs/slurm jobs/intake jobs/storage)
 list_symbols(npuscope_api api_routes "struct route" api/*.c "%_routes[]" "%_routes"
              npuscope/http/route.h)
 list_symbols(npuscope commands "struct command" server/cli/*_command.c % &%

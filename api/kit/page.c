@@ -49,7 +49,8 @@ bool reply_items(struct request *request, size_t (*write_items)(struct json_writ
     struct json_writer *json = page_open(request);
     const char *at = all.data;
     struct json_token item;
-    for (size_t i = 0; i < page_end(page, count) && json_scan_value(&at, JSON_MAX_DEPTH, &item); i++, at++) {
+    for (size_t i = 0; i < page_end(page, count) && json_scan_value(&at, JSON_MAX_DEPTH, &item);
+         i++, at++) {
         if (i >= page.first) {
             json_write_raw(json, NULL, item.text);
         }

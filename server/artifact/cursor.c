@@ -86,8 +86,8 @@ static bool mend(struct cursor *cursor, const char *start, struct json_token *to
     struct buffer mended = {0};
     struct json_repairs repairs = {0};
     cursor->at = start;
-    bool ok =
-        json_repair(&cursor->at, cursor->source.data + cursor->source.size, JSON_MAX_DEPTH, &mended, &repairs);
+    bool ok = json_repair(&cursor->at, cursor->source.data + cursor->source.size, JSON_MAX_DEPTH,
+                          &mended, &repairs);
     if (ok) {
         char *copy = arena_new(&cursor->repaired, mended.size + JSON_SCAN_PADDING, 1);
         const char *at = memcpy(copy, mended.data, mended.size);

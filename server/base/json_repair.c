@@ -136,7 +136,8 @@ static bool copy_value(struct repairer *repairer, int levels)
     return valid;
 }
 
-bool json_repair(const char **at, const char *end, int levels, struct buffer *out, struct json_repairs *repairs)
+bool json_repair(const char **at, const char *end, int levels, struct buffer *out,
+                 struct json_repairs *repairs)
 {
     struct repairer repairer = {*at, end, out, repairs};
     *repairs = (struct json_repairs){0};

@@ -98,7 +98,8 @@ bool json_tree_parse(struct text text, struct json_tree *tree, struct error *err
     return json_tree_parse_within(text, JSON_MAX_DEPTH, tree, error);
 }
 
-bool json_tree_parse_within(struct text text, int levels, struct json_tree *tree, struct error *error)
+bool json_tree_parse_within(struct text text, int levels, struct json_tree *tree,
+                            struct error *error)
 {
     *tree = (struct json_tree){0};
     buffer_add_text(&tree->source, text);
@@ -108,7 +109,8 @@ bool json_tree_parse_within(struct text text, int levels, struct json_tree *tree
 bool json_tree_load(const char *path, size_t max_bytes, struct json_tree *tree, struct error *error)
 {
     *tree = (struct json_tree){0};
-    return stream_read_file(path, max_bytes, &tree->source, error) && build(tree, JSON_MAX_DEPTH, error);
+    return stream_read_file(path, max_bytes, &tree->source, error) &&
+           build(tree, JSON_MAX_DEPTH, error);
 }
 
 void json_tree_free(struct json_tree *tree)

@@ -105,7 +105,8 @@ bool request_json(struct request *request, const struct json_node **object, stru
     if (text_trim(buffer_text(&request->body)).size == 0) {
         return true;
     }
-    if (!tree->root && !json_tree_parse_within(buffer_text(&request->body), request->options->max_json_depth, tree, error)) {
+    if (!tree->root && !json_tree_parse_within(buffer_text(&request->body),
+                                               request->options->max_json_depth, tree, error)) {
         return FAIL(error, "bad_body", "the body must be a JSON object: %s", error->message);
     }
     if (json_tree_kind(tree->root) != JSON_KIND_OBJECT || tree->repairs.bad_text ||

@@ -1,9 +1,9 @@
 /* key_index.h - finds the rows of a table by any set of its columns, so that a join is not a scan
  * for each row. SQLite builds such an index by itself for a real table, but not for a virtual one.
  *
- * It is a hash table, built in O(rows), and only once plain walks have cost about as much. So a query
- * that looks up one value, or only by what the stores are ordered by, never pays for it. It may give
- * rows that do not match: SQLite checks each again. */
+ * It is a hash table, built in O(rows), and only once plain walks have cost about as much. So a
+ * query that looks up one value, or only by what the stores are ordered by, never pays for it. It
+ * may give rows that do not match: SQLite checks each again. */
 #ifndef NPUSCOPE_SQL_KEY_INDEX_H
 #define NPUSCOPE_SQL_KEY_INDEX_H
 

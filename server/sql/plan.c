@@ -23,7 +23,8 @@ static const struct shortcut {
     {"slice", "start_ns", SQLITE_INDEX_CONSTRAINT_LT, TO_START, 0.1},
 };
 
-/* An argument is three letters of the plan's string. At most each column and two bounds are used. */
+/* An argument is three letters of the plan's string. At most each column and two bounds are used.
+ */
 enum {
     ARGUMENT_SIZE = 3,
     MAX_ARGUMENTS = MAX_SQL_COLUMNS + 2
@@ -170,8 +171,8 @@ int plan_choose(const struct planned_table *table, sqlite3_index_info *plan)
     if (plan->idxNum == ANY_ORDER) { /* The index knows no order. */
         take_all(&choice, LISTS);
     }
-    /* A constant makes a key more exact. But it counts for nothing, or a table with a rare one would
-     * look cheap enough to be walked for each row of another that it is not joined to. */
+    /* A constant makes a key more exact. But it counts for nothing, or a table with a rare one
+     * would look cheap enough to be walked for each row of another that it is not joined to. */
     double rows = (double)table->row_count * choice.share;
     if (plan->idxNum == ANY_ORDER) {
         take_all(&choice, CONSTANTS);

@@ -1,5 +1,5 @@
-/* plan.h - chooses which of a query's conditions narrow the walk over a table, and tells SQLite what
- * that will cost, so that it puts the tables of a join in a good order. */
+/* plan.h - chooses which of a query's conditions narrow the walk over a table, and tells SQLite
+ * what that will cost, so that it puts the tables of a join in a good order. */
 #ifndef NPUSCOPE_SQL_PLAN_H
 #define NPUSCOPE_SQL_PLAN_H
 

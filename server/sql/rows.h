@@ -23,7 +23,7 @@ struct members {
     int64_t start_ns;
     ARRAY(struct member) list;
     struct intern_pool ids; /* Id i + 1 is that of member i. */
-    size_t effort; /* Of all walks that have ended. */
+    size_t effort;          /* Of all walks that have ended. */
 };
 
 void members_open(const struct run *run, struct members *members);

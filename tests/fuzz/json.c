@@ -20,7 +20,8 @@ static bool is_strict(struct text text)
     char *start = new_padded(text);
     const char *at = json_skip_space(start);
     struct json_token token;
-    bool valid = json_scan_value(&at, JSON_MAX_DEPTH, &token) && json_skip_space(at) == start + text.size;
+    bool valid =
+        json_scan_value(&at, JSON_MAX_DEPTH, &token) && json_skip_space(at) == start + text.size;
     FUZZ_CHECK(at >= start && at <= start + text.size + JSON_SCAN_PADDING, text);
     free(start);
     return valid;
@@ -109,8 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_error_t error;
     json_t *expected = load_with_jansson(text, &error);
     /* jansson overlooks a NUL after a number or a word. */
-    bool is_valid =
-        expected && has_few_levels(expected, JSON_MAX_DEPTH) && !memchr(data, 0, size);
+    bool is_valid = expected && has_few_levels(expected, JSON_MAX_DEPTH) && !memchr(data, 0, size);
     bool is_undecided = !expected && (json_error_code(&error) == json_error_numeric_overflow ||
                                       json_error_code(&error) == json_error_duplicate_key);
     bool was_strict = is_strict(text);

@@ -29,7 +29,8 @@ struct json_tree {
  * skipped. Errors are `truncated` or `damaged_json` with the byte offset, or those of
  * stream_read_file(); they do not name the file. */
 MUST_CHECK bool json_tree_parse(struct text text, struct json_tree *tree, struct error *error);
-MUST_CHECK bool json_tree_parse_within(struct text text, int levels, struct json_tree *tree, struct error *error);
+MUST_CHECK bool json_tree_parse_within(struct text text, int levels, struct json_tree *tree,
+                                       struct error *error);
 MUST_CHECK bool json_tree_load(const char *path, size_t max_bytes, struct json_tree *tree,
                                struct error *error);
 void json_tree_free(struct json_tree *tree);

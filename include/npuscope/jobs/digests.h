@@ -6,12 +6,13 @@
 
 struct run_digest {
     const struct run_record *record; /* The caller sets this alone. */
-    const char *folder; /* Of a revision with a sound digest, or NULL. */
-    bool is_awaited; /* It will be there once the run has been rebuilt. */
+    const char *folder;              /* Of a revision with a sound digest, or NULL. */
+    bool is_awaited;                 /* It will be there once the run has been rebuilt. */
 };
 
 /* Runs whose digest is damaged or outdated are rebuilt as workers are idle, the last one first.
  * This waits for them some seconds at most. */
-void digests_find(struct service *service, struct run_digest *digests, size_t count, struct arena *arena);
+void digests_find(struct service *service, struct run_digest *digests, size_t count,
+                  struct arena *arena);
 
 #endif

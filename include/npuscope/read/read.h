@@ -14,14 +14,15 @@ enum {
     DEFAULT_MAX_EVENT_BYTES = 64 << 20,
     DEFAULT_MAX_JSON_DEPTH = 256
 };
-#define DEFAULT_EVENT_LIMITS ((struct event_limits){DEFAULT_MAX_EVENT_BYTES, DEFAULT_MAX_JSON_DEPTH})
+#define DEFAULT_EVENT_LIMITS                                                                       \
+    ((struct event_limits){DEFAULT_MAX_EVENT_BYTES, DEFAULT_MAX_JSON_DEPTH})
 
 struct read_input {
     const char *root;         /* The upload's folder on disk. It is never written to. */
     const char *path;         /* The capture's folder below `root`, or its file if loose. */
     const char *const *files; /* Below `root`: the paths that messages show. */
     size_t file_count;
-    const char *scratch;    /* A folder for private copies. */
+    const char *scratch;              /* A folder for private copies. */
     struct event_limits event_limits; /* Zeros stand for the defaults. */
 };
 

@@ -1,8 +1,8 @@
 #include "npuscope/jobs/digests.h"
 
-#include "backlog.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/compare/digest.h"
+#include "queue/backlog.h"
 #include "service_private.h"
 
 enum {
@@ -42,7 +42,8 @@ static bool await_rebuild(struct service *service, const struct run_record *befo
     return false;
 }
 
-void digests_find(struct service *service, struct run_digest *digests, size_t count, struct arena *arena)
+void digests_find(struct service *service, struct run_digest *digests, size_t count,
+                  struct arena *arena)
 {
     ARRAY(struct rebuild) rebuilds = {0};
     for (size_t i = 0; i < count; i++) {

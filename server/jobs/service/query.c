@@ -8,11 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "launcher.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/json_scan.h"
 #include "npuscope/jobs/worker.h"
+#include "queue/launcher.h"
 #include "service_private.h"
 
 enum {

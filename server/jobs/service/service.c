@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "data_folder.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
-#include "orphans.h"
 #include "service_private.h"
-#include "slurm.h"
+#include "slurm/slurm.h"
+#include "storage/data_folder.h"
+#include "storage/orphans.h"
 
 enum {
     JANITOR_SECONDS = 60

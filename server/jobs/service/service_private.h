@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 
-#include "backlog.h"
-#include "layout.h"
 #include "npuscope/jobs/service.h"
+#include "queue/backlog.h"
+#include "storage/layout.h"
 
 enum {
     REBUILD_WAIT_SECONDS = 20 /* For which a request waits for one. */

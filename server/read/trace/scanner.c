@@ -97,7 +97,8 @@ static enum outcome mend_value(struct scanner *scanner, const char **stop)
 {
     for (;;) {
         *stop = scanner->at;
-        bool whole = json_repair(stop, scanner->end, scanner->client->limits.max_depth, &scanner->mended, &scanner->repairs);
+        bool whole = json_repair(stop, scanner->end, scanner->client->limits.max_depth,
+                                 &scanner->mended, &scanner->repairs);
         if ((size_t)(*stop - scanner->at) > scanner->client->limits.max_bytes) {
             return TOO_LARGE;
         }
@@ -118,7 +119,10 @@ static inline enum outcome scan_event(struct scanner *scanner, const char **stop
     }
     enum outcome outcome = mend_value(scanner, stop);
     const char *mended = scanner->mended.data;
-    return outcome == WHOLE && !event_scan(&mended, scanner->client->limits.max_depth, &scanner->event) ? BROKEN : outcome;
+    return outcome == WHOLE &&
+                   !event_scan(&mended, scanner->client->limits.max_depth, &scanner->event)
+               ? BROKEN
+               : outcome;
 }
 
 static void count_repairs(const struct scanner *scanner)
@@ -147,7 +151,8 @@ static bool closes_events(struct scanner *scanner)
     while (step == JSON_STEP_MORE) {
         int64_t member_offset = scanner->end_offset - (scanner->end - at);
         step = json_scan_member(&at, false, &token);
-        if (step == JSON_STEP_MORE && !json_scan_value(&at, scanner->client->limits.max_depth - 1, &token)) {
+        if (step == JSON_STEP_MORE &&
+            !json_scan_value(&at, scanner->client->limits.max_depth - 1, &token)) {
             step = JSON_STEP_FAULT;
         } else if (step == JSON_STEP_MORE) {
             /* From a `]` in an earlier member, the same ones would be scanned to the same end. */

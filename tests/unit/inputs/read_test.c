@@ -12,7 +12,7 @@
 
 static struct capture *read_files(const char *const *files, size_t count)
 {
-    struct read_input input = {scratch_folder(),       ".", files, count, scratch_path("scratch"),
+    struct read_input input = {scratch_folder(),    ".", files, count, scratch_path("scratch"),
                                DEFAULT_EVENT_LIMITS};
     struct capture *capture;
     struct error error;

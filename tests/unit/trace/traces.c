@@ -10,7 +10,8 @@ struct capture *try_trace(struct text json, size_t max_event_bytes, struct error
 {
     const char *file = "trace.json";
     scratch_write(file, json);
-    struct read_input input = {scratch_folder(), file, &file, 1, NULL, {max_event_bytes, DEFAULT_MAX_JSON_DEPTH}};
+    struct read_input input = {
+        scratch_folder(), file, &file, 1, NULL, {max_event_bytes, DEFAULT_MAX_JSON_DEPTH}};
     struct capture *capture = capture_new();
     if (!trace_read(&input, capture, error)) {
         capture_free(capture);

@@ -9,7 +9,7 @@
 #include "durable.h"
 #include "npuscope/base/file.h"
 #include "npuscope/jobs/pipeline.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 const char *folder_of_run(const struct service *service, const char *id, struct arena *arena)
 {

@@ -12,7 +12,7 @@
 #include "npuscope/base/spool.h"
 #include "npuscope/base/stream.h"
 #include "npuscope/jobs/file_list.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 struct originals {
     struct file_list list;

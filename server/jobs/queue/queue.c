@@ -7,7 +7,7 @@
 #include "npuscope/base/buffer.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/base/log.h"
-#include "service_private.h"
+#include "service/service_private.h"
 #include "shift.h"
 
 enum {

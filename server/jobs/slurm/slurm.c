@@ -3,11 +3,11 @@
 #include <poll.h>
 
 #include "durable.h"
-#include "layout.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
 #include "slurm_client.h"
 #include "slurm_private.h"
+#include "storage/layout.h"
 #include "task_file.h"
 
 static void revoke_orders(const char *array_folder)

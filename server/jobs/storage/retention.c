@@ -7,7 +7,7 @@
 #include "npuscope/base/log.h"
 #include "npuscope/catalog/change_record.h"
 #include "npuscope/jobs/uploads.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 #define NS_PER_DAY (86400 * NS_PER_SECOND)
 

@@ -13,7 +13,7 @@
 #ifndef NPUSCOPE_JOBS_TASK_FILE_H
 #define NPUSCOPE_JOBS_TASK_FILE_H
 
-#include "launcher.h"
+#include "queue/launcher.h"
 
 enum {
     TASK_LEASE_MS = 1000 /* How often a task looks for its file. */

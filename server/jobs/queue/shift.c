@@ -1,7 +1,7 @@
 #include "shift.h"
 
-#include "service_private.h"
-#include "slurm.h"
+#include "service/service_private.h"
+#include "slurm/slurm.h"
 
 void shift_add_jobs(struct shift *shift, const struct job_record *jobs, size_t count)
 {

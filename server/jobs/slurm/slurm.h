@@ -6,8 +6,8 @@
 #ifndef NPUSCOPE_JOBS_SLURM_H
 #define NPUSCOPE_JOBS_SLURM_H
 
-#include "launcher.h"
 #include "npuscope/jobs/limits.h"
+#include "queue/launcher.h"
 
 struct slurm;
 struct slurm_array;

@@ -10,7 +10,7 @@
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
 #include "npuscope/base/spool.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 enum {
     READ_AHEAD_FROM_BYTES = 4 << 20

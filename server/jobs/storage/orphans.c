@@ -11,7 +11,7 @@
 #include "npuscope/base/sort.h"
 #include "npuscope/jobs/backup.h"
 #include "npuscope/jobs/file_list.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 static const char *path_in_run(const char *data, const char *id, const char *name,
                                struct arena *arena)

@@ -7,7 +7,7 @@
 #include "npuscope/jobs/intake.h"
 #include "npuscope/jobs/unpack.h"
 #include "npuscope/model/warning.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 struct import {
     struct service *service;

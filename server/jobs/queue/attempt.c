@@ -7,9 +7,9 @@
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/log.h"
 #include "npuscope/jobs/pipeline.h"
-#include "service_private.h"
+#include "service/service_private.h"
 #include "shift.h"
-#include "unhashed.h"
+#include "storage/unhashed.h"
 
 enum {
     /* A start counts even if the server dies meanwhile, so no job can loop across restarts. */

@@ -14,7 +14,7 @@
 #include "npuscope/base/log.h"
 #include "npuscope/jobs/unpack.h"
 #include "npuscope/jobs/uploads.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 struct piece {
     struct service *service;

@@ -9,7 +9,7 @@
 
 #include "data_folder.h"
 #include "npuscope/base/file.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 /* The folder that the link runs/ leads into, or NULL. */
 static const char *find_linked(const char *data, struct arena *arena)

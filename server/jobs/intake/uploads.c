@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "durable.h"
-#include "manifest.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
-#include "service_private.h"
+#include "service/service_private.h"
+#include "storage/manifest.h"
 
 static bool create(struct service *service, const char *key, const struct run_draft *draft,
                    char id[RUN_ID_SIZE], struct arena *arena, struct error *error)

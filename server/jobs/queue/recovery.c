@@ -9,7 +9,7 @@
 #include "npuscope/catalog/job_record.h"
 #include "npuscope/jobs/pipeline.h"
 #include "npuscope/jobs/uploads.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 static bool resolve_staged(struct service *service, const char *id, struct arena *arena,
                            struct error *error)

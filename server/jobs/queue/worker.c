@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "durable.h"
-#include "layout.h"
-#include "manifest.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/json_tree.h"
@@ -19,6 +17,8 @@
 #include "npuscope/catalog/job_record.h"
 #include "npuscope/jobs/pipeline.h"
 #include "npuscope/model/warning.h"
+#include "storage/layout.h"
+#include "storage/manifest.h"
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)

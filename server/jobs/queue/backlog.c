@@ -4,7 +4,7 @@
 
 #include "npuscope/base/intern.h"
 #include "npuscope/base/log.h"
-#include "service_private.h"
+#include "service/service_private.h"
 
 struct rebuild rebuild_of(const struct run_record *record)
 {

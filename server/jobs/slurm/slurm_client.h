@@ -5,10 +5,10 @@
 #ifndef NPUSCOPE_JOBS_SLURM_CLIENT_H
 #define NPUSCOPE_JOBS_SLURM_CLIENT_H
 
-#include "launcher.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/array.h"
 #include "npuscope/jobs/limits.h"
+#include "queue/launcher.h"
 
 struct slurm_submission {
     const char *name;
