@@ -131,7 +131,6 @@ static bool reply_entry(struct request *request, struct subject *subject, size_t
     struct json_writer *json = reply_json(request);
     json_open_object(json, NULL);
     registry_write_entry(registry, index, subject->device.cores, json);
-    json_write_index(json, "device", entry->device);
     cores_write(subject->device.cores, json, "cores");
     registry_write_grids(registry, index, subject->device.cores, json);
     write_artifacts(run, capture_text(registry->capture, entry->name),

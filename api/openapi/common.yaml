@@ -235,6 +235,14 @@ components:
             allOf:
               - $ref: "#/components/schemas/Problem"
               - $ref: "#/components/schemas/Run"
+    NoRoom:
+      description: The disk is full. If the upload was stored all the same, the body is the run too.
+      content:
+        application/problem+json:
+          schema:
+            anyOf:
+              - allOf: [{ $ref: "#/components/schemas/Problem" }, { $ref: "#/components/schemas/Run" }]
+              - $ref: "#/components/schemas/Problem"
   schemas:
     Instant:
       description: Nanoseconds since the epoch.

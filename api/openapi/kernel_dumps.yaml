@@ -41,7 +41,7 @@ components:
             mc2: { type: boolean }
             args:
               type: [array, "null"]
-              items: { type: object, required: all, properties: { kind: { type: string }, pointer: *count, size: *count } }
+              items: { type: object, required: all, properties: { kind: { type: [string, "null"] }, pointer: *count, size: *count } }
     KernelCompanion:
       description: The JSON file beside an object.
       type: object

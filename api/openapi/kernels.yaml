@@ -96,7 +96,6 @@ components:
       type: object
       required: all
       properties:
-        device: { type: [integer, "null"] }
         cores: { $ref: "#/components/schemas/CoreCounts" }
         grids: { type: array, items: { $ref: "#/components/schemas/RegistryGrid" } }
         artifacts:

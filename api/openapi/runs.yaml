@@ -40,6 +40,7 @@ paths:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
+        "507": { $ref: "#/components/responses/NoRoom" }
   /runs:
     post:
       tags: [runs]
@@ -77,6 +78,7 @@ paths:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
+        "507": { $ref: "#/components/responses/NoRoom" }
   /runs/{run}:
     get:
       tags: [runs]
@@ -133,6 +135,7 @@ paths:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
+        "507": { $ref: "#/components/responses/NoRoom" }
   /runs/{run}/cancel:
     post:
       tags: [runs]

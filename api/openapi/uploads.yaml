@@ -120,6 +120,7 @@ paths:
         "201": { $ref: "#/components/responses/RunReady" }
         "202": { $ref: "#/components/responses/RunQueued" }
         "422": { $ref: "#/components/responses/RunFailed" }
+        "507": { $ref: "#/components/responses/NoRoom" }
         default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:

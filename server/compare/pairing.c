@@ -149,9 +149,9 @@ static void add_kinds(struct pairing *pairing, const struct point *points, size_
         }
         array_last(&groups)->seen[points[i].side]++;
     }
-    groups.count = join_groups(groups.items, groups.count);
+    size_t kind_count = count > 0 ? join_groups(groups.items, groups.count) : 0;
     uint32_t *next[2] = {pairing->places[0], pairing->places[1]};
-    for (size_t i = 0; i < groups.count; i++) {
+    for (size_t i = 0; i < kind_count; i++) {
         const size_t *seen = groups.items[i].seen;
         struct step_kind kind = {{seen[0], seen[1]}, {next[0], next[1]}, {seen[0], seen[1]}};
         for (size_t j = 0; j < seen[0] + seen[1]; j++, points++) {

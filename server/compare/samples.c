@@ -62,11 +62,10 @@ static uint32_t device_for(struct sampler *sampler, const struct run_step *row)
     uint32_t device = map_get(&sampler->device_of, key);
     if (device == NO_INDEX || row->step.step <= sampler->last_numbers.items[device]) {
         device = (uint32_t)sampler->devices.count;
-        const struct sampled_device *last = device > 0 ? array_last(&sampler->devices) : NULL;
-        struct sampled_device added = {.rank = row->rank,
-                                       .place =
-                                           last && last->rank == row->rank ? last->place + 1 : 0,
-                                       .id = row->step.device};
+        struct sampled_device added = {.rank = row->rank, .id = row->step.device};
+        if (device > 0 && array_last(&sampler->devices)->rank == row->rank) {
+            added.place = array_last(&sampler->devices)->place + 1;
+        }
         array_add(&sampler->devices, added);
         array_add(&sampler->last_numbers, 0);
         map_put(&sampler->device_of, key, device);

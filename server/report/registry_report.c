@@ -114,6 +114,7 @@ void registry_write_entry(const struct registry *registry, size_t index, struct 
     json_write_bool(json, "mc2", entry->is_mc2);
     json_write_bool(json, "lccl", entry->is_lccl);
     json_write_index(json, "slice", entry->slice);
+    json_write_index(json, "device", entry->device);
 }
 
 void registry_write_grids(const struct registry *registry, size_t index, struct cores cores,

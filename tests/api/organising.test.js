@@ -228,7 +228,7 @@ test("the commands of docs/organising.md work", async (t) => {
   };
   await runPage("organising.md", { cwd, replace });
   const run = await server.get("/runs/main");
-  assert.deepEqual([run.name, run.kept, run.note_count], ["nightly", true, 1]);
+  assert.deepEqual([run.name, run.kept, run.note_count], ["tuned", true, 1]);
   assert.equal((await server.list("/runs")).length, 4);
   assert.ok(existsSync(join(cwd, "backups/monday/catalog.db")));
 });

@@ -65,8 +65,11 @@ describe("parameters and descriptions", () => {
     for (const { path, names } of lists()) {
       const [item = {}] = (await server.get(path, { limit: 1 })).items;
       for (const name of names.filter((key) => typeof item[key] === "number" && key !== "track")) {
-        const { total } = await server.get(path, { [name]: 987654321 });
-        assert.equal(total, 0, `${path}?${name}`);
+        // The registry is that of one device, so a device that is not there has none.
+        const { status, body } = await server.request("GET", path, {
+          query: { [name]: 987654321 },
+        });
+        assert.ok(body.total === 0 || (name === "device" && status === 404), `${path}?${name}`);
       }
     }
   });

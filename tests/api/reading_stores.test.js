@@ -16,8 +16,12 @@ describe("a store that changes under a request", () => {
     const [capture] = run.captures;
     const reply = await fetch(`${server.url}api/v1${capture.url}/export/trace.json`);
     assert.equal(reply.status, 200);
+    const body = reply.body.getReader();
+    await body.read();
     truncateSync(join(runFolder(server, run.id), `builds/1/captures/${capture.id}.store`), 4096);
-    await assert.rejects(reply.arrayBuffer());
+    await assert.rejects(async () => {
+      while (!(await body.read()).done);
+    });
     await server.request("GET", capture.url);
     await server.settled(run.id);
     assert.equal((await server.get(capture.url)).slices, count);

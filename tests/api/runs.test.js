@@ -68,6 +68,7 @@ describe("making runs", () => {
       "builds/1/digest.store",
       "builds/1/run.store",
       "files/t.json",
+      "manifest",
       "notes.json",
     ]);
     const kept = readFileSync(join(runFolder(server, id), "files/t.json"));
@@ -119,7 +120,11 @@ describe("bad uploads", () => {
     assert.deepEqual([status, body.state, body.error.code], [422, "failed", "nothing_usable"]);
     assert.match(body.detail, /cat\.jpg.*Upload a/);
     assert.equal((await server.expect(409, "GET", `/runs/${body.id}/captures`)).code, "run_failed");
-    assert.deepEqual(listFiles(runFolder(server, body.id)), ["files/cat.jpg", "notes.json"]);
+    assert.deepEqual(listFiles(runFolder(server, body.id)), [
+      "files/cat.jpg",
+      "manifest",
+      "notes.json",
+    ]);
     await assertNothingLeft(body.id);
   });
 

@@ -350,10 +350,10 @@ test("a missing sbatch and mistaken options stop the start", async () => {
   for (const [args, status, message] of [
     [["--launcher", "slurm"], 1, /cannot run sbatch: No such file.*PATH/],
     [["--launcher", "pbs"], 2, /local or slurm/],
-    [["--slurm-option", "cpu"], 2, /--partition=cpu/],
-    [["--slurm-option", "--clusters=far"], 2, /another cluster/],
-    [["--slurm-option", "-Mfar"], 2, /another cluster/],
-    [["--slurm-program", "npuscope"], 2, /absolute/],
+    [["--launcher=slurm", "--slurm-option", "cpu"], 2, /--partition=cpu/],
+    [["--launcher=slurm", "--slurm-option", "--clusters=far"], 2, /another cluster/],
+    [["--launcher=slurm", "--slurm-option", "-Mfar"], 2, /another cluster/],
+    [["--launcher=slurm", "--slurm-program", "npuscope"], 2, /absolute/],
   ]) {
     const result = await serveOnce(tempFolder(), ...args);
     assert.equal(result.status, status);
