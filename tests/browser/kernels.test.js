@@ -86,7 +86,6 @@ describe("the kernel pages", () => {
     await server.upload(opProfile("before", [96, 96, 96, 96]), { name: "monday" });
     const { url } = await server.upload(opProfile("after", [72, 72, 72, 72]));
     const page = await open(t, `${server.url}#${url}/artifacts`);
-    await page.getByRole("link", { name: "after", exact: true }).click();
     await page.getByRole("combobox", { name: "Compare with" }).click();
     await page.getByRole("option", { name: "monday" }).click();
     await page.reload();

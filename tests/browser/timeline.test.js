@@ -157,7 +157,7 @@ describe("the timeline", () => {
     await page.keyboard.up("Shift");
     await shows(400, 600);
     await page.mouse.click(...at(0.5, 60));
-    await shows(-20, 1020);
+    await shows(-18.4, 938.4); // The step ends with its last kernel, at 920.
     await page.goBack();
     await page
       .getByTitle("The time in view")

@@ -60,6 +60,10 @@ export async function openPage(t, url, { browser, expected, ...options } = {}) {
     throw error;
   });
   t.after(async () => {
+    if (process.env.NPUSCOPE_SHOTS && !page.isClosed()) {
+      const path = join(process.env.NPUSCOPE_SHOTS, `${t.name.replace(/\W+/g, "-")}.png`);
+      await page.screenshot({ path });
+    }
     await (browser ? page.context() : used).close();
     assert.deepEqual(
       faults.filter((fault) => !expected?.test(fault)),

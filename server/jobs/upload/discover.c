@@ -1,10 +1,10 @@
 /* Each folder goes to the first recogniser that accepts it. They go by what a folder holds, since
  * users rename the folder itself. */
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "npuscope/base/file.h"
 #include "npuscope/base/intern.h"
-#include "npuscope/base/stream.h"
 #include "npuscope/model/warning.h"
 #include "search.h"
 #include "target.h"
@@ -174,7 +174,12 @@ static bool is_lfs_pointer(const struct search *search, const struct listed_file
     }
     char head[sizeof start - 1];
     char *path = path_join(search->input.root, file->path);
-    size_t size = stream_peek_file(path, head, sizeof head);
+    /* As it lies on disk: to decompress even a small file can take more than a worker's memory. */
+    FILE *plain = fopen(path, "rbe");
+    size_t size = plain ? fread(head, 1, sizeof head, plain) : 0;
+    if (plain) {
+        fclose(plain);
+    }
     free(path);
     return text_is((struct text){head, size}, start);
 }

@@ -114,7 +114,9 @@ function Entries({
   const { params } = useRoute();
   const path = `${scope.path}/kernels/entries`;
   const item = params.get("item");
-  const chosen = useFetch<RegistryDetail>(item && `${path}/${encodeURIComponent(item)}`, query);
+  const chosen = useFetch<RegistryDetail>(item && `${path}/${encodeURIComponent(item)}`, {
+    soc: query.soc,
+  });
   useEffect(() => {
     document.getElementById("entry")?.scrollIntoView({ block: "nearest" });
   }, [chosen.data]);
