@@ -15,7 +15,7 @@
 #include "store_private.h"
 
 enum {
-    ALIGNMENT = 16,
+    ALIGNMENT = 32, /* So that no slice lies across two cache lines. */
     CHUNK_BYTES = 256 << 10,
     LARGE_STORE_BYTES = 32 << 20,
     STRING_TABLE_COUNT = 2
@@ -36,6 +36,10 @@ struct file_entry {
     uint64_t count;
     uint64_t offset;
 };
+
+_Static_assert(sizeof(struct file_header) % ALIGNMENT == 0 &&
+                   sizeof(struct file_entry) % ALIGNMENT == 0,
+               "tables follow without padding");
 
 struct output {
     int descriptor;
