@@ -216,6 +216,28 @@ static bool list_blame(struct request *request, struct error *error)
         &(struct list_options){.write_more = write_blame_details, .context = &cluster}, error);
 }
 
+/* Those of the member that came last, which holds the least waiting. */
+static void write_channels(const struct cluster *cluster,
+                           const struct cluster_collective *collective, struct json_writer *json)
+{
+    const struct cluster_member *member = collective->late_member == NO_INDEX
+                                              ? cluster_member_at(cluster, collective, 0)
+                                              : &cluster->members.items[collective->late_member];
+    const struct capture *capture = run_capture(cluster->run, member->capture);
+    json_open_array(json, "channels");
+    if (capture) {
+        const struct communication_operator *op =
+            &communication_of(capture).operators[member->operator_row];
+        struct table_view view = capture_view(capture, &communication_channel_table);
+        for (size_t i = op->first_channel; i < op->first_channel + op->channel_count; i++) {
+            json_open_object(json, NULL);
+            table_write_members(&view, i, json);
+            json_close_object(json);
+        }
+    }
+    json_close_array(json);
+}
+
 static void write_collective(const struct cluster *cluster, size_t index, struct json_writer *json)
 {
     const struct cluster_collective *collective = &cluster->collectives.items[index];
@@ -233,6 +255,7 @@ static void write_collective(const struct cluster *cluster, size_t index, struct
     json_close_array(json);
     bulk_free(missing);
     write_chain(cluster, collective, json);
+    write_channels(cluster, collective, json);
     json_close_object(json);
 }
 

@@ -15,6 +15,17 @@ static bool list_operators(struct request *request, struct error *error)
     return reply_list(request, capture_view(capture, &communication_operator_table), NULL, error);
 }
 
+static bool get_summary(struct request *request, struct error *error)
+{
+    const struct capture *capture;
+    uint32_t step = NO_INDEX;
+    if (!request_capture(request, &capture, error) || !query_index(request, "step", &step, error)) {
+        return false;
+    }
+    communication_write_summary(capture, step, reply_json(request));
+    return true;
+}
+
 static bool get_operator(struct request *request, struct error *error)
 {
     const struct capture *capture;
@@ -82,6 +93,7 @@ const struct route communication_routes[] = {
     LIST_ROUTE(CAPTURE_PATH "/communication", list_operators, "communication",
                &communication_operator_table, "List the communication operators, with their totals",
                .sort = "start_ns", .members = "WithCommunicationTotals"),
+    {"GET", CAPTURE_PATH "/communication/summary", ACCESS_VIEWER, get_summary},
     {"GET", CAPTURE_PATH "/communication/operators/{operator}", ACCESS_VIEWER, get_operator},
     {"GET", CAPTURE_PATH "/export/communication.json", ACCESS_VIEWER, export_operators},
     {"GET", CAPTURE_PATH "/export/communication_matrix.json", ACCESS_VIEWER, export_matrix},

@@ -15,6 +15,12 @@ static bool get_idle(struct request *request, struct error *error)
     table_write_members(&(struct table_view){&idle_step_table, &total, 1, capture->store, capture},
                         0, json);
     json_close_object(json);
+    json_open_object(json, "by_cause");
+    for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
+        json_write_integer(json, idle_cause_names[cause],
+                           idle_cause_total_ns(capture, cause, true));
+    }
+    json_close_object(json);
     return reply_list(request, capture_view(capture, &idle_step_table), NULL, error);
 }
 

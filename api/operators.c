@@ -8,6 +8,7 @@ static bool get_operators(struct request *request, struct error *error)
     static const char *const groupings[] = {[KERNELS_BY_TYPE] = "type",
                                             [KERNELS_BY_NAME] = "name",
                                             [KERNELS_BY_SHAPE] = "shape",
+                                            [KERNELS_BY_OP_TYPE] = "op_type",
                                             [KERNEL_GROUPING_COUNT] = "operator"};
     int by = KERNELS_BY_TYPE;
     const struct capture *capture;

@@ -21,6 +21,7 @@ components:
         source: { enum: [db, trace, sqlite, raw, summary, null] }
         error: { $ref: "#/components/schemas/Failure" }
         warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
+        clock_offset_ns: { type: integer, description: "Its own clock less the aligned one." }
         rank: { type: [integer, "null"] }
         devices: { type: array, items: { type: integer } }
         slices: { type: integer }

@@ -66,6 +66,10 @@ components:
           items: { type: integer }
           description: "Uploaded ranks that never arrived."
         chain: { type: array, items: { $ref: "#/components/schemas/ClusterHop" } }
+        channels:
+          description: Of the member that came last, which holds the least waiting.
+          type: array
+          items: { $ref: "#/components/schemas/OperatorChannel" }
     ClusterHop:
       description: One rank waiting for another. A chain runs from the victim to the cause.
       type: object

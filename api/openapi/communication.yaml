@@ -1,4 +1,14 @@
 paths:
+  /runs/{run}/captures/{capture}/communication/summary:
+    get:
+      tags: [communication]
+      summary: Get the totals and packet sizes of a capture, or of one step
+      parameters:
+        - { name: step, in: query, schema: { type: integer } }
+      responses:
+        "200":
+          description: The sums.
+          schema: { $ref: "#/components/schemas/CommunicationSummary" }
   /runs/{run}/captures/{capture}/communication/operators/{operator}:
     get:
       tags: [communication]
@@ -65,6 +75,15 @@ components:
         unclassified_bytes: { type: [integer, "null"] }
         channels: { type: array, items: { $ref: "#/components/schemas/ChannelTotal" } }
         types: { type: array, items: { $ref: "#/components/schemas/CommunicationTypeTotal" } }
+    CommunicationSummary:
+      $ref: "#/components/schemas/CommunicationTotals"
+      required: all
+      properties:
+        sizes:
+          description: The 2,000 packet sizes that took most time.
+          type: array
+          items: { $ref: "#/components/schemas/PacketSize" }
+        size_count: { type: integer, description: "How many there are in all." }
     CommunicationTypeTotal:
       description: The operators of one type.
       type: object

@@ -51,5 +51,8 @@ components:
     FindingSubject:
       description: Its keys depend on the finding's code.
       type: object
-      properties: { rank: { type: [integer, "null"] } }
+      properties:
+        rank: { type: [integer, "null"] }
+        ranks: { type: array, items: { type: integer } }
+        collective: { type: [integer, "null"] }
       additionalProperties: true

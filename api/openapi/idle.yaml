@@ -9,6 +9,10 @@ components:
     WithIdleTotals:
       description: The sums over all steps and devices.
       type: object
-      required: [totals]
+      required: all
       properties:
         totals: { $ref: "#/components/schemas/IdleStep" }
+        by_cause:
+          description: In ns, with the gaps before steps and a last wait, which `totals` keeps apart.
+          type: object
+          additionalProperties: { type: integer }

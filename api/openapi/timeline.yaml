@@ -200,6 +200,9 @@ components:
         self_ns: { type: [integer, "null"], description: "Null if it holds over 200,000 slices." }
         args: { type: object }
         parents: { type: array, items: { $ref: "#/components/schemas/Slice" }, description: "Outermost first." }
+        forward_slice:
+          type: [integer, "null"]
+          description: For backward work, the forward operator, whose stack is then given.
         stack: { type: array, items: { type: string }, description: "Python frames, innermost first." }
         kernel: { anyOf: [{ $ref: "#/components/schemas/KernelDetail" }, { type: "null" }] }
         chain: { type: array, items: { $ref: "#/components/schemas/ChainHop" }, description: "From the operator to the device." }

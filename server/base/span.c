@@ -1,6 +1,7 @@
 #include "npuscope/base/span.h"
 
 #include "npuscope/base/number.h"
+#include "npuscope/base/sort.h"
 
 void span_union_add(struct span_union *set, struct span span)
 {
@@ -41,4 +42,36 @@ void span_union_subtract(const struct span_union *a, const struct span_union *b,
             span_union_add(result, rest);
         }
     }
+}
+
+bool span_index_add(struct span_index *index, struct span span)
+{
+    int64_t length_ns = 0;
+    if (index->spans.count > 0) {
+        struct span last = *array_last(&index->spans);
+        if (span.start_ns < last.end_ns) {
+            span_union_add(&index->spans, span);
+            return false;
+        }
+        length_ns = *array_last(&index->before_ns) + (last.end_ns - last.start_ns);
+    }
+    array_add(&index->spans, span);
+    array_add(&index->before_ns, length_ns);
+    return true;
+}
+
+int64_t span_index_until(const struct span_index *index, int64_t time_ns)
+{
+    const struct span *spans = index->spans.items;
+    size_t count = sort_count_below(spans, index->spans.count, sizeof *spans, time_ns);
+    return count == 0
+               ? 0
+               : index->before_ns.items[count - 1] +
+                     (number_min(spans[count - 1].end_ns, time_ns) - spans[count - 1].start_ns);
+}
+
+void span_index_free(struct span_index *index)
+{
+    array_free(&index->spans);
+    array_free(&index->before_ns);
 }

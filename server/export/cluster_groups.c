@@ -20,7 +20,7 @@ static const char *const sides[] = {"collective", "p2p"};
 
 static bool is_on_side(const struct cluster_group *group, size_t side)
 {
-    return side == 0 ? group->has_collectives : group->has_p2p;
+    return !group->is_guessed && (side == 0 ? group->has_collectives : group->has_p2p);
 }
 
 void cluster_export_groups(const struct run *run, struct buffer *out)

@@ -15,7 +15,7 @@ void affected_set_worst(struct finding *finding, uint32_t capture)
 {
     const struct run *run = finding->owner->run;
     const struct run_capture *row = &run->captures.items[capture];
-    if (row->rank != NO_INDEX) {
+    if (run_has_rank_to_itself(run, capture)) {
         finding_set_ranks(finding, "worst", &row->rank, 1);
     } else if (run->captures.count > 1) {
         finding_set_text(finding, "worst", store_string(run->store, row->path));
@@ -45,6 +45,7 @@ struct finding *affected_draft(struct affected *affected, struct findings *findi
 {
     const struct run *run = findings->run;
     struct finding *finding = finding_add(findings, code, impact_ns);
+    finding_measure_on(finding, affected->worst);
     struct rank_list ranks = {0};
     for (size_t i = 0; i < affected->captures.count; i++) {
         rank_list_add(&ranks, run->captures.items[affected->captures.items[i]].rank);

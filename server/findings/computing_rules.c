@@ -43,16 +43,16 @@ static struct finding *draft_or_extend(struct findings *findings, struct affecte
 }
 
 /* Collectives are driven by AI CPU kernels of their own, which are no fallback. */
-static bool is_fallback(const struct capture *capture, uint32_t core_type, uint32_t name)
+static bool is_fallback(const struct capture *capture, uint32_t core_type, enum kernel_duty duty)
 {
     struct text core = capture_text(capture, core_type);
     return (text_is(core, "AI_CPU") || text_is(core, "AICPU") || text_is(core, "KERNEL_AICPU")) &&
-           !text_ends_with(capture_text(capture, name), "AicpuKernel");
+           duty == DUTY_COMPUTING;
 }
 
 static bool falls_back(const struct capture *capture, const struct kernel *kernel)
 {
-    return is_fallback(capture, kernel->core_type, kernel->name);
+    return is_fallback(capture, kernel->core_type, kernel->duty);
 }
 
 static bool runs_as_usual(const struct capture *capture, const struct kernel *kernel)
@@ -60,28 +60,15 @@ static bool runs_as_usual(const struct capture *capture, const struct kernel *ke
     return !falls_back(capture, kernel);
 }
 
-/* A fallback on a side stream costs nothing while other kernels run. */
-static int64_t unhidden_fallback_ns(const struct capture *capture)
-{
-    struct span_union fallbacks = kernel_spans_of(capture, falls_back);
-    struct span_union others = kernel_spans_of(capture, runs_as_usual);
-    struct span_union alone = {0};
-    span_union_subtract(&fallbacks, &others, &alone);
-    int64_t alone_ns = span_union_length_ns(&alone);
-    array_free(&fallbacks);
-    array_free(&others);
-    array_free(&alone);
-    return alone_ns;
-}
-
-static int64_t fallback_ns(const struct findings *findings, const struct capture *capture)
+static int64_t fallback_ns(const struct findings *findings, uint32_t index,
+                           const struct capture *capture)
 {
     size_t count;
     const struct kernel_total *totals =
         store_rows(capture->store, &kernel_total_tables[KERNELS_BY_TYPE], &count);
     int64_t total_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        if (is_fallback(capture, totals[i].core_type, totals[i].name)) {
+        if (is_fallback(capture, totals[i].core_type, totals[i].duty)) {
             total_ns = number_add(total_ns, totals[i].total_ns);
         }
     }
@@ -89,7 +76,10 @@ static int64_t fallback_ns(const struct findings *findings, const struct capture
     if (capture->devices.count > 1 || capture->kernels.count == 0) {
         return total_ns / affected_device_count(capture);
     }
-    return findings_is_worthwhile(findings, total_ns) ? unhidden_fallback_ns(capture) : 0;
+    /* A fallback on a side stream costs nothing while other kernels run. */
+    return findings_is_worthwhile_on(findings, index, total_ns)
+               ? kernel_spans_alone_ns(capture, falls_back, runs_as_usual)
+               : 0;
 }
 
 static void report_fallbacks(struct findings *findings, struct affected *affected)
@@ -110,7 +100,7 @@ static void report_fallbacks(struct findings *findings, struct affected *affecte
     const struct kernel_total *totals =
         store_rows(capture->store, &kernel_total_tables[KERNELS_BY_TYPE], &count);
     for (size_t i = 0, shown = 0; i < count && shown < MAX_KERNELS_SHOWN; i++) {
-        if (!is_fallback(capture, totals[i].core_type, totals[i].name)) {
+        if (!is_fallback(capture, totals[i].core_type, totals[i].duty)) {
             continue;
         }
         finding_set_text(finding, "name", capture_string(capture, totals[i].name));
@@ -132,8 +122,8 @@ void rule_ai_cpu_fallback(struct findings *findings)
     struct affected affected = {0};
     for (uint32_t index = 0; index < findings->run->captures.count; index++) {
         const struct capture *capture = run_capture(findings->run, index);
-        int64_t lost_ns = capture ? fallback_ns(findings, capture) : 0;
-        if (findings_is_worthwhile(findings, lost_ns)) {
+        int64_t lost_ns = capture ? fallback_ns(findings, index, capture) : 0;
+        if (findings_is_worthwhile_on(findings, index, lost_ns)) {
             affected_add(&affected, index, lost_ns);
         }
     }
@@ -259,7 +249,8 @@ void rule_frequency_drop(struct findings *findings)
         }
         struct slowdown own = slowdown_of(capture, top, findings->settings->frequency_drop_ratio);
         int64_t lost_ns = (int64_t)fmin(own.lost_ns, (double)MAX_TIME_NS);
-        if (findings_is_worthwhile(findings, lost_ns) && affected_add(&affected, index, lost_ns)) {
+        if (findings_is_worthwhile_on(findings, index, lost_ns) &&
+            affected_add(&affected, index, lost_ns)) {
             worst = own;
         }
     }

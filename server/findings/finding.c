@@ -40,7 +40,8 @@ static const struct column finding_columns[] = {
     COLUMN_NAMED(struct finding_row, severity, severity_names, "How much it matters."),
     COLUMN(struct finding_row, impact_ns, COLUMN_INTEGER,
            "The wall-clock time that a fix could take off the profiled part of the job."),
-    COLUMN(struct finding_row, impact_ratio, COLUMN_REAL | OR_NULL, "Of `profiled_ns`."),
+    COLUMN(struct finding_row, impact_ratio, COLUMN_REAL | OR_NULL,
+           "Of `profiled_ns`; or of the capture's own time, if it has no rank to itself."),
     COLUMN(struct finding_row, title, COLUMN_STRING, "What is wrong, in one line."),
     COLUMN(struct finding_row, detail, COLUMN_STRING, "The figures behind it."),
     COLUMN(struct finding_row, action, COLUMN_STRING | OR_NULL, "What to change."),
@@ -57,10 +58,11 @@ const struct table finding_tables[LANGUAGE_COUNT] = {
           "One cause, however many ranks it shows on."),
 };
 
-static double impact_ratio(const struct findings *findings, int64_t impact_ns)
+static double impact_ratio(const struct finding *finding)
 {
-    return findings->profiled_ns > 0 ? fmin(1, (double)impact_ns / (double)findings->profiled_ns)
-                                     : NAN;
+    return finding->profiled_ns > 0
+               ? fmin(1, (double)finding->impact_ns / (double)finding->profiled_ns)
+               : NAN;
 }
 
 double findings_share(const struct findings *findings, int64_t ns)
@@ -70,21 +72,55 @@ double findings_share(const struct findings *findings, int64_t ns)
     return rest_ns > 0 ? (double)ns / (double)rest_ns : NAN;
 }
 
-bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
+static double share_of(const struct findings *findings, int64_t profiled_ns, int64_t ns)
+{
+    return findings_share(findings, ns) * ((double)findings->profiled_ns / (double)profiled_ns);
+}
+
+static bool is_worthwhile_in(const struct findings *findings, int64_t profiled_ns,
+                             int64_t impact_ns)
 {
     return impact_ns > 0 &&
-           !(findings_share(findings, impact_ns) < findings->settings->min_impact_ratio);
+           !(share_of(findings, profiled_ns, impact_ns) < findings->settings->min_impact_ratio);
+}
+
+bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
+{
+    return is_worthwhile_in(findings, findings->profiled_ns, impact_ns);
+}
+
+double findings_share_on(const struct findings *findings, uint32_t capture, int64_t ns)
+{
+    return share_of(findings, findings->capture_ns[capture], ns);
+}
+
+bool findings_is_worthwhile_on(const struct findings *findings, uint32_t capture, int64_t impact_ns)
+{
+    return is_worthwhile_in(findings, findings->capture_ns[capture], impact_ns);
+}
+
+bool finding_is_worthwhile(const struct finding *finding)
+{
+    return is_worthwhile_in(finding->owner, finding->profiled_ns, finding->impact_ns);
+}
+
+void finding_measure_on(struct finding *finding, uint32_t capture)
+{
+    finding->profiled_ns = finding->owner->capture_ns[capture];
+    finding_set_percent(finding, "impact_share", impact_ratio(finding));
 }
 
 struct finding *finding_add(struct findings *findings, enum finding_code code, int64_t impact_ns)
 {
     struct finding *finding = arena_new(&findings->arena, 1, sizeof *finding);
-    *finding =
-        (struct finding){.code = code, .impact_ns = number_max(impact_ns, 0), .owner = findings};
+    *finding = (struct finding){.code = code,
+                                .impact_ns = number_max(impact_ns, 0),
+                                .owner = findings,
+                                .profiled_ns = findings->profiled_ns};
     finding->subject.out = &finding->subject_text;
     json_open_object(&finding->subject, NULL);
     finding_set_duration(finding, "impact", finding->impact_ns);
-    finding_set_percent(finding, "impact_share", impact_ratio(findings, finding->impact_ns));
+    finding_set_percent(finding, "impact_share", impact_ratio(finding));
     array_add(&findings->drafts, finding);
     return finding;
 }
@@ -164,7 +200,7 @@ void finding_add_evidence(struct finding *finding, const struct evidence *eviden
 
 static enum severity severity_of(const struct finding *finding)
 {
-    double ratio = impact_ratio(finding->owner, finding->impact_ns);
+    double ratio = impact_ratio(finding);
     if (finding->severity != SEVERITY_BY_IMPACT) {
         return finding->severity;
     }
@@ -189,7 +225,7 @@ static void publish(struct finding *finding, enum language language)
     struct store *store = finding->owner->run->store;
     struct finding_row row = {
         .impact_ns = finding->impact_ns,
-        .impact_ratio = impact_ratio(finding->owner, finding->impact_ns),
+        .impact_ratio = impact_ratio(finding),
         .severity = (uint8_t)severity_of(finding),
     };
     row.code = store_intern_string(store, finding_code_names[finding->code]);

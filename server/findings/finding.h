@@ -45,6 +45,7 @@ struct finding {
 
     /* Private. */
     struct findings *owner;
+    int64_t profiled_ns; /* What its impact is a share of. */
     struct buffer subject_text;
     struct buffer parts[FINDING_PART_COUNT][LANGUAGE_COUNT];
     struct buffer evidence[LANGUAGE_COUNT];
@@ -55,6 +56,10 @@ struct findings {
     struct run *run;
     const struct analysis_settings *settings;
     int64_t profiled_ns; /* The job's wall-clock time within the profile; 0 if it is not known. */
+    /* By capture, the time that its own losses are a share of. That is the job's, unless the
+     * capture has no rank to itself: then it may be another window or another job, and has its own.
+     */
+    int64_t *capture_ns;
     struct ledger ledger;
     bool has_found[FINDING_CODE_COUNT]; /* In the tiers that are closed. */
     ARRAY(struct finding *) drafts;     /* Rules only add to these: they read the ledger. */
@@ -70,6 +75,15 @@ double findings_share(const struct findings *findings, int64_t ns);
 
 /* Whether advice with this impact is worth a user's time. A fault is reported whatever it costs. */
 bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns);
+
+/* The same for what one capture loses. */
+double findings_share_on(const struct findings *findings, uint32_t capture, int64_t ns);
+bool findings_is_worthwhile_on(const struct findings *findings, uint32_t capture,
+                               int64_t impact_ns);
+bool finding_is_worthwhile(const struct finding *finding);
+
+/* Makes its impact a share of that capture's time. */
+void finding_measure_on(struct finding *finding, uint32_t capture);
 
 /* Each sets or replaces what {name} stands for in later texts. `name` is borrowed. */
 void finding_set_text(struct finding *finding, const char *name, const char *text);

@@ -9,6 +9,10 @@
 #include "finding_list.def"
 #undef FINDING
 
+/* For each device, with the gaps before steps. A last wait belongs to the finding about the hang.
+ */
+int64_t idle_rules_time_ns(const struct capture *capture, enum idle_cause cause);
+
 /* Adds to any finding what one cause costs a readable capture: detail, action, evidence, and the
  * subject's `name` and `call_site`. It replaces the values {name}, {time} and {worst}. */
 void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause);

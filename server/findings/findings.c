@@ -22,8 +22,9 @@ struct pace {
 };
 
 /* The profiled time is that of the device whose steps take longest: the job is no faster. A step's
- * length is the mean over all devices, as on the overview. */
-static struct pace pace_of(const struct run *run)
+ * length is the mean over all devices, as on the overview. `capture_ns` gets the same for each
+ * capture. */
+static struct pace pace_of(const struct run *run, int64_t *capture_ns)
 {
     size_t count;
     const struct run_step *rows = store_rows(run->store, &run_step_table, &count);
@@ -35,12 +36,23 @@ static struct pace pace_of(const struct run *run)
                          step->device == rows[i - 1].step.device;
         device_ns = number_add(continues ? device_ns : 0, step->wall_ns);
         pace.wall_ns = number_max(pace.wall_ns, device_ns);
+        capture_ns[rows[i].capture] = number_max(capture_ns[rows[i].capture], device_ns);
         pace.all_steps_ns += (double)step->wall_ns;
         pace.computing_ns += (double)number_max(step->computing_ns, 0);
         pace.steps += step->wall_ns > 0;
         pace.has_numbers |= step->step != NO_INDEX && step->wall_ns > 0;
     }
     return pace;
+}
+
+/* Takes each capture's own time, and leaves what its losses are measured against. */
+static void choose_capture_times(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->run->captures.count; i++) {
+        if (findings->capture_ns[i] == 0 || run_has_rank_to_itself(findings->run, i)) {
+            findings->capture_ns[i] = findings->profiled_ns;
+        }
+    }
 }
 
 /* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
@@ -58,8 +70,7 @@ static struct finding *leading_finding(const struct findings *findings)
         if (finding->severity == SEVERITY_CRITICAL) {
             return finding;
         }
-        bool matters = finding->severity >= SEVERITY_MEDIUM ||
-                       findings_is_worthwhile(findings, finding->impact_ns);
+        bool matters = finding->severity >= SEVERITY_MEDIUM || finding_is_worthwhile(finding);
         if (matters && (!leading || lead_ns(finding) > lead_ns(leading))) {
             leading = finding;
         }
@@ -67,12 +78,37 @@ static struct finding *leading_finding(const struct findings *findings)
     return leading;
 }
 
-static struct phrase verdict_phrase(const struct findings *findings, const struct finding *leading,
-                                    struct pace pace)
+/* The largest share of a capture's time in which its device ran work that left no record. */
+static double unrecorded_ratio(const struct findings *findings)
+{
+    double ratio = 0;
+    for (size_t i = 0; i < findings->run->captures.count; i++) {
+        const struct capture *capture = run_capture(findings->run, i);
+        if (capture && findings->capture_ns[i] > 0) {
+            ratio = fmax(ratio, (double)idle_rules_time_ns(capture, IDLE_UNRECORDED) /
+                                    (double)findings->capture_ns[i]);
+        }
+    }
+    return fmin(ratio, 1);
+}
+
+/* What follows the title of the leading finding, or stands alone. */
+static struct phrase verdict_phrase(const struct finding *leading, struct pace pace,
+                                    bool is_partly_unseen)
 {
     if (leading && (leading->severity == SEVERITY_CRITICAL || pace.wall_ns == 0 ||
-                    !findings_is_worthwhile(findings, leading->impact_ns))) {
+                    !finding_is_worthwhile(leading))) {
         return (struct phrase){{".", "。"}};
+    }
+    if (leading && leading->code == FINDING_UNEXPLAINED_IDLE) {
+        return (struct phrase){{": that is {share} of the profiled {wall}.",
+                                "：这部分占采集时长 {wall} 的 {share}。"}};
+    }
+    if (leading &&
+        (leading->code == FINDING_GRAPH_CAPTURE || leading->code == FINDING_PROFILER_OVERHEAD)) {
+        return (struct phrase){
+            {" for {share} of the profiled {wall}, so this is not the job's usual pace.",
+             "，占采集时长 {wall} 的 {share}，因此这不是任务的正常速度。"}};
     }
     if (leading) {
         return (struct phrase){{"; fixing that could save up to {share} of the profiled {wall}.",
@@ -81,6 +117,13 @@ static struct phrase verdict_phrase(const struct findings *findings, const struc
     if (pace.wall_ns == 0) {
         return (struct phrase){
             {"This run has no step times to judge.", "本次运行没有可供判断的迭代耗时数据。"}};
+    }
+    if (is_partly_unseen) {
+        return (struct phrase){
+            {"No cause of lost time stands out, but for {unseen} of the "
+             "profiled {wall} the device most likely ran work that left no record.",
+             "未发现明显的耗时原因，但在采集时长 {wall} 中，设备有 {unseen} "
+             "的时间很可能在执行未被记录的任务。"}};
     }
     if (!pace.has_numbers) {
         return (struct phrase){
@@ -97,15 +140,19 @@ static void store_verdict(struct findings *findings, struct pace pace)
 {
     const struct finding *leading = leading_finding(findings);
     struct finding values = {.owner = findings};
-    double wall_ns = (double)number_max(pace.wall_ns, 1);
-    int64_t saved_ns = leading ? number_min(leading->impact_ns, pace.wall_ns) : 0;
-    finding_set_duration(&values, "wall", pace.wall_ns);
+    int64_t profiled_ns = leading ? leading->profiled_ns : pace.wall_ns;
+    double wall_ns = (double)number_max(profiled_ns, 1);
+    int64_t saved_ns = leading ? number_min(leading->impact_ns, profiled_ns) : 0;
+    finding_set_duration(&values, "wall", profiled_ns);
     finding_set_duration(&values, "step",
                          (int64_t)(pace.all_steps_ns / fmax((double)pace.steps, 1)));
     finding_set_percent(&values, "computing", pace.computing_ns / fmax(pace.all_steps_ns, 1));
     finding_set_percent(&values, "share", (double)saved_ns / wall_ns);
 
-    struct phrase phrase = verdict_phrase(findings, leading, pace);
+    double unseen = unrecorded_ratio(findings);
+    finding_set_percent(&values, "unseen", unseen);
+
+    struct phrase phrase = verdict_phrase(leading, pace, unseen >= findings->settings->idle_ratio);
     struct verdict verdict = {pace.wall_ns};
     for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
         struct buffer sentence = {0};
@@ -159,8 +206,11 @@ static void run_tier(struct findings *findings, enum tier tier)
 
 void findings_build(struct run *run, const struct analysis_settings *settings)
 {
-    struct pace pace = pace_of(run);
-    struct findings findings = {.run = run, .settings = settings, .profiled_ns = pace.wall_ns};
+    int64_t *capture_ns = bulk_new(run->captures.count, sizeof *capture_ns);
+    struct pace pace = pace_of(run, capture_ns);
+    struct findings findings = {
+        .run = run, .settings = settings, .profiled_ns = pace.wall_ns, .capture_ns = capture_ns};
+    choose_capture_times(&findings);
     findings.ledger = ledger_new(run->captures.count);
     for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
         run_tier(&findings, tier);
@@ -169,6 +219,7 @@ void findings_build(struct run *run, const struct analysis_settings *settings)
     findings_publish(&findings);
     ledger_free(&findings.ledger);
     arena_free(&findings.arena);
+    bulk_free(capture_ns);
 }
 
 static struct verdict verdict_of(const struct run *run)

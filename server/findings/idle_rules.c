@@ -13,6 +13,7 @@ static const struct idle_rule {
     struct phrase title;
     struct phrase reason;
     struct phrase action;
+    struct phrase action_with_graphs; /* If that differs where most kernels come from graphs. */
 } rules[IDLE_CAUSE_COUNT] = {
     [IDLE_HOST] =
         {FINDING_HOST_BOUND,
@@ -24,7 +25,11 @@ static const struct idle_rule {
            "or graph mode. Move Python work out of the step, and pin each process to its own "
            "cores (CPU_AFFINITY_CONF on Ascend).",
            "提高每次下发的计算量：增大 batch、使用融合算子和融合优化器，或改用图模式。"
-           "将 Python 逻辑移出迭代，并为各进程绑核（昇腾上可设置 CPU_AFFINITY_CONF）。"}}},
+           "将 Python 逻辑移出迭代，并为各进程绑核（昇腾上可设置 CPU_AFFINITY_CONF）。"}},
+         {{"Most kernels are already replayed from graphs, so shorten what the host does between "
+           "replays, or prepare the next one while this one runs.",
+           "大部分 Kernel 已通过图回放执行，因此应缩短 Host 在两次回放之间的工作，"
+           "或在本次回放期间准备下一次。"}}},
     [IDLE_SYNCHRONIZATION] =
         {FINDING_SYNCHRONIZATION,
          false,
@@ -63,6 +68,24 @@ static const struct idle_rule {
            "on every rank, so that the pauses coincide.",
            "初始化完成后调用 gc.freeze()；或调用 gc.disable()，再让所有 Rank 在同一迭代"
            "执行 gc.collect()，使停顿同时发生。"}}},
+    [IDLE_GRAPH_CAPTURE] =
+        {FINDING_GRAPH_CAPTURE,
+         false,
+         {{"The profile shows a graph being captured", "采集期间正在捕获图"}},
+         {{"a graph was being captured, when launches are recorded and nothing runs",
+           "正在捕获图，此时下发的任务只被记录而不执行"}},
+         {{"This is normally paid once. Profile after all graphs are captured, to see the steady "
+           "state. If captures recur, pad inputs to the shapes that have graphs.",
+           "这通常只发生一次。请在所有图捕获完成后再采集，以观察稳态。"
+           "若捕获反复发生，请将输入补齐到已有图的 shape。"}}},
+    [IDLE_PROFILER] =
+        {FINDING_PROFILER_OVERHEAD,
+         false,
+         {{"The profiler itself stalls the device", "profiler 自身使设备停顿"}},
+         {{"the profiler held up a launch", "profiler 阻塞了下发"}},
+         {{"The job does not pay this when it is not profiled. Give the profiler a warm-up step, "
+           "and leave such steps out of comparisons.",
+           "不采集时任务没有这部分开销。请为 profiler 设置预热迭代，比较时排除这类迭代。"}}},
     [IDLE_COPY] = {FINDING_BLOCKING_COPY,
                    true,
                    {{"Computing stops for memory copies", "内存拷贝阻塞了计算"}},
@@ -87,13 +110,17 @@ static const struct idle_rule {
          {{"Run fewer, larger kernels: fuse small operators or use graph mode. Collecting hardware "
            "counters widens these gaps, so check with l2_cache and aic_metrics off.",
            "减少 Kernel 数量：融合小算子或改用图模式。采集硬件计数器会放大这些间隙，"
-           "可关闭 l2_cache 和 aic_metrics 后再确认。"}}},
+           "可关闭 l2_cache 和 aic_metrics 后再确认。"}},
+         {{"Most kernels are already replayed from graphs, so only fewer, larger kernels close "
+           "these gaps: fuse small operators.",
+           "大部分 Kernel 已通过图回放执行，只有减少 Kernel "
+           "数量才能缩小这些间隙：请融合小算子。"}}},
     [IDLE_UNKNOWN] =
         {FINDING_UNEXPLAINED_IDLE,
          true,
          {{"The device is idle, and the profile does not show why",
            "设备存在空闲，但采集数据不足以说明原因"}},
-         {{"of something that was not recorded", "采集数据中没有相关记录"}},
+         {{"of something that the profile does not show", "采集数据中没有相关记录"}},
          {{"Upload the timeline, recorded with both host and device activities. If this one has "
            "both, look for another process that shares the device.",
            "请上传同时采集了 Host 和设备活动的时间线。"
@@ -105,72 +132,86 @@ static void show_culprit(struct finding *finding, uint32_t index, const struct c
 {
     size_t count;
     const struct idle_gap *gaps = store_rows(capture->store, &idle_gap_table, &count);
-    const struct idle_gap *gap = &gaps[culprit->longest_gap];
+    const struct idle_part *parts = store_rows(capture->store, &idle_part_table, &count);
+    const struct idle_part *part = &parts[culprit->longest_part];
     const char *name = capture_string(capture, culprit->name);
     const char *call_site = capture_string(capture, culprit->call_site);
     finding_set_text(finding, "name", name);
     finding_set_text(finding, "site", call_site);
     finding_set_duration(finding, "time", culprit->total_ns);
-    finding_set_duration(finding, "longest", gap->duration_ns);
+    finding_set_duration(finding, "longest", part->duration_ns);
     if (is_first) {
         json_write_string(&finding->subject, "name", *name ? name : NULL);
         json_write_string(&finding->subject, "call_site", *call_site ? call_site : NULL);
     }
-    if (is_first && *name && *call_site) {
+    if (is_first && *name && *call_site && culprit->name != culprit->call_site) {
         finding_say(finding, FINDING_DETAIL,
                     "The largest part, {time}, goes back to {name} at {site}.",
                     "其中最大的一部分（{time}）源于 {name}，调用位置为 {site}。");
     } else if (is_first && *name) {
         finding_say(finding, FINDING_DETAIL, "The largest part, {time}, goes back to {name}.",
                     "其中最大的一部分（{time}）源于 {name}。");
+    } else if (is_first && *call_site) {
+        finding_say(finding, FINDING_DETAIL,
+                    "The largest part, {time}, is Python between operators, at {site}.",
+                    "其中最大的一部分（{time}）是算子之间的 Python 代码，位置为 {site}。");
+    } else if (is_first && culprit->cause == IDLE_HOST) {
+        finding_say(finding, FINDING_DETAIL,
+                    "The largest part, {time}, passes between the calls that were recorded.",
+                    "其中最大的一部分（{time}）发生在已记录的调用之间。");
     }
-    uint32_t slices[] = {gap->cause_slice, gap->next_slice};
+    uint32_t slices[] = {part->slice, gaps[part->gap].next_slice};
     struct evidence evidence = evidence_of(EVIDENCE_SLICES, index);
     evidence.slices = slices;
     evidence.slice_count = COUNT_OF(slices);
-    evidence.start_ns = gap->start_ns;
-    evidence.end_ns = gap->start_ns + gap->duration_ns;
+    evidence.start_ns = part->start_ns;
+    evidence.end_ns = part->start_ns + part->duration_ns;
     finding_add_evidence(finding, &evidence,
-                         *name ? "A gap of {longest}: {name}" : "A gap of {longest}",
+                         *name ? "Idle for {longest}: {name}" : "Idle for {longest}",
                          *name ? "{longest} 的空闲：{name}" : "{longest} 的空闲");
 }
 
-/* For each device, with the gaps before steps. */
-static int64_t idle_ns_of(const struct capture *capture, enum idle_cause cause)
+int64_t idle_rules_time_ns(const struct capture *capture, enum idle_cause cause)
 {
-    size_t count;
-    const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
-    /* With no timeline there are no culprits, only each step's free time. */
-    int64_t total_ns = idle_total(capture).cause_ns[cause];
-    for (size_t i = 0; i < count; i++) {
-        if (culprits[i].cause == cause && culprits[i].is_before_step) {
-            total_ns = number_add(total_ns, culprits[i].total_ns);
-        }
+    return idle_cause_total_ns(capture, cause, false) / affected_device_count(capture);
+}
+
+static bool mostly_replays_graphs(const struct capture *capture)
+{
+    size_t replayed = 0;
+    for (size_t i = 0; i < capture->kernels.count; i++) {
+        uint32_t call = capture->kernels.items[i].launch_slice;
+        struct text name =
+            capture_text(capture, call == NO_INDEX ? 0 : capture->slices.items[call].name);
+        replayed += text_contains(name, "GraphLaunch") || text_contains(name, "aclmdlRIExecute");
     }
-    return total_ns / affected_device_count(capture);
+    return 2 * replayed > capture->kernels.count;
 }
 
 void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause)
 {
-    const struct idle_rule *rule = &rules[cause];
+    const struct idle_rule *rule = &rules[cause == IDLE_UNRECORDED ? IDLE_UNKNOWN : cause];
     const struct capture *capture = run_capture(finding->owner->run, index);
-    int64_t idle_ns = idle_ns_of(capture, cause);
+    int64_t idle_ns = idle_rules_time_ns(capture, cause);
     affected_set_worst(finding, index);
     finding_set_duration(finding, "idle", idle_ns);
     finding_set_percent(finding, "idle_share",
-                        (double)idle_ns / (double)finding->owner->profiled_ns);
+                        (double)idle_ns / (double)finding->owner->capture_ns[index]);
     finding_set_phrase(finding, "reason", rule->reason.in[LANGUAGE_ENGLISH],
                        rule->reason.in[LANGUAGE_CHINESE]);
     finding_say(finding, FINDING_DETAIL,
                 "{worst} was idle for {idle} ({idle_share} of the time) because {reason}.",
                 "{worst} 空闲了 {idle}（占总时长的 {idle_share}），原因：{reason}。");
-    finding_say_phrase(finding, FINDING_ACTION, rule->action);
+    bool has_graphs =
+        rule->action_with_graphs.in[LANGUAGE_ENGLISH] && mostly_replays_graphs(capture);
+    finding_say_phrase(finding, FINDING_ACTION,
+                       has_graphs ? rule->action_with_graphs : rule->action);
 
     size_t count;
     const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
     bool has_stacks = false;
     for (size_t i = 0, shown = 0; i < count && shown < MAX_CULPRITS_SHOWN; i++) {
-        if (culprits[i].cause == cause) {
+        if (culprits[i].cause == cause && !culprits[i].is_last_wait) {
             show_culprit(finding, index, capture, &culprits[i], shown++ == 0);
             has_stacks |= culprits[i].call_site != 0;
         }
@@ -191,11 +232,11 @@ static void apply(struct findings *findings, enum idle_cause cause)
     for (uint32_t index = 0; index < findings->run->captures.count; index++) {
         const struct capture *capture = run_capture(findings->run, index);
         int64_t lost_ns = capture ? ledger_left_ns(&findings->ledger, index, ACCOUNT_IDLE,
-                                                   idle_ns_of(capture, cause))
+                                                   idle_rules_time_ns(capture, cause))
                                   : 0;
-        if (findings_is_worthwhile(findings, lost_ns) &&
+        if (findings_is_worthwhile_on(findings, index, lost_ns) &&
             (!rule->is_ordinary ||
-             findings_share(findings, lost_ns) >= findings->settings->idle_ratio)) {
+             findings_share_on(findings, index, lost_ns) >= findings->settings->idle_ratio)) {
             affected_add(&affected, index, lost_ns);
         }
     }
@@ -209,7 +250,8 @@ static void apply(struct findings *findings, enum idle_cause cause)
 
 void rule_idle(struct findings *findings)
 {
-    for (enum idle_cause cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
+    /* What only looks idle is a warning, and no loss. */
+    for (enum idle_cause cause = 0; cause < IDLE_UNRECORDED; cause++) {
         apply(findings, cause);
     }
 }

@@ -113,7 +113,7 @@ void rule_idle_cores(struct findings *findings)
     for (uint32_t i = 0; i < findings->run->captures.count; i++) {
         const struct capture *capture = run_capture(findings->run, i);
         int64_t slack_ns = capture ? nanoseconds_of(waste_of(capture).slack_us) : 0;
-        if (findings_is_worthwhile(findings, slack_ns)) {
+        if (findings_is_worthwhile_on(findings, i, slack_ns)) {
             affected_add(&affected, i, slack_ns);
         }
     }

@@ -9,7 +9,7 @@ struct span_union kernel_spans_of(const struct capture *capture, kernel_predicat
     ARRAY(struct span) spans = {0};
     for (size_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
-        uint64_t key = map_pair(kernel->name, kernel->core_type);
+        uint64_t key = map_pair(kernel->name, kernel->core_type * DUTY_COUNT + kernel->duty);
         uint32_t is_kept = map_get(&verdicts, key);
         if (is_kept == NO_INDEX) {
             is_kept = map_get_or_put(&verdicts, key, keep(capture, kernel));
@@ -27,4 +27,18 @@ struct span_union kernel_spans_of(const struct capture *capture, kernel_predicat
     array_free(&spans);
     map_free(&verdicts);
     return merged;
+}
+
+int64_t kernel_spans_alone_ns(const struct capture *capture, kernel_predicate own,
+                              kernel_predicate others)
+{
+    struct span_union kept = kernel_spans_of(capture, own);
+    struct span_union beside = kernel_spans_of(capture, others);
+    struct span_union alone = {0};
+    span_union_subtract(&kept, &beside, &alone);
+    int64_t alone_ns = span_union_length_ns(&alone);
+    array_free(&kept);
+    array_free(&beside);
+    array_free(&alone);
+    return alone_ns;
 }

@@ -14,11 +14,14 @@ static bool keeps_growing(const struct findings *findings, const struct capture 
     size_t count;
     const struct memory_step *steps = store_rows(capture->store, &memory_step_table, &count);
     size_t growing = 0;
+    size_t known = 0;
     for (size_t i = 0; i < series->step_count; i++) {
-        growing += steps[series->first_step + i].growth_bytes > 0;
+        int64_t growth_bytes = steps[series->first_step + i].growth_bytes;
+        growing += growth_bytes > 0;
+        known += growth_bytes != NO_VALUE;
     }
     return series->peak_allocated_bytes > 0 && growing >= MIN_GROWING_STEPS &&
-           growing * 10 >= (size_t)series->step_count * 9 &&
+           growing * 10 >= known * 9 &&
            (double)series->growth_per_step_bytes >=
                (double)series->peak_allocated_bytes * findings->settings->memory_growth_ratio;
 }

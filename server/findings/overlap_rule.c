@@ -11,6 +11,7 @@
 struct exposure {
     int64_t exposed_ns; /* NO_VALUE if the capture has no steps. */
     double wait_ratio;  /* Of the time of its collectives; 0 if it is not known. */
+    bool knows_waits;
     const struct communication_operator *longest;
 };
 
@@ -28,6 +29,7 @@ static struct exposure exposure_of(const struct capture *capture)
         } else if (op->duration_ns > 0) {
             all_ms += (double)op->duration_ns / 1e6;
             wait_ms += fmax(fmax(op->critical.wait_ms, op->times.wait_ms), 0);
+            exposure.knows_waits |= !isnan(op->times.wait_ms);
             bool is_longest = !exposure.longest || op->duration_ns > exposure.longest->duration_ns;
             exposure.longest = is_longest ? op : exposure.longest;
         }
@@ -62,6 +64,16 @@ static void report(struct findings *findings, struct affected *affected,
         finding_say(finding, FINDING_DETAIL, "Other findings leave {impact} of that unexplained.",
                     "扣除其他问题的影响后，仍有 {impact}。");
     }
+    const struct capture *capture = run_capture(findings->run, affected->worst);
+    if (!least->knows_waits &&
+        number_max(capture_world_size(capture), 2) > (int64_t)findings->run->captures.count) {
+        finding_say(
+            finding, FINDING_DETAIL,
+            "The profile does not show how much of it is waiting for ranks that were not uploaded.",
+            "采集数据无法说明其中有多少是在等待未上传的 Rank。");
+        finding_say(finding, FINDING_ACTION, "Upload all ranks first: one of them may be late.",
+                    "请先上传全部 Rank：其中可能存在慢卡。");
+    }
     if (least->wait_ratio <= 0.5) {
         finding_say(finding, FINDING_TITLE, "Communication is not hidden behind computing",
                     "通信未被计算掩盖");
@@ -82,7 +94,6 @@ static void report(struct findings *findings, struct affected *affected,
                 "gradients, or reduce them in a narrower type.",
                 "让通信与计算并行（异步梯度归约、参数预取、通算融合），"
                 "或减少通信量：使用梯度累积，或以更低精度进行归约。");
-    const struct capture *capture = run_capture(findings->run, affected->worst);
     if (least->longest) {
         finding_set_text(finding, "name", capture_string(capture, least->longest->name));
         affected_show_slice(finding, affected->worst,
@@ -105,8 +116,9 @@ void rule_exposed_communication(struct findings *findings)
         }
     }
     int64_t impact_ns = number_max(least.exposed_ns - findings->ledger.communication_ns, 0);
-    if (findings_is_worthwhile(findings, impact_ns) &&
-        findings_share(findings, impact_ns) >= findings->settings->exposed_communication_ratio) {
+    if (impact_ns > 0 && findings_is_worthwhile_on(findings, affected.worst, impact_ns) &&
+        findings_share_on(findings, affected.worst, impact_ns) >=
+            findings->settings->exposed_communication_ratio) {
         report(findings, &affected, &least, impact_ns);
     }
     array_free(&affected.captures);

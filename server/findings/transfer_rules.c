@@ -9,7 +9,7 @@
 static void describe_unaligned(struct finding *finding, const struct transfer_loss *loss)
 {
     const struct analysis_settings *settings = finding->owner->settings;
-    bool matters = findings_is_worthwhile(finding->owner, finding->impact_ns);
+    bool matters = finding_is_worthwhile(finding);
     finding->severity = !matters || loss->ratio < settings->unaligned_low_ratio ? SEVERITY_LOW
                         : loss->ratio < settings->unaligned_high_ratio          ? SEVERITY_MEDIUM
                                                                                 : SEVERITY_HIGH;
@@ -128,10 +128,10 @@ static void report(struct findings *findings, enum transfer_flaw flaw, struct af
     affected_show_table(finding, affected->worst, EVIDENCE_COMMUNICATION);
 }
 
-static bool is_reported(const struct findings *findings, enum transfer_flaw flaw,
+static bool is_reported(const struct findings *findings, uint32_t index, enum transfer_flaw flaw,
                         const struct transfer_loss *loss, int64_t lost_ns)
 {
-    bool matters = findings_is_worthwhile(findings, lost_ns);
+    bool matters = findings_is_worthwhile_on(findings, index, lost_ns);
     switch (flaw) {
     case FLAW_UNALIGNED: /* With no aligned collective to compare, its cost cannot be measured. */
         return loss->count > 0 && (matters || loss->ratio >= MIN_UNALIGNED_RATIO);
@@ -158,7 +158,7 @@ void rule_transfers(struct findings *findings)
             int64_t lost_ns = ledger_left_ns(&findings->ledger, index, ACCOUNT_TRANSFERS,
                                              communication_millionths(losses[flaw].lost_ms) /
                                                  affected_device_count(capture));
-            if (is_reported(findings, flaw, &losses[flaw], lost_ns) &&
+            if (is_reported(findings, index, flaw, &losses[flaw], lost_ns) &&
                 affected_add(&affected[flaw], index, lost_ns)) {
                 worst[flaw] = losses[flaw];
             }

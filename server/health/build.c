@@ -1,6 +1,7 @@
 /* Sums up what was read, lost and repaired, over all captures of a run. */
+#include "device.h"
 #include "npuscope/analysis/cluster.h"
-#include "npuscope/base/json_tree.h"
+#include "npuscope/analysis/idle.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/health/health.h"
@@ -137,31 +138,12 @@ static void measure_links(const struct capture *capture, struct health_capture *
     }
 }
 
-/* As its metadata states it, or at least as its rank and its groups imply. */
-static int64_t world_size_of(const struct capture *capture)
-{
-    static const char *const properties[] = {PROPERTY_DISTRIBUTED_ARGS, PROPERTY_DISTRIBUTED_INFO};
-    int64_t size = (int64_t)capture->summary.rank + 1;
-    for (size_t i = 0; i < COUNT_OF(properties); i++) {
-        struct json_tree tree;
-        struct error error;
-        if (json_tree_parse(text_of(capture_property(capture, properties[i])), &tree, &error)) {
-            size = number_max(size, json_tree_integer(json_tree_get(tree.root, "world_size"), 0));
-        }
-        json_tree_free(&tree);
-    }
-    for (size_t i = 0; i < capture->group_members.count; i++) {
-        size = number_max(size, (int64_t)capture->group_members.items[i] + 1);
-    }
-    return number_min(size, NO_INDEX);
-}
-
 static void add_rank(struct survey *survey, const struct run_capture *listed,
                      const struct capture *capture, uint32_t index)
 {
     if (listed->rank != NO_INDEX) {
         survey->totals.ranks_expected =
-            number_max(survey->totals.ranks_expected, world_size_of(capture));
+            number_max(survey->totals.ranks_expected, capture_world_size(capture));
         add_note(survey, WARNING_REPEATED_RANK,
                  map_get_or_put(&survey->ranks, listed->rank, index) != index, listed);
     }
@@ -179,9 +161,12 @@ static void describe_capture(struct survey *survey, uint32_t index, const struct
     row->warnings = add_warnings(survey, capture->store, listed);
     measure_links(capture, row);
     add_rank(survey, listed, capture, index);
+    add_note(survey, WARNING_UNKNOWN_DEVICE, device_is_unknown(capture), listed);
     add_note(survey, WARNING_UNPAIRED_FLOW, row->unpaired_flows, listed);
     add_note(survey, WARNING_UNBOUND_FLOW, row->unbound_flows, listed);
     add_note(survey, WARNING_NEGATIVE_LATENCY, row->negative_latencies, listed);
+    add_note(survey, WARNING_CLOCK_SKEW, (int64_t)capture_view(capture, &device_skew_table).count,
+             listed);
 }
 
 static void add_failure(struct survey *survey, const struct run_capture *listed,

@@ -1,4 +1,7 @@
 /* Holds what each analysis needs against what each capture recorded. */
+#include "advice.h"
+#include "device.h"
+#include "npuscope/analysis/steps.h"
 #include "npuscope/health/health.h"
 #include "npuscope/model/warning.h"
 #include "rows.h"
@@ -13,6 +16,12 @@ static const struct need clean_stop = {
     .message = {{"The run was killed before the device's records were saved. Stop the profiler "
                  "earlier in the job.",
                  "设备侧记录保存之前，进程就被终止了。请让 profiler 更早结束采集。"}},
+};
+
+static const struct need known_device = {
+    .reason = "unknown_device",
+    .message = {{"The trace is not from a device or profiler whose work can be analysed.",
+                 "该 trace 并非来自可分析的设备或 profiler。"}},
 };
 
 static struct supply supply_of(const struct run *run, const struct capture *capture)
@@ -42,6 +51,32 @@ static const struct need *first_unmet(const struct offer *offer, const struct su
     return NULL;
 }
 
+static bool is_gpu(const struct supply *supply)
+{
+    return supply->roles & (ROLE_BIT(ROLE_GPU_CALL) | ROLE_BIT(ROLE_GPU_KERNEL));
+}
+
+static const struct need *true_lack(const struct offer *offer, const struct need *need,
+                                    const struct supply *supply)
+{
+    const struct capture *capture = supply->capture;
+    if (need->is_of_run) {
+        return need;
+    }
+    if (device_is_unknown(capture)) {
+        return &known_device;
+    }
+    if (is_gpu(supply) && offer->is_ascend_only) {
+        return &only_ascend;
+    }
+    if (need->is_lost_by_kill && warning_count(capture->store, WARNING_KILLED_RUN) > 0) {
+        return &clean_stop;
+    }
+    /* Totals alone show nothing of what else was recorded. */
+    bool has_only_totals = !need_timeline.is_met(supply) && !supply_has_rows(supply, &step_table);
+    return has_only_totals ? &need_timeline : need;
+}
+
 static void note_supply(struct store *store, const struct offer *offer, const struct supply *supply,
                         struct health_analysis *row)
 {
@@ -50,17 +85,21 @@ static void note_supply(struct store *store, const struct offer *offer, const st
     if (!need || row->captures_lacking++ > 0) {
         return;
     }
-    bool is_gpu = supply->roles & (ROLE_BIT(ROLE_GPU_CALL) | ROLE_BIT(ROLE_GPU_KERNEL));
-    if (is_gpu && offer->is_ascend_only) {
-        need = &only_ascend;
-    } else if (need->is_lost_by_kill &&
-               warning_count(supply->capture->store, WARNING_KILLED_RUN) > 0) {
-        need = &clean_stop;
+    need = true_lack(offer, need, supply);
+    const char *setting = is_gpu(supply) && need->gpu_setting ? need->gpu_setting : need->setting;
+    struct buffer advice = {0};
+    if (setting) {
+        advice_add_missing(supply, setting, &advice);
     }
-    const char *setting = is_gpu && need->gpu_setting ? need->gpu_setting : need->setting;
     row->reason = store_intern_string(store, need->reason);
-    intern_phrase(store, &need->message, row->message);
-    row->setting = setting ? store_intern_string(store, setting) : 0;
+    static const struct phrase was_on = {
+        {" The profiler's setting for this was on.", "相应的 profiler 设置已开启。"}};
+    for (size_t i = 0; i < LANGUAGE_COUNT; i++) {
+        row->message[i] = store_intern_format(store, "%s%s", need->message.in[i],
+                                              setting && advice.size == 0 ? was_on.in[i] : "");
+    }
+    row->setting = store_intern(store, buffer_text(&advice));
+    buffer_free(&advice);
 }
 
 void health_check_offers(struct run *run, const struct analysis *const *analyses)

@@ -8,6 +8,7 @@
 #include "npuscope/base/stream.h"
 #include "npuscope/compare/digest.h"
 #include "npuscope/model/warning.h"
+#include "npuscope/read/merged.h"
 #include "npuscope/read/trace.h"
 #include "npuscope/roster/analyses.h"
 
@@ -167,7 +168,7 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
 bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body, const char *body_name,
                          struct error *error)
 {
-    if (unpack_is_archive(body) || !trace_recognise(body)) {
+    if (unpack_is_archive(body) || !trace_recognise(body) || merged_recognise(body)) {
         return true;
     }
     /* A link of its own gives the capture the path that it will have, and outlasts `body`. */

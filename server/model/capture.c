@@ -1,4 +1,5 @@
 #include "levels.h"
+#include "npuscope/base/json_tree.h"
 
 const char *const capture_source_names[SOURCE_COUNT] = {
     [SOURCE_DB] = "db",   [SOURCE_TRACE] = "trace",     [SOURCE_SQLITE] = "sqlite",
@@ -182,4 +183,22 @@ const char *capture_property(const struct capture *capture, const char *name)
 {
     const struct property *property = find_property(capture, name);
     return property ? capture_string(capture, property->value) : NULL;
+}
+
+int64_t capture_world_size(const struct capture *capture)
+{
+    static const char *const properties[] = {PROPERTY_DISTRIBUTED_ARGS, PROPERTY_DISTRIBUTED_INFO};
+    int64_t size = capture->summary.rank == NO_INDEX ? 1 : (int64_t)capture->summary.rank + 1;
+    for (size_t i = 0; i < COUNT_OF(properties); i++) {
+        struct json_tree tree;
+        struct error error;
+        if (json_tree_parse(text_of(capture_property(capture, properties[i])), &tree, &error)) {
+            size = number_max(size, json_tree_integer(json_tree_get(tree.root, "world_size"), 0));
+        }
+        json_tree_free(&tree);
+    }
+    for (size_t i = 0; i < capture->group_members.count; i++) {
+        size = number_max(size, (int64_t)capture->group_members.items[i] + 1);
+    }
+    return number_min(size, NO_INDEX);
 }

@@ -80,6 +80,9 @@ enum operator_type operator_type_of_name(struct text name)
         {"gather", OPERATOR_GATHER},
         {"barrier", OPERATOR_BARRIER},
     };
+    /* MindSpore puts the scope first: Default/network/AllReduce-op9. */
+    const char *slash = name.size ? memrchr(name.data, '/', name.size) : NULL;
+    name = text_skip(name, slash ? (size_t)(slash + 1 - name.data) : 0);
     char letters[128];
     size_t size = 0;
     for (size_t i = 0; i < name.size && size + 1 < sizeof letters && name.data[i] != '('; i++) {

@@ -38,6 +38,9 @@ static const struct column kernel_columns[] = {
     COLUMN(struct kernel, operator_slice, COLUMN_INDEX | OR_NULL,
            "The `id` of the innermost framework operator that asked for it: `aten::addmm`, not "
            "the `aclnnAddmm` inside that."),
+    COLUMN_NAMED(struct kernel, duty, kernel_duty_names,
+                 "Whether it communicates. A `collective` and its `driver` do not count as "
+                 "computing; an `exchange` of data and a `fused` kernel on the AI Cores do."),
 };
 
 const struct table kernel_table = TABLE("kernel", struct kernel, kernel_columns, "Kernel",

@@ -172,3 +172,11 @@ const struct capture *run_capture(const struct run *run, size_t index)
     struct error ignored;
     return run_open_capture(run, index, &capture, &ignored) ? capture : NULL;
 }
+
+/* Captures come by rank, so those that share one are neighbours. */
+bool run_has_rank_to_itself(const struct run *run, size_t index)
+{
+    const struct run_capture *own = &run->captures.items[index];
+    return own->rank != NO_INDEX && (index == 0 || own[-1].rank != own->rank) &&
+           (index + 1 == run->captures.count || own[1].rank != own->rank);
+}

@@ -1,6 +1,7 @@
 /* The headline figures of a capture. */
 #include "capture_private.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/model/statistics.h"
 
 static void widen(int64_t *first_ns, int64_t *last_ns, int64_t start_ns, int64_t end_ns)
 {
@@ -94,6 +95,14 @@ void summary_build(struct capture *capture)
         summary->kernels++;
         summary->kernel_total_ns = number_add(summary->kernel_total_ns, kernel->duration_ns);
         add_device(capture, &devices, kernel->device);
+    }
+    size_t count;
+    const struct time_statistic *totals =
+        store_rows(capture->store, &kernel_statistic_table, &count);
+    for (size_t i = 0; capture->kernels.count == 0 && i < count; i++) {
+        summary->kernels = number_add(summary->kernels, totals[i].count);
+        summary->kernel_total_ns = number_add(summary->kernel_total_ns, totals[i].total_ns);
+        add_device(capture, &devices, totals[i].device);
     }
     for (size_t i = 0; i < capture->collectives.count; i++) {
         add_device(capture, &devices, capture->collectives.items[i].device);

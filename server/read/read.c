@@ -54,7 +54,8 @@ static const enum file_kind vendor_kinds[] = {FILE_COMMUNICATION, FILE_COMMUNICA
 struct reading {
     struct inventory inventory;
     struct capture *capture;
-    struct inventory_file *timeline; /* The first file of the source that was taken. */
+    struct inventory_file *timeline;        /* The first file of the source that was taken. */
+    const struct inventory_file *host_only; /* The framework's database, if it gave way as such. */
     bool has_results;
     struct {
         const char *file;
@@ -77,7 +78,50 @@ static bool is_damaged_database(const struct reading *reading)
            warning_count(reading->capture->store, WARNING_DAMAGED_FILE) > 0;
 }
 
-/* A damaged database gives way to a later source that holds at least as much. */
+static bool has_device_work(const struct capture *capture)
+{
+    for (size_t id = 0; id < capture->slices.count; id++) {
+        if (slice_has_role(&capture->slices.items[id], DEVICE_ROLES)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* torch_npu goes on without msprof's tables if those are missing or over 10 GiB. */
+static bool is_host_only_database(const struct reading *reading)
+{
+    return reading->capture->summary.source == SOURCE_DB && !has_device_work(reading->capture);
+}
+
+static bool wants_another(const struct reading *reading)
+{
+    return !reading->capture || is_damaged_database(reading) || is_host_only_database(reading);
+}
+
+/* A damaged database gives way to a later source that holds at least as much, and one with only the
+ * host's side to any that has the device's. */
+static bool gives_way(const struct reading *reading, const struct capture *later)
+{
+    return !reading->capture ||
+           (is_damaged_database(reading) &&
+            later->slices.count >= reading->capture->slices.count) ||
+           (is_host_only_database(reading) && has_device_work(later));
+}
+
+static void drop_timeline(struct reading *reading)
+{
+    bool is_damaged = is_damaged_database(reading);
+    if (is_damaged) {
+        struct error error;
+        error_set(&error, "damaged_file", "the database is cut or corrupt");
+        note_failure(reading, reading->timeline->path, &error);
+    } else if (!reading->timeline->in_prof_folder) {
+        reading->host_only = reading->timeline;
+    }
+    reading->timeline->use = is_damaged ? USE_UNREADABLE : USE_SUPERSEDED;
+}
+
 static void try_source(struct reading *reading, const struct source *source,
                        const struct read_input *files)
 {
@@ -87,11 +131,9 @@ static void try_source(struct reading *reading, const struct source *source,
     if (!source->read(files, capture, &error)) {
         note_failure(reading, inventory->selected.items[0]->path, &error);
         inventory_mark_selected(inventory, USE_UNREADABLE);
-    } else if (!reading->capture || capture->slices.count >= reading->capture->slices.count) {
+    } else if (gives_way(reading, capture)) {
         if (reading->capture) {
-            error_set(&error, "damaged_file", "the database is cut or corrupt");
-            note_failure(reading, reading->timeline->path, &error);
-            reading->timeline->use = USE_UNREADABLE;
+            drop_timeline(reading);
         }
         struct capture *replaced = reading->capture;
         reading->capture = capture;
@@ -108,9 +150,8 @@ static void read_timeline(struct reading *reading)
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         const struct source *source = &sources[i];
         struct read_input files;
-        for (int tries = 0;
-             tries < MAX_FAILURES && (!reading->capture || is_damaged_database(reading)) &&
-             inventory_select(&reading->inventory, source->files, &files);
+        for (int tries = 0; tries < MAX_FAILURES && wants_another(reading) &&
+                            inventory_select(&reading->inventory, source->files, &files);
              tries++) {
             if (!source->is_present || source->is_present(&folder)) {
                 try_source(reading, source, source->is_present ? &folder : &files);
@@ -187,6 +228,9 @@ static void read_details(struct reading *reading)
     if (capture->summary.rank == NO_INDEX && reading->timeline) {
         capture->summary.rank = profiler_rank_of_name(reading->timeline->path);
     }
+    if (capture->summary.device == NO_INDEX && reading->timeline) {
+        capture->summary.device = reading->timeline->name.device;
+    }
     read_vendor_results(reading);
 }
 
@@ -201,7 +245,12 @@ static void describe_reading(const struct reading *reading)
                     reading->failures[i].error.message);
     }
     bool has_framework_export = reading->timeline && !reading->timeline->in_prof_folder;
-    if (!has_framework_export && inventory_has(inventory, FILE_FRAMEWORK_RAW)) {
+    if (!has_framework_export && reading->host_only) {
+        warning_add(
+            store, WARNING_FRAMEWORK_NOT_EXPORTED, 1, reading->host_only->path, NO_VALUE,
+            "The framework's database holds no work of the device, so msprof's timeline is "
+            "shown, without the framework's operators. Export the profile as text for both.");
+    } else if (!has_framework_export && inventory_has(inventory, FILE_FRAMEWORK_RAW)) {
         warning_add(store, WARNING_FRAMEWORK_NOT_EXPORTED, 1, NULL, NO_VALUE,
                     "The framework's operators and Python calls were collected but not exported, "
                     "so they are missing. Run torch_npu.profiler.profiler.analyse on the folder "

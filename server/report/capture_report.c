@@ -1,4 +1,5 @@
 /* One capture of a run: where it came from, its headline figures, and what went wrong. */
+#include "npuscope/analysis/clock.h"
 #include "npuscope/model/warning.h"
 #include "npuscope/report/report.h"
 
@@ -6,8 +7,8 @@ static void write_failure(const struct error *error, struct json_writer *json)
 {
     static const char *const unknown[] = {"source",  "rank",           "first_ns",
                                           "last_ns", "first_slice_ns", "last_slice_end_ns"};
-    static const char *const counts[] = {"slices", "instants", "counter_samples",
-                                         "tracks", "kernels",  "kernel_total_ns"};
+    static const char *const counts[] = {"slices",  "instants",        "counter_samples", "tracks",
+                                         "kernels", "kernel_total_ns", "clock_offset_ns"};
     json_open_object(json, "error");
     json_write_string(json, "code", error->code);
     json_write_string(json, "detail", error->message);
@@ -38,6 +39,7 @@ void report_write_capture_members(const struct run *run, size_t index, struct js
     json_write_null(json, "error");
     table_write_array(&warnings, json, "warnings");
     capture_write_summary(capture, json);
+    json_write_integer(json, "clock_offset_ns", clock_offset_ns(run, index));
 }
 
 void report_write_capture(const struct run *run, size_t index, struct json_writer *json)

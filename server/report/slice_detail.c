@@ -42,6 +42,22 @@ static bool write_recorded_frames(struct args_reader *reader, uint32_t slice,
     return found;
 }
 
+/* Autograd runs a backward operator with no Python around it, so its forward one stands in. */
+static uint32_t forward_or_self(const struct capture *capture, uint32_t slice)
+{
+    struct id_list around = {0};
+    nesting_enclosers(capture, slice, &around);
+    array_add(&around, slice);
+    uint32_t forward = NO_INDEX;
+    for (size_t i = around.count;
+         forward == NO_INDEX && i-- > 0 &&
+         capture->slices.items[around.items[i]].role != ROLE_PYTHON_FUNCTION;) {
+        forward = link_source_of(capture, around.items[i], LINK_BIT(LINK_FWDBWD));
+    }
+    array_free(&around);
+    return forward == NO_INDEX ? slice : forward;
+}
+
 /* The nearest recorded stack, else the Python functions around the slice. Innermost first. */
 static void write_stack(struct args_reader *reader, uint32_t slice, struct json_writer *json)
 {
@@ -120,7 +136,10 @@ void slice_detail_write(const struct capture *capture, uint32_t slice, struct js
     struct text args = args_read(&reader, slice);
     json_write_raw(json, "args", args.size ? args : text_of("{}"));
     write_rows(&slices, &parents, "parents", json);
-    write_stack(&reader, chain.slices.count ? chain.slices.items[0] : slice, json);
+    uint32_t origin = chain.slices.count ? chain.slices.items[0] : slice;
+    uint32_t stack_owner = forward_or_self(capture, origin);
+    write_stack(&reader, stack_owner, json);
+    json_write_index(json, "forward_slice", stack_owner == origin ? NO_INDEX : stack_owner);
     write_kernel(capture, slice, json);
     write_hops(&slices, &chain.slices, json);
     write_rows(&links, &chain.links, "links", json);

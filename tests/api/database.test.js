@@ -65,6 +65,7 @@ describe("a unified database", () => {
     assert.deepEqual([capture.kernels, capture.kernel_total_ns], [2, 7000]);
     assert.deepEqual(Object.fromEntries(capture.warnings.map((w) => [w.code, w.count])), {
       invalid_event: 2,
+      lost_records: 3,
       negative_duration: 1,
       zero_timestamp: 1,
     });

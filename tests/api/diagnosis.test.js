@@ -100,12 +100,20 @@ describe("diagnosis", () => {
     const [culprit] = await server.list(`${url}/idle/culprits`);
     assert.deepEqual([culprit.cause, culprit.name], ["synchronization", "aten::item"]);
     assert.match(culprit.call_site, /\.py\(\d+\)/);
-    const at = (offset) =>
-      server.list(`${url}/idle/gaps`, { at_ns: BigInt(culprit.start_ns) + BigInt(offset) });
-    const [gap] = await at(culprit.longest_ns - 1);
-    assert.deepEqual([gap.culprit, gap.duration_ns], [culprit.id, culprit.longest_ns]);
-    assert.deepEqual(await at(0), [gap]);
-    assert.deepEqual([...(await at(-1)), ...(await at(culprit.longest_ns))], []);
+    const at = (start, offset) =>
+      server.list(`${url}/idle/gaps`, { at_ns: BigInt(start) + BigInt(offset) });
+    const [gap] = await at(culprit.start_ns, culprit.longest_ns - 1);
+    assert.equal(gap.culprit, culprit.id);
+    const parts = await server.list(`${url}/idle/parts`, { gap: gap.id });
+    assert.equal(
+      parts.reduce((total, part) => total + part.duration_ns, 0),
+      gap.duration_ns,
+    );
+    assert.deepEqual(await at(gap.start_ns, 0), [gap]);
+    assert.deepEqual(
+      [...(await at(gap.start_ns, -1)), ...(await at(gap.start_ns, gap.duration_ns))],
+      [],
+    );
     const next = await server.get(`${url}/slices/${gap.next_slice}`);
     assert.equal(BigInt(next.start_ns), BigInt(gap.start_ns) + BigInt(gap.duration_ns));
   });

@@ -55,6 +55,7 @@ describe("the health report", () => {
       [
         ["not_exported", "error", 1, 1],
         ["truncated", "warning", 2, 2],
+        ["unknown_device", "warning", 2, 2],
         ["missing_rank", "info", 3, 0],
       ],
     );
@@ -83,7 +84,7 @@ describe("the health report", () => {
       "b.json": traceOf(1),
       "kernel_details.csv": "Name,Start Time(us),Duration(us)\nAdd,1,2\n",
     });
-    assert.equal(health.issues[0].code, "ambiguous_file");
+    assert.ok(health.issues.some(({ code }) => code === "ambiguous_file"));
     assert.equal(health.unused_files[0].use, "ambiguous");
   });
 });

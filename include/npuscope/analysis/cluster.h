@@ -45,7 +45,8 @@ struct cluster_rank {
     uint32_t kernel_count;
     bool is_slow_to_compute;
     bool is_slow_to_launch;
-    bool is_stuck; /* In a collective that never ended. */
+    bool is_stuck;     /* In a collective that never ended. */
+    bool is_cut_short; /* It has no steps, and another rank was recorded for much longer. */
 };
 
 /* The only row of its table. NO_INDEX where the metadata does not say. */
@@ -75,6 +76,10 @@ struct cluster_group {
     uint32_t stride;
     bool has_collectives;
     bool has_p2p;
+    bool has_sends; /* A batch counts as both. */
+    bool has_receives;
+    bool includes_waiting;
+    bool is_guessed; /* Its calls name no group. */
 };
 
 /* A capture's part in a group. By group, then capture. */
@@ -96,10 +101,11 @@ enum collective_state {
 /* Why a rank came late. */
 enum blame_cause {
     BLAME_NONE,
-    BLAME_COMPUTING, /* It computed for longer than the ranks of its stage. */
-    BLAME_HOST,      /* Its device waited for its host. */
-    BLAME_TRANSFER,  /* It was in a transfer that took long. */
-    BLAME_STAGE,     /* Its pipeline stage had other work to do. */
+    BLAME_COMPUTING,    /* It computed for longer than the ranks of its stage. */
+    BLAME_HOST,         /* Its device waited for its host. */
+    BLAME_TRANSFER,     /* It was in a transfer that took long. */
+    BLAME_STAGE,        /* Its pipeline stage had other work to do. */
+    BLAME_NOT_UPLOADED, /* It waited in a collective for a rank that the run does not have. */
     BLAME_UNKNOWN,
     BLAME_HELD_UP, /* It waited in an earlier collective: no end of a chain. */
     BLAME_CAUSE_COUNT
@@ -112,6 +118,7 @@ struct cluster_collective {
     int64_t size_bytes;          /* The whole buffer, as bandwidths count it. */
     int64_t transfer_ns;         /* The shortest time that a member spent in it. */
     int64_t typical_transfer_ns; /* Of those with its type, size and number of ranks. */
+    int64_t transit_ns;          /* The longest that a member's tasks moved data. */
     int64_t wait_ns;             /* Summed over its members. */
     int64_t longest_wait_ns;
     double algorithm_gb_per_s;
@@ -136,6 +143,7 @@ struct cluster_collective {
     uint8_t cause;           /* enum blame_cause */
     bool includes_waiting;   /* In its transfer time, because a member is not there. */
     bool is_outlier;
+    bool is_late_start; /* The late rank began its first step, or its profile, that much later. */
 };
 
 struct cluster_member {
@@ -193,7 +201,9 @@ struct cluster_blame {
     uint32_t call_site;
     uint32_t idle_cause;
     uint32_t slice;
-    uint8_t cause; /* enum blame_cause */
+    uint32_t long_collective; /* That held the late rank up; or NO_INDEX. */
+    uint32_t link;            /* Its slow one in that collective's group; or NO_INDEX. */
+    uint8_t cause;            /* enum blame_cause */
 };
 
 /* A kernel that took a rank longer than a typical peer. By capture, then longest first. */

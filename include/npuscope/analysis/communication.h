@@ -102,6 +102,10 @@ void link_totals_free(struct link_totals *totals);
 void communication_write_totals(const struct capture *capture, struct json_writer *json,
                                 const char *key);
 
+/* The same for one step, or with NO_INDEX for all, and the packet sizes that took most time. */
+void communication_write_summary(const struct capture *capture, uint32_t step,
+                                 struct json_writer *json);
+
 void communication_analyse(struct capture *capture, const struct analysis_settings *settings);
 
 #endif

@@ -22,6 +22,7 @@ struct need {
     const char *setting;     /* For torch_npu, then for msprof where that has one. */
     const char *gpu_setting; /* For a PyTorch trace from a GPU; NULL if it is the same. */
     bool is_lost_by_kill;    /* It is saved last, so a killed run lacks it whatever was set. */
+    bool is_of_run;          /* It does not depend on what one capture holds. */
 };
 
 #define SETTING_NPU_ACTIVITIES "activities=[ProfilerActivity.CPU, ProfilerActivity.NPU]"
@@ -32,7 +33,12 @@ extern const struct need need_timeline;
 extern const struct need need_device_work;
 extern const struct need need_kernel_times;
 extern const struct need need_launch_calls;
+extern const struct need need_visible_communication;
+extern const struct need need_collectives_of_ranks;
 extern const struct need need_collectives;
+/* Each of the three tells another reason for there being none. */
+#define NEED_COLLECTIVES &need_visible_communication, &need_collectives_of_ranks, &need_collectives
+
 extern const struct need need_kernel_details;
 
 static inline bool supply_has_rows(const struct supply *supply, const struct table *table)

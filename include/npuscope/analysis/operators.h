@@ -9,7 +9,8 @@
 enum kernel_grouping {
     KERNELS_BY_TYPE, /* And by core type. A kernel with no type stands under its name. */
     KERNELS_BY_NAME,
-    KERNELS_BY_SHAPE, /* And by type, data types and formats. */
+    KERNELS_BY_SHAPE,   /* And by type, data types and formats. */
+    KERNELS_BY_OP_TYPE, /* On whatever cores. */
     KERNEL_GROUPING_COUNT
 };
 
@@ -27,6 +28,7 @@ struct kernel_total {
     uint32_t input_types;
     uint32_t input_formats;
     uint32_t slice;
+    uint8_t duty; /* enum kernel_duty, of its first launch. */
 };
 
 extern const struct table kernel_total_tables[KERNEL_GROUPING_COUNT];

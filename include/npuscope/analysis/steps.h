@@ -36,9 +36,6 @@ const struct step *step_on_device(const struct step_finder *finder, uint32_t dev
 /* The same by host range; it gives the step's row for the first device. */
 const struct step *step_on_host(const struct step_finder *finder, int64_t time_ns);
 
-/* Whether a kernel of this name carries out a collective, and so does not count as computing. */
-bool steps_kernel_communicates(struct text name);
-
 /* A stretch in which a step's device neither computes nor communicates. */
 struct step_gap {
     int64_t start_ns;
@@ -47,6 +44,7 @@ struct step_gap {
     uint32_t before_slice; /* The kernel or operator that ends at its start. */
     uint32_t after_slice;  /* The one that starts at its end. Either may be NO_INDEX. */
     bool is_before_step;   /* It ends with the step's first work, so is no part of its free time. */
+    bool is_last_wait;     /* Nor is this: the rank hung, and no work ends it. */
 };
 
 /* By step row, then time; then those before steps. The former sum to exactly the `free_ns` of a

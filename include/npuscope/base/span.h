@@ -40,4 +40,24 @@ int64_t span_union_length_ns(const struct span_union *set);
 void span_union_subtract(const struct span_union *a, const struct span_union *b,
                          struct span_union *result);
 
+/* A union that also tells how much of it lies before an instant. Spans that only touch stay apart.
+ * A zeroed one is empty. */
+struct span_index {
+    struct span_union spans;
+    ARRAY(int64_t) before_ns; /* The length of the spans before each. */
+};
+
+/* Spans come in order of start. Returns false if this one was merged into the last. */
+bool span_index_add(struct span_index *index, struct span span);
+
+/* O(log spans). */
+int64_t span_index_until(const struct span_index *index, int64_t time_ns);
+
+static inline int64_t span_index_within(const struct span_index *index, struct span span)
+{
+    return span_index_until(index, span.end_ns) - span_index_until(index, span.start_ns);
+}
+
+void span_index_free(struct span_index *index);
+
 #endif

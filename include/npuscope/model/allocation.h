@@ -13,7 +13,11 @@ struct memory_record {
     int64_t active_bytes;
     uint32_t component; /* PTA, GE, PTA+GE, APP; or a CANN module such as HCCL. */
     uint32_t device;
+    int64_t change_bytes; /* What led to `allocated_bytes`; 0 if the input does not say. */
 };
+
+/* For sort_items(): by device, component and time. */
+int memory_record_order(const void *a, const void *b, const void *context);
 
 /* One block. Either time is unknown if it lies outside the profile. */
 struct allocation {

@@ -165,4 +165,7 @@ void capture_set_property(struct capture *capture, const char *name, struct text
 /* NULL if it is not set. */
 const char *capture_property(const struct capture *capture, const char *name);
 
+/* How many ranks its job has: as its metadata states, or at least as its rank and groups imply. */
+int64_t capture_world_size(const struct capture *capture);
+
 #endif

@@ -22,7 +22,7 @@ struct collective {
     uint32_t slice;
     uint32_t device;
     uint32_t rank_count;
-    uint32_t peer; /* Of a send or receive, within the group. The analysis sets HCCL's. */
+    uint32_t peer; /* Of a send or receive: a place in the group, but for NCCL a rank of the job. */
     uint32_t step; /* Only where the input states it. */
 
     /* String ids, 0 where unknown. */
@@ -31,9 +31,9 @@ struct collective {
     uint32_t group_hash; /* In decimal. 0 when the input holds only the name's three digits. */
     uint32_t data_type;  /* FP32; for NCCL as Kineto spells it, Float. */
     uint32_t algorithm;
-    uint32_t nccl_type; /* The `Collective name` arg. */
+    uint32_t nccl_type; /* The `Collective name` arg, else what its family of kernels does. */
 
-    bool is_nccl;
+    bool is_nccl; /* It is a kernel on a GPU, of NCCL or of any other library. */
 };
 
 enum task_kind {

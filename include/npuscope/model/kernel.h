@@ -2,6 +2,7 @@
 #ifndef NPUSCOPE_MODEL_KERNEL_H
 #define NPUSCOPE_MODEL_KERNEL_H
 
+#include "npuscope/model/duty.h"
 #include "npuscope/model/table.h"
 
 struct kernel {
@@ -37,6 +38,8 @@ struct kernel {
     uint32_t output_shapes;
     uint32_t output_types;
     uint32_t output_formats;
+
+    uint8_t duty; /* enum kernel_duty. Whole once the step analysis has begun. */
 };
 
 /* A hardware counter figure, under its CSV column name. In no particular order. */

@@ -71,4 +71,7 @@ static inline struct table_view run_view(const struct run *run, const struct tab
     return store_view(run->store, table, run);
 }
 
+/* False if the capture has no rank, or shares it with other windows or jobs. */
+bool run_has_rank_to_itself(const struct run *run, size_t index);
+
 #endif

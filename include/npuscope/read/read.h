@@ -32,6 +32,10 @@ struct read_input {
 #define PROPERTY_TORCH_NPU_VERSION "torch_npu_version"
 #define PROPERTY_CANN_VERSION "cann_version"
 #define PROPERTY_ENVIRONMENT "environment" /* A JSON object. */
+/* Arguments of the profiler that a trace shows to have been on. Each is "true", or not set. */
+#define PROPERTY_WITH_STACK "with_stack"
+#define PROPERTY_RECORD_SHAPES "record_shapes"
+#define PROPERTY_PROFILE_MEMORY "profile_memory"
 
 /* Takes the best timeline source that can be read, and adds the detail of the other files. The
  * capture's store lists what became of each file (input_file.h). */

@@ -6,8 +6,10 @@
 static const struct result results[] = {
     {&cluster_rank_table, OF_RUN, "rank", "/cluster/ranks", .key = "ranks"},
     {&cluster_group_table, OF_RUN, "rank_group", .key = "groups",
-     .excerpt = {"Groups by waiting; waiting for a rank that was not uploaded counts as transfer",
-                 "role,size,collectives,transfer_ns,wait_ns,ranks", "wait_ns", 5}},
+     .excerpt =
+         {"Groups by waiting",
+          "role,size,collectives,transfer_ns,includes_waiting=may hold waiting,wait_ns,ranks",
+          "wait_ns", 5}},
     {&cluster_collective_table, OF_RUN, "collective", .key = "collectives"},
     {&cluster_member_table, OF_RUN, "collective_member", "/cluster/participants",
      .key = "participants"},
@@ -46,6 +48,7 @@ static const struct need need_ranks = {
     {{"There is at most one rank. Upload the folder that holds those of all ranks.",
       "最多只有一个 Rank。请上传包含所有 Rank 的文件夹。"}},
     "the same profiler settings on every rank",
+    .is_of_run = true,
 };
 
 static bool has_groups(const struct supply *supply)
@@ -66,7 +69,7 @@ static const struct need need_groups = {
 
 static const struct offer offers[] = {
     {"cluster", {{"Comparison of ranks", "Rank 间比较"}}, {&need_ranks}},
-    {"groups", {{"Parallel groups", "并行组"}}, {&need_collectives, &need_groups}},
+    {"groups", {{"Parallel groups", "并行组"}}, {NEED_COLLECTIVES, &need_groups}},
     {0},
 };
 

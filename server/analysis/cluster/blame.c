@@ -19,7 +19,7 @@ struct inquiry {
     struct cluster_work *work;
     struct lateness *latenesses; /* By collective, as are the chains. */
     struct chain *chains;
-    struct map slow_links; /* From a group to the capture that recorded its slow link. */
+    struct map slow_links; /* From a group to its slow link. */
 };
 
 /* Calls that were matched wrongly can hold each other up in a circle, which is cut here. */
@@ -50,18 +50,29 @@ static void follow_chain(struct inquiry *inquiry, uint32_t start)
     }
 }
 
+/* NO_INDEX unless a member of the collective recorded it. */
+static uint32_t slow_link_in(const struct inquiry *inquiry, const struct cluster_collective *slow)
+{
+    const struct cluster *cluster = &inquiry->work->cluster;
+    uint32_t link = map_get(&inquiry->slow_links, slow->group);
+    return link != NO_INDEX && slow->stalled_member == NO_INDEX &&
+                   cluster_find_member(cluster, slow, cluster->links.items[link].capture)
+               ? link
+               : NO_INDEX;
+}
+
 /* All members share a long transfer. The fault is with the one that stalled or has a slow link. */
 static uint32_t culprit_of(const struct inquiry *inquiry, const struct cluster_collective *end)
 {
     const struct cluster *cluster = &inquiry->work->cluster;
     if (end->cause == BLAME_TRANSFER) {
         const struct cluster_collective *slow = &cluster->collectives.items[end->earlier];
-        uint32_t behind_link = map_get(&inquiry->slow_links, slow->group);
+        uint32_t link = slow_link_in(inquiry, slow);
         if (slow->stalled_member != NO_INDEX) {
             return cluster->members.items[slow->stalled_member].capture;
         }
-        if (cluster_find_member(cluster, slow, behind_link)) {
-            return behind_link;
+        if (link != NO_INDEX) {
+            return cluster->links.items[link].capture;
         }
     }
     return cluster->members.items[end->late_member].capture;
@@ -104,7 +115,7 @@ static void name_idle_cause(struct cluster_work *work, struct cluster_blame *bla
         blame->name = cluster_copy_string(work, blame->capture, idle.culprit->name);
         blame->call_site = cluster_copy_string(work, blame->capture, idle.culprit->call_site);
         blame->idle_cause = store_intern_string(work->store, idle_cause_names[idle.culprit->cause]);
-        blame->slice = idle.gap->cause_slice;
+        blame->slice = idle.part->slice;
     }
 }
 
@@ -113,7 +124,7 @@ static void name_cause(struct inquiry *inquiry, struct cluster_blame *blame)
     const struct cluster *cluster = &inquiry->work->cluster;
     uint32_t last = inquiry->chains[blame->chain].end;
     const struct cluster_collective *end = &cluster->collectives.items[last];
-    blame->slice = NO_INDEX;
+    blame->slice = blame->long_collective = blame->link = NO_INDEX;
     blame->own_start_ns = inquiry->latenesses[last].since_ns;
     blame->own_end_ns =
         number_max(cluster->members.items[end->late_member].own_start_ns, blame->own_start_ns);
@@ -123,9 +134,11 @@ static void name_cause(struct inquiry *inquiry, struct cluster_blame *blame)
         blame->slice = cluster->kernels.items[rank->first_kernel].slice;
     } else if (blame->cause == BLAME_HOST) {
         name_idle_cause(inquiry->work, blame);
-    } else if (blame->cause == BLAME_TRANSFER) {
+    } else if (blame->cause == BLAME_TRANSFER || blame->cause == BLAME_NOT_UPLOADED) {
         const struct cluster_collective *slow = &cluster->collectives.items[end->earlier];
         const struct cluster_member *member = cluster_find_member(cluster, slow, blame->capture);
+        blame->long_collective = end->earlier;
+        blame->link = blame->cause == BLAME_TRANSFER ? slow_link_in(inquiry, slow) : NO_INDEX;
         blame->name = slow->name;
         blame->slice = member->slice;
         blame->own_start_ns = member->own_start_ns;
@@ -167,10 +180,10 @@ void cluster_assign_blame(struct cluster_work *work)
     for (size_t i = 0; i < cluster->collectives.count; i++) {
         inquiry.chains[i].end = NO_INDEX;
     }
-    for (size_t i = 0; i < cluster->links.count; i++) {
+    for (uint32_t i = 0; i < cluster->links.count; i++) {
         const struct cluster_link *link = &cluster->links.items[i];
         if (link->is_slow) {
-            map_get_or_put(&inquiry.slow_links, link->group, link->capture);
+            map_get_or_put(&inquiry.slow_links, link->group, i);
         }
     }
     struct map rows = {0};

@@ -8,13 +8,15 @@
 
 #include <stdlib.h>
 
-#include "npuscope/base/sort.h"
+#include "npuscope/base/json_tree.h"
+#include "npuscope/base/median.h"
 #include "work.h"
 
 enum {
     MAX_REFERENCES = 16, /* Members of the first host that each other member is compared with. */
     MIN_SAMPLES = 2,
-    MIN_OFFSET_IN_ERRORS = 2
+    MIN_OFFSET_IN_ERRORS = 2,
+    SAME_BOOT_NS = 20 * 1000 /* Two ranks of one host were seen to differ by 2 us. */
 };
 
 struct clock_sample {
@@ -58,16 +60,68 @@ int64_t clock_offset_ns(const struct run *run, size_t capture)
     return capture < count ? ranks[capture].clock_offset_ns : 0;
 }
 
+struct boot {
+    int64_t time_ns;
+    uint32_t capture;
+};
+
+/* torch_npu notes the end of a profile by the wall clock and by that which counts from boot. */
+static int64_t boot_time_ns(const struct capture *capture)
+{
+    int64_t time_ns = NO_VALUE;
+    struct json_tree tree;
+    struct error ignored;
+    if (json_tree_parse(text_of(capture_property(capture, PROPERTY_PROFILER_INFO)), &tree,
+                        &ignored)) {
+        const struct json_node *end = json_tree_get(tree.root, "end_info");
+        int64_t wall_ns = json_tree_integer(json_tree_get(end, "collectionTimeEnd"), 0);
+        int64_t running_ns = json_tree_integer(json_tree_get(end, "MonotonicTimeEnd"), 0);
+        time_ns = running_ns > 0 && wall_ns > running_ns ? wall_ns - running_ns : NO_VALUE;
+    }
+    json_tree_free(&tree);
+    return time_ns;
+}
+
+/* For each capture, one that stands for all whose host started at the same time; or NO_INDEX.
+ * Release with bulk_free(). */
+static uint32_t *find_boots(const struct cluster_work *work)
+{
+    uint32_t *firsts = bulk_new(work->cluster.ranks.count, sizeof *firsts);
+    ARRAY(struct boot) boots = {0};
+    for (uint32_t i = 0; i < work->cluster.ranks.count; i++) {
+        const struct capture *capture = work->communications[i].capture;
+        int64_t time_ns = capture ? boot_time_ns(capture) : NO_VALUE;
+        firsts[i] = NO_INDEX;
+        if (time_ns != NO_VALUE) {
+            array_add(&boots, (struct boot){time_ns, i});
+        }
+    }
+    sort_items(boots.items, boots.count, sizeof *boots.items, sort_by_leading_int64, NULL);
+    for (size_t i = 0, first = 0; i < boots.count; i++) {
+        first = boots.items[i].time_ns - boots.items[first].time_ns > SAME_BOOT_NS ? i : first;
+        firsts[boots.items[i].capture] = boots.items[first].capture;
+    }
+    array_free(&boots);
+    return firsts;
+}
+
 static void find_hosts(struct aligner *aligner)
 {
     const struct cluster *cluster = &aligner->work->cluster;
+    uint32_t *boots = find_boots(aligner->work);
+    bool *has_group = bulk_new(cluster->ranks.count, sizeof *has_group);
+    for (size_t i = 0; i < cluster->seats.count; i++) {
+        const struct cluster_seat *seat = &cluster->seats.items[i];
+        has_group[seat->capture] |= !cluster->groups.items[seat->group].is_guessed;
+    }
     struct map hosts = {0};
     for (uint32_t i = 0; i < cluster->ranks.count; i++) {
         const struct cluster_rank *rank = &cluster->ranks.items[i];
         uint64_t key = rank->host               ? map_pair(0, rank->host)
-                       : rank->rank != NO_INDEX ? map_pair(1, rank->rank)
-                                                : map_pair(2, i);
-        if (rank->host || rank->member_count > 0) {
+                       : boots[i] != NO_INDEX   ? map_pair(1, boots[i])
+                       : rank->rank != NO_INDEX ? map_pair(2, rank->rank)
+                                                : map_pair(3, i);
+        if (rank->host || (has_group[i] && rank->member_count > 0)) {
             map_get_or_put(&hosts, key, (uint32_t)aligner->hosts.count);
         }
         aligner->host_of[i] = map_get(&hosts, key);
@@ -76,11 +130,16 @@ static void find_hosts(struct aligner *aligner)
         }
     }
     map_free(&hosts);
+    bulk_free(has_group);
+    bulk_free(boots);
 }
 
-static bool ends_together(const struct cluster_collective *collective)
+/* Calls that were matched by their times cannot also test the clocks. */
+static bool ends_together(const struct cluster *cluster,
+                          const struct cluster_collective *collective)
 {
     return cluster_is_comparable(collective) &&
+           !cluster->groups.items[collective->group].is_guessed &&
            (collective->type == OPERATOR_ALL_REDUCE || collective->type == OPERATOR_ALL_GATHER ||
             collective->type == OPERATOR_REDUCE_SCATTER || collective->type == OPERATOR_ALL_TO_ALL);
 }
@@ -151,13 +210,6 @@ static void find_edges(struct aligner *aligner)
     }
 }
 
-static int64_t median_of(int64_t *values, size_t count)
-{
-    sort_items(values, count, sizeof *values, sort_by_leading_int64, NULL);
-    int64_t low = values[(count - 1) / 2];
-    return low + (values[count / 2] - low) / 2;
-}
-
 /* The offset of `edge->to` by some of the edge's samples, which are left in the scratch. */
 static int64_t offset_over(struct aligner *aligner, const struct edge *edge, size_t first,
                            size_t count)
@@ -168,7 +220,7 @@ static int64_t offset_over(struct aligner *aligner, const struct edge *edge, siz
         int64_t offset_ns = aligner->hosts.items[edge->from].offset_ns + difference_ns;
         aligner->scratch[i] = number_max(number_min(offset_ns, MAX_TIME_NS), -MAX_TIME_NS);
     }
-    return median_of(aligner->scratch, count);
+    return median_of(aligner->scratch, count).value;
 }
 
 static void reach_host(struct aligner *aligner, const struct edge *edge)
@@ -180,7 +232,7 @@ static void reach_host(struct aligner *aligner, const struct edge *edge)
         aligner->scratch[i] = llabs(aligner->scratch[i] - host->offset_ns);
     }
     host->error_ns = number_add(aligner->hosts.items[edge->from].error_ns,
-                                median_of(aligner->scratch, edge->sample_count));
+                                median_of(aligner->scratch, edge->sample_count).value);
 }
 
 static void spread_offsets(struct aligner *aligner)
@@ -252,7 +304,7 @@ static void join_unnamed_hosts(struct aligner *aligner)
             has_zero |= order[end++] == 0;
         }
         for (size_t i = first; i < end; i++) {
-            hosts[order[i]].clock = has_zero ? 0 : order[first + (end - first - 1) / 2];
+            hosts[order[i]].clock = has_zero ? 0 : order[first + median_place(end - first)];
         }
     }
     bulk_free(order);
@@ -333,7 +385,7 @@ void cluster_align_clocks(struct cluster_work *work)
     find_hosts(&aligner);
     if (aligner.hosts.count > 0) {
         for (size_t i = 0; i < cluster->collectives.count; i++) {
-            if (ends_together(&cluster->collectives.items[i])) {
+            if (ends_together(cluster, &cluster->collectives.items[i])) {
                 sample_collective(&aligner, &cluster->collectives.items[i]);
             }
         }

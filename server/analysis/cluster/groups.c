@@ -76,6 +76,8 @@ static void note_operator(struct cluster_work *work, const struct cluster_seat *
     struct cluster_group *group = &work->cluster.groups.items[seat->group];
     const struct collective *call = cluster_call_of(work, seat->capture, op);
     group->has_p2p |= operator_type_is_p2p(op->type);
+    group->has_sends |= operator_type_is_p2p(op->type) && op->type != OPERATOR_RECEIVE;
+    group->has_receives |= operator_type_is_p2p(op->type) && op->type != OPERATOR_SEND;
     group->has_collectives |= !operator_type_is_p2p(op->type);
     if (!group->identifier && call->group && call->group != op->group_hash && call->group_hash) {
         group->identifier = cluster_copy_string(work, seat->capture, call->group);
@@ -156,6 +158,9 @@ static void infer_progression(const struct cluster *cluster, struct cluster_grou
 {
     const struct cluster_seat *seats = &cluster->seats.items[group->first_seat];
     const struct cluster_seat *last = &seats[group->seat_count - 1];
+    if (group->is_guessed) {
+        return;
+    }
     int64_t first_rank = cluster->ranks.items[seats->capture].rank;
     int64_t places = (int64_t)last->place - seats->place;
     int64_t stride = places > 0 ? (cluster->ranks.items[last->capture].rank - first_rank) / places
@@ -197,7 +202,9 @@ static void finish_group(struct cluster_work *work, struct cluster_group *group)
     } else {
         /* One rank that says nothing of others does not make a group of one. */
         group->size = (uint32_t)number_max(group->size, distinct > 1 ? distinct : 0);
-        group->size = group->size ? group->size : NO_INDEX;
+        /* Where all send and none receives, or the reverse, there are more than were uploaded. */
+        bool lacks_peers = group->has_sends != group->has_receives && group->size == distinct;
+        group->size = group->size && !lacks_peers ? group->size : NO_INDEX;
         infer_progression(cluster, group);
     }
     bulk_free(uploaded);
@@ -231,6 +238,28 @@ void cluster_find_groups(struct cluster_work *work)
             map_get_or_put(&work->places, map_pair(seat->group, seat->place), i);
         }
     }
+}
+
+void cluster_add_guessed_group(struct cluster_work *work, const uint32_t *captures, size_t count)
+{
+    struct cluster *cluster = &work->cluster;
+    struct cluster_group group = {.hash = store_intern_string(work->store, "unnamed"),
+                                  .first_seat = (uint32_t)cluster->seats.count,
+                                  .seat_count = (uint32_t)count,
+                                  .is_guessed = true};
+    int64_t world_size = 0;
+    for (size_t i = 0; i < count; i++) {
+        map_put(&work->seats, map_pair(captures[i], 0), (uint32_t)cluster->seats.count);
+        array_add(&cluster->seats,
+                  (struct cluster_seat){(uint32_t)cluster->groups.count, captures[i], NO_INDEX, 0});
+        world_size =
+            number_max(world_size, capture_world_size(work->communications[captures[i]].capture));
+    }
+    group.has_collectives = true;
+    finish_group(work, &group);
+    /* Any rank that was not uploaded may be a member. */
+    group.size = world_size > group.size ? NO_INDEX : group.size;
+    array_add(&cluster->groups, group);
 }
 
 uint32_t cluster_rank_at(const struct cluster_work *work, uint32_t group, uint32_t place)

@@ -14,6 +14,7 @@ struct judge {
     struct cluster_work *work;
     struct map covered;  /* By capture and step: it has an operator in that step. */
     struct map expected; /* By group and step: the ranks that cover it. */
+    uint32_t *begun;     /* By collective: the most members that its group has had up to it. */
 };
 
 static bool has_free_counts(enum operator_type type)
@@ -172,6 +173,11 @@ static void judge_state(struct judge *judge, struct cluster_collective *collecti
         all_stuck = all_stuck && is_stuck(judge, member);
     }
     uint32_t expected = count_expected(judge, collective, all_stuck);
+    if (collective->step == NO_INDEX && !all_stuck) {
+        /* With no steps, a rank is not missed before its profile has begun. */
+        expected =
+            (uint32_t)number_min(expected, judge->begun[collective - cluster->collectives.items]);
+    }
     collective->missing = expected > collective->members ? expected - collective->members : 0;
     collective->includes_waiting = collective->members < collective->ranks;
     if (all_stuck && (collective->missing > 0 || any_unfinished)) {
@@ -268,6 +274,22 @@ static double bus_factor(enum operator_type type, uint32_t ranks)
     }
 }
 
+/* The time that a member's tasks moved data, on its busiest plane; NO_VALUE with no tasks. */
+static int64_t transit_of(const struct communication_operator *op)
+{
+    double transit_ms = fmax(op->critical.transit_ms, op->times.transit_ms);
+    return transit_ms > 0 ? communication_millionths(transit_ms) : NO_VALUE;
+}
+
+/* While a member is absent, the others may all have waited for it. A rank that was uploaded alone
+ * gets the lower bound that its own time gives, unless its tasks show that it mostly waited. */
+static bool tells_bandwidth(const struct cluster_collective *collective)
+{
+    return !collective->includes_waiting ||
+           (collective->members == 1 && (collective->transit_ns == NO_VALUE ||
+                                         collective->transit_ns >= collective->transfer_ns / 2));
+}
+
 static void measure_transfer(struct cluster_work *work, struct cluster_collective *collective)
 {
     double longest_rdma_ms = (double)work->settings->retransmission_ns / 1e6;
@@ -277,6 +299,8 @@ static void measure_transfer(struct cluster_work *work, struct cluster_collectiv
         const struct cluster_member *member = cluster_member_at(&work->cluster, collective, i);
         collective->size_bytes =
             number_max(collective->size_bytes, bytes_of(work, collective, member));
+        collective->transit_ns =
+            number_max(collective->transit_ns, transit_of(cluster_operator_of(work, member)));
         const struct communication_channel *rdma =
             is_long ? communication_find_channel(&work->communications[member->capture],
                                                  cluster_operator_of(work, member), CHANNEL_RDMA)
@@ -288,7 +312,7 @@ static void measure_transfer(struct cluster_work *work, struct cluster_collectiv
         }
     }
     if (collective->size_bytes != NO_VALUE && collective->transfer_ns > 0 &&
-        collective->state < COLLECTIVE_MISMATCHED) {
+        collective->state < COLLECTIVE_MISMATCHED && tells_bandwidth(collective)) {
         collective->algorithm_gb_per_s =
             (double)collective->size_bytes / (double)collective->transfer_ns;
         collective->bus_gb_per_s =
@@ -296,11 +320,31 @@ static void measure_transfer(struct cluster_work *work, struct cluster_collectiv
     }
 }
 
+/* Release with bulk_free(). */
+static uint32_t *count_begun(const struct cluster *cluster)
+{
+    uint32_t *begun = bulk_new(cluster->collectives.count, sizeof *begun);
+    struct map most = {0}; /* By capture and group. */
+    for (size_t i = 0; i < cluster->members.count; i++) {
+        const struct cluster_member *member = &cluster->members.items[i];
+        const struct cluster_collective *collective =
+            &cluster->collectives.items[member->collective];
+        if (collective->step == NO_INDEX) {
+            uint64_t key = map_pair(member->capture, collective->group);
+            uint32_t count =
+                (uint32_t)number_max(map_get_or_put(&most, key, 0), collective->members);
+            map_put(&most, key, count);
+            begun[member->collective] = (uint32_t)number_max(begun[member->collective], count);
+        }
+    }
+    map_free(&most);
+    return begun;
+}
+
 void cluster_judge_collectives(struct cluster_work *work)
 {
     struct cluster *cluster = &work->cluster;
-    struct judge judge = {work};
-
+    struct judge judge = {work, .begun = count_begun(cluster)};
     for (size_t i = 0; i < cluster->members.count; i++) {
         const struct cluster_member *member = &cluster->members.items[i];
         map_put(&judge.covered, map_pair(member->capture, cluster_operator_of(work, member)->step),
@@ -312,9 +356,13 @@ void cluster_judge_collectives(struct cluster_work *work)
         split_waiting(cluster, collective);
         measure_transfer(work, collective);
         struct cluster_group *group = &cluster->groups.items[collective->group];
-        group->transfer_ns = number_add(group->transfer_ns, collective->transfer_ns);
+        if (collective->state != COLLECTIVE_HUNG) {
+            group->transfer_ns = number_add(group->transfer_ns, collective->transfer_ns);
+            group->includes_waiting |= collective->includes_waiting;
+        }
         group->wait_ns = number_add(group->wait_ns, number_max(collective->wait_ns, 0));
     }
     map_free(&judge.covered);
     map_free(&judge.expected);
+    bulk_free(judge.begun);
 }

@@ -6,11 +6,11 @@
  * which it waited longest. Only durations are compared, so the clocks need not agree. */
 #include "lateness.h"
 
-#include "npuscope/base/sort.h"
-#include "npuscope/base/span.h"
-#include "steps/parts.h"
+#include "npuscope/analysis/steps.h"
+#include "workload.h"
 
 enum {
+    MAX_HEAD_START_IN_WAITS = 4,
     MAX_LOOK_BACK = 1024 /* Operators, which bounds the cost where none holds a rank up. */
 };
 
@@ -36,53 +36,11 @@ struct inquiry {
     struct lateness *latenesses;
 };
 
-struct cover {
-    struct span_union spans;
-    int64_t *before_ns; /* The length of the spans before each. */
-};
-
-static void cover_finish(struct cover *cover)
+/* When its first step or its first work began. */
+static int64_t origin_of(const struct capture *capture, const struct workload *workload)
 {
-    cover->before_ns = bulk_new(cover->spans.count + 1, sizeof *cover->before_ns);
-    for (size_t i = 0; i < cover->spans.count; i++) {
-        const struct span *span = &cover->spans.items[i];
-        cover->before_ns[i + 1] = cover->before_ns[i] + (span->end_ns - span->start_ns);
-    }
-}
-
-static int64_t covered_until(const struct cover *cover, int64_t time_ns)
-{
-    size_t count =
-        sort_count_below(cover->spans.items, cover->spans.count, sizeof(struct span), time_ns);
-    return count == 0 ? 0
-                      : cover->before_ns[count] -
-                            number_max(cover->spans.items[count - 1].end_ns - time_ns, 0);
-}
-
-static void cover_free(struct cover *cover)
-{
-    array_free(&cover->spans);
-    bulk_free(cover->before_ns);
-}
-
-static int64_t cover_work(const struct capture *capture, struct cover *computing,
-                          struct cover *busy)
-{
-    struct work_list work =
-        capture->slices.count > 0 ? work_of_timeline(capture) : work_of_tables(capture);
-    sort_items(work.items, work.count, sizeof *work.items, sort_by_leading_int64, NULL);
-    for (size_t i = 0; i < work.count; i++) {
-        struct span span = {work.items[i].start_ns, work.items[i].end_ns};
-        span_union_add(&busy->spans, span);
-        if (work.items[i].kind == WORK_COMPUTING) {
-            span_union_add(&computing->spans, span);
-        }
-    }
-    cover_finish(computing);
-    cover_finish(busy);
-
-    int64_t origin_ns = work.count > 0 ? work.items[0].start_ns : MAX_TIME_NS;
-    array_free(&work);
+    const struct span_union *busy = &workload->busy.spans;
+    int64_t origin_ns = busy->count > 0 ? busy->items[0].start_ns : MAX_TIME_NS;
     size_t count;
     const struct step *steps = store_rows(capture->store, &step_table, &count);
     return count > 0 && steps->host_start_ns != NO_VALUE
@@ -94,23 +52,22 @@ static void tally_capture(struct inquiry *inquiry, uint32_t capture)
 {
     const struct cluster *cluster = &inquiry->work->cluster;
     const struct cluster_rank *rank = &cluster->ranks.items[capture];
-    struct cover computing = {0};
-    struct cover busy = {0};
-    inquiry->origins_ns[capture] =
-        number_min(cover_work(inquiry->work->communications[capture].capture, &computing, &busy),
-                   cluster->members.items[rank->first_member].own_start_ns);
+    const struct capture *own = inquiry->work->communications[capture].capture;
+    struct workload workload = workload_of(own, NO_INDEX);
+    inquiry->origins_ns[capture] = number_min(
+        origin_of(own, &workload), cluster->members.items[rank->first_member].own_start_ns);
     struct tally so_far = {0};
     for (size_t i = rank->first_member; i < rank->first_member + rank->member_count; i++) {
         const struct cluster_member *member = &cluster->members.items[i];
         int64_t start_ns = member->own_start_ns;
         int64_t met_ns = start_ns + number_max(member->wait_ns, 0);
         int64_t end_ns = start_ns + member->duration_ns;
-        struct tally at_start = {start_ns, covered_until(&computing, start_ns),
-                                 covered_until(&busy, start_ns), so_far.waiting_ns,
+        struct tally at_start = {start_ns, span_index_until(&workload.computing, start_ns),
+                                 span_index_until(&workload.busy, start_ns), so_far.waiting_ns,
                                  so_far.transferring_ns};
-        int64_t computing_when_met_ns = covered_until(&computing, met_ns);
-        so_far =
-            (struct tally){end_ns, covered_until(&computing, end_ns), covered_until(&busy, end_ns)};
+        int64_t computing_when_met_ns = span_index_until(&workload.computing, met_ns);
+        so_far = (struct tally){end_ns, span_index_until(&workload.computing, end_ns),
+                                span_index_until(&workload.busy, end_ns)};
         int64_t waiting_ns = met_ns - start_ns - (computing_when_met_ns - at_start.computing_ns);
         int64_t transferring_ns = end_ns - met_ns - (so_far.computing_ns - computing_when_met_ns);
         so_far.waiting_ns = number_add(at_start.waiting_ns, waiting_ns);
@@ -120,8 +77,7 @@ static void tally_capture(struct inquiry *inquiry, uint32_t capture)
         struct lateness *lateness = &inquiry->latenesses[member->collective];
         lateness->exposed_wait_ns = number_add(lateness->exposed_wait_ns, waiting_ns);
     }
-    cover_free(&computing);
-    cover_free(&busy);
+    workload_free(&workload);
 }
 
 /* What one rank did on its way to a collective. */
@@ -236,15 +192,31 @@ static uint32_t longest_on_the_way(const struct inquiry *inquiry, const struct a
     return longest;
 }
 
+/* With a member absent, only its own tasks can show that a long call was a long transfer. */
+static bool waited_for_absent_rank(const struct inquiry *inquiry, uint32_t index)
+{
+    const struct cluster_collective *call = &inquiry->work->cluster.collectives.items[index];
+    return call->includes_waiting && call->stalled_member == NO_INDEX &&
+           call->transit_ns < call->transfer_ns / 2;
+}
+
 static void find_cause(struct inquiry *inquiry, struct cluster_collective *collective,
                        struct lateness *lateness)
 {
+    uint32_t late_capture = inquiry->work->cluster.members.items[collective->late_member].capture;
     struct approach late = approach_from_origin(inquiry, collective->late_member);
     struct approach waiting = approach_from_origin(inquiry, collective->waiting_member);
     start_from_last_meeting(inquiry, &late, &waiting);
     double more_ns[BLAME_CAUSE_COUNT] = {[BLAME_UNKNOWN] = (double)collective->longest_wait_ns};
     add_spending(inquiry, &late, 1, more_ns);
     add_spending(inquiry, &waiting, -1, more_ns);
+    bool has_met = late.first != inquiry->work->cluster.ranks.items[late_capture].first_member;
+    double later_ns = more_ns[BLAME_UNKNOWN];
+    lateness->since_ns = late.since.time_ns;
+    if (!has_met && -later_ns > MAX_HEAD_START_IN_WAITS * (double)collective->longest_wait_ns) {
+        collective->cause = BLAME_UNKNOWN; /* It has only been recorded for longer. */
+        return;
+    }
     refine_spending(inquiry, &late, &waiting, more_ns);
 
     enum blame_cause cause = BLAME_UNKNOWN;
@@ -255,8 +227,13 @@ static void find_cause(struct inquiry *inquiry, struct cluster_collective *colle
         collective->earlier = longest_on_the_way(inquiry, &late, cause);
         cause = collective->earlier == NO_INDEX ? BLAME_UNKNOWN : cause;
     }
+    if (cause == BLAME_TRANSFER && waited_for_absent_rank(inquiry, collective->earlier)) {
+        cause = BLAME_NOT_UPLOADED;
+    }
     collective->cause = cause;
-    lateness->since_ns = late.since.time_ns;
+    collective->is_late_start = cause == BLAME_UNKNOWN && !has_met &&
+                                has_kernels(inquiry, late_capture) &&
+                                2 * later_ns >= (double)collective->longest_wait_ns;
 }
 
 struct lateness *lateness_explain(struct cluster_work *work)

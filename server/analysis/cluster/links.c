@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "npuscope/base/intern.h"
-#include "npuscope/base/sort.h"
+#include "npuscope/base/median.h"
 #include "work.h"
 
 #define MIN_COMPARED_MB 0.25 /* Below this a transfer's time is mostly latency. */
@@ -22,6 +22,8 @@ struct link_sums {
     double size_mb;
     double time_ms;
     double largest_group_mb;
+    double large_mb; /* These two over all its classes. */
+    double large_ms;
     /* Over its classes that other links have too: */
     double compared_mb;
     double usual_ms;
@@ -175,6 +177,8 @@ static void merge_transfers(struct matrix *matrix)
             merged.size_mb += transfers[end++].size_mb;
         }
         merged.gb_per_s = transfers[first + (end - first) / 2].gb_per_s;
+        matrix->sums.items[merged.link].large_mb += merged.size_mb;
+        matrix->sums.items[merged.link].large_ms += merged.size_mb / merged.gb_per_s;
         transfers[matrix->transfers.count++] = merged;
     }
 }
@@ -189,11 +193,11 @@ static void compare_classes(struct matrix *matrix)
             end++;
         }
         for (size_t i = first; end - first > 1 && i < end; i++) {
-            size_t middle = first + (end - first - 1) / 2;
+            size_t others = first + median_place_without(end - first, i - first);
             struct link_sums *sums = &matrix->sums.items[usual[i].link];
             sums->compared_mb += usual[i].size_mb;
             sums->usual_ms += usual[i].size_mb / usual[i].gb_per_s;
-            sums->others_ms += usual[i].size_mb / usual[middle + (i <= middle)].gb_per_s;
+            sums->others_ms += usual[i].size_mb / usual[others].gb_per_s;
         }
     }
 }
@@ -204,7 +208,8 @@ static void finish_link(const struct analysis_settings *settings, const struct l
     link->size_bytes = communication_millionths(sums->size_mb);
     link->transit_ns = communication_millionths(sums->time_ms);
     link->bandwidth_gb_per_s = communication_ratio(sums->size_mb, sums->time_ms);
-    link->relative_speed = link->usual_gb_per_s = NAN;
+    link->relative_speed = NAN;
+    link->usual_gb_per_s = sums->large_ms > 0 ? sums->large_mb / sums->large_ms : NAN;
     if (sums->usual_ms > 0) {
         link->relative_speed = communication_ratio(sums->others_ms, sums->usual_ms);
         link->usual_gb_per_s = sums->compared_mb / sums->usual_ms;

@@ -1,7 +1,7 @@
 /* outliers.c - members that came late beyond chance, and transfers that took unlike their kind. */
 #include <math.h>
 
-#include "npuscope/base/sort.h"
+#include "npuscope/base/median.h"
 #include "work.h"
 
 enum {
@@ -99,10 +99,10 @@ static void compare_kind(struct cluster_work *work, const uint32_t *rows, size_t
         times[i] = collectives[rows[i]].transfer_ns;
     }
     struct spread spread = spread_of(times, count);
-    sort_items(times, count, sizeof *times, sort_by_leading_int64, NULL);
+    int64_t typical_ns = median_of(times, count).lower;
     for (size_t i = 0; count > 1 && i < count; i++) {
         struct cluster_collective *collective = &collectives[rows[i]];
-        collective->typical_transfer_ns = times[(count - 1) / 2];
+        collective->typical_transfer_ns = typical_ns;
         collective->is_outlier = fabs((double)collective->transfer_ns - spread.mean) >
                                  work->settings->outlier_deviations * spread.deviation + 1;
     }

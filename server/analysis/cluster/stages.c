@@ -88,14 +88,19 @@ static uint32_t set_of(uint32_t *parents, uint32_t item)
     return item;
 }
 
+static void join(uint32_t *parents, uint32_t a, uint32_t b)
+{
+    a = set_of(parents, a);
+    b = set_of(parents, b);
+    parents[number_max(a, b)] = (uint32_t)number_min(a, b);
+}
+
 static void join_group(const struct cluster *cluster, const struct cluster_group *group,
                        uint32_t *parents)
 {
     const struct cluster_seat *seats = &cluster->seats.items[group->first_seat];
     for (uint32_t i = 1; i < group->seat_count; i++) {
-        uint32_t a = set_of(parents, seats[0].capture);
-        uint32_t b = set_of(parents, seats[i].capture);
-        parents[number_max(a, b)] = (uint32_t)number_min(a, b);
+        join(parents, seats[0].capture, seats[i].capture);
     }
 }
 
@@ -118,6 +123,29 @@ static bool lies_across_pipelines(const struct cluster *cluster, uint32_t index,
     return true;
 }
 
+/* One group may carry the sends of many pipelines, so where they name their peers, those decide. */
+static void join_pipelines(const struct cluster *cluster, uint32_t *pipelines)
+{
+    bool *has_unknown_peers = bulk_new(cluster->groups.count, sizeof *has_unknown_peers);
+    for (size_t i = 0; i < cluster->collectives.count; i++) {
+        const struct cluster_collective *call = &cluster->collectives.items[i];
+        if (operator_type_is_p2p(call->type)) {
+            has_unknown_peers[call->group] |= call->members == 1 && call->peer_rank == NO_INDEX;
+            for (size_t k = 1; k < call->members; k++) {
+                join(pipelines, cluster_member_at(cluster, call, 0)->capture,
+                     cluster_member_at(cluster, call, k)->capture);
+            }
+        }
+    }
+    for (size_t i = 0; i < cluster->groups.count; i++) {
+        const struct cluster_group *group = &cluster->groups.items[i];
+        if (group->has_sends && group->has_receives && has_unknown_peers[i]) {
+            join_group(cluster, group, pipelines);
+        }
+    }
+    bulk_free(has_unknown_peers);
+}
+
 /* Sends and receives tie ranks into pipelines. Collectives that have at most one rank in each
  * pipeline tie them into stages. False, with every stage NO_INDEX, if there is no pipeline. */
 static bool infer_stages(const struct cluster *cluster, bool needs_role, uint32_t *stages)
@@ -131,10 +159,14 @@ static bool infer_stages(const struct cluster *cluster, bool needs_role, uint32_
     for (size_t i = 0; i < cluster->groups.count; i++) {
         const struct cluster_group *group = &cluster->groups.items[i];
         struct text role = store_text(cluster->run->store, group->role);
-        if (group->has_p2p && (text_starts_with(role, "pp") || !needs_role)) {
+        bool has_role = text_starts_with(role, "pp");
+        has_pipeline |= group->has_p2p && (has_role || !needs_role);
+        if (group->has_p2p && has_role) {
             join_group(cluster, group, pipelines);
-            has_pipeline = true;
         }
+    }
+    if (!needs_role) {
+        join_pipelines(cluster, pipelines);
     }
     for (uint32_t i = 0; has_pipeline && i < cluster->groups.count; i++) {
         const struct cluster_group *group = &cluster->groups.items[i];

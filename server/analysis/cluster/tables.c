@@ -2,8 +2,10 @@
 #include "work.h"
 
 const char *const blame_cause_names[BLAME_CAUSE_COUNT] = {
-    [BLAME_COMPUTING] = "computing", [BLAME_HOST] = "host",       [BLAME_TRANSFER] = "transfer",
-    [BLAME_STAGE] = "stage",         [BLAME_UNKNOWN] = "unknown", [BLAME_HELD_UP] = "held_up",
+    [BLAME_COMPUTING] = "computing",       [BLAME_HOST] = "host",
+    [BLAME_TRANSFER] = "transfer",         [BLAME_STAGE] = "stage",
+    [BLAME_UNKNOWN] = "unknown",           [BLAME_HELD_UP] = "held_up",
+    [BLAME_NOT_UPLOADED] = "not_uploaded",
 };
 
 static const char *const state_names[] = {
@@ -121,8 +123,13 @@ static const struct column group_columns[] = {
     COLUMN(struct cluster_group, has_collectives, COLUMN_FLAG, "It runs calls of all its members."),
     COLUMN(struct cluster_group, has_p2p, COLUMN_FLAG, "It runs sends and receives."),
     COLUMN(struct cluster_group, collectives, COLUMN_INDEX, "How many calls it ran."),
-    COLUMN(struct cluster_group, transfer_ns, COLUMN_INTEGER, "Summed over its calls."),
+    COLUMN(struct cluster_group, transfer_ns, COLUMN_INTEGER,
+           "Summed over its calls, but not those that hung."),
     COLUMN(struct cluster_group, wait_ns, COLUMN_INTEGER, "Summed over its ranks."),
+    COLUMN(struct cluster_group, includes_waiting, COLUMN_FLAG,
+           "Some of its calls lack a member, so the transfer time may hold waiting for that one."),
+    COLUMN(struct cluster_group, is_guessed, COLUMN_FLAG,
+           "Its kernels name no group, and were matched because they end together."),
 };
 
 static const struct cluster_group *group_of(const struct table_view *view, const void *row)
@@ -192,7 +199,7 @@ static const struct column collective_columns[] = {
     COLUMN(struct cluster_collective, includes_waiting, COLUMN_FLAG,
            "A member was not found, so the transfer time may be too long."),
     COLUMN(struct cluster_collective, algorithm_gb_per_s, COLUMN_REAL | OR_NULL,
-           "Size over transfer time."),
+           "Size over transfer time. With `includes_waiting` it is null, or a lower bound."),
     COLUMN(struct cluster_collective, bus_gb_per_s, COLUMN_REAL | OR_NULL,
            "The same, scaled as nccl-tests does."),
     COLUMN(struct cluster_collective, wait_ns, COLUMN_INTEGER | OR_NULL,
@@ -208,6 +215,8 @@ static const struct column collective_columns[] = {
            "The id of the cause at the end of its chain."),
     COLUMN_COMPUTED("root_rank", COLUMN_INDEX | OR_NULL, collective_root_rank,
                     "The rank at the end of its chain."),
+    COLUMN(struct cluster_collective, transit_ns, COLUMN_INTEGER | OR_NULL,
+           "The longest that one plane of a member moved data, by its tasks."),
 };
 
 static struct cell member_capture(const struct table_view *view, const void *row)
@@ -275,6 +284,9 @@ static const struct column link_columns[] = {
            "Bytes over transit time."),
     COLUMN(struct cluster_link, relative_speed, COLUMN_REAL | OR_NULL,
            "Against like transfers on other links: 1 is usual."),
+    COLUMN(struct cluster_link, usual_gb_per_s, COLUMN_REAL | OR_NULL,
+           "Its median bandwidth, without stalls. Null if it carries only messages so small that "
+           "their time is mostly latency."),
     COLUMN(struct cluster_link, is_slow, COLUMN_FLAG, "It is markedly slower than other links."),
 };
 
@@ -307,6 +319,23 @@ static struct cell blame_rank(const struct table_view *view, const void *row)
     return rank_cell(view, ((const struct cluster_blame *)row)->capture);
 }
 
+static const struct cluster_link *link_of(const struct table_view *view, const void *row)
+{
+    return row_of(view, &cluster_link_table, ((const struct cluster_blame *)row)->link);
+}
+
+static struct cell blame_link_dst(const struct table_view *view, const void *row)
+{
+    const struct cluster_link *link = link_of(view, row);
+    return cell_index(link ? link->dst : NO_INDEX);
+}
+
+static struct cell blame_link_transport(const struct table_view *view, const void *row)
+{
+    const struct cluster_link *link = link_of(view, row);
+    return cell_text(text_of(link ? channel_names[link->transport] : NULL));
+}
+
 static const struct column blame_columns[] = {
     COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
     COLUMN_COMPUTED("capture", COLUMN_STRING, blame_capture, "The id of its capture."),
@@ -325,6 +354,12 @@ static const struct column blame_columns[] = {
     COLUMN(struct cluster_blame, own_start_ns, COLUMN_INSTANT,
            "Where its chain ends, on its capture's clock."),
     COLUMN(struct cluster_blame, own_end_ns, COLUMN_INSTANT, "The end of that stretch."),
+    COLUMN(struct cluster_blame, long_collective, COLUMN_INDEX | OR_NULL,
+           "The id of the collective that `name` names."),
+    COLUMN_COMPUTED("link_dst", COLUMN_INDEX | OR_NULL, blame_link_dst,
+                    "For a transfer, the rank at the other end of this rank's slow link."),
+    COLUMN_COMPUTED("link_transport", COLUMN_STRING | OR_NULL, blame_link_transport,
+                    "That link's kind of connection."),
 };
 
 static struct cell kernel_capture(const struct table_view *view, const void *row)

@@ -27,6 +27,9 @@ void cluster_compare_links(struct cluster_work *work);
 void cluster_assign_blame(struct cluster_work *work);
 void cluster_store(struct cluster_work *work);
 
+/* Adds the group of the calls that name none, and seats these ascending captures under hash 0. */
+void cluster_add_guessed_group(struct cluster_work *work, const uint32_t *captures, size_t count);
+
 /* NULL if the capture has no operator in that group. */
 const struct cluster_seat *cluster_seat_of(const struct cluster_work *work, uint32_t capture,
                                            uint32_t own_hash);

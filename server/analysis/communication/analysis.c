@@ -44,7 +44,7 @@ static const struct need need_transfers = {
 };
 
 static const struct offer offers[] = {
-    {"communication", {{"Communication", "通信"}}, {&need_collectives, &need_transfers}},
+    {"communication", {{"Communication", "通信"}}, {NEED_COLLECTIVES, &need_transfers}},
     {0},
 };
 

@@ -3,6 +3,13 @@
 
 #include "npuscope/analysis/communication.h"
 
+#include "npuscope/base/sort.h"
+#include "tasks.h"
+
+enum {
+    MAX_SIZES = 2000 /* An uneven all-to-all can have a size for every message. */
+};
+
 struct type_total {
     int64_t operators;
     double elapse_ms;
@@ -10,6 +17,7 @@ struct type_total {
 };
 
 struct totals {
+    int64_t operators;
     bool has_times;
     bool has_tasks;
     struct communication_times times;
@@ -21,6 +29,7 @@ struct totals {
 
 static void add_operator(struct totals *totals, const struct communication_operator *op)
 {
+    totals->operators++;
     totals->has_times |= !isnan(op->times.transit_ms);
     communication_times_add(&totals->times, &op->times);
     if (op->origin == COMMUNICATION_FROM_TASKS) {
@@ -59,10 +68,11 @@ static void write_times(const struct totals *totals, struct json_writer *json)
     write_ms_as_ns(json, "critical_idle_ns", critical->idle_ms);
 }
 
-static void write_channel_totals(const struct capture *capture, struct json_writer *json)
+static void write_channel_totals(struct table_view view, struct table_view size_view,
+                                 struct json_writer *json)
 {
-    size_t count;
-    const struct communication_size *sizes = store_rows(capture->store, &size_total_table, &count);
+    size_t count = size_view.count;
+    const struct communication_size *sizes = size_view.rows;
     int64_t packets[CHANNEL_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
         enum channel channel = sizes[i].channel;
@@ -71,7 +81,6 @@ static void write_channel_totals(const struct capture *capture, struct json_writ
             packets[CHANNEL_SDMA] = number_add(packets[CHANNEL_SDMA], sizes[i].packets);
         }
     }
-    struct table_view view = capture_view(capture, &channel_total_table);
     json_open_array(json, "channels");
     for (size_t i = 0; i < view.count; i++) {
         const struct communication_channel *channel = table_row(&view, i);
@@ -100,21 +109,67 @@ static void write_type_totals(const struct totals *totals, struct json_writer *j
     json_close_array(json);
 }
 
-void communication_write_totals(const struct capture *capture, struct json_writer *json,
-                                const char *key)
+static void write_members(const struct capture *capture, uint32_t step, struct table_view channels,
+                          struct table_view sizes, struct json_writer *json)
 {
     struct communication communication = communication_of(capture);
     struct totals totals = {0};
     for (size_t i = 0; i < communication.operator_count; i++) {
-        add_operator(&totals, &communication.operators[i]);
+        if (step == NO_INDEX || communication.operators[i].step == step) {
+            add_operator(&totals, &communication.operators[i]);
+        }
     }
-    json_open_object(json, key);
-    json_write_integer(json, "operators", (int64_t)communication.operator_count);
+    json_write_integer(json, "operators", totals.operators);
     write_times(&totals, json);
     json_write_integer(json, "lost_bytes", totals.has_tasks ? totals.lost_bytes : NO_VALUE);
     json_write_integer(json, "unclassified_bytes",
                        totals.has_tasks ? totals.unclassified_bytes : NO_VALUE);
-    write_channel_totals(capture, json);
+    write_channel_totals(channels, sizes, json);
     write_type_totals(&totals, json);
+}
+
+void communication_write_totals(const struct capture *capture, struct json_writer *json,
+                                const char *key)
+{
+    json_open_object(json, key);
+    write_members(capture, NO_INDEX, capture_view(capture, &channel_total_table),
+                  capture_view(capture, &size_total_table), json);
     json_close_object(json);
+}
+
+static int order_longest_first(uint32_t a, uint32_t b, const void *context)
+{
+    const struct communication_size *sizes = context;
+    return COMPARE(sizes[b].time_ms, sizes[a].time_ms);
+}
+
+void communication_write_summary(const struct capture *capture, uint32_t step,
+                                 struct json_writer *json)
+{
+    struct table_view channels = capture_view(capture, &channel_total_table);
+    struct table_view sizes = capture_view(capture, &size_total_table);
+    struct channel_sums sums = {0};
+    if (step != NO_INDEX) {
+        struct communication communication = communication_of(capture);
+        sums = totals_of_channels(&communication, step);
+        channels.rows = sums.channels.items;
+        channels.count = sums.channels.count;
+        sizes.rows = sums.sizes.items;
+        sizes.count = sums.sizes.count;
+    }
+    json_open_object(json, NULL);
+    write_members(capture, step, channels, sizes, json);
+    uint32_t *order = sort_new_indexes(sizes.count, order_longest_first, sizes.rows);
+    json_open_array(json, "sizes");
+    for (size_t i = 0; i < sizes.count && i < MAX_SIZES; i++) {
+        json_open_object(json, NULL);
+        table_write_members(&sizes, order[i], json);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_write_integer(json, "size_count", (int64_t)sizes.count);
+    json_close_object(json);
+    bulk_free(order);
+    array_free(&sums.channels);
+    array_free(&sums.sizes);
 }

@@ -34,6 +34,21 @@ static struct cell counted(const struct communication_operator *op, uint32_t cou
     return cell_index(op->origin == COMMUNICATION_FROM_TASKS ? count : NO_INDEX);
 }
 
+static struct cell bandwidth_over(const struct table_view *view,
+                                  const struct communication_operator *op, enum channel channel)
+{
+    struct communication communication = communication_of(view->owner);
+    const struct communication_channel *used =
+        communication_find_channel(&communication, op, channel);
+    return cell_real(used && used->size_mb > 0
+                         ? communication_channel_gb_per_s(used->size_mb, used->time_ms)
+                         : NAN);
+}
+
+CELL(over_hccs, communication_operator, bandwidth_over(view, row, CHANNEL_HCCS))
+CELL(over_rdma, communication_operator, bandwidth_over(view, row, CHANNEL_RDMA))
+CELL(over_pcie, communication_operator, bandwidth_over(view, row, CHANNEL_PCIE))
+CELL(over_sio, communication_operator, bandwidth_over(view, row, CHANNEL_SIO))
 CELL(is_p2p, communication_operator, cell_integer(operator_type_is_p2p(row->type)))
 CELL(group, communication_operator, string(view, input_of(view, row)->group))
 CELL(slice, communication_operator, cell_index(input_of(view, row)->slice))
@@ -120,6 +135,11 @@ static const struct column operator_columns[] = {
                     "Remote copies over 512 bytes that are no multiple of 512."),
     COLUMN_NAMED(struct communication_operator, origin, origin_names,
                  "What the figures come from. An operator alone gives only elapse."),
+    COLUMN_COMPUTED("hccs_gb_per_s", COLUMN_REAL | OR_NULL, over_hccs,
+                    "Its bandwidth per HCCS link."),
+    COLUMN_COMPUTED("rdma_gb_per_s", COLUMN_REAL | OR_NULL, over_rdma, "The same over RDMA."),
+    COLUMN_COMPUTED("pcie_gb_per_s", COLUMN_REAL | OR_NULL, over_pcie, "The same over PCIe."),
+    COLUMN_COMPUTED("sio_gb_per_s", COLUMN_REAL | OR_NULL, over_sio, "The same over SIO."),
 };
 
 CELL(channel_operator, communication_channel, cell_index(row->operator_row))

@@ -65,6 +65,15 @@ bool plane_walk_next(struct plane_walk *walk, struct plane_event *event);
  * sizes and links. Costs O(tasks). */
 void measure_operators(struct capture *capture);
 
+/* Rows as in channel_total_table and size_total_table. */
+struct channel_sums {
+    ARRAY(struct communication_channel) channels;
+    ARRAY(struct communication_size) sizes;
+};
+
+/* Over the operators of one step, or with NO_INDEX of all. Release both arrays. */
+struct channel_sums totals_of_channels(const struct communication *communication, uint32_t step);
+
 /* Fills the tables of totals. */
 void totals_store(struct capture *capture);
 

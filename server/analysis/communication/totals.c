@@ -142,33 +142,40 @@ static void store_link_totals(struct capture *capture, const struct communicatio
     link_totals_free(&totals);
 }
 
-static void store_channel_totals(struct capture *capture, const struct communication *communication)
+struct channel_sums totals_of_channels(const struct communication *communication, uint32_t step)
 {
     struct communication_total total = {0};
     for (size_t i = 0; i < communication->operator_count; i++) {
-        communication_total_add(&total, communication, &communication->operators[i]);
+        if (step == NO_INDEX || communication->operators[i].step == step) {
+            communication_total_add(&total, communication, &communication->operators[i]);
+        }
     }
-    ARRAY(struct communication_size) sizes = {0};
+    struct channel_sums sums = {0};
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++) {
         const struct channel_total *sum = &total.channels[channel];
-        struct communication_channel row = {
-            sum->size_mb, sum->time_ms,          channel_total_large_packet_ratio(sum),
-            NO_INDEX,     (uint32_t)sizes.count, (uint32_t)sum->sizes.count,
-            channel};
+        struct communication_channel row = {sum->size_mb,
+                                            sum->time_ms,
+                                            channel_total_large_packet_ratio(sum),
+                                            NO_INDEX,
+                                            (uint32_t)sums.sizes.count,
+                                            (uint32_t)sum->sizes.count,
+                                            channel};
         if (sum->packets > 0 || sum->size_mb != 0 || sum->time_ms != 0) {
-            store_append(capture->store, &channel_total_table, &row);
+            array_add(&sums.channels, row);
         }
         for (size_t i = 0; i < sum->sizes.count; i++) {
-            array_add(&sizes, sum->sizes.items[i]);
+            array_add(&sums.sizes, sum->sizes.items[i]);
         }
     }
-    store_take_array(capture->store, &size_total_table, &sizes);
     communication_total_free(&total);
+    return sums;
 }
 
 void totals_store(struct capture *capture)
 {
     struct communication communication = communication_of(capture);
     store_link_totals(capture, &communication);
-    store_channel_totals(capture, &communication);
+    struct channel_sums sums = totals_of_channels(&communication, NO_INDEX);
+    store_take_array(capture->store, &channel_total_table, &sums.channels);
+    store_take_array(capture->store, &size_total_table, &sums.sizes);
 }

@@ -2,13 +2,14 @@
 #include "activity.h"
 
 #include "capture_queries.h"
+#include "npuscope/analysis/records.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/base/span.h"
 
 enum {
     /* CANN records an opCompile of some 20 us even when it finds the operator in its cache. */
     MIN_COMPILATION_NS = 1000000,
-    MAX_STRETCHES_COMPARED = 16,
     NOT_YET_NAMED = 0,
 };
 
@@ -47,23 +48,28 @@ static const struct sign {
     {ACTIVITY_GARBAGE_COLLECTION, HOST_ROLES, MATCH_WHOLE, "GC"},
     {ACTIVITY_GARBAGE_COLLECTION, HOST_ROLES, MATCH_WHOLE, "Python GC"},
     {ACTIVITY_GARBAGE_COLLECTION, PYTHON_ROLES, MATCH_WHOLE, "<built-in function collect>"},
+    {ACTIVITY_GRAPH_CAPTURE, CALL_ROLES, MATCH_PART, "GraphInstantiate"},
+    /* CUPTI's, which stalls the launch that needs the buffer. */
+    {ACTIVITY_PROFILER, ROLE_BIT(ROLE_OTHER), MATCH_WHOLE, "Activity Buffer Request"},
     {ACTIVITY_DEVICE_COPY, TASK_ROLES, MATCH_PART_ANY_CASE, "memcpy"},
     {ACTIVITY_DEVICE_COPY, TASK_ROLES, MATCH_PART_ANY_CASE, "memset"},
     {ACTIVITY_DEVICE_WAIT, TASK_ROLES, MATCH_PART_ANY_CASE, "wait"},
+    {ACTIVITY_DEVICE_RECORD, ROLE_BIT(ROLE_TASK), MATCH_PART_ANY_CASE, "record"},
 };
 
 struct stretch {
-    int64_t start_ns;
-    int64_t end_ns;
-    int64_t covered_before_ns;
-    uint32_t slice; /* The longest of those merged into it. */
+    struct span span;
+    uint32_t slice;
 };
 
 struct series {
-    ARRAY(struct stretch) stretches;
+    ARRAY(struct stretch) stretches; /* Until they are merged. */
+    struct span_index index;
+    ARRAY(uint32_t) slices; /* For each span of the index, the longest of those merged into it. */
 };
 
 struct activities {
+    const struct skews *skews;
     struct map places; /* From kind and place to a series. */
     ARRAY(struct series) series;
 };
@@ -117,18 +123,31 @@ static void add_at(struct activities *activities, enum activity_kind kind, uint3
     array_add(&activities->series.items[index].stretches, stretch);
 }
 
-static void add(struct activities *activities, const struct capture *capture, uint32_t id,
-                enum activity_kind kind)
+static void add(struct activities *activities, const struct capture *capture,
+                enum activity_kind kind, struct record_span span)
 {
-    const struct slice *slice = &capture->slices.items[id];
-    struct stretch stretch = {slice->start_ns, slice_end_ns(slice), 0, id};
-    if (kind == ACTIVITY_DEVICE_COPY) {
-        add_at(activities, kind, capture_device_of(capture, id), stretch);
-    } else if (kind == ACTIVITY_DEVICE_WAIT) {
-        add_at(activities, kind, slice->track, stretch);
-    } else {
+    const struct slice *slice = &capture->slices.items[span.slice];
+    struct stretch stretch = {{span.start_ns, span.end_ns}, span.slice};
+    if (kind < ACTIVITY_DEVICE_COPY) {
         add_at(activities, kind, capture->tracks.items[slice->track].tid, stretch);
         add_at(activities, kind, ANYWHERE, stretch);
+        return;
+    }
+    uint32_t device = capture_device_of(capture, span.slice);
+    stretch.span.start_ns += skews_of_device(activities->skews, device);
+    stretch.span.end_ns += skews_of_device(activities->skews, device);
+    add_at(activities, kind, kind == ACTIVITY_DEVICE_WAIT ? slice->track : device, stretch);
+}
+
+static void add_table(struct activities *activities, const struct capture *capture,
+                      enum activity_kind kind, const struct table *table)
+{
+    size_t count;
+    const struct record_span *spans = store_rows(capture->store, table, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (spans[i].end_ns > spans[i].start_ns) {
+            add(activities, capture, kind, spans[i]);
+        }
     }
 }
 
@@ -136,29 +155,26 @@ static void merge(struct series *series, const struct slice *slices)
 {
     struct stretch *items = series->stretches.items;
     sort_items(items, series->stretches.count, sizeof *items, sort_by_leading_int64, NULL);
-    struct stretch *last = items;
-    for (size_t i = 1; i < series->stretches.count; i++) {
-        if (items[i].start_ns >= last->end_ns) {
-            items[i].covered_before_ns = last->covered_before_ns + (last->end_ns - last->start_ns);
-            *++last = items[i];
-            continue;
-        }
-        last->end_ns = number_max(last->end_ns, items[i].end_ns);
-        if (slices[items[i].slice].duration_ns > slices[last->slice].duration_ns) {
-            last->slice = items[i].slice;
+    for (size_t i = 0; i < series->stretches.count; i++) {
+        uint32_t slice = items[i].slice;
+        if (span_index_add(&series->index, items[i].span)) {
+            array_add(&series->slices, slice);
+        } else if (slices[slice].duration_ns > slices[*array_last(&series->slices)].duration_ns) {
+            *array_last(&series->slices) = slice;
         }
     }
-    series->stretches.count = (size_t)(last - items) + 1;
+    array_free(&series->stretches);
 }
 
-struct activities *activities_new(const struct capture *capture)
+struct activities *activities_new(const struct capture *capture, const struct skews *skews)
 {
     struct activities *activities = memory_new(1, sizeof *activities);
+    activities->skews = skews;
     uint32_t *shown = bulk_new(store_string_count(capture->store), sizeof *shown);
     bool calls_tell = has_slice_with_role(capture, CALL_ROLES);
     for (uint32_t id = 0; id < capture->slices.count; id++) {
         const struct slice *slice = &capture->slices.items[id];
-        if (slice->duration_ns == 0 ||
+        if ((slice->duration_ns == 0 && slice->role != ROLE_TASK) ||
             !slice_has_role(slice, HOST_ROLES | TASK_ROLES | GPU_COPY_ROLES)) {
             continue;
         }
@@ -166,11 +182,15 @@ struct activities *activities_new(const struct capture *capture)
             shown[slice->name] = signs_of_name(capture_text(capture, slice->name), calls_tell);
         }
         enum activity_kind kind = kind_of(slice, shown[slice->name]);
-        if (kind != ACTIVITY_NONE) {
-            add(activities, capture, id, kind);
+        int64_t length_ns = number_max(slice->duration_ns, kind == ACTIVITY_DEVICE_RECORD);
+        if (kind != ACTIVITY_NONE && length_ns > 0) {
+            add(activities, capture, kind,
+                (struct record_span){slice->start_ns, slice->start_ns + length_ns, id});
         }
     }
     bulk_free(shown);
+    add_table(activities, capture, ACTIVITY_GRAPH_CAPTURE, &graph_capture_table);
+    add_table(activities, capture, ACTIVITY_EARLIER_WORK, &earlier_work_table);
     for (size_t i = 0; i < activities->series.count; i++) {
         merge(&activities->series.items[i], capture->slices.items);
     }
@@ -180,43 +200,45 @@ struct activities *activities_new(const struct capture *capture)
 void activities_free(struct activities *activities)
 {
     for (size_t i = 0; i < activities->series.count; i++) {
-        array_free(&activities->series.items[i].stretches);
+        span_index_free(&activities->series.items[i].index);
+        array_free(&activities->series.items[i].slices);
     }
     array_free(&activities->series);
     map_free(&activities->places);
     free(activities);
 }
 
-/* What is covered before `time_ns`, given how many stretches start before it. */
-static int64_t covered_before(const struct stretch *items, size_t started, int64_t time_ns)
+/* NULL if there is none, or if the span is empty. */
+static const struct series *series_for(const struct activities *activities, enum activity_kind kind,
+                                       uint32_t place, struct span span)
 {
-    const struct stretch *last = started ? &items[started - 1] : NULL;
-    return last ? last->covered_before_ns + (number_min(last->end_ns, time_ns) - last->start_ns)
-                : 0;
+    uint32_t index = map_get(&activities->places, map_pair(kind, place));
+    return index == NO_INDEX || span.end_ns <= span.start_ns ? NULL
+                                                             : &activities->series.items[index];
 }
 
-struct activity_share activities_cover(const struct activities *activities, enum activity_kind kind,
-                                       uint32_t place, int64_t start_ns, int64_t end_ns)
+int64_t activities_covered_ns(const struct activities *activities, enum activity_kind kind,
+                              uint32_t place, struct span span)
 {
-    struct activity_share share = {0, NO_INDEX};
-    uint32_t index = map_get(&activities->places, map_pair(kind, place));
-    if (index == NO_INDEX || end_ns <= start_ns) {
-        return share;
-    }
-    const struct stretch *items = activities->series.items[index].stretches.items;
-    size_t count = activities->series.items[index].stretches.count;
-    size_t first = sort_count_below(items, count, sizeof *items, start_ns);
-    size_t end = sort_count_below(items, count, sizeof *items, end_ns);
-    share.covered_ns = covered_before(items, end, end_ns) - covered_before(items, first, start_ns);
+    const struct series *series = series_for(activities, kind, place, span);
+    return series ? span_index_within(&series->index, span) : 0;
+}
 
-    int64_t most_ns = 0;
-    for (size_t i = first - (first > 0); i < end && i < first + MAX_STRETCHES_COMPARED; i++) {
-        int64_t inside_ns =
-            number_min(items[i].end_ns, end_ns) - number_max(items[i].start_ns, start_ns);
-        if (inside_ns > most_ns) {
-            most_ns = inside_ns;
-            share.slice = items[i].slice;
-        }
+struct activity activities_first(const struct activities *activities, enum activity_kind kind,
+                                 uint32_t place, struct span span)
+{
+    const struct series *series = series_for(activities, kind, place, span);
+    if (!series) {
+        return (struct activity){.slice = NO_INDEX};
     }
-    return share;
+    const struct span *items = series->index.spans.items;
+    size_t count = series->index.spans.count;
+    size_t first = sort_count_below(items, count, sizeof *items, span.start_ns);
+    first -= first > 0 && items[first - 1].end_ns > span.start_ns;
+    if (first == count || items[first].start_ns >= span.end_ns) {
+        return (struct activity){.slice = NO_INDEX};
+    }
+    return (struct activity){number_max(items[first].start_ns, span.start_ns),
+                             number_min(items[first].end_ns, span.end_ns),
+                             series->slices.items[first]};
 }

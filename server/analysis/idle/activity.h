@@ -1,9 +1,11 @@
 /* activity.h - the slices that can explain a gap, told by their names and indexed by time: calls
- * that block, compile or copy, data loaders, garbage collection, and device copies and waits. */
+ * that block, compile or copy, data loaders, garbage collection, and device copies and waits.
+ * All times are on the host's clock. */
 #ifndef NPUSCOPE_ANALYSIS_IDLE_ACTIVITY_H
 #define NPUSCOPE_ANALYSIS_IDLE_ACTIVITY_H
 
-#include "npuscope/model/capture.h"
+#include "npuscope/base/span.h"
+#include "skew.h"
 
 #define CALL_ROLES (ROLE_BIT(ROLE_CALL) | ROLE_BIT(ROLE_GPU_CALL))
 #define PYTHON_ROLES (OPERATOR_ROLES | ROLE_BIT(ROLE_PYTHON_FUNCTION))
@@ -17,8 +19,12 @@ enum activity_kind {
     ACTIVITY_COMPILATION,
     ACTIVITY_DATA_LOADING,
     ACTIVITY_GARBAGE_COLLECTION,
-    /* Its place is a device. */
+    ACTIVITY_GRAPH_CAPTURE,
+    ACTIVITY_PROFILER,
+    /* Their place is a device. */
     ACTIVITY_DEVICE_COPY,
+    ACTIVITY_DEVICE_RECORD, /* Of an event. */
+    ACTIVITY_EARLIER_WORK,  /* From before the profile. Its slice is the one that waited. */
     /* Its place is a track. */
     ACTIVITY_DEVICE_WAIT,
 };
@@ -26,16 +32,21 @@ enum activity_kind {
 #define ANYWHERE NO_INDEX
 
 /* Costs O(slices) time, and 64 bytes for each slice of these kinds. */
-struct activities *activities_new(const struct capture *capture);
+struct activities *activities_new(const struct capture *capture, const struct skews *skews);
 void activities_free(struct activities *activities);
 
-struct activity_share {
-    int64_t covered_ns;
-    uint32_t slice; /* One that covers much of it; NO_INDEX if nothing is covered. */
+struct activity {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t slice; /* The longest of those that overlap in it; NO_INDEX if there is no activity. */
 };
 
-/* How much of [start_ns, end_ns) the activities of one kind and place cover, in O(log count). */
-struct activity_share activities_cover(const struct activities *activities, enum activity_kind kind,
-                                       uint32_t place, int64_t start_ns, int64_t end_ns);
+/* The first stretch of one kind and place that reaches into `span`, cut to it. O(log count). */
+struct activity activities_first(const struct activities *activities, enum activity_kind kind,
+                                 uint32_t place, struct span span);
+
+/* How much of `span` they cover, at the same cost. */
+int64_t activities_covered_ns(const struct activities *activities, enum activity_kind kind,
+                              uint32_t place, struct span span);
 
 #endif

@@ -8,6 +8,8 @@ static const struct result results[] = {
     {&idle_culprit_table, OF_CAPTURE, "idle_culprit", "/idle/culprits", .key = "culprits",
      .excerpt = {"Why the device was idle", "cause,total_ns,count,name,call_site", NULL, 5}},
     {&idle_gap_table, OF_CAPTURE, "idle_gap", .key = "gaps"},
+    {&idle_part_table, OF_CAPTURE, "idle_part", "/idle/parts", .key = "parts"},
+    {&device_skew_table, OF_CAPTURE, "device_skew", "/idle/skews", .key = "skews"},
     {0},
 };
 
@@ -18,7 +20,7 @@ static const struct offer offers[] = {
 
 const struct analysis idle_analysis = {
     .name = "idle",
-    .after = {"links", "steps"},
+    .after = {"links", "records", "steps"},
     .of_capture = idle_analyse,
     .results = results,
     .offers = offers,

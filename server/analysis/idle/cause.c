@@ -1,311 +1,185 @@
-/* A gap ends when some work starts, and the links say when the host launched that work. If that
- * was in the gap's second half the host was late, and the cause is what the host was doing.
- * Otherwise the work was ready, and the cause lies on the device. Throughout, something explains a
- * stretch of time when it fills at least half of it. */
-#include "cause.h"
+/* A gap ends when some work starts, and the links say when the host launched that work. Until then
+ * the cause is what the host was doing; from then on it lies on the device. Before either is
+ * blamed, the time in which the device ran something unrecorded is set aside. */
+#include <assert.h>
 
-#include "npuscope/base/map.h"
+#include "inquiry.h"
+#include "npuscope/analysis/records.h"
 
-enum {
-    /* Ready work normally starts within a few us, but within some 100 us while the profiler reads
-     * L2 cache counters between kernels. */
-    MAX_LAUNCH_OVERHEAD_NS = 200000,
-    /* The clocks of host and device are aligned only once, and were seen 24 us apart. */
-    CLOCK_SLACK_NS = 30000,
-    MIN_LONG_GAP_NS = 2000000,
-    LONG_GAP_PARTS = 8,
-};
-
-/* How the work that ended a gap came about. */
-struct launch {
-    const struct slice *call; /* Either may be NULL. */
-    const struct slice *op;
-    int64_t issued_ns;   /* The operator had handed it to the task queue. */
-    int64_t launched_ns; /* The call had handed it to the device. Both lie within the gap. */
-};
-
-static const struct slice *slice_or_null(const struct capture *capture, uint32_t id)
+static const struct slice *source_of(const struct inquiry *inquiry, uint32_t task, unsigned kinds)
 {
-    return id == NO_INDEX ? NULL : &capture->slices.items[id];
-}
-
-static uint32_t id_of(const struct gap_judge *judge, const struct slice *slice)
-{
-    return (uint32_t)(slice - judge->capture->slices.items);
-}
-
-static bool explains(int64_t part_ns, int64_t whole_ns)
-{
-    return part_ns > 0 && part_ns >= whole_ns - part_ns;
-}
-
-static int64_t within(const struct step_gap *gap, int64_t time_ns)
-{
-    return number_max(gap->start_ns, number_min(time_ns, gap->end_ns));
-}
-
-static const struct slice *source_of(const struct gap_judge *judge, uint32_t task, unsigned kinds)
-{
-    return slice_or_null(judge->capture, launch_finder_source(judge->launches, task, kinds));
+    return task == NO_INDEX ? NULL
+                            : inquiry_slice(inquiry, launch_finder_source(inquiry->judge->launches,
+                                                                          task, kinds));
 }
 
 /* A call that launches a whole graph may return only when the graph is done. Once part of its work
  * has run, the rest is no longer waiting for the host. */
-static bool launched_earlier_work(const struct gap_judge *judge, const struct step_gap *gap,
-                                  const struct slice *call)
+static bool launched_earlier_work(const struct inquiry *inquiry, const struct slice *call)
 {
+    const struct step_gap *gap = inquiry->gap;
     return slice_has_role(call, CALL_ROLES) && call->start_ns < gap->start_ns &&
            slice_end_ns(call) > gap->start_ns &&
-           source_of(judge, gap->before_slice, HOST_TO_DEVICE_LINKS) == call;
+           source_of(inquiry, gap->before_slice, HOST_TO_DEVICE_LINKS) == call;
 }
 
-static struct launch launch_of(const struct gap_judge *judge, const struct step_gap *gap)
+static struct launch launch_of(const struct inquiry *inquiry, uint32_t task)
 {
-    struct launch launch = {.issued_ns = gap->end_ns, .launched_ns = gap->end_ns};
-    if (gap->after_slice == NO_INDEX) {
-        return launch;
-    }
-    launch.call = source_of(judge, gap->after_slice, HOST_TO_DEVICE_LINKS);
-    launch.op = source_of(judge, gap->after_slice, LINK_BIT(LINK_TORCH_NPU));
-    if (launch.call && launched_earlier_work(judge, gap, launch.call)) {
-        launch.launched_ns = gap->start_ns;
+    struct launch launch = {source_of(inquiry, task, HOST_TO_DEVICE_LINKS),
+                            source_of(inquiry, task, LINK_BIT(LINK_TORCH_NPU)),
+                            .launched_ns = inquiry->gap->end_ns};
+    if (launch.call && launched_earlier_work(inquiry, launch.call)) {
+        launch.launched_ns = inquiry->gap->start_ns;
     } else if (launch.call || launch.op) {
-        launch.launched_ns = within(gap, slice_end_ns(launch.call ? launch.call : launch.op));
+        launch.launched_ns =
+            inquiry_within(inquiry, slice_end_ns(launch.call ? launch.call : launch.op));
     }
-    launch.issued_ns = launch.op
-                           ? number_min(within(gap, slice_end_ns(launch.op)), launch.launched_ns)
-                           : launch.launched_ns;
+    launch.issued_ns =
+        launch.op ? number_min(inquiry_within(inquiry, slice_end_ns(launch.op)), launch.launched_ns)
+                  : launch.launched_ns;
     return launch;
 }
 
-static struct gap_cause plain(const struct gap_judge *judge, enum idle_cause cause, uint32_t slice)
+static bool is_linked(const struct launch *launch)
 {
-    return (struct gap_cause){cause, slice,
-                              slice == NO_INDEX ? 0 : judge->capture->slices.items[slice].name};
+    return launch->call || launch->op;
 }
 
-static uint64_t context_of(const struct capture *capture, const struct step_gap *gap)
+/* The first wait of the next work's stream in a span. */
+static struct activity next_wait(const struct inquiry *inquiry, struct span span)
 {
-    const struct slice *before = slice_or_null(capture, gap->before_slice);
-    const struct slice *after = slice_or_null(capture, gap->after_slice);
-    return map_pair(before ? before->name : 0, after ? after->name : 0);
+    const struct slice *work = inquiry_slice(inquiry, inquiry->gap->after_slice);
+    return work ? activities_first(inquiry->judge->activities, ACTIVITY_DEVICE_WAIT, work->track,
+                                   span)
+                : (struct activity){.slice = NO_INDEX};
 }
 
-/* Names `slice` by the operator and line of code that it is part of. */
-static struct gap_cause located(const struct gap_judge *judge, const struct step_gap *gap,
-                                enum idle_cause cause, const struct slice *slice)
+/* Work that waits for an event cannot start before the host has had the event recorded. A replayed
+ * ACL graph waits so for the host to refresh the parameters of each attention kernel. */
+static struct launch last_launch_awaited(const struct inquiry *inquiry)
 {
-    struct host_stack stack;
-    host_stack_at(judge->stacks, slice->track, slice->start_ns + slice->duration_ns / 2, &stack);
-    size_t inner = 0; /* What `slice` itself called. */
-    while (inner < stack.depth &&
-           judge->capture->slices.items[stack.slices[inner]].duration_ns < slice->duration_ns) {
-        inner++;
+    const struct step_gap *gap = inquiry->gap;
+    struct launch own = launch_of(inquiry, gap->after_slice);
+    struct activity wait =
+        next_wait(inquiry, (struct span){number_max(gap->start_ns, gap->end_ns - CLOCK_SLACK_NS),
+                                         gap->end_ns});
+    if (wait.slice == NO_INDEX) {
+        return own;
     }
-    stack.depth -= inner;
-    memmove(stack.slices, stack.slices + inner, stack.depth * sizeof *stack.slices);
-
-    uint32_t op = host_stack_operator(judge->stacks, &stack);
-    struct gap_cause result = plain(judge, cause, op == NO_INDEX ? id_of(judge, slice) : op);
-    result.call_site = host_stack_call_site(judge->stacks, &stack, context_of(judge->capture, gap));
-    return result;
+    struct activity record = activities_first(
+        inquiry->judge->activities, ACTIVITY_DEVICE_RECORD, inquiry->device,
+        (struct span){number_max(gap->start_ns, wait.end_ns - CLOCK_SLACK_NS), wait.end_ns + 1});
+    struct launch other = launch_of(inquiry, record.slice);
+    bool is_later = !is_linked(&own) || other.launched_ns > own.launched_ns;
+    return is_linked(&other) && other.launched_ns > gap->start_ns && is_later ? other : own;
 }
 
-/* Looks only on the threads that the launch went through, and only until it left each: what the
- * Python thread does after it has queued an operator cannot delay that operator. With no operator
- * there is no telling which thread queued an Ascend call. */
-static struct activity_share host_share(const struct gap_judge *judge, const struct launch *launch,
-                                        enum activity_kind kind, int64_t start_ns, int64_t end_ns)
+/* From when the device may have been running a kernel that left no record: one that was launched
+ * after the work before the gap, and before the work that ends it. */
+static int64_t lost_from_ns(const struct inquiry *inquiry, uint32_t *slice)
 {
-    const struct track *tracks = judge->capture->tracks.items;
-    bool is_direct = launch->call && launch->call->role == ROLE_GPU_CALL;
-    if (!launch->op && !is_direct) {
-        return activities_cover(judge->activities, kind, ANYWHERE, start_ns, end_ns);
+    const struct step_gap *gap = inquiry->gap;
+    const struct capture *capture = inquiry->judge->capture;
+    if (!records_lost_launch(capture, -MAX_TIME_NS, gap->end_ns)) {
+        return gap->end_ns;
     }
-    struct activity_share by_op = {0, NO_INDEX};
-    struct activity_share by_call = {0, NO_INDEX};
-    if (launch->op) {
-        by_op = activities_cover(judge->activities, kind, tracks[launch->op->track].tid, start_ns,
-                                 number_min(end_ns, slice_end_ns(launch->op)));
-    }
-    if (launch->call) {
-        by_call = activities_cover(judge->activities, kind, tracks[launch->call->track].tid,
-                                   start_ns, end_ns);
-    }
-    return by_op.covered_ns >= by_call.covered_ns ? by_op : by_call;
+    const struct slice *before = source_of(inquiry, gap->before_slice, HOST_TO_DEVICE_LINKS);
+    const struct slice *after = inquiry->launch.call;
+    const struct record_span *lost = records_lost_launch(
+        capture, before ? before->start_ns : gap->start_ns, after ? after->start_ns : gap->end_ns);
+    *slice = lost ? lost->slice : NO_INDEX;
+    return lost ? inquiry_within(inquiry, lost->end_ns) : gap->end_ns;
 }
 
-/* A call that held the host until the device had run dry. Without it the host would have been
- * ahead by as long as it was held, so it explains a gap of about that length and no more. */
-static const struct slice *draining_call(const struct gap_judge *judge, const struct step_gap *gap,
-                                         const struct launch *launch)
+typedef void charger(struct inquiry *inquiry, int64_t end_ns);
+
+/* Gives a kind of activity on the device the time that it ran, and `otherwise` the rest. */
+static void charge_activity(struct inquiry *inquiry, int64_t end_ns, enum activity_kind kind,
+                            uint32_t place, enum idle_cause cause, charger *otherwise)
 {
-    static const enum activity_kind kinds[] = {ACTIVITY_BLOCKING, ACTIVITY_HOST_COPY};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        struct activity_share share =
-            host_share(judge, launch, kinds[i], gap->start_ns - CLOCK_SLACK_NS, gap->start_ns);
-        const struct slice *call = slice_or_null(judge->capture, share.slice);
-        int64_t held_ns = call ? gap->start_ns - call->start_ns : 0;
-        if (held_ns > CLOCK_SLACK_NS && explains(held_ns, launch->launched_ns - gap->start_ns)) {
-            return call;
+    while (inquiry->at_ns < end_ns) {
+        struct activity next = activities_first(inquiry->judge->activities, kind, place,
+                                                (struct span){inquiry->at_ns, end_ns});
+        if (next.slice == NO_INDEX) {
+            otherwise(inquiry, end_ns);
+            return;
         }
+        otherwise(inquiry, next.start_ns);
+        struct gap_cause found = inquiry_plain(inquiry, cause, next.slice);
+        found.name = cause == IDLE_UNRECORDED ? 0 : found.name; /* The slice only waited. */
+        inquiry_charge(inquiry, next.end_ns, found);
     }
-    return NULL;
 }
 
-static int64_t time_in_gap(const struct step_gap *gap, const struct slice *slice)
+/* Work starts a moment after whatever held it up. After a late launch that moment is the host's
+ * too: had the host been ahead, it would have passed while the device was busy. */
+static void charge_start(struct inquiry *inquiry, int64_t end_ns)
 {
-    return within(gap, slice_end_ns(slice)) - within(gap, slice->start_ns);
+    const struct gap_judge *judge = inquiry->judge;
+    bool follows_host =
+        judge->pieces.count > 0 && idle_cause_is_host(array_last(&judge->pieces)->cause.cause);
+    bool has_waited =
+        judge->pieces.count > 0 && array_last(&judge->pieces)->cause.cause == IDLE_STREAM_WAIT;
+    enum idle_cause cause = IDLE_UNKNOWN;
+    if (end_ns - inquiry->at_ns <= MAX_LAUNCH_OVERHEAD_NS &&
+        (is_linked(&inquiry->launch) || has_waited)) {
+        cause = follows_host ? IDLE_HOST : IDLE_LAUNCH_OVERHEAD;
+    }
+    inquiry_charge(inquiry, end_ns, inquiry_plain(inquiry, cause, NO_INDEX));
 }
 
-/* Of the slices on `stack` that end before the launch begins, the outermost gives the time that it
- * takes from the gap, and the innermost that explains this time is returned. */
-static const struct slice *work_on_stack(const struct gap_judge *judge, const struct step_gap *gap,
-                                         const struct host_stack *stack, int64_t launch_start_ns,
-                                         int64_t *work_ns)
+static void charge_waits(struct inquiry *inquiry, int64_t end_ns)
 {
-    const struct slice *work = NULL;
-    *work_ns = 0;
-    for (size_t i = stack->depth; i-- > 0;) {
-        const struct slice *slice = &judge->capture->slices.items[stack->slices[i]];
-        if (slice_end_ns(slice) <= launch_start_ns && explains(time_in_gap(gap, slice), *work_ns)) {
-            *work_ns = number_max(*work_ns, time_in_gap(gap, slice));
-            work = slice;
-        }
-    }
-    return work;
+    const struct slice *work = inquiry_slice(inquiry, inquiry->gap->after_slice);
+    charge_activity(inquiry, end_ns, ACTIVITY_DEVICE_WAIT, work ? work->track : NO_INDEX,
+                    IDLE_STREAM_WAIT, charge_start);
 }
 
-/* The largest piece of other work before the operator was issued, unless the launch itself took
- * longer. A long gap holds many pieces, so it is probed at several instants, and a smaller share of
- * it is enough. */
-static const struct slice *earlier_work(const struct gap_judge *judge, const struct step_gap *gap,
-                                        const struct launch *launch, const struct slice *launcher)
+static void charge_copies(struct inquiry *inquiry, int64_t end_ns)
 {
-    int64_t waited_ns = launch->issued_ns - gap->start_ns;
-    int64_t parts = waited_ns < MIN_LONG_GAP_NS ? 2 : LONG_GAP_PARTS;
-    int64_t most_ns =
-        number_max(waited_ns / parts, launch->launched_ns - within(gap, launcher->start_ns));
-    const struct slice *largest = NULL;
-    for (int64_t i = 1; i < parts && most_ns < waited_ns; i++) {
-        struct host_stack stack;
-        int64_t work_ns;
-        host_stack_at(judge->stacks, launcher->track, gap->start_ns + waited_ns / parts * i,
-                      &stack);
-        const struct slice *work = work_on_stack(judge, gap, &stack, launcher->start_ns, &work_ns);
-        if (work_ns > most_ns) {
-            most_ns = work_ns;
-            largest = work;
-        }
-    }
-    return largest;
+    charge_activity(inquiry, end_ns, ACTIVITY_DEVICE_COPY, inquiry->device, IDLE_COPY,
+                    charge_waits);
 }
 
-/* Returns IDLE_UNKNOWN unless one of the activities with a cause of its own fills the wait. */
-static struct gap_cause host_activity(const struct gap_judge *judge, const struct step_gap *gap,
-                                      const struct launch *launch)
+static void charge_device(struct inquiry *inquiry, int64_t end_ns)
 {
-    static const struct {
-        enum activity_kind kind;
-        enum idle_cause cause;
-    } causes[] = {
-        /* The first can interrupt the others. It stops every Python thread. */
-        {ACTIVITY_GARBAGE_COLLECTION, IDLE_GARBAGE_COLLECTION},
-        {ACTIVITY_COMPILATION, IDLE_COMPILATION},
-        {ACTIVITY_DATA_LOADING, IDLE_DATA_LOADING},
-        {ACTIVITY_HOST_COPY, IDLE_COPY},
-    };
-    for (size_t i = 0; i < COUNT_OF(causes); i++) {
-        enum idle_cause cause = causes[i].cause;
-        struct activity_share share =
-            cause == IDLE_GARBAGE_COLLECTION
-                ? activities_cover(judge->activities, causes[i].kind, ANYWHERE, gap->start_ns,
-                                   launch->issued_ns)
-                : host_share(judge, launch, causes[i].kind, gap->start_ns, launch->launched_ns);
-        if (!explains(share.covered_ns, launch->launched_ns - gap->start_ns)) {
-            continue;
-        }
-        /* A queued operator is compiled on another thread, where no operator encloses it. */
-        const struct slice *slice = &judge->capture->slices.items[share.slice];
-        bool is_queued = cause == IDLE_COMPILATION && launch->op && slice->role == ROLE_CALL;
-        struct gap_cause result = located(judge, gap, cause, is_queued ? launch->op : slice);
-        result.slice = share.slice;
-        return result;
-    }
-    return plain(judge, IDLE_UNKNOWN, NO_INDEX);
+    charge_activity(inquiry, end_ns, ACTIVITY_EARLIER_WORK, inquiry->device, IDLE_UNRECORDED,
+                    charge_copies);
 }
 
-/* The copy with which a value is read back is part of the synchronization. */
-static bool reads_value(struct text operator_name)
+/* A launch that returns just inside a short gap is within the error of the clocks. */
+static void charge_host_then_device(struct inquiry *inquiry, int64_t end_ns)
 {
-    return text_is(operator_name, "aten::item") || text_is(operator_name, "aten::is_nonzero") ||
-           text_is(operator_name, "aten::_local_scalar_dense");
+    const struct step_gap *gap = inquiry->gap;
+    const struct launch *launch = &inquiry->launch;
+    int64_t late_ns = launch->launched_ns - gap->start_ns;
+    if (fills(late_ns, gap->end_ns - gap->start_ns) || late_ns > CLOCK_SLACK_NS) {
+        /* The operator is often still returning when its kernel starts. */
+        const struct slice *launcher = launch->op ? launch->op : launch->call;
+        bool starts_at_once = launcher && gap->end_ns - launch->launched_ns <= CLOCK_SLACK_NS;
+        host_causes_charge(inquiry,
+                           starts_at_once ? end_ns : number_min(end_ns, launch->launched_ns),
+                           charge_device);
+    }
+    charge_device(inquiry, end_ns);
 }
 
-static struct gap_cause host_cause(const struct gap_judge *judge, const struct step_gap *gap,
-                                   const struct launch *launch)
+void gap_divide(struct gap_judge *judge, const struct step_gap *gap, uint32_t device)
 {
-    struct gap_cause result = host_activity(judge, gap, launch);
-    if (result.cause == IDLE_COPY && reads_value(capture_text(judge->capture, result.name))) {
-        result.cause = IDLE_SYNCHRONIZATION;
+    struct inquiry inquiry = {judge, gap, device, .at_ns = gap->start_ns};
+    judge->pieces.count = 0;
+    inquiry.launch = last_launch_awaited(&inquiry);
+    uint32_t lost = NO_INDEX;
+    int64_t known_end_ns = lost_from_ns(&inquiry, &lost);
+    /* A brief copy beside a late host holds nothing up. */
+    int64_t copies_ns = activities_covered_ns(judge->activities, ACTIVITY_DEVICE_COPY, device,
+                                              (struct span){gap->start_ns, gap->end_ns});
+    if (fills(copies_ns, gap->end_ns - gap->start_ns)) {
+        charge_activity(&inquiry, known_end_ns, ACTIVITY_DEVICE_COPY, device, IDLE_COPY,
+                        charge_host_then_device);
+    } else {
+        charge_host_then_device(&inquiry, known_end_ns);
     }
-    if (result.cause != IDLE_UNKNOWN) {
-        return result;
-    }
-    const struct slice *launcher = launch->op ? launch->op : launch->call;
-    const struct slice *earlier = launcher ? earlier_work(judge, gap, launch, launcher) : NULL;
-    const struct slice *blocking = draining_call(judge, gap, launch);
-    /* Nearly every step ends by reading its loss. One slow thing after that is the better lead. */
-    bool is_outweighed = blocking && earlier && earlier->start_ns >= slice_end_ns(blocking) &&
-                         earlier->duration_ns >= MIN_LONG_GAP_NS &&
-                         explains(earlier->duration_ns, gap->end_ns - gap->start_ns);
-    if (blocking && !is_outweighed) {
-        return located(judge, gap, IDLE_SYNCHRONIZATION, blocking);
-    }
-    if (!launcher) {
-        return result;
-    }
-    result = located(judge, gap, IDLE_HOST, earlier ? earlier : launcher);
-    if (result.slice == id_of(judge, launcher) && !launch->op) {
-        /* Every call is named Node@launch or cudaLaunchKernel: the kernel says more. */
-        result.name = judge->capture->slices.items[gap->after_slice].name;
-    }
-    return result;
-}
-
-static struct activity_share stream_wait(const struct gap_judge *judge, const struct step_gap *gap,
-                                         int64_t ready_ns)
-{
-    if (gap->after_slice == NO_INDEX) {
-        return (struct activity_share){0, NO_INDEX};
-    }
-    return activities_cover(judge->activities, ACTIVITY_DEVICE_WAIT,
-                            judge->capture->slices.items[gap->after_slice].track, ready_ns,
-                            gap->end_ns);
-}
-
-struct gap_cause gap_cause_of(const struct gap_judge *judge, const struct step_gap *gap,
-                              uint32_t device)
-{
-    int64_t length_ns = gap->end_ns - gap->start_ns;
-    struct activity_share copy = activities_cover(judge->activities, ACTIVITY_DEVICE_COPY, device,
-                                                  gap->start_ns, gap->end_ns);
-    if (explains(copy.covered_ns, length_ns)) {
-        return plain(judge, IDLE_COPY, copy.slice);
-    }
-    struct launch launch = launch_of(judge, gap);
-    bool is_linked = launch.call || launch.op;
-    if (explains(launch.launched_ns - gap->start_ns, length_ns)) {
-        struct gap_cause result = host_cause(judge, gap, &launch);
-        if (result.cause != IDLE_UNKNOWN) {
-            return result;
-        }
-    }
-    int64_t ready_ns = is_linked ? launch.launched_ns : gap->start_ns;
-    struct activity_share wait = stream_wait(judge, gap, ready_ns);
-    if (explains(wait.covered_ns, gap->end_ns - ready_ns)) {
-        return plain(judge, IDLE_STREAM_WAIT, wait.slice);
-    }
-    bool is_overhead = is_linked && gap->end_ns - ready_ns <= MAX_LAUNCH_OVERHEAD_NS;
-    return plain(judge, is_overhead ? IDLE_LAUNCH_OVERHEAD : IDLE_UNKNOWN, NO_INDEX);
+    inquiry_charge(&inquiry, gap->end_ns, (struct gap_cause){IDLE_UNRECORDED, lost});
+    assert(inquiry.at_ns == gap->end_ns);
 }

@@ -1,4 +1,4 @@
-/* cause.h - gives one gap its cause. */
+/* cause.h - divides one gap among its causes. Within it, all times are on the host's clock. */
 #ifndef NPUSCOPE_ANALYSIS_IDLE_CAUSE_H
 #define NPUSCOPE_ANALYSIS_IDLE_CAUSE_H
 
@@ -8,13 +8,6 @@
 #include "npuscope/analysis/idle.h"
 #include "npuscope/analysis/steps.h"
 
-struct gap_judge {
-    const struct capture *capture;
-    struct launch_finder *launches;
-    struct activities *activities;
-    struct host_stacks *stacks;
-};
-
 struct gap_cause {
     enum idle_cause cause;
     uint32_t slice; /* What the device waited for, or NO_INDEX. */
@@ -22,7 +15,21 @@ struct gap_cause {
     uint32_t call_site;
 };
 
-struct gap_cause gap_cause_of(const struct gap_judge *judge, const struct step_gap *gap,
-                              uint32_t device);
+/* It begins where the one before it ends. */
+struct gap_piece {
+    int64_t end_ns;
+    struct gap_cause cause;
+};
+
+struct gap_judge {
+    const struct capture *capture;
+    struct launch_finder *launches;
+    struct activities *activities;
+    struct host_stacks *stacks;
+    ARRAY(struct gap_piece) pieces; /* Of the last gap, which they tile. */
+};
+
+/* Fills `judge->pieces`, at O(log slices) for each slice that ran on the host meanwhile. */
+void gap_divide(struct gap_judge *judge, const struct step_gap *gap, uint32_t device);
 
 #endif

@@ -6,6 +6,10 @@
 #include "npuscope/model/args.h"
 #include "npuscope/model/cover.h"
 
+enum {
+    MAX_EXACT_READS = 65536 /* One gap can hold any number of operators. */
+};
+
 enum name_trait {
     NAME_IS_JUDGED = 1,
     NAME_IS_OPERATOR = 2,
@@ -15,10 +19,11 @@ enum name_trait {
 struct host_stacks {
     struct capture *capture;
     struct cover *cover; /* Made on first use: a device that never waits needs none. */
+    struct cover *work;  /* Likewise, of the operators and calls alone. */
     struct args_reader args;
     uint8_t *traits; /* By the string id of a slice's name. */
     struct map sites;
-    bool reads_every_stack;
+    size_t exact_reads_left;
 };
 
 struct host_stacks *host_stacks_new(struct capture *capture, bool reads_every_stack)
@@ -27,13 +32,14 @@ struct host_stacks *host_stacks_new(struct capture *capture, bool reads_every_st
     stacks->capture = capture;
     stacks->args.capture = capture;
     stacks->traits = bulk_new(store_string_count(capture->store), 1);
-    stacks->reads_every_stack = reads_every_stack;
+    stacks->exact_reads_left = reads_every_stack ? MAX_EXACT_READS : 0;
     return stacks;
 }
 
 void host_stacks_free(struct host_stacks *stacks)
 {
     cover_free(stacks->cover);
+    cover_free(stacks->work);
     args_reader_free(&stacks->args);
     bulk_free(stacks->traits);
     map_free(&stacks->sites);
@@ -99,6 +105,32 @@ uint32_t host_stack_operator(struct host_stacks *stacks, const struct host_stack
     return outermost;
 }
 
+static bool is_work(struct host_stacks *stacks, uint32_t slice)
+{
+    return slice_has_role(&stacks->capture->slices.items[slice], CALL_ROLES) ||
+           has_trait(stacks, slice, OPERATOR_ROLES, NAME_IS_OPERATOR);
+}
+
+uint32_t host_stacks_first_work(struct host_stacks *stacks, uint32_t track, struct span span)
+{
+    if (!stacks->work) {
+        stacks->work = cover_new(stacks->capture, COVER_THREAD, OPERATOR_ROLES | CALL_ROLES);
+    }
+    for (int64_t at_ns = span.start_ns; at_ns < span.end_ns;) {
+        uint32_t holders[MAX_STACK_DEPTH];
+        size_t depth = cover_holders(stacks->work, track, (struct span){at_ns, at_ns + 1}, holders,
+                                     MAX_STACK_DEPTH);
+        while (depth-- > 0) {
+            if (is_work(stacks, holders[depth])) {
+                return holders[depth];
+            }
+        }
+        uint32_t next = cover_next(stacks->work, track, at_ns + 1);
+        at_ns = next == NO_INDEX ? span.end_ns : stacks->capture->slices.items[next].start_ns;
+    }
+    return NO_INDEX;
+}
+
 /* A `Call stack` arg lists its frames innermost first, with a semicolon between them. */
 static uint32_t recorded_site(struct host_stacks *stacks, uint32_t slice)
 {
@@ -124,7 +156,12 @@ static uint32_t site_of(struct host_stacks *stacks, const struct host_stack *sta
     const struct slice *slices = stacks->capture->slices.items;
     uint32_t op = host_stack_operator(stacks, stack);
     for (size_t i = 0; op == NO_INDEX && i < stack->depth; i++) {
-        op = slice_has_role(&slices[stack->slices[i]], OPERATOR_ROLES) ? stack->slices[i] : op;
+        /* A step's mark has the line that opened it, which says nothing of what ran inside. */
+        const struct slice *around = &slices[stack->slices[i]];
+        if (slice_has_role(around, OPERATOR_ROLES) &&
+            !operator_name_is_step(capture_text(stacks->capture, around->name))) {
+            op = stack->slices[i];
+        }
     }
     uint32_t site = op == NO_INDEX ? 0 : recorded_site(stacks, op);
     for (size_t i = 0; site == 0 && i < stack->depth; i++) {
@@ -165,7 +202,8 @@ uint32_t host_stack_call_site(struct host_stacks *stacks, const struct host_stac
                               uint64_t context)
 {
     uint64_t place = place_of(stacks, stack, context);
-    uint32_t site = stacks->reads_every_stack ? NO_INDEX : map_get(&stacks->sites, place);
+    uint32_t site = stacks->exact_reads_left > 0 ? NO_INDEX : map_get(&stacks->sites, place);
+    stacks->exact_reads_left -= stacks->exact_reads_left > 0;
     if (site != NO_INDEX) {
         return site;
     }

@@ -3,6 +3,7 @@
 #ifndef NPUSCOPE_ANALYSIS_IDLE_HOST_STACK_H
 #define NPUSCOPE_ANALYSIS_IDLE_HOST_STACK_H
 
+#include "npuscope/base/span.h"
 #include "npuscope/model/capture.h"
 
 enum {
@@ -27,6 +28,10 @@ void host_stack_at(struct host_stacks *stacks, uint32_t track, int64_t time_ns,
 /* The outermost operator of the framework's own, such as aten::linear rather than the aten::addmm
  * in it or the annotation around it. NO_INDEX if there is none. */
 uint32_t host_stack_operator(struct host_stacks *stacks, const struct host_stack *stack);
+
+/* The first outermost operator of that kind, or runtime call outside any, that reaches into `span`
+ * on the thread of `track`. NO_INDEX if there is none. */
+uint32_t host_stacks_first_work(struct host_stacks *stacks, uint32_t track, struct span span);
 
 /* The string id of the innermost frame outside the framework, or 0. Backward operators have the
  * site of their forward operator. `context` tells apart places that have the same stack. */

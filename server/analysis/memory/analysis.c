@@ -24,8 +24,8 @@ static bool has_memory(const struct supply *supply)
 static const struct need need_memory = {
     has_memory,
     "no_memory_records",
-    {{"Memory use was not recorded. With a trace, it is in memory_record.csv.",
-      "未记录内存使用。对于 trace，这些信息在 memory_record.csv 中。"}},
+    {{"There are no records of device memory. With a trace, it is in memory_record.csv.",
+      "没有设备内存的记录。对于 trace，这些信息在 memory_record.csv 中。"}},
     "profile_memory=True; msprof --sys-hardware-mem=on",
     "profile_memory=True",
 };

@@ -28,10 +28,11 @@ static const struct column step_columns[] = {
     COLUMN(struct memory_step, step, COLUMN_INDEX, "The step's number."),
     COLUMN(struct memory_step, device, COLUMN_INDEX | OR_NULL, "The device's number."),
     COLUMN(struct memory_step, component, COLUMN_STRING | OR_NULL, "Whose memory it is."),
-    COLUMN(struct memory_step, start_bytes, COLUMN_INTEGER, "At the step's start."),
+    COLUMN(struct memory_step, start_bytes, COLUMN_INTEGER | OR_NULL,
+           "At the step's start; null if no record tells."),
     COLUMN(struct memory_step, end_bytes, COLUMN_INTEGER, "At its end."),
     COLUMN(struct memory_step, peak_bytes, COLUMN_INTEGER, "The most in between."),
-    COLUMN(struct memory_step, growth_bytes, COLUMN_INTEGER, "End less start."),
+    COLUMN(struct memory_step, growth_bytes, COLUMN_INTEGER | OR_NULL, "End less start."),
 };
 
 const struct table memory_step_table =

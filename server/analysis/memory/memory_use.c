@@ -13,15 +13,6 @@ enum {
     MAX_DETAILED_SERIES = 128
 };
 
-static int order_records(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    const struct memory_record *x = a;
-    const struct memory_record *y = b;
-    int order = COMPARE(map_pair(x->device, x->component), map_pair(y->device, y->component));
-    return order ? order : COMPARE(x->time_ns, y->time_ns);
-}
-
 static void tidy_records(struct capture *capture)
 {
     size_t kept = 0;
@@ -33,8 +24,8 @@ static void tidy_records(struct capture *capture)
         }
     }
     capture->memory_records.count = kept;
-    sort_items(capture->memory_records.items, kept, sizeof(struct memory_record), order_records,
-               NULL);
+    sort_items(capture->memory_records.items, kept, sizeof(struct memory_record),
+               memory_record_order, NULL);
 }
 
 static struct memory_series read_series(const struct capture *capture, uint32_t first)
@@ -75,21 +66,39 @@ static int order_series(const void *a, const void *b, const void *context)
     return order ? order : COMPARE(x->samples, y->samples);
 }
 
+/* A record holds the total after a change. Where it does not give the change, the block that was
+ * allocated or released at that instant does. NO_VALUE if neither is there. */
+static int64_t use_before(const struct capture *capture, const struct memory_record *first)
+{
+    int64_t change = first->change_bytes;
+    for (size_t i = 0; change == 0 && i < capture->allocations.count; i++) {
+        const struct allocation *block = &capture->allocations.items[i];
+        if (block->size_bytes > 0 && device_or_default(capture, block->device) == first->device) {
+            change = block->start_ns == first->time_ns     ? block->size_bytes
+                     : block->release_ns == first->time_ns ? -block->size_bytes
+                                                           : 0;
+        }
+    }
+    return change != 0 && first->allocated_bytes != NO_VALUE && first->allocated_bytes >= change
+               ? number_add(first->allocated_bytes, -change)
+               : NO_VALUE;
+}
+
 /* The use at an instant is that of the last record before it. `*at` moves past the step. */
 static struct memory_step read_step(const struct memory_record *records, size_t count, size_t *at,
-                                    const struct step *step)
+                                    const struct step *step, int64_t initial_bytes)
 {
     while (*at < count && records[*at].time_ns < step->host_start_ns) {
         ++*at;
     }
-    int64_t start_bytes = memory_record_use(&records[*at - (*at > 0)]);
+    int64_t start_bytes = *at > 0 ? memory_record_use(&records[*at - 1]) : initial_bytes;
     struct memory_step row = {start_bytes, start_bytes,     start_bytes,       0,
                               step->step,  records->device, records->component};
     for (; *at < count && records[*at].time_ns < step->host_end_ns; ++*at) {
         row.end_bytes = memory_record_use(&records[*at]);
         row.peak_bytes = number_max(row.peak_bytes, row.end_bytes);
     }
-    row.growth_bytes = row.end_bytes - row.start_bytes;
+    row.growth_bytes = start_bytes == NO_VALUE ? NO_VALUE : row.end_bytes - start_bytes;
     return row;
 }
 
@@ -98,6 +107,7 @@ static void add_steps(struct capture *capture, struct memory_series *series)
     size_t step_count;
     const struct step *steps = store_rows(capture->store, &step_table, &step_count);
     const struct memory_record *records = capture->memory_records.items + series->first_record;
+    int64_t initial_bytes = use_before(capture, records);
     ARRAY(int64_t) growths = {0};
     /* Host ranges are the same for every device, so the first device's rows serve. */
     for (size_t i = 0, at = 0; i < step_count && steps[i].device == steps->device; i++) {
@@ -105,10 +115,12 @@ static void add_steps(struct capture *capture, struct memory_series *series)
             steps[i].host_end_ns <= records->time_ns) {
             continue;
         }
-        struct memory_step row = read_step(records, series->samples, &at, &steps[i]);
+        struct memory_step row = read_step(records, series->samples, &at, &steps[i], initial_bytes);
         uint32_t place = store_append(capture->store, &memory_step_table, &row);
         series->first_step = series->step_count++ ? series->first_step : place;
-        array_add(&growths, row.growth_bytes);
+        if (row.growth_bytes != NO_VALUE) {
+            array_add(&growths, row.growth_bytes);
+        }
     }
     if (growths.count >= 2) {
         /* The lower median: a first step often allocates what later ones reuse. */

@@ -15,7 +15,8 @@ static void analyse(struct capture *capture, const struct analysis_settings *set
 }
 
 static const struct result results[] = {
-    {&kernel_total_tables[KERNELS_BY_TYPE], OF_CAPTURE, "kernel_type", .key = "by_type",
+    {&kernel_total_tables[KERNELS_BY_TYPE], OF_CAPTURE, "kernel_type", .key = "by_type"},
+    {&kernel_total_tables[KERNELS_BY_OP_TYPE], OF_CAPTURE, "kernel_op_type", .key = "by_op_type",
      .excerpt = {"Kernels by type", "name,core_type,count,total_ns,ratio=share,tflops=TFLOPS", NULL,
                  8}},
     {&kernel_total_tables[KERNELS_BY_NAME], OF_CAPTURE, "kernel_name", .key = "by_name"},
@@ -47,7 +48,7 @@ static bool has_call_stacks(const struct supply *supply)
 static const struct need need_call_stacks = {
     has_call_stacks,
     "no_call_stacks",
-    {{"Python calls were not recorded.", "未记录 Python 调用。"}},
+    {{"The timeline has no Python calls.", "时间线中没有 Python 调用。"}},
     "with_stack=True",
 };
 

@@ -50,11 +50,13 @@ static const struct column columns[] = {
 
 const struct table kernel_total_tables[KERNEL_GROUPING_COUNT] = {
     [KERNELS_BY_TYPE] = TABLE("kernels_by_type", struct kernel_total, columns, "KernelTotal",
-                              "Kernel launches of one type."),
+                              "Kernel launches of one type, on one kind of core."),
     [KERNELS_BY_NAME] = TABLE("kernels_by_name", struct kernel_total, columns, "KernelTotal",
                               "Kernel launches of one name."),
     [KERNELS_BY_SHAPE] = TABLE("kernels_by_shape", struct kernel_total, columns, "KernelTotal",
                                "Kernel launches of one type and shape."),
+    [KERNELS_BY_OP_TYPE] = TABLE("kernels_by_op_type", struct kernel_total, columns, "KernelTotal",
+                                 "Kernel launches of one type, on whatever cores."),
 };
 
 static void add(struct sums *sums, const uint32_t *key, size_t key_size, const struct sum *part)
@@ -107,6 +109,7 @@ static void sum_launches(const struct capture *capture, struct sums *kinds)
             .input_types = kernel->input_types,
             .input_formats = kernel->input_formats,
             .slice = kernel->slice,
+            .duty = kernel->duty,
         };
         add(kinds, key, sizeof key, &(struct sum){total, i});
     }
@@ -136,7 +139,8 @@ static void sum_statistics(const struct capture *capture, struct sums *kinds)
                                      .name = row->name,
                                      .op_type = row->name,
                                      .core_type = row->group,
-                                     .slice = NO_INDEX};
+                                     .slice = NO_INDEX,
+                                     .duty = duty_of_ascend_name(capture_text(capture, row->name))};
         if (row->total_ns >= 0 && row->count >= 0) {
             add(kinds, key, sizeof key, &(struct sum){total});
         }
@@ -165,8 +169,10 @@ static void store_grouping(struct store *store, const struct sums *kinds,
         if (grouping != KERNELS_BY_SHAPE) {
             total->input_shapes = total->input_types = total->input_formats = 0;
         }
-        uint32_t key[] = {total->name, grouping == KERNELS_BY_NAME ? 0 : total->core_type,
-                          total->input_shapes, total->input_types, total->input_formats};
+        uint32_t key[] = {
+            total->name,
+            grouping == KERNELS_BY_NAME || grouping == KERNELS_BY_OP_TYPE ? 0 : total->core_type,
+            total->input_shapes, total->input_types, total->input_formats};
         add(&groups, key, sizeof key, &part);
         all_ns += (double)total->total_ns;
     }
@@ -192,6 +198,7 @@ void kernel_totals_build(struct capture *capture)
     if (kinds.rows.count == 0) {
         sum_statistics(capture, &kinds);
         store_grouping(capture->store, &kinds, KERNELS_BY_TYPE);
+        store_grouping(capture->store, &kinds, KERNELS_BY_OP_TYPE);
     }
     sums_free(&kinds);
 }

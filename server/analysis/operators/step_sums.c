@@ -100,14 +100,10 @@ void step_sums_add_call(struct step_sums *sums, const struct slice *call, int64_
     }
 }
 
-/* Level0 records no types, but a name such as aclnnMm_MatMulCommon_MatMulV2 ends in one.
- * NO_INDEX for a kernel that carries out a collective. */
+/* Level0 records no types, but a name such as aclnnMm_MatMulCommon_MatMulV2 ends in one. */
 static uint32_t type_of_name(struct store *store, uint32_t name_id)
 {
     struct text name = store_text(store, name_id);
-    if (steps_kernel_communicates(name)) {
-        return NO_INDEX;
-    }
     const char *last = text_starts_with(name, "aclnn") ? strrchr(name.data, '_') : NULL;
     return last && last[1] ? store_intern_string(store, last + 1) : name_id;
 }
@@ -117,25 +113,16 @@ static void add_kernels(struct step_sums *sums)
 {
     const struct capture *capture = sums->capture;
     uint32_t *types = bulk_new(store_string_count(capture->store), sizeof *types); /* By name. */
-    struct map nccl_slices = {0};
-    for (size_t i = 0; i < capture->collectives.count; i++) {
-        if (capture->collectives.items[i].is_nccl) {
-            map_put(&nccl_slices, capture->collectives.items[i].slice, 0);
-        }
-    }
     for (size_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
-        bool has_slice = kernel->slice != NO_INDEX;
         uint32_t *type = &types[kernel->name];
         *type = *type ? *type : type_of_name(capture->store, kernel->name);
-        if (*type == NO_INDEX || kernel_is_unfinished(capture, kernel) ||
-            (has_slice && map_get(&nccl_slices, kernel->slice) != NO_INDEX)) {
+        if (!duty_counts_as_computing(kernel->duty) || kernel_is_unfinished(capture, kernel)) {
             continue;
         }
         add(sums, TOTAL_KERNEL, kernel->op_type ? kernel->op_type : *type, kernel->step,
             kernel->duration_ns);
     }
-    map_free(&nccl_slices);
     bulk_free(types);
 }
 

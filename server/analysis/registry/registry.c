@@ -178,18 +178,6 @@ static void keep_sides(struct tally *tally, const struct counters *counters, con
     bulk_free(sums);
 }
 
-static bool has_mc2_type(const char *type)
-{
-    static const char *const starts[] = {"allgathermatmul", "matmulreducescatter",
-                                         "matmulallreduce"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (strncasecmp(type, starts[i], strlen(starts[i])) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A fused kernel <K> or <K>_... is driven by an AI CPU kernel <K>Mc2AicpuKernel on its device. */
 static void mark_communication(struct tally *tally)
 {
@@ -205,8 +193,11 @@ static void mark_communication(struct tally *tally)
     for (size_t i = 0; i < tally->entries.count; i++) {
         struct registry_entry *entry = &tally->entries.items[i];
         struct text name = capture_text(capture, entry->name);
-        entry->is_lccl = text_starts_with(name, "Lccl") || text_is_any_case(name, "kernel_aivec");
-        entry->is_mc2 = has_mc2_type(capture_string(capture, entry->type));
+        /* The dispatch to experts is built as MC2 is, though it multiplies nothing. */
+        bool is_moe = text_contains(name, "Moe");
+        entry->is_lccl = duty_of_ascend_name(name) == DUTY_EXCHANGE && !is_moe;
+        entry->is_mc2 = !entry->is_lccl &&
+                        duty_of_ascend_name(capture_text(capture, entry->type)) >= DUTY_EXCHANGE;
         for (size_t size = 1; driven.count > 0 && size <= name.size && size <= 256; size++) {
             entry->is_mc2 |=
                 (size == name.size || name.data[size] == '_') &&

@@ -23,7 +23,7 @@ static const struct result results[] = {
      .excerpt = {"Step time",
                  "rank,capture,step,wall_ns=step time,before_step_ns=before,computing_ns,"
                  "exposed_communication_ns=exposed comm,overlapped_communication_ns=overlapped,"
-                 "free_ns,bubble_ns,preparing_ns",
+                 "free_ns,exposed_p2p_ns=exposed p2p,preparing_ns",
                  NULL, 16}},
     {0},
 };
@@ -51,7 +51,7 @@ static const struct offer offers[] = {
 
 const struct analysis steps_analysis = {
     .name = "steps",
-    .after = {"links"},
+    .after = {"links", "records"},
     .of_capture = analyse,
     .of_run = collect,
     .results = results,

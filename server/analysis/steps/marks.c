@@ -1,5 +1,6 @@
 /* marks.c - finds what marks the steps: slices that match the user's pattern, else the input's own
- * list, else ProfilerStep#N. A name is judged once, however many slices have it. */
+ * list, else ProfilerStep#N, else the iterations of a graph on the device. A name is judged once,
+ * however many slices have it. */
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -115,6 +116,16 @@ static void stretch_openers(const struct capture *capture, struct step_list *mar
     }
 }
 
+static void move_to_device(struct step_list *marks)
+{
+    for (size_t i = 0; i < marks->count; i++) {
+        struct step *mark = &marks->items[i];
+        mark->start_ns = mark->host_start_ns;
+        mark->end_ns = mark->host_end_ns;
+        mark->host_start_ns = mark->host_end_ns = NO_VALUE;
+    }
+}
+
 static struct step_list find_by_pattern(const struct capture *capture, const char *pattern)
 {
     struct step_list marks = find_slices(capture, pattern, false);
@@ -124,11 +135,23 @@ static struct step_list find_by_pattern(const struct capture *capture, const cha
     }
     drop_nested(&marks);
     stretch_openers(capture, &marks);
-    for (size_t i = 0; on_device && i < marks.count; i++) {
+    if (on_device) {
+        move_to_device(&marks);
+    }
+    return marks;
+}
+
+/* msprof's slices leave out the wait for the next batch, which is part of the next iteration. */
+static struct step_list find_iterations(const struct capture *capture)
+{
+    struct step_list marks = find_slices(capture, "Iteration [0-9]*", true);
+    drop_nested(&marks);
+    move_to_device(&marks);
+    for (size_t i = 1; i < marks.count; i++) {
         struct step *mark = &marks.items[i];
-        mark->start_ns = mark->host_start_ns;
-        mark->end_ns = mark->host_end_ns;
-        mark->host_start_ns = mark->host_end_ns = NO_VALUE;
+        if (mark[-1].step + 1 == mark->step) {
+            mark->start_ns = number_min(mark->start_ns, mark[-1].end_ns);
+        }
     }
     return marks;
 }
@@ -173,6 +196,9 @@ struct step_list marks_find(struct capture *capture, const char *pattern)
     }
     if (marks.count == 0) {
         marks = find_profiler_steps(capture);
+    }
+    if (marks.count == 0) {
+        marks = find_iterations(capture);
     }
     number_marks(&marks);
     return marks;

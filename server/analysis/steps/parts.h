@@ -80,9 +80,9 @@ struct step_gaps gaps_find(const struct capture *capture, const struct task_list
 bool wall_follows(const struct step *previous, const struct step *step);
 
 /* Fills the wall and `before_step_ns` of the stored steps. A last step in which the device stays
- * idle for `hang_ns` after its last work has hung. */
+ * idle for `hang_ns` after its last work has hung, and that wait is added to the gaps. */
 void wall_measure_steps(struct capture *capture, const struct task_list *tasks,
-                        const struct step_gaps *gaps, int64_t hang_ns);
+                        struct step_gaps *gaps, int64_t hang_ns);
 
 struct step_list {
     struct step *items;

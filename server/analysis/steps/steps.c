@@ -6,6 +6,8 @@
 #include "npuscope/analysis/steps.h"
 #include "capture_queries.h"
 #include "launch_finder.h"
+#include "npuscope/analysis/records.h"
+#include "npuscope/base/amount.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/warning.h"
@@ -103,11 +105,19 @@ static void find_device_ranges(struct grid *grid, const struct task_list *tasks)
         }
     }
     widen_by_plane_tasks(grid);
+    size_t kept = 0;
     for (size_t i = 0; i < grid->rows.count; i++) {
-        struct step *row = &grid->rows.items[i];
-        row->start_ns = row->start_ns == NO_VALUE ? row->host_start_ns : row->start_ns;
-        row->end_ns = number_max(row->end_ns, row->host_end_ns);
+        struct step row = grid->rows.items[i];
+        /* Nothing is known of a step that lost all its kernels, so it is left out. */
+        if (row.start_ns == NO_VALUE &&
+            records_lost_launch(grid->capture, row.host_start_ns, row.host_end_ns)) {
+            continue;
+        }
+        row.start_ns = row.start_ns == NO_VALUE ? row.host_start_ns : row.start_ns;
+        row.end_ns = number_max(row.end_ns, row.host_end_ns);
+        grid->rows.items[kept++] = row;
     }
+    grid->rows.count = kept;
 }
 
 static struct step_list rows_of_marks(struct capture *capture, const struct step_list *marks,
@@ -181,6 +191,23 @@ static void number_kernels(struct capture *capture)
     }
 }
 
+static void warn_of_work_outside(struct capture *capture, const struct work_list *work)
+{
+    int64_t count = 0;
+    int64_t outside_ns = 0;
+    for (size_t i = work->count; i > 0 && work->items[i - 1].row == NO_INDEX; i--, count++) {
+        outside_ns =
+            number_add(outside_ns, work->items[i - 1].end_ns - work->items[i - 1].start_ns);
+    }
+    struct buffer time = {0};
+    amount_add_duration(&time, outside_ns);
+    warning_add(capture->store, WARNING_WORK_OUTSIDE_STEPS, count, NULL, NO_VALUE,
+                "%s of kernels and collectives lie outside every step. The kernel tables count "
+                "that time, and step times do not.",
+                buffer_string(&time));
+    buffer_free(&time);
+}
+
 /* Leaves `work` ordered by step. */
 static void analyse_timeline(struct capture *capture, const struct step_list *marks,
                              const struct task_list *tasks, struct work_list *work)
@@ -193,6 +220,7 @@ static void analyse_timeline(struct capture *capture, const struct step_list *ma
     keep_rows(capture, rows_of_marks(capture, marks, tasks, work));
     work_assign_steps(work, capture);
     work_order_by_step(work);
+    warn_of_work_outside(capture, work);
     size_t count;
     overlap_measure_steps(store_edit_rows(capture->store, &step_table, &count), work);
 }
@@ -241,6 +269,7 @@ static void analyse_kernel_table(struct capture *capture)
 struct step_gaps steps_analyse(struct capture *capture, const struct analysis_settings *settings)
 {
     adopt_rows(capture, &vendor_step_table, &step_table);
+    duty_assign(capture);
     struct step_list marks = marks_find(capture, settings->step_pattern);
     struct task_list tasks = work_find_tasks(capture);
     struct work_list work = work_of_tasks(capture, &tasks);

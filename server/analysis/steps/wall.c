@@ -87,6 +87,22 @@ static void cut_device(struct step *steps, size_t count, int64_t unfinished_end_
     }
 }
 
+/* The device of a rank that hung on its host is idle from its last work to the end. */
+static void add_last_wait(struct step_gaps *gaps, const struct step *steps, size_t first,
+                          size_t end, int64_t hang_ns)
+{
+    int64_t from_ns = NO_VALUE;
+    for (size_t i = first; i < end; i++) {
+        from_ns = number_max(from_ns, steps[i].work_end_ns);
+    }
+    int64_t until_ns = steps[end - 1].wall_end_ns;
+    if (from_ns != NO_VALUE && until_ns != NO_VALUE &&
+        until_ns - from_ns >= number_max(hang_ns, 1)) {
+        array_add(gaps, (struct step_gap){from_ns, until_ns, (uint32_t)end - 1, NO_INDEX, NO_INDEX,
+                                          .is_last_wait = true});
+    }
+}
+
 /* For each device, its kernel or operator that never ended and is recorded for longest. */
 static struct map find_unfinished(const struct capture *capture, const struct task_list *tasks)
 {
@@ -106,7 +122,7 @@ static struct map find_unfinished(const struct capture *capture, const struct ta
 }
 
 void wall_measure_steps(struct capture *capture, const struct task_list *tasks,
-                        const struct step_gaps *gaps, int64_t hang_ns)
+                        struct step_gaps *gaps, int64_t hang_ns)
 {
     size_t count;
     struct step *steps = store_edit_rows(capture->store, &step_table, &count);
@@ -132,6 +148,9 @@ void wall_measure_steps(struct capture *capture, const struct task_list *tasks,
         cut_device(&steps[first], end - first,
                    stuck == NO_INDEX ? NO_VALUE : slice_end_ns(&capture->slices.items[stuck]),
                    hang_ns);
+        if (stuck == NO_INDEX && steps[first].origin == STEP_FROM_TIMELINE) {
+            add_last_wait(gaps, steps, first, end, hang_ns);
+        }
     }
     map_free(&unfinished);
 }

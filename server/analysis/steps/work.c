@@ -6,12 +6,6 @@
 #include "npuscope/model/communication.h"
 #include "parts.h"
 
-/* These run a collective from the inside. Counted as computing, they would hide all of it. */
-bool steps_kernel_communicates(struct text name)
-{
-    return text_ends_with(name, "AicpuKernel") || text_ends_with(name, "AivKernel");
-}
-
 static enum work_kind kind_of(const struct capture *capture, const struct collective *collective)
 {
     if (text_starts_with(capture_text(capture, collective->name), "hcom_receive")) {
@@ -56,26 +50,27 @@ struct task_list work_find_tasks(const struct capture *capture)
 struct work_list work_of_tasks(const struct capture *capture, const struct task_list *tasks)
 {
     struct work_list work = {0};
-    struct map operators = {0}; /* An NCCL operator is a kernel too. */
     for (size_t i = 0; i < capture->collectives.count; i++) {
         const struct collective *collective = &capture->collectives.items[i];
         if (collective->slice != NO_INDEX) {
-            if (capture->slices.items[collective->slice].role != ROLE_COLLECTIVE) {
-                map_put(&operators, collective->slice, 0);
-            }
             add_slice(&work, capture, collective->slice, kind_of(capture, collective));
+        }
+    }
+    struct map communicating = {0};
+    for (size_t i = 0; i < capture->kernels.count; i++) {
+        if (!duty_counts_as_computing(capture->kernels.items[i].duty)) {
+            map_put(&communicating, capture->kernels.items[i].slice, 0);
         }
     }
     for (size_t i = 0; i < tasks->count; i++) {
         uint32_t id = tasks->items[i];
-        const struct slice *slice = &capture->slices.items[id];
-        if (slice_has_role(slice, ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_GPU_KERNEL)) &&
-            map_get(&operators, id) == NO_INDEX &&
-            !steps_kernel_communicates(capture_text(capture, slice->name))) {
+        if (slice_has_role(&capture->slices.items[id],
+                           ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_GPU_KERNEL)) &&
+            map_get(&communicating, id) == NO_INDEX) {
             add_slice(&work, capture, id, WORK_COMPUTING);
         }
     }
-    map_free(&operators);
+    map_free(&communicating);
     sort_items(work.items, work.count, sizeof *work.items, order_by_device, NULL);
     return work;
 }
@@ -112,7 +107,7 @@ struct work_list work_of_tables(const struct capture *capture)
     }
     for (size_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
-        if (!steps_kernel_communicates(capture_text(capture, kernel->name))) {
+        if (duty_counts_as_computing(kernel->duty)) {
             add_row(&work, capture, kernel->duration_ns,
                     (struct work){.start_ns = kernel->start_ns,
                                   .device = kernel->device,

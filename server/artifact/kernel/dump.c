@@ -75,7 +75,7 @@ bool kernel_cores_option(const struct artifact_query *query, struct cores *cores
     }
     if (name && !soc_find(name)) {
         return FAIL(error, "bad_parameter",
-                    "`soc` must be a chip that GET /api/v1/socs lists, such as Ascend910B2, not "
+                    "`soc` must be a known chip, such as Ascend910B2, not "
                     "\"%.80s\"; for another, give `cube_cores` and `vector_cores`",
                     name);
     }

@@ -55,11 +55,10 @@ static bool take_cores_of_chip(const char *name, struct core_need *cores, struct
 {
     const struct soc *soc = soc_find(name);
     if (!soc || soc->vector_cores == NO_INDEX) {
-        return FAIL(
-            error, "bad_parameter",
-            "The cores of \"%.80s\" are not known. Name a chip of GET /api/v1/socs, or give "
-            "`cube_cores` and `vector_cores`.",
-            name);
+        return FAIL(error, "bad_parameter",
+                    "The cores of \"%.80s\" are not known, so choose another chip; GET "
+                    "/api/v1/socs lists them, or give `cube_cores` and `vector_cores`",
+                    name);
     }
     *cores = (struct core_need){soc->cube_cores,
                                 soc->vector_cores ? soc->vector_cores : soc->cube_cores};

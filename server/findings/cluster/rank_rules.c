@@ -3,6 +3,7 @@
 
 #include "affected.h"
 #include "npuscope/analysis/idle.h"
+#include "npuscope/analysis/steps.h"
 #include "npuscope/base/map.h"
 #include "rules.h"
 
@@ -138,8 +139,11 @@ static void say_victims(const struct cluster_rules *rules, struct finding *findi
     finding_set_integer(finding, "count", blame->collectives);
     finding_say(
         finding, FINDING_DETAIL,
-        "Summed over the other ranks, {waiting} of waiting in {count} collectives leads back "
-        "to it.",
+        blame->collectives == 1
+            ? "Summed over the other ranks, {waiting} of waiting in one collective leads back to "
+              "it."
+            : "Summed over the other ranks, {waiting} of waiting in {count} collectives leads back "
+              "to it.",
         "其他 Rank 在 {count} 次通信中累计等待的 {waiting} 都可追溯到它。");
     rules_show_collective(rules, finding, end);
     struct most_waiting most =
@@ -179,6 +183,9 @@ static void report_rank(const struct cluster_rules *rules, uint32_t capture)
     if (is_computing) {
         finding_say(finding, FINDING_TITLE, "{worst} computes more slowly and holds the others up",
                     "{worst} 计算偏慢，拖慢了其他 Rank");
+    } else if (!idle_cause_is_host(idle_cause_of(cluster, capture))) {
+        finding_say(finding, FINDING_TITLE, "{worst} is idle for longer and holds the others up",
+                    "{worst} 空闲时间更长，拖慢了其他 Rank");
     } else {
         finding_say(finding, FINDING_TITLE, "{worst} waits for its host and holds the others up",
                     "{worst} 在等待 Host，拖慢了其他 Rank");
@@ -277,11 +284,15 @@ static void report_stages(const struct cluster_rules *rules, const struct stage_
     finding_say(finding, FINDING_TITLE,
                 "Pipeline stage {heavy} has more to compute than the others",
                 "流水线 Stage {heavy} 的计算量大于其他 Stage");
+    bool has_steps =
+        step_finder_of(run_capture(rules->cluster.run, heaviest->capture)).steps->step != NO_INDEX;
+    finding_set_phrase(finding, "period", has_steps ? "a step" : "in the profile",
+                       has_steps ? "每个 Step " : "在采集期间");
     finding_say(finding, FINDING_DETAIL,
-                "It computes for {heavy_time} a step and stage {light} for {light_time}, so the "
+                "It computes for {heavy_time} {period} and stage {light} for {light_time}, so the "
                 "lighter stages wait for it. This comes from how the model is split, not from any "
                 "one rank.",
-                "它每个 Step 计算 {heavy_time}，而 Stage {light} 只需 {light_time}，"
+                "它{period}计算 {heavy_time}，而 Stage {light} 只需 {light_time}，"
                 "因此较轻的 Stage 都在等待它。这源于模型的切分方式，与单个 Rank 无关。");
     finding_say(finding, FINDING_ACTION,
                 "Give stage {heavy} fewer layers. The first stage also holds the embedding and the "
@@ -303,7 +314,7 @@ void rule_stage_imbalance(struct findings *findings)
     for (uint32_t i = 0; !findings->has_found[FINDING_HUNG_JOB] && i < rules->cluster.ranks.count;
          i++) {
         const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
-        if (rank->stage == NO_INDEX || rank->computing_ns <= 0) {
+        if (rank->stage == NO_INDEX || rank->computing_ns <= 0 || rank->is_cut_short) {
             continue;
         }
         uint32_t place = map_get_or_put(&places, rank->stage, (uint32_t)count);

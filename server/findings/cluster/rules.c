@@ -40,6 +40,14 @@ size_t rules_rank_candidates(candidate_list *candidates)
     return (size_t)number_min((int64_t)candidates->count, MAX_FINDINGS_PER_RULE);
 }
 
+static bool is_kernel(const struct cluster *cluster, const struct cluster_collective *collective)
+{
+    const struct cluster_member *member = cluster_member_at(cluster, collective, 0);
+    const struct capture *capture = run_capture(cluster->run, member->capture);
+    uint32_t row = communication_of(capture).operators[member->operator_row].collective;
+    return capture->collectives.items[row].is_nccl;
+}
+
 void rules_set_collective(const struct cluster_rules *rules, struct finding *finding,
                           const struct cluster_collective *collective)
 {
@@ -47,10 +55,13 @@ void rules_set_collective(const struct cluster_rules *rules, struct finding *fin
     struct arena *arena = &rules->findings->arena;
     const char *role = store_string(store, rules->cluster.groups.items[collective->group].role);
     const char *name = store_string(store, collective->name);
-    if (text_starts_with(text_of(name), "nccl")) {
+    if (is_kernel(&rules->cluster, collective)) {
         /* These kernels share one long name. */
-        name = arena_format(arena, "%s #%u", operator_type_names[collective->type],
-                            collective->sequence);
+        name =
+            arena_format(arena, "%s #%u",
+                         collective->type == OPERATOR_OTHER ? "collective"
+                                                            : operator_type_names[collective->type],
+                         collective->sequence);
     }
     const char *separator = *role ? ", " : "";
     finding_set_text(finding, "collective",

@@ -143,6 +143,38 @@ static void take_capture(struct search *search, const struct listing *folder)
     walk_capture(search, folder, false);
 }
 
+static bool is_device_export(const struct listing *folder)
+{
+    const struct listing *timeline = listing_find_folder(folder, "timeline");
+    return text_starts_with(text_of(path_name(folder->path)), "device_") && timeline &&
+           listing_has_file(timeline, "msprof_*.json*");
+}
+
+/* In 2023 each device had an export of its own, and all used the same ids for their tracks. */
+static bool has_device_exports(const struct listing *folder)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        count += is_device_export(&folder->folders[i]);
+    }
+    return count > 1 && !listing_find_folder(folder, MSPROF_OUTPUT_FOLDER);
+}
+
+static void take_device_exports(struct search *search, const struct listing *folder)
+{
+    loose_search(search, folder);
+    for (size_t i = 0; i < folder->folder_count; i++) {
+        const struct listing *below = &folder->folders[i];
+        if (is_device_export(below)) {
+            take_capture(search, below);
+        } else if (search_is_msprof_part(below)) {
+            ignore_all(search, below, FILE_PROF_RAW);
+        } else {
+            recognise(below)->take(search, below);
+        }
+    }
+}
+
 static void descend(struct search *search, const struct listing *folder)
 {
     loose_search(search, folder);
@@ -152,9 +184,13 @@ static void descend(struct search *search, const struct listing *folder)
 }
 
 static const struct recogniser recognisers[] = {
-    {search_is_litter, ignore_litter, true},    {is_cluster_output, ignore_cluster_output, true},
-    {has_framework_output, take_capture, true}, {is_framework_result, take_capture},
-    {is_msprof_result, take_capture},           {NULL, descend},
+    {search_is_litter, ignore_litter, true},
+    {is_cluster_output, ignore_cluster_output, true},
+    {has_framework_output, take_capture, true},
+    {is_framework_result, take_capture},
+    {has_device_exports, take_device_exports},
+    {is_msprof_result, take_capture},
+    {NULL, descend},
 };
 
 static const struct recogniser *recognise(const struct listing *folder)
@@ -279,6 +315,9 @@ static void list_fruitful_folders(const struct search *search, struct intern_poo
     for (size_t i = 0; i < search->archives.count; i++) {
         add_folders_of(folders, search->archives.items[i]);
     }
+    for (size_t i = 0; i < search->merged.count; i++) {
+        add_folders_of(folders, search->merged.items[i].file);
+    }
 }
 
 static bool is_unpacked_beside(const struct intern_pool *folders, const char *archive)
@@ -298,7 +337,8 @@ static bool search_archives(struct search *search, const char *expanded,
     const char *root = search->input.root;
     search->input.root = expanded;
     search->is_nested = true;
-    bool searched = search->archives.count == 0 || charge_upload(&target, root, error);
+    bool searched =
+        search->archives.count + search->merged.count == 0 || charge_upload(&target, root, error);
     struct intern_pool folders = {0};
     if (search->archives.count > 0) {
         list_fruitful_folders(search, &folders);
@@ -310,6 +350,9 @@ static bool search_archives(struct search *search, const char *expanded,
         } else {
             searched = search_archive(search, &target, root, archive, error);
         }
+    }
+    for (size_t i = 0; searched && i < search->merged.count; i++) {
+        searched = search_split_trace(search, &target, &search->merged.items[i], error);
     }
     intern_free(&folders);
     target_free(&target);
@@ -390,6 +433,10 @@ bool discovery_run(const char *root, const char *expanded, struct unpack_limits 
     } else {
         discovery_free(search.discovery);
     }
+    for (size_t i = 0; i < search.merged.count; i++) {
+        free(search.merged.items[i].file);
+    }
+    array_free(&search.merged);
     array_free(&search.archives);
     arena_free(&arena);
     return found;

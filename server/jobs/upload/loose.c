@@ -5,12 +5,14 @@
 #include "npuscope/base/file.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
+#include "npuscope/read/merged.h"
 #include "search.h"
 
 struct loose_file {
     int64_t capture; /* Equal for the timeline files of one capture; 0 for any other file. */
     const struct listed_file *file;
     enum file_kind kind;
+    bool is_merged;
 };
 
 struct loose_folder {
@@ -46,6 +48,14 @@ static enum file_kind recognise_loose(const struct search *search, const char *f
     return is_archive ? FILE_ARCHIVE : recognise_file(&search->input, file);
 }
 
+static bool is_merged(const struct search *search, const char *file)
+{
+    char *path = path_join(search->input.root, file);
+    bool found = merged_recognise(path);
+    free(path);
+    return found;
+}
+
 static bool is_framework_database(const char *name)
 {
     return fnmatch("ascend_*_profiler*.db", name, 0) == 0;
@@ -73,7 +83,11 @@ static void classify(struct search *search, struct loose_folder *folder, struct 
     const char *path = file->file->path;
     file->kind = recognise_loose(search, path);
     folder->has_summary |= file_kind_is_summary(file->kind);
-    if (file->kind == FILE_DATABASE || file->kind == FILE_TRACE) {
+    file->is_merged = file->kind == FILE_TRACE && is_merged(search, path);
+    if (file->is_merged) {
+        array_add(&search->merged,
+                  (struct merged_trace){search->input.root, memory_copy_string(path)});
+    } else if (file->kind == FILE_DATABASE || file->kind == FILE_TRACE) {
         char *key = capture_key(folder, path_name(path));
         file->capture = intern(&folder->captures, text_of(key));
         if (key[0] == '/' && folder->vendor_capture != file->capture) {
@@ -129,7 +143,7 @@ static void note_others(struct search *search, const struct loose_folder *folder
             is_detail && intern_count(&folder->captures) > 1 ? USE_AMBIGUOUS : USE_IGNORED;
         if (file->kind == FILE_ARCHIVE && !search->is_nested) {
             array_add(&search->archives, path);
-        } else if (file->capture == 0 && !(is_detail && took_details)) {
+        } else if (file->capture == 0 && !file->is_merged && !(is_detail && took_details)) {
             input_file_add(search->discovery->store, path, file->kind, use);
         }
     }

@@ -51,7 +51,8 @@ static void read_task_rows(struct loader *loader)
     }
 }
 
-static void read_kernel_rows(struct loader *loader, const char *table, struct task_details *details)
+static void read_kernel_rows(struct loader *loader, const char *table, enum kernel_duty duty,
+                             struct task_details *details)
 {
     /* The newest schema has `blockDim` again, as a string id, beside `blockNum`. */
     struct database_rows *rows = database_select(
@@ -66,6 +67,7 @@ static void read_kernel_rows(struct loader *loader, const char *table, struct ta
             continue;
         }
         struct kernel kernel = kernel_unknown();
+        kernel.duty = duty;
         kernel.name = loader_string(loader, rows, 1);
         kernel.core_type = loader_attribute(loader, rows, 2);
         kernel.op_type = loader_attribute(loader, rows, 3);
@@ -190,8 +192,8 @@ void unified_read_tasks(struct loader *loader)
     struct task_details details = {0};
     struct map tracks = {0};
     read_task_rows(loader);
-    read_kernel_rows(loader, "COMPUTE_TASK_INFO", &details);
-    read_kernel_rows(loader, "COMMUNICATION_SCHEDULE_TASK_INFO", &details);
+    read_kernel_rows(loader, "COMPUTE_TASK_INFO", DUTY_COMPUTING, &details);
+    read_kernel_rows(loader, "COMMUNICATION_SCHEDULE_TASK_INFO", DUTY_DRIVER, &details);
     read_copy_rows(loader, &details);
     bool *is_parent = find_parents(loader);
     for (size_t i = 0; i < loader->tasks.count; i++) {

@@ -61,6 +61,10 @@ static const char *const kernel_columns[KERNEL_COLUMN_COUNT] = {
     [WAIT] = "Wait Time(us)|Task Wait Time(us)",
 };
 
+enum {
+    MAX_SCOPE_DEPTH = 32
+};
+
 enum match_key {
     BY_START,
     BY_DURATION,
@@ -153,6 +157,32 @@ static uint32_t take_near(struct join *join, enum match_key key, uint32_t name, 
         kernel = take_exact(join, key, name, ns + offsets_ns[i]);
     }
     return kernel;
+}
+
+/* MindSpore's table has `<launching operator>/<kernel>` where its trace has the kernel's name, and
+ * both parts can hold slashes. */
+static uint32_t take_named(struct join *join, enum match_key key, uint32_t name, int64_t ns)
+{
+    struct text whole = capture_text(join->capture, name);
+    uint32_t kernel = take_near(join, key, name, ns);
+    const char *slash = whole.data + whole.size;
+    for (int depth = 0; kernel == NO_INDEX && depth < MAX_SCOPE_DEPTH &&
+                        (slash = memrchr(whole.data, '/', (size_t)(slash - whole.data)));
+         depth++) {
+        uint32_t end = store_find_string(join->capture->store,
+                                         text_skip(whole, (size_t)(slash + 1 - whole.data)));
+        kernel = end == NO_INDEX ? NO_INDEX : take_near(join, key, end, ns);
+    }
+    return kernel;
+}
+
+/* HCCL's own names have no slash, so what comes before one is the launching operator. */
+static struct text name_of(const struct csv_reader *csv)
+{
+    struct text name = csv_text(csv, NAME);
+    const char *slash = name.size ? memrchr(name.data, '/', name.size) : NULL;
+    struct text last = text_skip(name, slash ? (size_t)(slash + 1 - name.data) : 0);
+    return text_starts_with(last, "hcom") ? last : name;
 }
 
 static struct join join_new(struct capture *capture)
@@ -266,7 +296,7 @@ static bool is_communication(const struct csv_reader *csv)
 {
     struct text core = csv_text(csv, CORE_TYPE);
     return text_is_any_case(core, "HCCL") || text_is_any_case(core, "COMMUNICATION") ||
-           (core.size == 0 && text_starts_with(csv_text(csv, NAME), "hcom"));
+           (core.size == 0 && text_starts_with(name_of(csv), "hcom"));
 }
 
 static void add_collective(struct capture *capture, struct csv_reader *csv,
@@ -317,15 +347,15 @@ static bool take_kernel(struct csv_reader *csv, void *context)
 {
     struct join *join = context;
     struct kernel row = kernel_unknown();
-    row.name = tables_string(join->capture, csv, NAME);
+    row.name = store_intern(join->capture->store, name_of(csv));
     row.start_ns = csv_instant_ns(csv, START);
     row.duration_ns = csv_duration_ns(csv, DURATION);
     if (join->kernel_count == 0) {
         return add_row(join, csv, &row);
     }
-    uint32_t kernel = take_near(join, BY_START, row.name, row.start_ns);
+    uint32_t kernel = take_named(join, BY_START, row.name, row.start_ns);
     if (kernel == NO_INDEX && !is_communication(csv)) {
-        kernel = take_near(join, BY_DURATION, row.name, row.duration_ns);
+        kernel = take_named(join, BY_DURATION, row.name, row.duration_ns);
         join->unmatched += kernel == NO_INDEX;
     } else if (kernel == NO_INDEX) {
         note_collective(join, csv, &row);

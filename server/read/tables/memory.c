@@ -43,7 +43,7 @@ static uint32_t device_of(struct capture *capture, const struct csv_reader *csv,
 static bool read_record(struct csv_reader *csv, struct capture *capture,
                         struct memory_record *record)
 {
-    record->time_ns = csv_instant_ns(csv, RECORD_TIME);
+    *record = (struct memory_record){.time_ns = csv_instant_ns(csv, RECORD_TIME)};
     if (record->time_ns == NO_VALUE) {
         csv_reject_row(csv, "it has no time");
         return false;

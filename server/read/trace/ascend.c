@@ -56,7 +56,8 @@ static void describe_group(struct capture *capture, struct text name, struct tra
     }
 }
 
-static struct track_facts describe_track(struct capture *capture, struct track *track)
+static struct track_facts describe_track(struct capture *capture, struct track *track,
+                                         bool has_plane_tasks)
 {
     const struct process *process = &capture->processes.items[track->process];
     struct text process_name = capture_text(capture, process->name);
@@ -67,23 +68,29 @@ static struct track_facts describe_track(struct capture *capture, struct track *
         facts.role = text_starts_with(name, "Stream") ? ROLE_DEVICE_MARK : ROLE_OTHER;
     } else if (text_is(process_name, "Overlap Analysis")) {
         facts.role = ROLE_SUMMARY;
+    } else if (text_is(process_name, "MindSpore")) {
+        facts.role = ROLE_OPERATOR;
+        return facts;
     } else if (!text_is(process_name, "HCCL") && !text_is(process_name, "Communication")) {
         return facts;
     } else if (text_ends_with(name, "Communication")) {
         describe_group(capture, name, &facts);
-    } else if (text_starts_with(name, "Plane ")) {
+    } else if (text_is(name, "Communication Kernel") || (name.size == 0 && !has_plane_tasks)) {
+        facts.role = ROLE_COLLECTIVE; /* In 2023, those of all groups share a track. */
+    } else if (text_starts_with(name, "Plane ") || name.size == 0) {
         facts.role = ROLE_PLANE_TASK;
-        facts.plane = number_parse_unsigned(text_skip(name, strlen("Plane ")), &plane)
-                          ? (uint32_t)plane
-                          : NO_INDEX;
+        struct text number =
+            name.size ? text_skip(name, strlen("Plane ")) : capture_text(capture, track->tid);
+        facts.plane = number_parse_unsigned(number, &plane) ? (uint32_t)plane : NO_INDEX;
     } else {
-        facts.role = ROLE_TASK; /* Unnamed: a slice with a connection id is an operator even so. */
+        facts.role = ROLE_TASK; /* A slice with a connection id is an operator even so. */
     }
     track->device = packed_device(capture, process);
     return facts;
 }
 
-/* A plane belongs to the group whose track has the nearest lower tid. */
+/* A plane belongs to the group whose track has the nearest lower tid. In 2023 the one track of
+ * operators names no group, and comes after its planes. */
 static void assign_planes(const struct capture *capture, struct track_facts *facts)
 {
     ARRAY(struct keyed) tracks = {0};
@@ -104,6 +111,15 @@ static void assign_planes(const struct capture *capture, struct track_facts *fac
             facts[track->index].group_track = facts[track[-1].index].group_track;
         }
     }
+    for (size_t i = tracks.count; i-- > 1;) {
+        const struct keyed *track = &tracks.items[i];
+        uint32_t later = facts[track->index].group_track;
+        uint32_t *earlier = &facts[track[-1].index].group_track;
+        if (*earlier == NO_INDEX && track[-1].owner == track->owner && later != NO_INDEX &&
+            facts[later].group == 0) {
+            *earlier = later;
+        }
+    }
     array_free(&tracks);
 }
 
@@ -114,6 +130,9 @@ static void assign_roles(struct capture *capture, const struct track_facts *fact
         enum role role = facts[slice->track].role;
         if (role == ROLE_TASK) {
             role = capture->keys.items[id] == NO_VALUE ? ROLE_OTHER : ROLE_COLLECTIVE;
+        }
+        if (role == ROLE_OPERATOR && (slice->category || slice->role == ROLE_MARK)) {
+            continue;
         }
         if (role != ROLE_OTHER && !slice->is_instant &&
             (slice->role == ROLE_OTHER || slice->role == ROLE_MARK)) {
@@ -207,9 +226,17 @@ void ascend_settle(struct reader *reader)
 {
     struct capture *capture = reader->capture;
     struct track_facts *facts = bulk_new(capture->tracks.count, sizeof *facts);
-    for (size_t i = 0; i < capture->tracks.count; i++) {
-        facts[i] = describe_track(capture, &capture->tracks.items[i]);
+    bool *has_plane_tasks = bulk_new(capture->tracks.count, sizeof *has_plane_tasks);
+    for (size_t i = 0; i < reader->tasks.count; i++) {
+        uint32_t slice = reader->tasks.items[i].collective;
+        if (slice != NO_INDEX) {
+            has_plane_tasks[capture->slices.items[slice].track] = true;
+        }
     }
+    for (size_t i = 0; i < capture->tracks.count; i++) {
+        facts[i] = describe_track(capture, &capture->tracks.items[i], has_plane_tasks[i]);
+    }
+    bulk_free(has_plane_tasks);
     assign_planes(capture, facts);
     assign_roles(capture, facts);
     add_collectives(reader, facts);

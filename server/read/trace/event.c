@@ -41,6 +41,9 @@ static const char *const arg_names[ARG_OTHER] = {
     [ARG_DEVICE] = "device",
     [ARG_STREAM] = "stream",
     [ARG_SERIES_ID] = "acc_id",
+    [ARG_CALL_STACK] = "Call stack",
+    [ARG_INPUT_DIMS] = "Input Dims",
+    [ARG_COLLECTIVE_NAME] = "Collective name",
 };
 
 /* The place in one object: `lead` is that of the member at hand, which has the key `key`. */

@@ -47,6 +47,9 @@ enum known_arg {
     ARG_DEVICE,
     ARG_STREAM,
     ARG_SERIES_ID,
+    ARG_CALL_STACK,
+    ARG_INPUT_DIMS,
+    ARG_COLLECTIVE_NAME,
     ARG_OTHER,
     KNOWN_ARG_COUNT
 };

@@ -1,13 +1,23 @@
-/* What only PyTorch's Kineto traces hold: process groups, NCCL collectives and memory. */
+/* What only PyTorch's Kineto traces hold: process groups, collectives and memory. */
 #include "npuscope/base/json_tree.h"
+#include "npuscope/base/sort.h"
 #include "npuscope/model/args.h"
 #include "reader.h"
 
+#define MAX_BYTES (INT64_C(1) << 60) /* So that a sum of two cannot overflow. */
+
+/* `ranks` is an array, or one in a string. A long one of those is cut short and does not parse. */
 static void add_group(struct capture *capture, uint32_t name, struct text role,
                       const struct json_node *ranks)
 {
+    struct json_tree parsed = {0};
+    struct error ignored;
+    if (json_tree_kind(ranks) == JSON_KIND_STRING) {
+        ranks = json_tree_parse(json_tree_text(ranks), &parsed, &ignored) ? parsed.root : NULL;
+    }
     builder_add_group(
         capture, (struct group){name, name, store_intern(capture->store, role), NO_INDEX}, ranks);
+    json_tree_free(&parsed);
 }
 
 void kineto_read_distributed_info(struct capture *capture, struct text json)
@@ -92,20 +102,15 @@ static uint32_t intern_arg(struct capture *capture, const struct json_node *args
     return store_intern(capture->store, json_tree_text(json_tree_get(args, key)));
 }
 
-/* For a group that `distributedInfo` leaves out. A long list is cut short and does not parse. */
+/* For a group that `distributedInfo` leaves out. */
 static void add_group_of_args(struct nccl_reader *reader, uint32_t name,
                               const struct json_node *args)
 {
     uint32_t next = (uint32_t)reader->capture->groups.count;
     if (name != 0 && map_get_or_put(&reader->groups, name, next) == next) {
-        struct json_tree ranks;
-        struct error ignored;
-        bool whole = json_tree_parse(json_tree_text(json_tree_get(args, "Process Group Ranks")),
-                                     &ranks, &ignored);
         add_group(reader->capture, name,
                   json_tree_text(json_tree_get(args, "Process Group Description")),
-                  whole ? ranks.root : NULL);
-        json_tree_free(&ranks);
+                  json_tree_get(args, "Process Group Ranks"));
     }
 }
 
@@ -135,6 +140,10 @@ static void add_collective(struct nccl_reader *reader, const struct kernel *kern
     collective.group = collective.group_hash = intern_arg(capture, args, "Process Group Name");
     collective.data_type = intern_arg(capture, args, "dtype");
     collective.nccl_type = intern_arg(capture, args, "Collective name");
+    if (!collective.nccl_type) {
+        const char *type = duty_of_gpu_name(capture_text(capture, kernel->name)).type;
+        collective.nccl_type = store_intern(capture->store, text_of(type));
+    }
     array_add(&capture->collectives, collective);
     add_group_of_args(reader, collective.group, args);
     json_tree_free(&tree);
@@ -146,17 +155,48 @@ void kineto_add_collectives(struct capture *capture)
     for (uint32_t i = 0; i < capture->groups.count; i++) {
         map_put(&reader.groups, capture->groups.items[i].identifier, i);
     }
+    uint8_t *duties =
+        bulk_new(store_string_count(capture->store), 1); /* By name: one more, or 0. */
     for (size_t i = 0; i < capture->kernels.count; i++) {
-        const struct kernel *kernel = &capture->kernels.items[i];
-        if (capture->slices.items[kernel->slice].role == ROLE_GPU_KERNEL &&
-            text_starts_with(capture_text(capture, kernel->name), "nccl")) {
+        struct kernel *kernel = &capture->kernels.items[i];
+        if (capture->slices.items[kernel->slice].role != ROLE_GPU_KERNEL) {
+            continue;
+        }
+        uint8_t *duty = &duties[kernel->name];
+        *duty = *duty ? *duty : duty_of_gpu_name(capture_text(capture, kernel->name)).duty + 1;
+        if (kernel->duty == DUTY_COLLECTIVE || *duty - 1 == DUTY_COLLECTIVE) {
+            kernel->duty = DUTY_COLLECTIVE;
             add_collective(&reader, kernel);
         }
     }
+    bulk_free(duties);
     args_reader_free(&reader.kernel_args);
     args_reader_free(&reader.host_args);
     map_free(&reader.host_calls);
     map_free(&reader.groups);
+}
+
+/* Up to 2021 an event had no totals. The sum of the changes gives the shape of the curve, and what
+ * was allocated before the profile is at least what puts its lowest point at 0. */
+static void add_up_changes(struct capture *capture, struct memory_record *records, size_t count)
+{
+    sort_items(records, count, sizeof *records, memory_record_order, NULL);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        int64_t sum = 0;
+        int64_t lowest = 0;
+        for (; end < count && records[end].device == records[first].device; end++) {
+            sum = number_min(number_max(sum + records[end].change_bytes, -MAX_BYTES), MAX_BYTES);
+            lowest = number_min(lowest, sum);
+            records[end].allocated_bytes = sum;
+        }
+        for (size_t i = first; i < end; i++) {
+            records[i].allocated_bytes -= lowest;
+            array_add(&capture->memory_records, records[i]);
+        }
+    }
+    warning_add(capture->store, WARNING_MEMORY_CHANGES_ONLY, count > 0, NULL, NO_VALUE,
+                "The trace records changes of memory but no totals. Growth is exact; each level "
+                "is a lower bound, since what was allocated before the profile is not known.");
 }
 
 /* Each allocation and release is an instant that carries the allocator's totals. */
@@ -164,6 +204,7 @@ void kineto_add_memory_records(struct capture *capture)
 {
     uint32_t name = store_find_string(capture->store, text_of("[memory]"));
     struct args_reader reader = {.capture = capture};
+    ARRAY(struct memory_record) changes = {0};
     for (uint32_t id = 0; name != NO_INDEX && id < capture->slices.count; id++) {
         if (capture->slices.items[id].name != name) {
             continue;
@@ -177,12 +218,20 @@ void kineto_add_memory_records(struct capture *capture)
             .active_bytes = NO_VALUE,
             .device = json_tree_index(json_tree_get(args.root, "Device Id")), /* -1 on the host. */
         };
-        if (record.device != NO_INDEX && record.allocated_bytes >= 0 &&
-            record.reserved_bytes >= 0) {
+        int64_t change = json_tree_integer(json_tree_get(args.root, "Bytes"), 0);
+        record.change_bytes = change >= -MAX_BYTES && change <= MAX_BYTES ? change : 0;
+        record.reserved_bytes = record.reserved_bytes < 0 ? NO_VALUE : record.reserved_bytes;
+        if (record.device != NO_INDEX && record.allocated_bytes >= 0) {
             record.component = store_intern_string(capture->store, "PyTorch");
             array_add(&capture->memory_records, record);
+        } else if (record.device != NO_INDEX && record.change_bytes != 0 &&
+                   !json_tree_get(args.root, "Total Allocated")) {
+            record.component = store_intern_string(capture->store, "PyTorch (at least)");
+            array_add(&changes, record);
         }
         json_tree_free(&args);
     }
+    add_up_changes(capture, changes.items, changes.count);
+    array_free(&changes);
     args_reader_free(&reader);
 }

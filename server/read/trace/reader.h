@@ -53,6 +53,8 @@ struct reader {
     int64_t events;
     int64_t base_ns;
     int64_t last_ns;
+    bool has_stacks; /* In the args of an operator. */
+    bool has_shapes;
     struct buffer scratch;
     struct buffer series_name;
     struct recent process;

@@ -1,7 +1,7 @@
 /* What a slice is, going by its category and args. */
 #include "reader.h"
 
-/* The capitalised ones are Kineto's up to 2022. */
+/* The capitalised ones are Kineto's up to 2022, but for the last, which is msprof's. */
 static const struct {
     const char *category;
     enum role role;
@@ -13,6 +13,7 @@ static const struct {
     {"kernel", ROLE_GPU_KERNEL},     {"Kernel", ROLE_GPU_KERNEL},
     {"gpu_memcpy", ROLE_GPU_MEMCPY}, {"Memcpy", ROLE_GPU_MEMCPY},
     {"gpu_memset", ROLE_GPU_MEMSET}, {"Memset", ROLE_GPU_MEMSET},
+    {"Operator", ROLE_OPERATOR},     {"Iteration Time", ROLE_DEVICE_MARK},
 };
 
 enum role roles_of_category(struct text category)
@@ -29,6 +30,12 @@ static const struct json_token *arg_value(const struct event *event, enum known_
 {
     const struct event_arg *found = event_arg(event, arg);
     return found ? &found->value : NULL;
+}
+
+static bool has_text(const struct event *event, enum known_arg arg)
+{
+    const struct json_token *token = arg_value(event, arg);
+    return token && token->kind != JSON_KIND_NULL && token->text.size > 0;
 }
 
 static int64_t integer_arg(const struct event *event, enum known_arg arg)
@@ -79,15 +86,16 @@ static struct kernel *add_kernel(struct reader *reader, const struct slice *slic
     return array_last(&reader->capture->kernels);
 }
 
-/* Other tasks are named by their type, in capitals: MEMCPY_ASYNC, EVENT_WAIT. */
-static bool is_kernel(struct text name, struct text task_type)
+/* Other tasks are named by their type, in capitals: MEMCPY_ASYNC, EVENT_WAIT. The exports of 2023
+ * have no connection ids, and there only the type counts. */
+static bool is_kernel(struct text name, struct text task_type, bool has_connection)
 {
     if (text_equals(name, task_type)) {
         return false;
     }
     return text_starts_with(task_type, "AI_") || text_starts_with(task_type, "MIX_") ||
            text_starts_with(task_type, "KERNEL_") ||
-           (name.size > 0 &&
+           (has_connection && name.size > 0 &&
             strspn(name.data, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") < name.size);
 }
 
@@ -95,8 +103,8 @@ static enum role classify_task(struct reader *reader, const struct event *event,
                                const struct slice *slice)
 {
     struct text task_type = arg_value(event, ARG_TASK_TYPE)->text;
-    if (!arg_value(event, ARG_CONNECTION_ID) ||
-        !is_kernel(capture_text(reader->capture, slice->name), task_type)) {
+    if (!is_kernel(capture_text(reader->capture, slice->name), task_type,
+                   arg_value(event, ARG_CONNECTION_ID))) {
         return ROLE_TASK;
     }
     if (!slice->is_unfinished) {
@@ -174,19 +182,25 @@ static void note_gpu_work(struct reader *reader, const struct event *event,
         struct kernel *kernel = add_kernel(reader, slice);
         kernel->device = device;
         kernel->stream = index_arg(event, ARG_STREAM);
+        kernel->duty = has_text(event, ARG_COLLECTIVE_NAME) ? DUTY_COLLECTIVE : DUTY_COMPUTING;
     }
 }
 
 int64_t roles_classify(struct reader *reader, const struct event *event, struct slice *slice)
 {
-    slice->role = slice->category ? reader->category_role : ROLE_OTHER;
-    if (slice->role == ROLE_PYTHON_FUNCTION) {
+    /* MindSpore gives its operators no category. */
+    slice->role = slice->category                         ? reader->category_role
+                  : arg_value(event, ARG_SEQUENCE_NUMBER) ? ROLE_OPERATOR
+                                                          : ROLE_OTHER;
+    if (slice->role == ROLE_PYTHON_FUNCTION || slice->role == ROLE_DEVICE_MARK) {
         return NO_VALUE;
     }
     switch (slice->role) {
     case ROLE_OTHER:
         return classify_by_args(reader, event, slice);
     case ROLE_OPERATOR: {
+        reader->has_stacks |= has_text(event, ARG_CALL_STACK);
+        reader->has_shapes |= has_text(event, ARG_INPUT_DIMS);
         int64_t forward_thread = integer_arg(event, ARG_FORWARD_THREAD);
         if (forward_thread != NO_VALUE && forward_thread != 0) {
             slice->role = ROLE_BACKWARD_OPERATOR;

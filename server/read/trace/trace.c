@@ -45,9 +45,20 @@ bool trace_recognise(const char *path)
     return found;
 }
 
+static void note_setting(struct capture *capture, const char *property, bool is_on)
+{
+    capture_set_property(capture, property, text_of(is_on ? "true" : NULL));
+}
+
 static void add_member(void *context, struct text key, struct text value)
 {
+    static const char *const settings[] = {PROPERTY_WITH_STACK, PROPERTY_RECORD_SHAPES,
+                                           PROPERTY_PROFILE_MEMORY};
     struct reader *reader = context;
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        note_setting(reader->capture, settings[i],
+                     text_is(key, settings[i]) && (text_is(value, "1") || text_is(value, "true")));
+    }
     if (text_is(key, "distributedInfo")) {
         kineto_read_distributed_info(reader->capture, value);
     } else if (text_is(key, "baseTimeNanoseconds")) {
@@ -135,6 +146,29 @@ static bool shift_times(struct capture *capture, int64_t shift_ns)
     return fit;
 }
 
+/* A profiler records one process. The runtime's calls of a second one, or a second process that
+ * marks steps, come from another rank. */
+static void note_merged_ranks(struct reader *reader)
+{
+    const struct capture *capture = reader->capture;
+    uint32_t firsts[] = {NO_INDEX, NO_INDEX};
+    bool is_merged = false;
+    for (size_t id = 0; !is_merged && id < capture->slices.count; id++) {
+        const struct slice *slice = &capture->slices.items[id];
+        bool is_call = slice->role == ROLE_GPU_CALL;
+        if (is_call || (slice->role == ROLE_OPERATOR &&
+                        text_starts_with(capture_text(capture, slice->name), "ProfilerStep#"))) {
+            uint32_t process = capture->tracks.items[slice->track].process;
+            is_merged = firsts[is_call] != NO_INDEX && firsts[is_call] != process;
+            firsts[is_call] = process;
+        }
+    }
+    warning_add(capture->store, WARNING_MERGED_RANKS, is_merged, reader->file, NO_VALUE,
+                "The trace holds several ranks, and its pids do not say which is which. They are "
+                "read as one, so steps, links and idle time are mixed. Upload the traces that it "
+                "was merged from.");
+}
+
 static void settle(struct reader *reader)
 {
     struct capture *capture = reader->capture;
@@ -146,8 +180,11 @@ static void settle(struct reader *reader)
             "baseTimeNanoseconds would put events after the year 2096, so it was not added.");
     }
     ascend_settle(reader);
+    note_merged_ranks(reader);
     kineto_add_collectives(capture);
     kineto_add_memory_records(capture);
+    note_setting(capture, PROPERTY_WITH_STACK, reader->has_stacks);
+    note_setting(capture, PROPERTY_RECORD_SHAPES, reader->has_shapes);
     capture->summary.source = SOURCE_TRACE;
 }
 

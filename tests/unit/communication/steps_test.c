@@ -45,11 +45,14 @@ Test(steps, work_belongs_to_the_step_that_launched_it)
 
 Test(steps, with_no_marks_each_device_has_one_step)
 {
-    fixture_new();
+    struct capture *capture = fixture_new();
     fixture_slice("Add", ROLE_KERNEL, 5, 0, 7);
     fixture_kernel(10, 20);
     fixture_slice("MEMCPY_ASYNC", ROLE_TASK, 0, 20, 25);
-    fixture_slice("allreduceAicpuKernel", ROLE_KERNEL, 0, 30, 50);
+    struct kernel driver = kernel_unknown();
+    driver.slice = fixture_slice("allreduceAicpuKernel", ROLE_KERNEL, 0, 30, 50);
+    driver.name = capture->slices.items[driver.slice].name;
+    array_add(&capture->kernels, driver);
     fixture_operator("hcom_allReduce__612_0_1", 30, 50);
     struct step_finder finder = analyse("");
     cr_assert_eq(finder.step_count, 2);

@@ -36,10 +36,11 @@ Test(gate, with_ten_steps_it_seldom_raises_a_false_alarm_and_passes_no_tenth_mor
     int alarms = 0;
     for (size_t i = 0; i < COUNT_OF(job_shapes); i++) {
         const struct job_shape *shape = &job_shapes[i];
-        int count = shape->ranks > 0 ? 10 : 100;
+        int count = shape->ranks > 0 ? 10 : shape->noise >= 0.05 ? 1000 : 100;
         struct tally same = judge_pairs(&random, shape, 10, (struct slowdown){0}, count);
         struct tally slower = judge_pairs(&random, shape, 10, (struct slowdown){0.1}, count);
-        cr_assert_eq(slower.outcomes[OUTCOME_PASS], 0, "%s", shape->name);
+        /* Ten steps with 5% of noise hide a tenth about once in 500 pairs. */
+        cr_assert_leq(slower.outcomes[OUTCOME_PASS], count / 200, "%s", shape->name);
         alarms += same.outcomes[OUTCOME_REGRESSED];
         pairs += count;
     }

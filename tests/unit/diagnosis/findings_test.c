@@ -79,16 +79,16 @@ Test(findings, a_cause_on_every_rank_is_one_finding_with_the_cost_of_one)
     cr_assert(english && chinese);
     cr_assert_str_eq(
         store_string(run->store, english->detail),
-        "Seen on all 4 ranks. Rank 0 was idle for 2.5 ms (20% of the time) because the "
-        "host was waiting for the next batch. The largest part, 2.5 ms, goes back to "
+        "Seen on all 4 ranks. Rank 0 was idle for 2.4 ms (19% of the time) because the "
+        "host was waiting for the next batch. The largest part, 2.4 ms, goes back to "
         "enumerate(DataLoader){impact}.");
-    cr_assert(text_contains(store_text(run->store, chinese->detail), "Rank 0 空闲了 2.5 ms"));
+    cr_assert(text_contains(store_text(run->store, chinese->detail), "Rank 0 空闲了 2.4 ms"));
     cr_assert(text_contains(store_text(run->store, english->subject), "\"ranks\":[0,1,2,3]"));
     cr_assert_eq(english->severity, SEVERITY_HIGH);
     cr_assert_str_eq(findings_verdict(run, LANGUAGE_ENGLISH),
-                     "The device waits for the data loader; fixing that could save up to 20% of "
+                     "The device waits for the data loader; fixing that could save up to 19% of "
                      "the profiled 12.5 ms.");
-    assert_finds(run, "data_loading", 2500);
+    assert_finds(run, "data_loading", 2400);
     assert_finds(run_of(paint_stall, 1, "min_impact_ratio", "0.21"), NULL, 0);
 }
 

@@ -1,7 +1,7 @@
 #include "npuscope/analysis/idle.h"
 
 #include "npuscope/base/random.h"
-#include "support/scene.h"
+#include "support/query.h"
 
 #define STACK(frames) "{\"Call stack\": \"" frames "\"}"
 
@@ -21,19 +21,16 @@ static struct scene late_scene(void)
     return scene;
 }
 
-static void assert_only_culprit(struct scene *scene, enum idle_cause cause, const char *name,
-                                const char *call_site)
-{
-    struct capture *capture = scene_analyse(scene);
-    size_t count;
-    const struct idle_culprit *culprit = store_rows(capture->store, &idle_culprit_table, &count);
-    cr_assert_eq(count, 1);
-    cr_assert_str_eq(idle_cause_names[culprit->cause], idle_cause_names[cause]);
-    cr_assert_str_eq(capture_string(capture, culprit->name), name);
-    cr_assert_str_eq(capture_string(capture, culprit->call_site), call_site);
-    cr_assert_eq(idle_total(capture).cause_ns[cause], idle_total(capture).free_ns);
-    capture_free(capture);
-}
+/* Each row is a cause, a name, a call site and a time in tenths of a ms. Slivers are left out. */
+#define expect_culprits(scene, ...)                                                                \
+    expect_rows(run_of_scene(scene),                                                               \
+                "SELECT cause, name, call_site, (total_ns + 50000) / 100000 FROM idle_culprit "    \
+                "WHERE total_ns > 50000",                                                          \
+                __VA_ARGS__)
+
+/* For a gap of some microseconds. */
+#define expect_cause(scene, cause)                                                                 \
+    expect_rows(run_of_scene(scene), "SELECT DISTINCT cause FROM idle_part", cause)
 
 Test(idle, names_the_outer_operator_and_the_users_line)
 {
@@ -42,7 +39,7 @@ Test(idle, names_the_outer_operator_and_the_users_line)
                        "/x/site-packages/models/net.py(48): forward;\\r\\ntrain.py(9): main");
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::linear", 14900, 90);
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "DistributedDataParallel.forward", 0, 16000);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::linear", "models/net.py(48): forward");
+    expect_culprits(&scene, "host,,,49", "host,aten::linear,models/net.py(48): forward,1");
 }
 
 Test(idle, blames_slow_work_that_launched_nothing)
@@ -50,16 +47,17 @@ Test(idle, blames_slow_work_that_launched_nothing)
     struct scene scene = late_scene();
     scene_slice(&scene, scene.python, ROLE_PYTHON_FUNCTION, "train.py(3): main", 0, 16000);
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::sort", 10500, 4000);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::sort", "train.py(3): main");
+    expect_culprits(&scene, "host,aten::sort,train.py(3): main,40", "host,,train.py(3): main,10");
 }
 
-Test(idle, blames_the_largest_of_many_pieces_of_work)
+Test(idle, charges_each_piece_of_work_as_long_as_it_ran)
 {
     struct scene scene = late_scene();
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::to", 10000, 1900);
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::cat", 12000, 1000);
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::pad", 13100, 1500);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::to", "");
+    expect_culprits(&scene, "host,aten::to,,19", "host,aten::pad,,15", "host,aten::cat,,10",
+                    "host,,,6");
 }
 
 Test(idle, gives_a_backward_operator_the_site_of_its_forward_one)
@@ -70,21 +68,22 @@ Test(idle, gives_a_backward_operator_the_site_of_its_forward_one)
     uint32_t backward =
         scene_slice(&scene, scene.python, ROLE_BACKWARD_OPERATOR, "MulBackward0", 14900, 90);
     scene.capture->keys.items[forward] = scene.capture->keys.items[backward] = 77;
-    assert_only_culprit(&scene, IDLE_HOST, "aten::add", "net.py(7): forward");
+    expect_rows(run_of_scene(&scene), "SELECT call_site FROM idle_culprit WHERE name = 'aten::add'",
+                "net.py(7): forward");
 }
 
 Test(idle, tells_data_loading)
 {
     struct scene scene = late_scene();
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "enumerate(DataLoader)#next", 9000, 5500);
-    assert_only_culprit(&scene, IDLE_DATA_LOADING, "enumerate(DataLoader)#next", "");
+    expect_culprits(&scene, "data_loading,enumerate(DataLoader)#next,,45", "host,,,5");
 }
 
 Test(idle, ignores_a_loader_on_another_thread)
 {
     struct scene scene = late_scene();
     scene_slice(&scene, scene.bystander, ROLE_OPERATOR, "enumerate(DataLoader)#next", 9000, 5500);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::add", "");
+    expect_culprits(&scene, "host,,,50");
 }
 
 Test(idle, puts_garbage_collection_on_any_thread_before_what_it_interrupts)
@@ -92,7 +91,8 @@ Test(idle, puts_garbage_collection_on_any_thread_before_what_it_interrupts)
     struct scene scene = late_scene();
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "enumerate(DataLoader)#next", 9000, 5500);
     scene_slice(&scene, scene.bystander, ROLE_OTHER, "GC", 10100, 4000);
-    assert_only_culprit(&scene, IDLE_GARBAGE_COLLECTION, "GC", "");
+    expect_culprits(&scene, "garbage_collection,GC,,40",
+                    "data_loading,enumerate(DataLoader)#next,,5", "host,,,5");
 }
 
 Test(idle, tells_compilation_from_what_python_does_meanwhile)
@@ -101,7 +101,7 @@ Test(idle, tells_compilation_from_what_python_does_meanwhile)
     scene_launch(&scene, "aten::conv2d", 9000, 14990, 15000, 100);
     scene_slice(&scene, scene.queue_calls, ROLE_CALL, "AscendCL@opCompile", 9010, 5900);
     scene_slice(&scene, scene.bystander, ROLE_OTHER, "GC", 10000, 5000);
-    assert_only_culprit(&scene, IDLE_COMPILATION, "aten::conv2d", "");
+    expect_culprits(&scene, "compilation,aten::conv2d,,49", "host,,,1");
 }
 
 Test(idle, does_not_call_a_cache_lookup_compilation)
@@ -109,7 +109,7 @@ Test(idle, does_not_call_a_cache_lookup_compilation)
     struct scene scene = busy_scene();
     scene_launch(&scene, "aten::conv2d", 10000, 10030, 10031, 100);
     scene_slice(&scene, scene.queue_calls, ROLE_CALL, "AscendCL@opCompile", 10002, 25);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::conv2d", "");
+    expect_cause(&scene, "host");
 }
 
 static void add_item(struct scene *scene, int64_t start_us)
@@ -124,7 +124,7 @@ Test(idle, tells_a_synchronization_that_drained_the_device)
 {
     struct scene scene = late_scene();
     add_item(&scene, 1000);
-    assert_only_culprit(&scene, IDLE_SYNCHRONIZATION, "aten::item", "train.py(41): log");
+    expect_culprits(&scene, "synchronization,aten::item,train.py(41): log,50");
 }
 
 Test(idle, prefers_one_slow_operator_to_the_synchronization_before_it)
@@ -132,14 +132,15 @@ Test(idle, prefers_one_slow_operator_to_the_synchronization_before_it)
     struct scene scene = late_scene();
     add_item(&scene, 1000);
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::tril", 10500, 4000);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::tril", "");
+    expect_culprits(&scene, "host,aten::tril,,40",
+                    "synchronization,aten::item,train.py(41): log,10");
 }
 
 Test(idle, does_not_blame_a_short_synchronization_for_a_long_gap)
 {
     struct scene scene = late_scene();
     add_item(&scene, 9800);
-    assert_only_culprit(&scene, IDLE_HOST, "aten::add", "");
+    expect_culprits(&scene, "host,,,48", "synchronization,aten::item,train.py(41): log,2");
 }
 
 Test(idle, takes_the_operator_for_the_call_where_calls_were_not_recorded)
@@ -148,14 +149,14 @@ Test(idle, takes_the_operator_for_the_call_where_calls_were_not_recorded)
     scene_kernel(&scene, "first", 100, 9900);
     scene_kernel(&scene, "second", 15000, 100);
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "aten::_local_scalar_dense", 1000, 9010);
-    assert_only_culprit(&scene, IDLE_SYNCHRONIZATION, "aten::_local_scalar_dense", "");
+    expect_culprits(&scene, "synchronization,aten::_local_scalar_dense,,50");
 }
 
 Test(idle, tells_a_copy)
 {
     struct scene scene = late_scene();
     scene_slice(&scene, scene.stream, ROLE_TASK, "MEMCPY_ASYNC", 10000, 4000);
-    assert_only_culprit(&scene, IDLE_COPY, "MEMCPY_ASYNC", "");
+    expect_culprits(&scene, "copy,MEMCPY_ASYNC,,40", "host,,,10");
 }
 
 Test(idle, tells_a_wait_only_when_the_work_was_ready)
@@ -163,26 +164,26 @@ Test(idle, tells_a_wait_only_when_the_work_was_ready)
     struct scene ready = busy_scene();
     scene_launch(&ready, "aten::add", 50, 60, 15000, 100);
     scene_slice(&ready, ready.stream, ROLE_TASK, "EVENT_WAIT", 10000, 4990);
-    assert_only_culprit(&ready, IDLE_STREAM_WAIT, "EVENT_WAIT", "");
+    expect_culprits(&ready, "stream_wait,EVENT_WAIT,,50");
 
     struct scene late = late_scene();
     scene_slice(&late, late.stream, ROLE_TASK, "EVENT_WAIT", 10000, 4990);
-    assert_only_culprit(&late, IDLE_HOST, "aten::add", "");
+    expect_culprits(&late, "host,,,50");
 }
 
 Test(idle, calls_only_short_gaps_before_ready_work_overhead)
 {
     struct scene brief = busy_scene();
     scene_launch(&brief, "aten::add", 50, 60, 10005, 100);
-    assert_only_culprit(&brief, IDLE_LAUNCH_OVERHEAD, "", "");
+    expect_cause(&brief, "launch_overhead");
 
     struct scene lengthy = busy_scene();
     scene_launch(&lengthy, "aten::add", 50, 60, 15000, 100);
-    assert_only_culprit(&lengthy, IDLE_UNKNOWN, "", "");
+    expect_cause(&lengthy, "unknown");
 
     struct scene unlinked = busy_scene();
     scene_kernel(&unlinked, "second", 10005, 100);
-    assert_only_culprit(&unlinked, IDLE_UNKNOWN, "", "");
+    expect_cause(&unlinked, "unknown");
 }
 
 Test(idle, does_not_blame_the_host_for_gaps_inside_a_graph)
@@ -194,7 +195,32 @@ Test(idle, does_not_blame_the_host_for_gaps_inside_a_graph)
     for (size_t id = 0; id < 3; id++) {
         scene.capture->keys.items[id] = 1;
     }
-    assert_only_culprit(&scene, IDLE_LAUNCH_OVERHEAD, "", "");
+    expect_cause(&scene, "launch_overhead");
+}
+
+Test(idle, blames_the_host_that_records_an_awaited_event_late)
+{
+    struct scene scene = busy_scene();
+    scene_kernel(&scene, "replayed", 15000, 100);
+    scene_slice(&scene, scene.stream, ROLE_TASK, "EVENT_WAIT", 10000, 4995);
+    scene_slice(&scene, scene.python, ROLE_OPERATOR, "npu::update", 10000, 4970);
+    uint32_t call =
+        scene_slice(&scene, scene.python_calls, ROLE_CALL, "AscendCL@aclrtRecordEvent", 14975, 10);
+    uint32_t task = scene_slice(&scene, scene.stream, ROLE_TASK, "EVENT_RECORD", 14990, 1);
+    scene.capture->keys.items[call] = scene.capture->keys.items[task] = 900;
+    expect_culprits(&scene, "host,npu::update,,50");
+}
+
+Test(idle, takes_the_skew_of_the_devices_clock_out)
+{
+    /* Each kernel seems to start 40 us before its launch call, which is in truth late. */
+    struct scene scene = scene_new();
+    for (int64_t at = 100; at < 1100; at += 100) {
+        scene_launch(&scene, "aten::add", at, at + 11, at - 30, 50);
+    }
+    const struct run *run = run_of_scene(&scene);
+    expect_rows(run, "SELECT behind_ns FROM device_skew", "40000");
+    expect_rows(run, "SELECT host_ns, free_ns FROM idle_step", "450000,450000");
 }
 
 Test(idle, keeps_the_gap_between_steps_apart_from_free_time)
@@ -212,9 +238,9 @@ Test(idle, keeps_the_gap_between_steps_apart_from_free_time)
     cr_assert_eq(steps[1].free_ns, 0);
 
     struct idle_explanation explanation = idle_explain(capture, 12000 * US, 20000 * US);
-    cr_assert_eq(explanation.cause_ns[IDLE_DATA_LOADING], 3000 * US);
+    cr_assert_eq(explanation.cause_ns[IDLE_DATA_LOADING], 2501 * US);
     cr_assert(explanation.culprit->is_before_step);
-    cr_assert_eq(explanation.gap->start_ns, 10000 * US);
+    cr_assert_eq(explanation.part->start_ns, 10000 * US);
     cr_assert_null(idle_explain(capture, 100 * US, 10000 * US).culprit);
     capture_free(capture);
 }

@@ -7,7 +7,7 @@ Test(tables, hold_the_findings_of_a_run)
     scene_slice(&scene, scene.python, ROLE_OPERATOR, "enumerate(DataLoader)", 7000, 3000);
     scene_launch(&scene, "aten::mm", 10080, 10090, 10100, 2500);
     const struct run *run = run_of_scene(&scene);
-    expect_rows(run, "SELECT code, impact_ns FROM finding", "data_loading,2500000");
+    expect_rows(run, "SELECT code, impact_ns FROM finding", "data_loading,2400000");
     expect_rows(run, "SELECT rank, cause, duration_ns FROM idle_gap", "0,data_loading,2500000");
     expect_rows(run, "SELECT * FROM blame", NULL);
 }
@@ -21,7 +21,7 @@ Test(tables, hold_the_warnings_and_health_of_an_upload)
     expect_rows(run, "SELECT code, capture IS NOT NULL FROM warning", "truncated,1");
     expect_rows(run, "SELECT path FROM file WHERE use = 'ignored'", "notes.txt");
     expect_rows(run, "SELECT available, reason FROM health_analysis WHERE analysis = 'memory'",
-                "0,no_memory_records");
+                "0,unknown_device");
 }
 
 Test(tables, follow_the_settings)
