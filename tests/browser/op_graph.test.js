@@ -42,6 +42,26 @@ describe("the pages of operation graphs", () => {
       .waitFor();
   });
 
+  test("the drawing and the table find the same operation by its number", async (t) => {
+    const page = await openKind(t, "op_graph", { path: "program.json" });
+    await page.getByRole("searchbox", { name: "Find an operation" }).fill("#10003");
+    await page.getByRole("complementary", { name: "EXP #10003" }).waitFor();
+    const rows = page.getByRole("table", { name: "Operations" }).locator("tbody tr");
+    await rows.nth(1).waitFor({ state: "detached" });
+    assert.match(await rows.innerText(), /^10003/);
+  });
+
+  test("the critical path is walked in order", async (t) => {
+    const page = await openKind(t, "op_run");
+    await page.locator("#tasks select").selectOption("true");
+    await page.locator("#tasks th[aria-sort]").waitFor({ state: "detached" });
+    await page.locator("#tasks table[aria-busy=false] a.row-link").first().click();
+    await page.getByText(/^1 of \d+ on the critical path/).waitFor();
+    assert.ok(await page.getByRole("button", { name: "Previous on the" }).isDisabled());
+    await page.getByRole("button", { name: "Next on the critical path" }).click();
+    await page.getByText(/^2 of \d+ on the critical path/).waitFor();
+  });
+
   test("a task leads to its source line and its leaf graph", async (t) => {
     const page = await openKind(t, "op_run");
     await page.getByText("assumed", { exact: true }).waitFor();

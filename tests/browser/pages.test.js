@@ -37,6 +37,21 @@ describe("the pages of a run", () => {
     slow = run.captures.find((capture) => capture.rank === rank);
   });
 
+  test("a trace with no device work is not said to have been busy", async (t) => {
+    const event = {
+      ph: "X",
+      cat: "cpu_op",
+      name: "ProfilerStep#1",
+      pid: 1,
+      tid: 1,
+      ts: 1,
+      dur: 90,
+    };
+    const { url } = await server.upload({ "host.json": JSON.stringify([event]) });
+    const page = await open(t, `${server.url}#${url}/idle`);
+    await page.getByText(/No work on a device was recorded/).waitFor();
+  });
+
   async function openAt(t, view, options) {
     const page = await open(t, `${server.url}#${run.url}/${view}`, options);
     await settled(page);

@@ -65,7 +65,7 @@ describe("large runs", () => {
   test("a picker knows every step without reading them, and totals are of all", async (t) => {
     const { page, count } = await openCounting(t, `${long.url}/idle`, /\/steps\?/);
     // Each step follows a pause of 100 µs.
-    assert.match(await page.locator(".metrics").innerText(), /Before the step\s+520 ms/);
+    assert.match(await page.locator(".metrics").innerText(), /Device idle\s+520 ms/);
     await page.getByRole("combobox", { name: "Step" }).click();
     await page.keyboard.type(`${STEPS - 1}\n`);
     assert.equal(paramsOf(page).get("step"), `${STEPS - 1}`);

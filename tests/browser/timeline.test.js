@@ -244,7 +244,7 @@ describe("the timeline", () => {
     const page = await open(t);
     await page.mouse.click(...(await pointAt(page, "Stream 2", 400)));
     await selected(page, "Idle for 180 µs");
-    await sectionOf(page, "Why the device was idle").getByText("Late launch").waitFor();
+    await sectionOf(page, "Why the device was idle").getByText("Late launch").first().waitFor();
     await panelOf(page).getByRole("button", { name: "Softmax", exact: true }).click();
     await selected(page, "Softmax");
   });

@@ -130,6 +130,8 @@ test("a view comes back from its URL unchanged", () => {
       pinned: ["c1.3", "c0.1"],
       filter: "a&b=c, 流",
       query: "<img #?>",
+      onlyKernels: true,
+      revealed: null,
       linkKinds: ["node_task", "fwdbwd"],
       marks: [range, { start: -5n, end: -5n }],
       areaView: "flame",

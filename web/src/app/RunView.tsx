@@ -1,9 +1,11 @@
 // One run: its tabs and the chosen page, or its progress while it has no results yet.
+
 import { useRef } from "preact/hooks";
 import { openDialogs } from "../components/Dialog";
 import { Empty, Failure, Loading } from "../components/Status";
 import { words } from "../components/words";
 import { failedWith, getAll, runPath } from "../kit/api";
+import { describeFailure } from "../kit/failures";
 import { useLoad } from "../kit/fetch";
 import { pageHref } from "../kit/links";
 import { href, useRoute } from "../kit/router";
@@ -44,7 +46,7 @@ function Banner({ run, error }: { run: Run; error?: Error }) {
   if (!error && !isBusy(run) && !run.error) return null;
   return (
     <p class="banner" role="status">
-      {error?.message ?? (run.error ? t.updateFailed(run.error.detail) : t.updating)}
+      {error?.message ?? (run.error ? t.updateFailed(describeFailure(run.error)) : t.updating)}
     </p>
   );
 }

@@ -36,6 +36,7 @@ export interface Filter {
 interface DataTableProps<Row> extends Pick<TableProps<Row>, "columns" | "link" | "selected"> {
   id: string;
   title: string;
+  /** In a table with `link` it is about where rows lead, and shows only if some do. */
   note?: string;
   path: string;
   query?: Query;
@@ -44,6 +45,8 @@ interface DataTableProps<Row> extends Pick<TableProps<Row>, "columns" | "link" |
   filters?: readonly Filter[];
   /** The search box's label; false for a list with no names. */
   search?: string | false;
+  /** The parameters for what is typed there, if not `q`. */
+  searchAs?: (typed: string) => Query;
   pageSize?: number;
   controls?: ComponentChildren;
   /** Says why there are no rows. */
@@ -56,7 +59,15 @@ interface DataTableProps<Row> extends Pick<TableProps<Row>, "columns" | "link" |
 }
 
 export function DataTable<Row>(props: DataTableProps<Row>) {
-  const { id, title, path, filters = [], search = words.filterByName, pageSize = 20 } = props;
+  const {
+    id,
+    title,
+    path,
+    filters = [],
+    search = words.filterByName,
+    pageSize = 20,
+    searchAs = (q) => ({ q }),
+  } = props;
   const { params } = useRoute();
   const get = (key: string) => params.get(`${id}.${key}`) ?? "";
   const set = (patch: Query, replace = false) => {
@@ -65,7 +76,14 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   };
 
   const filterKeys = ["q", ...filters.map(({ key }) => key)];
-  const chosen = filterKeys.filter(get).map((key) => [key, get(key)]);
+  // A choice that is no longer offered would filter with no control to show it.
+  const isOffered = ({ key, choices }: Filter) => choices.some(([value]) => value === get(key));
+  const active = ["q", ...filters.filter(isOffered).map(({ key }) => key)];
+  const chosen = active
+    .filter(get)
+    .flatMap((key) =>
+      Object.entries(key === "q" ? searchAs(get(key).trim()) : { [key]: get(key) }),
+    );
   const sort = get("sort") || props.sort;
   const query: Query = { ...props.query, ...Object.fromEntries(chosen), sort };
   const page = usePage(`${id}.page`);
@@ -94,7 +112,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
           <Select
             key={key}
             label={all}
-            value={get(key)}
+            value={active.includes(key) ? get(key) : ""}
             choices={[["", all], ...choices]}
             onChange={(value) => set({ [key]: value })}
           />
@@ -118,8 +136,10 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
     </Empty>
   );
 
+  const leadsNowhere = props.link && list.data?.items.every((row) => !props.link?.(row));
+
   return (
-    <Card id={id} title={title} note={props.note} controls={controls}>
+    <Card id={id} title={title} note={!leadsNowhere && props.note} controls={controls}>
       {props.children}
       <Loaded from={list}>
         {({ items }) =>

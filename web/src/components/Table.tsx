@@ -10,8 +10,9 @@ export interface Column<Row> {
   key: string;
   term: Term;
   cell: (row: Row) => ComponentChildren;
-  /** "name" takes the spare width and is cut short; "number" is set right and sorts downwards. */
-  kind?: "name" | "number";
+  /** "name" takes the spare width and is cut short; so is "path", but at its start.
+   * "number" is set right and sorts downwards. */
+  kind?: "name" | "path" | "number";
   unsorted?: boolean;
   /** The exact or whole value, shown on hover. */
   exact?: (row: Row) => string | undefined;
@@ -72,19 +73,20 @@ function followRow(event: MouseEvent, target: string): void {
 }
 
 export function Table<Row>({ label, rows, columns, link, selected, ...props }: TableProps<Row>) {
-  const linked = columns.find(({ kind }) => kind === "name") ?? columns[0];
+  const linked = columns.find(({ kind }) => kind === "name" || kind === "path") ?? columns[0];
   const largest = columns.map(({ bar }) => (bar ? Math.max(...rows.map(bar)) : 0));
 
   const cell = (row: Row, target: string | null, column: Column<Row>, index: number) => {
     const share = column.bar ? Math.max(0, column.bar(row)) / (largest[index] || 1) : null;
+    const content = column.kind === "path" ? <bdi>{column.cell(row)}</bdi> : column.cell(row);
     return (
       <td key={column.key} class={column.kind} title={column.exact?.(row)}>
         {column === linked && target ? (
           <a class="row-link" href={target}>
-            {column.cell(row)}
+            {content}
           </a>
         ) : (
-          column.cell(row)
+          content
         )}
         {share !== null && (
           <span class="cell-bar">

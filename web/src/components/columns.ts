@@ -34,7 +34,7 @@ export function columnsOf<Row>() {
       };
     };
   const text =
-    (kind?: "name") =>
+    (kind?: "name" | "path") =>
     (
       key: KeyOf<Row, string | number>,
       term: Term,
@@ -48,6 +48,7 @@ export function columnsOf<Row>() {
     };
   return {
     name: text("name"),
+    path: text("path"),
     text: text(),
     count: numeric(formatCount),
     number: numeric(formatNumber),

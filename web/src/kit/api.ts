@@ -1,4 +1,5 @@
 // The client of the HTTP API. URLs are relative, so the viewer works behind any base path.
+import { describeFailure } from "./failures";
 import { defineText } from "./i18n";
 import { type Query, queryString } from "./query";
 import { Store } from "./store";
@@ -39,7 +40,7 @@ export class ApiError extends Error {
       const { code, detail } = JSON.parse(body);
       if (typeof code === "string" && typeof detail === "string") {
         if (code === "unauthorized") refusals.set(refusals.value + 1);
-        return new ApiError(status, code, detail);
+        return new ApiError(status, code, describeFailure({ code, detail }));
       }
     } catch {
       // A proxy answers in HTML.

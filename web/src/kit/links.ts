@@ -11,7 +11,7 @@ export type TimelineTarget = {
   /** Epoch ns, on the capture's own clock if one is named. */
   start?: string | null;
   end?: string | null;
-  /** An instant within a gap in the device's work, to select the gap. */
+  /** An instant within a gap in the device's work, to select the gap. It is on the aligned clock. */
   gap?: string | null;
   /** A name to search for. */
   q?: string | null;

@@ -11,6 +11,7 @@ import { selectSlice } from "./selection";
 import type { Timeline } from "./timeline";
 
 const TYPING_PAUSE_MS = 150;
+const KERNEL_ROLES = ["kernel", "gpu_kernel"];
 const PAGE = 50;
 const MAX_TIES = 5000;
 
@@ -27,21 +28,44 @@ interface Hit {
 export class SliceSearch {
   /** `place` counts from 1, and is known once a match has been gone to. */
   readonly found = new Store<{ total: number; place?: number } | null>(null);
+  /** The match that `place` is of. */
+  private hit: RunSlice | undefined;
   private steps: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly timeline: Timeline) {
-    let [query, timer] = ["", 0];
+    let [key, timer] = ["", 0];
     timeline.follow([timeline.state], () => {
-      if (query === this.query) return;
-      query = this.query;
+      const found = this.found.value;
+      if (found?.place && !this.isAtHit) this.found.set({ total: found.total });
+      if (key === this.key) return;
+      key = this.key;
       this.found.set(null);
       clearTimeout(timer);
-      if (query) timer = setTimeout(() => this.count(query).catch(timeline.fail), TYPING_PAUSE_MS);
+      if (key) timer = setTimeout(() => this.count().catch(timeline.fail), TYPING_PAUSE_MS);
     });
   }
 
+  /** A pasted name often brings a space with it. */
   private get query(): string {
-    return this.timeline.state.value.query;
+    return this.timeline.state.value.query.trim();
+  }
+
+  private get kind(): string | undefined {
+    return this.timeline.state.value.onlyKernels ? KERNEL_ROLES.join() : undefined;
+  }
+
+  /** Changes with what is searched for; empty when nothing is. */
+  private get key(): string {
+    return this.query && `${this.kind} ${this.query}`;
+  }
+
+  private get isAtHit(): boolean {
+    const { selection } = this.timeline.state.value;
+    return (
+      selection?.kind === "slice" &&
+      selection.capture === this.hit?.capture &&
+      selection.slice === this.hit.id
+    );
   }
 
   setQuery(query: string): void {
@@ -58,24 +82,27 @@ export class SliceSearch {
 
   private list(query: Query) {
     const { run, artifact, signal } = this.timeline;
-    const scoped = artifact ? { ...query, capture: artifact } : query;
+    const scoped = { ...query, kind: this.kind, ...(artifact && { capture: artifact }) };
     return getJson<Matches>(`${runPath(run)}/slices`, scoped, signal);
   }
 
-  private async count(q: string): Promise<void> {
+  private async count(): Promise<void> {
+    const { key, query: q } = this;
     const { total } = await this.list({ q, limit: 1 });
-    if (q === this.query && !this.found.value) this.found.set({ total });
+    if (key === this.key && !this.found.value) this.found.set({ total });
   }
 
   private async move(direction: -1 | 1, capture?: string): Promise<void> {
-    const { timeline, query: q } = this;
+    const { timeline, key, query: q } = this;
     if (!q) return;
     const query = { q, capture, order: direction > 0 ? "asc" : "desc" };
     const hit = (await this.nextMatch(query, direction)) ?? (await this.firstMatch(query));
-    if (!hit || q !== this.query) return;
+    if (!hit || key !== this.key) return;
     const { match, before, total } = hit;
+    this.hit = match;
+    const selecting = selectSlice(timeline, match.capture, match.id, "reveal");
     if (!capture) this.found.set({ total, place: direction > 0 ? before + 1 : total - before });
-    await selectSlice(timeline, match.capture, match.id, "reveal");
+    await selecting;
   }
 
   private async firstMatch(query: Query): Promise<Hit | undefined> {
@@ -85,7 +112,10 @@ export class SliceSearch {
 
   private async nextMatch(query: Query, direction: -1 | 1): Promise<Hit | undefined> {
     const { capture, slice } = this.timeline.inspection ?? {};
-    const isMatch = capture && slice?.name.toLowerCase().includes(this.query.toLowerCase());
+    const isMatch =
+      capture &&
+      (!this.kind || KERNEL_ROLES.includes(slice?.role ?? "")) &&
+      slice?.name.toLowerCase().includes(this.query.toLowerCase());
     const from =
       isMatch && slice
         ? toAligned(capture, slice.start_ns)

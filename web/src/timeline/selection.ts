@@ -1,7 +1,7 @@
 // Selecting things, bringing them into view, and moving from one to the next.
 
 import { adjacentSlice, gapAt, inspect, withMembers } from "./data/inspect";
-import { keysLeadingTo } from "./model/lanes";
+import { keysLeadingTo, trackKey } from "./model/lanes";
 import { placeOfRow, scrollShowing } from "./model/layout";
 import { gapRange, overlayOf } from "./model/overlay";
 import { findTrack, type Row, spotOf } from "./model/tracks";
@@ -77,7 +77,7 @@ function uncover(timeline: Timeline, spot: Row, whole: boolean) {
   };
   openAll();
   if (placeNow()?.band) return;
-  timeline.update({ filter: "" });
+  timeline.update({ revealed: trackKey(spot.capture, spot.track) });
   openAll();
 }
 

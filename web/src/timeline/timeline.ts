@@ -133,7 +133,8 @@ export class Timeline {
 
   update(patch: Partial<ViewState>): void {
     this.state.set({ ...this.state.value, ...patch });
-    if (!("toggled" in patch || "pinned" in patch || "filter" in patch)) return;
+    if (!("toggled" in patch || "pinned" in patch || "filter" in patch || "revealed" in patch))
+      return;
     this.arrange();
     this.loadOpenCaptures().catch(this.fail);
   }

@@ -1,4 +1,5 @@
 // The dumps and operator profiles of a run: their list, and the frame around each one's own page.
+
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Icon } from "../../components/Icon";
@@ -7,6 +8,7 @@ import { Picker } from "../../components/Picker";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
 import { artifactPath, runPath } from "../../kit/api";
+import { describeFailure } from "../../kit/failures";
 import { useLoad } from "../../kit/fetch";
 import { defineText } from "../../kit/i18n";
 import { artifactHref, pageHref, timelineHref } from "../../kit/links";
@@ -51,7 +53,7 @@ function Content(props: ArtifactProps) {
   if (error) {
     return (
       <Empty icon="alert" title={t.unreadable}>
-        <p role="alert">{error.detail}</p>
+        <p role="alert">{describeFailure(error)}</p>
       </Empty>
     );
   }
@@ -71,11 +73,11 @@ export function ArtifactTable({ run, artifacts }: PageProps) {
         { key: "kind", all: t.allKinds, choices: kinds.map((kind) => [kind, kindName(kind)]) },
       ]}
       columns={[
-        column.name("path", [t.path]),
+        column.path("path", [t.path]),
         column.text("kind", [t.kind], kindName),
         {
           ...column.name("summary", [t.summary]),
-          cell: ({ error, summary }) => error?.detail ?? summary,
+          cell: ({ error, summary }) => (error ? describeFailure(error) : summary),
         },
         {
           key: "error",
@@ -84,7 +86,7 @@ export function ArtifactTable({ run, artifacts }: PageProps) {
           cell: ({ error }) => (
             <Badge tone={error ? "danger" : "good"}>{error ? t.unreadable : t.read}</Badge>
           ),
-          exact: ({ error }) => error?.detail,
+          exact: ({ error }) => (error ? describeFailure(error) : undefined),
         },
       ]}
       link={({ id }) => artifactHref(run.id, id)}

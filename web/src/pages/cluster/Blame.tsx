@@ -4,6 +4,7 @@ import { Icon } from "../../components/Icon";
 import { Card } from "../../components/Layout";
 import { ShowMore, useShown } from "../../components/Pager";
 import { Empty, Loaded } from "../../components/Status";
+import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
 import { formatDuration } from "../../kit/format";
@@ -28,17 +29,17 @@ function Item({ run, cause }: { run: string; cause: ClusterBlameDetail }) {
           note: `+${formatDuration(excess_ns)}`,
         }))
       : [{ name: cause.name, slice: cause.slice, note: cause.call_site }];
+  const deed =
+    cause.link_dst === null
+      ? wordsFor(t.causes, cause.cause)
+      : t.hasSlowLink(words.rankName(cause.link_dst));
   return (
     <li class="finding">
       <header>
-        <h3>{`${nameOf(cause.rank, cause.capture)} ${wordsFor(t.causes, cause.cause)}`}</h3>
+        <h3>{`${nameOf(cause.rank, cause.capture)} ${deed}`}</h3>
         <span class="muted">{t.blameCost(formatDuration(cause.wait_ns), cause.collectives)}</span>
       </header>
-      <Chain
-        run={run}
-        hops={cause.chain ?? []}
-        slowTransfer={cause.cause === "transfer" ? cause.name : null}
-      />
+      <Chain run={run} hops={cause.chain ?? []} cause={cause} />
       <p class="evidence">
         {culprits.map(
           ({ name, slice, note }) =>

@@ -1,5 +1,6 @@
 // Who waited for whom, from the victim to the cause.
-import type { ClusterHop } from "#api";
+import type { ClusterBlame, ClusterHop } from "#api";
+import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { pageHref } from "../../kit/links";
 import { useRankName } from "../shared/rankNames";
@@ -8,12 +9,38 @@ import { t } from "./text";
 interface ChainProps {
   run: string;
   hops: readonly ClusterHop[];
-  /** A slow collective that held the last rank up: then that is the cause, and no rank is. */
-  slowTransfer?: string | null;
+  /** Where the chain ends. A long collective may lie between its last rank and that cause. */
+  cause: ClusterBlame | undefined;
 }
 
-export function Chain({ run, hops, slowTransfer }: ChainProps) {
+const collectiveHref = (run: string, collective: number | null) =>
+  pageHref(run, "communication", { show: "collectives", collective });
+
+function LongCollective({ run, cause }: { run: string; cause: ClusterBlame }) {
   const nameOf = useRankName();
+  const { rank, capture, link_dst, link_transport } = cause;
+  const link = { show: "links", src: rank, dst: link_dst, transport: link_transport };
+  const isAbsent = cause.cause === "not_uploaded";
+  return (
+    <li>
+      <a class="chain-hop" href={collectiveHref(run, cause.long_collective)}>
+        <span>{isAbsent ? t.waitedInTurn : t.slowTransfer}</span>
+        <span class="muted">{cause.name}</span>
+      </a>
+      {link_dst !== null ? (
+        <a class="chain-rank cause" href={pageHref(run, "communication", link)}>
+          {t.slowLink(nameOf(rank, capture), words.rankName(link_dst), link_transport ?? "")}
+        </a>
+      ) : (
+        <span class="chain-rank cause">{isAbsent ? t.notUploaded : nameOf(rank, capture)}</span>
+      )}
+    </li>
+  );
+}
+
+export function Chain({ run, hops, cause }: ChainProps) {
+  const nameOf = useRankName();
+  const goesOn = cause !== undefined && cause.long_collective !== null;
   return (
     <ol class="chain">
       {hops.map((hop, place) => (
@@ -21,33 +48,16 @@ export function Chain({ run, hops, slowTransfer }: ChainProps) {
           {place === 0 && (
             <span class="chain-rank">{nameOf(hop.waiting_rank, hop.waiting_capture)}</span>
           )}
-          <a
-            class="chain-hop"
-            title={hop.name}
-            href={pageHref(run, "communication", {
-              show: "collectives",
-              collective: hop.collective,
-            })}
-          >
+          <a class="chain-hop" title={hop.name} href={collectiveHref(run, hop.collective)}>
             <span>{t.waitedFor(formatDuration(hop.wait_ns))}</span>
             <span class="muted">{[hop.role, hop.name].filter(Boolean).join(" · ")}</span>
           </a>
-          <span
-            class={place === hops.length - 1 && !slowTransfer ? "chain-rank cause" : "chain-rank"}
-          >
+          <span class={place === hops.length - 1 && !goesOn ? "chain-rank cause" : "chain-rank"}>
             {nameOf(hop.late_rank, hop.late_capture)}
           </span>
         </li>
       ))}
-      {slowTransfer && hops.length > 0 && (
-        <li>
-          <span class="chain-hop">
-            <span>{t.heldUpBy}</span>
-            <span class="muted">{t.slowTransfer}</span>
-          </span>
-          <span class="chain-rank cause">{slowTransfer}</span>
-        </li>
-      )}
+      {goesOn && hops.length > 0 && <LongCollective run={run} cause={cause} />}
     </ol>
   );
 }

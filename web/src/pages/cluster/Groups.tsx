@@ -11,6 +11,7 @@ import { useFetchAll } from "../../kit/fetch";
 import { UNKNOWN } from "../../kit/format";
 import { pageHref } from "../../kit/links";
 import { groupBy, sum } from "../../kit/lists";
+import { transferTime } from "../communication/bounds";
 import { t as communication } from "../communication/text";
 import { rankRanges } from "../shared/rankNames";
 import { t } from "./text";
@@ -19,13 +20,15 @@ function meansByRole(groups: readonly ClusterGroup[]) {
   const used = groups.filter((group) => group.collectives > 0);
   return [...groupBy(used, (group) => group.role ?? UNKNOWN)].map(([role, members]) => {
     const ranks = new Set(members.flatMap((group) => group.uploaded_ranks)).size || 1;
-    const transfer = sum(
-      members,
-      (group) => (group.transfer_ns ?? 0) * group.uploaded_ranks.length,
-    );
+    const transfer = (includesWaiting: boolean) =>
+      sum(
+        members.filter((group) => group.includes_waiting === includesWaiting),
+        (group) => group.transfer_ns * group.uploaded_ranks.length,
+      ) / ranks;
     return {
       role,
-      transfer: transfer / ranks,
+      transfer: transfer(false),
+      unsplit: transfer(true),
       wait: sum(members, (group) => group.wait_ns) / ranks,
     };
   });
@@ -36,6 +39,11 @@ export function Groups({ run }: { run: string }) {
   const groups = useFetchAll<ClusterGroup>(path).data;
   const roles = useMemo(() => meansByRole(groups ?? []), [groups]);
   const column = columnsOf<ClusterGroup>();
+  const unsplit = {
+    term: communication.transferOrWaiting,
+    color: "sand",
+    value: (role: { unsplit: number }) => role.unsplit,
+  } as const;
   const members = (group: ClusterGroup) => rankRanges(group.ranks);
   return (
     <>
@@ -46,8 +54,9 @@ export function Groups({ run }: { run: string }) {
             rows={roles}
             name={({ role }) => role}
             parts={[
-              { term: communication.transfer, color: "blue", value: ({ transfer }) => transfer },
-              { term: communication.waiting, color: "orange", value: ({ wait }) => wait },
+              { term: communication.transfer, color: "orange", value: ({ transfer }) => transfer },
+              { term: communication.waiting, color: "vermilion", value: ({ wait }) => wait },
+              ...(roles.some(({ unsplit }) => unsplit > 0) ? [unsplit] : []),
             ]}
           />
         </Card>
@@ -77,7 +86,7 @@ export function Groups({ run }: { run: string }) {
             cell: (group) => `${group.uploaded_ranks.length} / ${group.size ?? "?"}`,
           },
           column.count("collectives", t.collectives),
-          column.duration("transfer_ns", communication.transfer),
+          { ...column.duration("transfer_ns", communication.transfer), cell: transferTime },
           column.duration("wait_ns", communication.totalWait, { bar: true }),
         ]}
         link={({ id, collectives }) =>

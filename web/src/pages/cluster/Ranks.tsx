@@ -12,6 +12,7 @@ import { useFetchAll } from "../../kit/fetch";
 import { formatBandwidth, formatCount, formatDuration, UNKNOWN } from "../../kit/format";
 import { pageHref, timelineHref } from "../../kit/links";
 import { setParams, useRoute } from "../../kit/router";
+import { useHang } from "../shared/hang";
 import { type RankNamer, useRankName } from "../shared/rankNames";
 import { stepTerms } from "../shared/stepTerms";
 import { Blame } from "./Blame";
@@ -84,6 +85,7 @@ export function Ranks({ run }: { run: string }) {
   const nameOf = useRankName();
   const fetched = useFetchAll<ClusterRank>(path);
   const ranks = fetched.data ?? [];
+  const hang = useHang(run);
   const wanted = useRoute().params.get("color");
   const offered = measures().filter(({ value }) => ranks.some((rank) => value(rank)));
   const measure = offered.find(({ key }) => key === wanted) ?? offered[0] ?? measures()[0];
@@ -106,6 +108,7 @@ export function Ranks({ run }: { run: string }) {
             href={pageHref(run, "communication", {
               show: "collectives",
               "collectives.state": "hung",
+              collective: hang?.subject.collective,
             })}
           >
             {t.whoIsMissing}

@@ -5,7 +5,8 @@ import { words } from "../../components/words";
 import { pageHref } from "../../kit/links";
 import { navigate, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
-import { useCaptureScope, useChoice } from "../shared/Scope";
+import { StepPicker, useCaptureScope, useChoice } from "../shared/Scope";
+import { useStepNumbers } from "../shared/stepNumbers";
 import { Collectives } from "./Collectives";
 import { Links } from "./Links";
 import { OneRank } from "./OneRank";
@@ -17,9 +18,11 @@ export function CommunicationPage(props: PageProps) {
   const show = useChoice("show", VIEWS);
   const capture = useRoute().params.get("capture");
   const { scope, picker } = useCaptureScope(props);
+  const steps = useStepNumbers(show === "operators" ? scope.path : null);
   const controls = (
     <>
       {show === "operators" && picker}
+      {show === "operators" && <StepPicker steps={steps} />}
       <Segmented
         label={words.view}
         value={show}

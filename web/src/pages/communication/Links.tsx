@@ -18,6 +18,7 @@ import {
   formatDuration,
   formatNumber,
   formatPercent,
+  UNKNOWN,
 } from "../../kit/format";
 import type { Query } from "../../kit/query";
 import { hrefWith, useRoute } from "../../kit/router";
@@ -36,9 +37,14 @@ function ranksOf(links: readonly ClusterLink[], end: "src" | "dst"): number[] {
   return [...new Set(links.flatMap((link) => link[end] ?? []))].sort((a, b) => a - b);
 }
 
+/** The time of a tiny message is all latency, so its bandwidth says nothing of the link. */
+const isMeasured = (link: ClusterLink) => link.usual_gb_per_s !== null;
+
 function HeatMap({ links, chosen }: { links: ClusterLink[]; chosen: ClusterLink | undefined }) {
   const [sources, destinations] = [ranksOf(links, "src"), ranksOf(links, "dst")];
-  const fastest = links.reduce((most, link) => Math.max(most, link.bandwidth_gb_per_s ?? 0), 0);
+  const fastest = links
+    .filter(isMeasured)
+    .reduce((most, link) => Math.max(most, link.bandwidth_gb_per_s ?? 0), 0);
   const side = Math.max(sources.length, destinations.length);
   const axis = (ranks: number[], name: string) => ({
     type: "category" as const,
@@ -80,7 +86,10 @@ function HeatMap({ links, chosen }: { links: ClusterLink[]; chosen: ClusterLink 
             link && {
               title: `${words.rankName(link.src)} → ${words.rankName(link.dst)}`,
               rows: [
-                [t.bandwidth[0], formatBandwidth(link.bandwidth_gb_per_s)],
+                [
+                  t.bandwidth[0],
+                  isMeasured(link) ? formatBandwidth(link.bandwidth_gb_per_s) : t.tinyMessages,
+                ],
                 [t.moved[0], formatBytes(link.size_bytes)],
                 [t.transit[0], formatDuration(link.transit_ns)],
               ],
@@ -95,18 +104,26 @@ function HeatMap({ links, chosen }: { links: ClusterLink[]; chosen: ClusterLink 
           label: {
             show: side <= MOST_LABELLED,
             fontSize: 10,
-            formatter: ({ dataIndex }) => formatNumber(links[dataIndex]?.bandwidth_gb_per_s),
+            formatter: ({ dataIndex }) => {
+              const link = links[dataIndex];
+              return link && isMeasured(link) ? formatNumber(link.bandwidth_gb_per_s) : UNKNOWN;
+            },
           },
           data: links.map((link) => ({
             value: [String(link.dst), String(link.src), link.bandwidth_gb_per_s],
             label: {
               color:
-                (link.bandwidth_gb_per_s ?? 0) > 0.6 * fastest ? palette.surface : palette.text,
+                isMeasured(link) && (link.bandwidth_gb_per_s ?? 0) > 0.6 * fastest
+                  ? palette.surface
+                  : palette.text,
             },
-            itemStyle:
-              link === chosen || link.is_slow
+            visualMap: isMeasured(link) ? undefined : false,
+            itemStyle: {
+              ...(isMeasured(link) ? {} : { color: palette.surface }),
+              ...(link === chosen || link.is_slow
                 ? { borderColor: link.is_slow ? palette.vermilion : palette.text, borderWidth: 2 }
-                : {},
+                : {}),
+            },
           })),
         },
       })}
@@ -186,6 +203,7 @@ function MatrixView({ path, transports, transport, links, isPart }: Matrix & { p
         }
       >
         <HeatMap links={links} chosen={links.find((link) => isChosen(link, params))} />
+        {!links.every(isMeasured) && <p class="legend">{`${UNKNOWN} ${t.tinyMessagesWhy}`}</p>}
         {isPart && <p class="legend">{t.partOfMatrix}</p>}
       </Card>
       <DataTable<ClusterLink>
@@ -194,9 +212,7 @@ function MatrixView({ path, transports, transport, links, isPart }: Matrix & { p
         path={path}
         query={{ transport }}
         sort={
-          links.some((link) => link.relative_speed !== null)
-            ? "relative_speed"
-            : "bandwidth_gb_per_s"
+          links.some((link) => link.relative_speed !== null) ? "relative_speed" : "usual_gb_per_s"
         }
         search={false}
         pageSize={16}
@@ -214,7 +230,16 @@ function MatrixView({ path, transports, transport, links, isPart }: Matrix & { p
               </>
             ),
           },
-          column.bandwidth("bandwidth_gb_per_s", t.bandwidth, { bar: true }),
+          {
+            ...column.bandwidth("bandwidth_gb_per_s", t.bandwidth),
+            cell: (link) =>
+              isMeasured(link) ? (
+                formatBandwidth(link.bandwidth_gb_per_s)
+              ) : (
+                <span class="muted">{t.tinyMessages}</span>
+              ),
+            bar: (link) => (isMeasured(link) ? (link.bandwidth_gb_per_s ?? 0) : 0),
+          },
         ]}
         link={({ src, dst }) => hrefWith({ src, dst, transport })}
         selected={(link) => isChosen(link, params)}

@@ -1,11 +1,11 @@
 // The communication operators of one capture.
-import type { CommunicationOperator, CommunicationTotals, WithCommunicationTotals } from "#api";
+import type { CommunicationOperator, CommunicationSummary, CommunicationTotals } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics, type Term } from "../../components/Layout";
-import { Loaded } from "../../components/Status";
+import { Empty, Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
 import { useFetch } from "../../kit/fetch";
@@ -22,8 +22,7 @@ import type { List } from "../../kit/types";
 import { sliceHref, startColumn } from "../shared/captures";
 import { Exports } from "../shared/Exports";
 import { Missing } from "../shared/health";
-import { type CaptureScope, StepPicker, setScope, useChoice } from "../shared/Scope";
-import { useStepNumbers } from "../shared/stepNumbers";
+import { type CaptureScope, setScope, useChoice } from "../shared/Scope";
 import { SizeChart } from "./SizeChart";
 import { t } from "./text";
 
@@ -76,10 +75,22 @@ function Summary({ totals, plane }: { totals: CommunicationTotals; plane: Plane 
   );
 }
 
-function taskColumns(plane: Plane): Column<CommunicationOperator>[] {
+/** SDMA is left out: it is the sum of the others within a host. */
+const BANDWIDTHS = [
+  ["HCCS", "hccs_gb_per_s"],
+  ["RDMA", "rdma_gb_per_s"],
+  ["PCIE", "pcie_gb_per_s"],
+  ["SIO", "sio_gb_per_s"],
+] as const;
+
+function taskColumns(totals: CommunicationTotals, plane: Plane): Column<CommunicationOperator>[] {
   const column = columnsOf<CommunicationOperator>();
+  const used = BANDWIDTHS.filter(([name]) =>
+    totals.channels.some(({ channel, transit_bytes }) => channel === name && transit_bytes > 0),
+  );
   return [
     column.bytes("transit_bytes", t.moved),
+    ...used.map(([name, key]) => column.bandwidth(key, t.channelColumn(name))),
     column.duration(timeKey(plane, "transit_ns"), t.transit),
     column.duration(timeKey(plane, "wait_ns"), t.wait),
     column.duration(timeKey(plane, "synchronization_ns"), t.synchronization),
@@ -96,6 +107,7 @@ function Longest({
 }: CaptureScope & { totals: CommunicationTotals; plane: Plane }) {
   const chart = useChoice("chart", CHARTS);
   const longest = useFetch<List<CommunicationOperator>>(`${path}/communication`, {
+    step: useRoute().params.get("step"),
     sort: "-elapse_ns",
     limit: CHARTED,
   });
@@ -106,15 +118,15 @@ function Longest({
   });
   const elapse = {
     term: t.elapse,
-    color: "blue",
+    color: "orange",
     value: (row: { elapse_ns: number | null }) => row.elapse_ns,
   } as const;
   const parts =
     totals.transit_ns === null
       ? [elapse]
       : [
-          part(t.transit, "blue", "transit_ns"),
-          part(t.wait, "orange", "wait_ns"),
+          part(t.transit, "orange", "transit_ns"),
+          part(t.wait, "vermilion", "wait_ns"),
           part(t.idle, "grey", "idle_ns"),
         ];
   const chooser = totals.types.length > 1 && (
@@ -155,11 +167,10 @@ function Longest({
   );
 }
 
-function Operators({ totals, ...scope }: CaptureScope & WithCommunicationTotals) {
+function Operators({ totals, ...scope }: CaptureScope & { totals: CommunicationSummary }) {
   const { run, capture, path } = scope;
   const wanted = useChoice("plane", PLANES);
   const step = useRoute().params.get("step");
-  const steps = useStepNumbers(path);
   const hasPlanes = totals.critical_transit_ns !== null;
   const plane = hasPlanes ? wanted : "master";
   const column = columnsOf<CommunicationOperator>();
@@ -181,7 +192,7 @@ function Operators({ totals, ...scope }: CaptureScope & WithCommunicationTotals)
       <div class="columns">
         <Longest {...scope} totals={totals} plane={plane} />
         <Card title={t.bySize} note={t.bySizeNote}>
-          <SizeChart path={path} />
+          <SizeChart {...totals} />
         </Card>
       </div>
       <DataTable<CommunicationOperator>
@@ -190,7 +201,6 @@ function Operators({ totals, ...scope }: CaptureScope & WithCommunicationTotals)
         path={`${path}/communication`}
         query={{ step }}
         sort="-elapse_ns"
-        controls={<StepPicker steps={steps} />}
         filters={[
           { key: "type", all: t.allTypes, choices: totals.types.map(({ type }) => [type, type]) },
         ]}
@@ -200,7 +210,7 @@ function Operators({ totals, ...scope }: CaptureScope & WithCommunicationTotals)
           column.text("step", words.step),
           startColumn(capture),
           column.bytes("size_bytes", t.payload),
-          ...(totals.transit_ns === null ? [] : taskColumns(plane)),
+          ...(totals.transit_ns === null ? [] : taskColumns(totals, plane)),
           column.duration("elapse_ns", t.elapse, { bar: true }),
         ]}
         link={(row) => sliceHref(run, capture.id, row.slice)}
@@ -212,12 +222,15 @@ function Operators({ totals, ...scope }: CaptureScope & WithCommunicationTotals)
 }
 
 export function OneRank(scope: CaptureScope) {
-  const reply = useFetch<WithCommunicationTotals>(`${scope.path}/communication`, { limit: 1 });
+  const step = useRoute().params.get("step");
+  const reply = useFetch<CommunicationSummary>(`${scope.path}/communication/summary`, { step });
   return (
     <Loaded from={reply}>
-      {({ totals }) =>
+      {(totals) =>
         totals.operators > 0 ? (
           <Operators {...scope} totals={totals} />
+        ) : step ? (
+          <Empty title={t.noneInStep} />
         ) : (
           <Missing run={scope.run} analysis="communication" />
         )

@@ -1,20 +1,15 @@
 // Bandwidth against message size: small messages cannot fill a link.
-import type { PacketSize } from "#api";
+import type { CommunicationSummary, PacketSize } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { tooltip, valueAxis } from "../../chart/options";
-import { Empty, Loaded } from "../../components/Status";
-import { useFetch } from "../../kit/fetch";
+import { Empty } from "../../components/Status";
 import { formatBandwidth, formatBytes, formatCount, formatDuration } from "../../kit/format";
-import type { List } from "../../kit/types";
 import { t } from "./text";
-
-/** The sizes that took most time; an alltoallv can have a size for every message. */
-const MOST_DOTS = 2000;
 
 /** SDMA is left out: it is the sum of HCCS, PCIE and SIO. Shapes repeat what colours say. */
 const CHANNELS = [
-  { term: ["HCCS"], color: "blue", symbol: "circle" },
-  { term: ["RDMA"], color: "orange", symbol: "diamond" },
+  { term: ["HCCS"], color: "teal", symbol: "circle" },
+  { term: ["RDMA"], color: "violet", symbol: "diamond" },
   { term: ["PCIE"], color: "green", symbol: "rect" },
   { term: ["SIO"], color: "pink", symbol: "triangle" },
 ] as const;
@@ -73,19 +68,11 @@ function Dots({ sizes }: { sizes: PacketSize[] }) {
   );
 }
 
-export function SizeChart({ path }: { path: string }) {
-  const sizes = useFetch<List<PacketSize>>(`${path}/communication/sizes`, {
-    sort: "-transit_ns",
-    limit: MOST_DOTS,
-  });
+export function SizeChart({ sizes, size_count }: CommunicationSummary) {
   return (
-    <Loaded from={sizes}>
-      {({ items, next }) => (
-        <>
-          <Dots sizes={items} />
-          {next && <p class="legend">{t.mostSizes(formatCount(MOST_DOTS))}</p>}
-        </>
-      )}
-    </Loaded>
+    <>
+      <Dots sizes={sizes} />
+      {size_count > sizes.length && <p class="legend">{t.mostSizes(formatCount(sizes.length))}</p>}
+    </>
   );
 }

@@ -17,10 +17,12 @@ export function Strip({
   run,
   members,
   isHung,
+  includesWaiting,
 }: {
   run: string;
   members: ClusterParticipant[];
   isHung: boolean;
+  includesWaiting: boolean;
 }) {
   // Nothing is transferred in a collective that a member never reached.
   const waiting = (m: ClusterParticipant) => (isHung ? m.duration_ns : (m.wait_ns ?? 0));
@@ -31,14 +33,13 @@ export function Strip({
   const flagged = isCrowded ? members.filter((m) => m.is_late).slice(0, 1) : [];
   const nameOf = useRankName();
   const arrivals = sinceFirst.map((ns) => ns - earliest);
-  const parts = [
-    { term: t.waiting, color: "orange", value: waiting },
-    {
-      term: t.transfer,
-      color: "blue",
-      value: (m: ClusterParticipant) => m.duration_ns - waiting(m),
-    },
-  ] as const;
+  const waitingPart = { term: t.waiting, color: "vermilion", value: waiting } as const;
+  const restPart = {
+    term: includesWaiting ? t.transferOrWaiting : t.transfer,
+    color: includesWaiting ? "sand" : "orange",
+    value: (m: ClusterParticipant) => m.duration_ns - waiting(m),
+  } as const;
+  const parts = isHung ? [waitingPart] : [waitingPart, restPart];
   const name = ({ rank, capture, is_late }: ClusterParticipant) =>
     is_late ? `${nameOf(rank, capture)} · ${t.late}` : nameOf(rank, capture);
   return (

@@ -28,6 +28,10 @@ export const t = defineText(
         `${channel} bandwidth`,
         "Bytes over transit time, for one link. SDMA includes HCCS, PCIE and SIO.",
       ),
+    channelColumn: (channel: string) =>
+      term(channel, "Bandwidth: the operator's bytes over its transit time, for one link."),
+    lateChannel: "Bytes over transit time for one link, by the tasks of the rank that came last.",
+    noneInStep: "This rank has no communication in that step",
     plane: "Times of",
     planes: { master: "Master plane", critical: "Critical plane" },
     planeNotes: {
@@ -67,7 +71,10 @@ export const t = defineText(
     openLate: (rank: string) => `${rank} in the timeline`,
     totalWait: term("Total wait", "The waiting of all members, added up."),
     members: term("Ranks", "Uploaded members, of all that the group has."),
-    algorithmBandwidth: term("Algorithm bandwidth", "Size over transfer time."),
+    algorithmBandwidth: term(
+      "Algorithm bandwidth",
+      "Size over transfer time. It needs all members: without them it is unknown, or a lower bound.",
+    ),
     busBandwidth: term(
       "Bus bandwidth",
       "Algorithm bandwidth scaled as nccl-tests does, so that it compares with the hardware's.",
@@ -81,7 +88,13 @@ export const t = defineText(
       hung: "Hung",
     },
     oneGroup: "One group",
-    includesWaiting: "The transfer may include waiting for them.",
+    transferOrWaiting: term(
+      "Transfer, or waiting for absent ranks",
+      "Without all members, the two cannot be told apart.",
+    ),
+    includesWaiting: (members: number, ranks: number | null) =>
+      `The run has ${members} of its ${ranks === null ? "" : `${ranks} `}ranks. They may have waited for the others, so the transfer time is only an upper bound and gives no true bandwidth.`,
+    ownTransit: (time: string) => `By their own tasks, data moved for ${time}.`,
     missing: (ranks: string) => `Not seen in it: rank ${ranks}.`,
     noCollectives: "No collective could be matched across ranks",
     noCollectivesWhy:
@@ -98,6 +111,8 @@ export const t = defineText(
       "Its bandwidth against that of the other links of its transport.",
     ),
     slow: "slow",
+    tinyMessages: "tiny messages",
+    tinyMessagesWhy: "The link carried only messages under 0.25 MB, which do not show its speed.",
     source: term("Source"),
     destination: term("Destination"),
     bandwidth: term("Bandwidth", "Bytes over transit time."),
@@ -123,6 +138,9 @@ export const t = defineText(
     idle: term("空闲", "既非传输也非等待的其余时间（Idle）。"),
     channelBandwidth: (channel) =>
       term(`${channel} 带宽`, "单条链路的字节数除以传输时间。SDMA 包含 HCCS、PCIE 和 SIO。"),
+    channelColumn: (channel) => term(channel, "带宽：该算子在单条链路上的字节数除以传输时间。"),
+    lateChannel: "单条链路的字节数除以传输时间，取自最晚到达的 Rank 的任务。",
+    noneInStep: "该 Rank 在此迭代中没有通信",
     plane: "耗时口径",
     planes: { master: "主平面", critical: "关键平面" },
     planeNotes: {
@@ -155,7 +173,7 @@ export const t = defineText(
     openLate: (rank) => `在时间线中查看 ${rank}`,
     totalWait: term("总等待", "所有成员的等待时间之和。"),
     members: term("Rank 数", "已上传的成员数与通信域的成员总数。"),
-    algorithmBandwidth: term("算法带宽", "数据量除以传输时间。"),
+    algorithmBandwidth: term("算法带宽", "数据量除以传输时间。成员不全时为未知，或仅为下限。"),
     busBandwidth: term("总线带宽", "按 nccl-tests 的方法折算的算法带宽，可与硬件带宽比较。"),
     arrived: "到达时刻",
     states: {
@@ -166,7 +184,10 @@ export const t = defineText(
       hung: "卡死",
     },
     oneGroup: "单个通信域",
-    includesWaiting: "传输时间可能包含对它们的等待。",
+    transferOrWaiting: term("传输，或等待缺席的 Rank", "成员不全时，无法区分两者。"),
+    includesWaiting: (members, ranks) =>
+      `本次运行只有它的 ${members} 个 Rank${ranks === null ? "" : `（共 ${ranks} 个）`}。它们可能在等待其余 Rank，因此传输时间只是上限，无法据此得出真实带宽。`,
+    ownTransit: (time) => `按其自身的任务，搬运数据用了 ${time}。`,
     missing: (ranks) => `未见到的成员：Rank ${ranks}。`,
     noCollectives: "没有可跨 Rank 匹配的集合通信",
     noCollectivesWhy: "匹配需要至少两个 Rank 的通信算子，且算子带有通信域信息。",
@@ -179,6 +200,8 @@ export const t = defineText(
     ),
     relativeSpeed: term("相对速度", "它的带宽与同类链路的带宽之比。"),
     slow: "慢",
+    tinyMessages: "仅有小包",
+    tinyMessagesWhy: "该链路只传输过小于 0.25 MB 的消息，无法反映其速度。",
     source: term("源"),
     destination: term("目的"),
     bandwidth: term("带宽", "字节数除以传输时间。"),

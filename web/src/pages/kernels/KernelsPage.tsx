@@ -32,6 +32,10 @@ import { t } from "./text";
 
 const CHARTED = 6;
 
+/** A GPU's kernels, and Level0's, are of no known unit: the choice of a chip would change nothing. */
+const hasAiCores = ({ by_unit }: Registry) =>
+  ["cube", "vector", "mix"].some((unit) => unit in by_unit);
+
 const entryHref = ({ id }: RegistryEntry) => hrefWith({ item: id });
 
 function columns(): Column<RegistryEntry>[] {
@@ -123,7 +127,7 @@ function Entries({
   return (
     <>
       <Summary registry={registry} />
-      {!registry.cores && <p class="muted">{t.noCores}</p>}
+      {!registry.cores && hasAiCores(registry) && <p class="muted">{t.noCores}</p>}
       {item ? (
         <Loaded from={chosen}>{(entry) => <EntryCard {...scope} entry={entry} />}</Loaded>
       ) : (
@@ -161,7 +165,7 @@ export function KernelsPage(props: PageProps) {
   const devices = registry.data?.devices ?? [];
   const controls = (
     <>
-      <ChipPicker />
+      {registry.data && hasAiCores(registry.data) && <ChipPicker />}
       {devices.length > 1 && (
         <Select
           label={words.device[0]}

@@ -18,9 +18,24 @@ import { t } from "./text";
 
 const poolKey = ({ component, device }: MemorySeries) => `${component}.${device ?? ""}`;
 
-/** The server lists them for the first pool of each device. */
-function LiveBlocks({ run, capture, path, pool }: CaptureScope & { pool: MemorySeries }) {
+/** The server lists them for the first pool of each device, which is the `owner`. */
+function LiveBlocks({
+  run,
+  capture,
+  path,
+  pool,
+  owner,
+}: CaptureScope & Record<"pool" | "owner", MemorySeries>) {
   const column = columnsOf<LiveBlock>();
+  const { live_bytes: live, peak_allocated_bytes: peak } = owner;
+  // PTA+GE is the same as PTA while GE holds nothing.
+  if (pool.peak_allocated_bytes !== peak) {
+    return (
+      <Card title={t.live(pool.component ?? "")}>
+        <Empty title={t.noLive}>{t.otherPool(owner.component ?? "")}</Empty>
+      </Card>
+    );
+  }
   return (
     <DataTable<LiveBlock>
       id="live"
@@ -43,7 +58,13 @@ function LiveBlocks({ run, capture, path, pool }: CaptureScope & { pool: MemoryS
       ]}
       link={(row) => sliceHref(run, capture.id, row.slice)}
       empty={<Empty title={t.noLive}>{t.noLiveWhy}</Empty>}
-    />
+    >
+      {live !== null && peak !== null && peak > live && (
+        <p class="card-body">
+          {t.liveShare(formatBytes(live), formatBytes(peak), formatBytes(peak - live))}
+        </p>
+      )}
+    </DataTable>
   );
 }
 
@@ -126,7 +147,11 @@ function Pools({ pools, ...scope }: CaptureScope & { pools: MemorySeries[] }) {
           peakNs={pool.peak_ns}
         />
       </Card>
-      <LiveBlocks {...scope} pool={pools.find(({ device }) => device === pool.device) ?? pool} />
+      <LiveBlocks
+        {...scope}
+        pool={pool}
+        owner={pools.find(({ device }) => device === pool.device) ?? pool}
+      />
       <div class="columns">
         <Steps path={path} pool={pool} />
         <Modules path={path} />

@@ -50,6 +50,12 @@ interface Scope {
   open: string[] | null;
 }
 
+/** The drawing and the table share one search, in which a number is an operation's own. */
+function searchQuery(typed: string) {
+  const opmagic = /^(?:#|(?=\d{4}))(\d{1,15})$/.exec(typed)?.[1];
+  return opmagic ? { opmagic } : { q: typed };
+}
+
 function functionQuery(id: number | string) {
   return { ...firstPages(route.value.params), function: id, open: null, focus: null, op: null };
 }
@@ -139,10 +145,9 @@ function Drawing(scope: Scope) {
   }, [op]);
 
   const search = params.get("operations.q") ?? "";
-  const magic = /^#?(\d{4,15})$/.exec(search)?.[1];
   const found = useFetch<List<OpOperation>>(search ? `${path}/operations` : null, {
     function: shown.id,
-    ...(magic ? { opmagic: magic } : { q: search }),
+    ...searchQuery(search.trim()),
     limit: 1,
   });
   useEffect(() => {
@@ -257,6 +262,7 @@ function Lists(scope: Scope) {
         path={`${path}/operations`}
         query={{ function: shown.id }}
         sort="-latency"
+        searchAs={searchQuery}
         pageSize={10}
         filters={[
           {

@@ -5,6 +5,7 @@ import type { OpCore, OpLeaf, OpRun, OpRunView, OpTask, OpTaskNode } from "#api"
 import { StackedBars } from "../../chart/StackedBars";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
+import { IconButton } from "../../components/Icon";
 import { Card, Metric, Metrics } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
@@ -12,7 +13,7 @@ import { useFetch, useFetchAll } from "../../kit/fetch";
 import { formatCount, formatDuration, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { artifactHref, timelineHref } from "../../kit/links";
-import { hrefWith, setParams, useRoute } from "../../kit/router";
+import { hrefWith, navigate, setParams, useRoute } from "../../kit/router";
 import type { Token } from "../../kit/theme";
 import type { ArtifactProps, List } from "../../kit/types";
 import { type Box, Diagram } from "./Diagram";
@@ -108,6 +109,28 @@ function boxOf(task: OpTaskNode): Box {
   };
 }
 
+/** Along the critical path, in the order that its tasks ran. */
+function CriticalPath({ path, id }: { path: string; id: number }) {
+  const tasks =
+    useFetchAll<OpTask>(`${path}/tasks`, { is_critical: true, sort: "start_ns" }).data ?? [];
+  const place = tasks.findIndex((task) => task.id === id);
+  const step = (icon: "left" | "right", label: string, to: OpTask | undefined) => (
+    <IconButton
+      icon={icon}
+      label={label}
+      disabled={!to}
+      onClick={() => to && navigate(taskHref(to.id))}
+    />
+  );
+  return place < 0 ? null : (
+    <p class="path-steps">
+      {step("left", t.previousOnPath, tasks[place - 1])}
+      {t.placeOnPath(place + 1, tasks.length)}
+      {step("right", t.nextOnPath, tasks[place + 1])}
+    </p>
+  );
+}
+
 function TaskDetails({ run, artifact, path, summary: { program }, id }: Scope & { id: string }) {
   const task = useFetch<List<OpTask>>(`${path}/tasks`, { id }).data?.items[0];
   if (!task) return <aside class="diagram-details" />;
@@ -126,6 +149,7 @@ function TaskDetails({ run, artifact, path, summary: { program }, id }: Scope & 
         [t.predecessorWait, formatDuration(task.wait_predecessor_ns)],
       ]}
     >
+      {task.is_critical && <CriticalPath path={path} id={task.id} />}
       {program && task.leaf_function !== null && (
         <a class="button" href={artifactHref(run.id, program, { function: task.leaf_function })}>
           {t.openLeaf}
@@ -205,7 +229,9 @@ function Leaves({ path }: Scope) {
 }
 
 function Tasks({ path, summary }: Scope) {
-  const item = useRoute().params.get("item");
+  const { params } = useRoute();
+  const item = params.get("item");
+  const timedSort = params.get("tasks.is_critical") ? "start_ns" : "-duration_ns";
   const column = columnsOf<OpTask>();
   const isTimed = summary.tasks > 0;
   const times = [
@@ -218,7 +244,7 @@ function Tasks({ path, summary }: Scope) {
       id="tasks"
       title={t.tasks[0]}
       path={`${path}/tasks`}
-      sort={isTimed ? "-duration_ns" : "id"}
+      sort={isTimed ? timedSort : "id"}
       pageSize={10}
       filters={
         isTimed

@@ -4,12 +4,13 @@ import { type Part, StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
+import { Icon } from "../../components/Icon";
 import { Badge, Card, Page } from "../../components/Layout";
-import { Loaded } from "../../components/Status";
+import { Empty, Loaded } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
 import { useFetch } from "../../kit/fetch";
-import { follow } from "../../kit/router";
+import { follow, useRoute } from "../../kit/router";
 import type { List, PageProps } from "../../kit/types";
 import { sliceHref } from "../shared/captures";
 import { Missing } from "../shared/health";
@@ -77,18 +78,28 @@ function parts(by: Grouping): Part<Total>[] {
 function Operators({ run, capture, path }: CaptureScope) {
   const by = useChoice("by", GROUPINGS);
   const sort = by === "operator" ? "-device_total_ns" : "-total_ns";
-  const top = useFetch<List<Total>>(`${path}/operators`, { by, sort, limit: CHARTED });
+  const { params } = useRoute();
+  const type = by === "shape" ? params.get("type") : null;
+  const query = { by: by === "type" ? "op_type" : by, op_type: type };
+  const q = params.get("operators.q")?.trim();
+  const top = useFetch<List<Total>>(`${path}/operators`, { ...query, q, sort, limit: CHARTED });
   const link = (row: Total) => sliceHref(run, capture.id, row.slice);
-  const regroup = (to: Grouping, q?: string) =>
-    setScope({ by: to, "operators.sort": null, "operators.q": q });
+  const regroup = (to: Grouping, only?: string) =>
+    setScope({ by: to, type: only, "operators.sort": null, "operators.q": null });
   const pick = (row: Total) => {
-    if (by === "type") regroup("shape", row.name ?? undefined);
+    if (by === "type" && row.op_type) regroup("shape", row.op_type);
     else follow(link(row));
   };
   const empty = (
     <Missing run={run} analysis={by === "operator" ? "framework_operators" : "operators"} />
   );
   const shown = top.data?.items.length ?? 0;
+  const narrows = by === "type" && top.data?.items.some((row) => row.op_type);
+  const hint = narrows
+    ? t.clickToNarrow
+    : top.data?.items.some(link)
+      ? words.clickForTimeline
+      : undefined;
 
   return (
     <>
@@ -96,18 +107,29 @@ function Operators({ run, capture, path }: CaptureScope) {
         title={t.chart}
         note={shown < (top.data?.total ?? 0) && t.chartNote(shown)}
         controls={
-          <Segmented
-            label={t.groupBy}
-            value={by}
-            choices={GROUPINGS.map((grouping) => [grouping, t.groupings[grouping]])}
-            onChange={regroup}
-          />
+          <>
+            {type && (
+              <button type="button" class="button" onClick={() => setScope({ type: null })}>
+                {t.onlyType(type)} <Icon name="close" />
+              </button>
+            )}
+            <Segmented
+              label={t.groupBy}
+              value={by}
+              choices={GROUPINGS.map((grouping) => [grouping, t.groupings[grouping]])}
+              onChange={(to) => regroup(to)}
+            />
+          </>
         }
       >
         <Loaded from={top}>
           {({ items }) =>
             items.length === 0 ? (
-              empty
+              q ? (
+                <Empty icon="search" title={words.noMatch} />
+              ) : (
+                empty
+              )
             ) : (
               <StackedBars
                 label={t.chart}
@@ -116,20 +138,20 @@ function Operators({ run, capture, path }: CaptureScope) {
                   by === "shape" ? `${row.name ?? ""} ${row.input_shapes ?? ""}` : (row.name ?? "")
                 }
                 parts={parts(by)}
-                hint={by === "type" ? t.clickToNarrow : words.clickForTimeline}
-                onPick={pick}
+                hint={hint}
+                onPick={hint ? pick : undefined}
               />
             )
           }
         </Loaded>
       </Card>
-      {shown > 0 && (
+      {(shown > 0 || q) && (
         <DataTable<Total>
           id="operators"
           title={t.table}
           note={t.tableNote}
           path={`${path}/operators`}
-          query={{ by }}
+          query={query}
           sort={sort}
           columns={columns(by)}
           link={link}
@@ -141,7 +163,7 @@ function Operators({ run, capture, path }: CaptureScope) {
 }
 
 export function OperatorsPage(props: PageProps) {
-  const { scope, picker } = useCaptureScope(props);
+  const { scope, picker } = useCaptureScope(props, ["type"]);
   return (
     <Page title={t.title} lead={t.lead} controls={picker}>
       <Operators {...scope} />

@@ -83,7 +83,7 @@ function Captures({ captures }: { captures: HealthCapture[] }) {
           label={title}
           rows={captures}
           columns={[
-            column.name("path", t.path),
+            column.path("path", t.path),
             column.text("rank", words.rank),
             { key: "source", term: t.source, cell: source },
             column.text("profiler_level", t.level),
@@ -109,7 +109,7 @@ function UnusedFiles({ files }: { files: InputFile[] }) {
           label={title}
           rows={files}
           columns={[
-            column.name("path", t.path),
+            column.path("path", t.path),
             column.name("use", t.use, (use) => wordsFor(t.uses, use)),
           ]}
         />

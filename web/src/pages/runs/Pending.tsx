@@ -1,8 +1,10 @@
 // A run that has no results: how far it is, or why it ended.
+
 import { useState } from "preact/hooks";
 import { Empty } from "../../components/Status";
 import { words } from "../../components/words";
 import { runPath } from "../../kit/api";
+import { describeFailure } from "../../kit/failures";
 import { formatBytes, formatPercent } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
 import { href } from "../../kit/router";
@@ -42,7 +44,7 @@ export function Pending({ run }: { run: Run }) {
   const ended = run.state === "cancelled" ? t.cancelled : t.failed;
   return (
     <Empty icon="alert" title={hasFiles(run) ? ended : t.abandoned}>
-      <p role="alert">{error?.message ?? run.error?.detail}</p>
+      <p role="alert">{error?.message ?? (run.error && describeFailure(run.error))}</p>
       <Warnings warnings={run.warnings} />
       <p class="inline">
         <a class="button" href={href([])}>

@@ -1,4 +1,5 @@
 // The list of runs, and the way in for new ones.
+
 import { useEffect, useState } from "preact/hooks";
 import { Snippet } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -8,6 +9,7 @@ import { Empty } from "../../components/Status";
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
 import { apiUrl, getAll } from "../../kit/api";
+import { describeFailure } from "../../kit/failures";
 import { useLoad } from "../../kit/fetch";
 import { formatCount, formatInstant } from "../../kit/format";
 import { wordsFor } from "../../kit/i18n";
@@ -94,7 +96,7 @@ function columns(onAction: (action: Action) => void): Column<Run>[] {
       key: "state",
       term: words.state,
       cell: (run) => <State run={run} />,
-      exact: (run) => run.error?.detail,
+      exact: (run) => (run.error ? describeFailure(run.error) : undefined),
     },
     {
       ...column.count("capture_count", t.captures),

@@ -8,8 +8,8 @@ import { capturePath } from "../../kit/api";
 import { language } from "../../kit/i18n";
 import type { Query } from "../../kit/query";
 import { route, setParams, useRoute } from "../../kit/router";
-import type { Capture, PageProps } from "../../kit/types";
-import { captureNames } from "./captures";
+import type { PageProps } from "../../kit/types";
+import { captureNames, type PlacedCapture, placeCapture } from "./captures";
 import { ROW_BUDGET } from "./steps";
 
 /** Changes what the page is about, which puts its tables back on their first page. */
@@ -62,7 +62,7 @@ export function StepsPager({ total = 0 }: { total?: number }) {
 
 export interface CaptureScope {
   run: string;
-  capture: Capture;
+  capture: PlacedCapture;
   /** The capture's route in the API. */
   path: string;
 }
@@ -71,8 +71,9 @@ export interface CaptureScope {
  * that mean nothing in another capture. */
 export function useCaptureScope({ run, captures }: PageProps, forget: readonly string[] = []) {
   const wanted = useRoute().params.get("capture");
-  const capture = captures.find(({ id }) => id === wanted) ?? captures[0];
-  if (!capture) throw new Error("A page about a capture was opened in a run that has none");
+  const chosen = captures.find(({ id }) => id === wanted) ?? captures[0];
+  if (!chosen) throw new Error("A page about a capture was opened in a run that has none");
+  const capture = useMemo(() => placeCapture(chosen, captures), [chosen, captures]);
   const choices = useMemo(() => [...captureNames(captures)], [captures, language.value]);
   const forgotten = Object.fromEntries(forget.map((key) => [key, null]));
   const scope: CaptureScope = { run: run.id, capture, path: capturePath(run.id, capture.id) };

@@ -1,7 +1,7 @@
 // How captures are named and placed.
 import type { Column } from "../../components/Table";
 import { words } from "../../components/words";
-import { elapsedNs, UNKNOWN } from "../../kit/format";
+import { addNs, elapsedNs, UNKNOWN } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import type { Capture } from "../../kit/types";
 
@@ -28,14 +28,28 @@ export function formatElapsed(ns: number): string {
   return Math.abs(ns) < 1e9 ? `${(ns / 1e6).toFixed(3)} ms` : `${(ns / 1e9).toFixed(6)} s`;
 }
 
-export function sinceStart(capture: Capture, instant: string | null): string {
-  return instant && capture.first_ns
-    ? formatElapsed(elapsedNs(capture.first_ns, instant))
-    : UNKNOWN;
+/** A capture that knows when the run began by its own clock: the zero of the timeline and of SQL. */
+export type PlacedCapture = Capture & { origin_ns: string | null };
+
+export function placeCapture(capture: Capture, all: readonly Capture[]): PlacedCapture {
+  const own = capture.first_ns;
+  if (!own) return { ...capture, origin_ns: null };
+  const leadNs = all.reduce(
+    (least, { first_ns, clock_offset_ns }) =>
+      first_ns
+        ? Math.min(least, elapsedNs(own, first_ns) + capture.clock_offset_ns - clock_offset_ns)
+        : least,
+    0,
+  );
+  return { ...capture, origin_ns: addNs(own, leadNs) };
+}
+
+export function sinceStart({ origin_ns }: PlacedCapture, instant: string | null): string {
+  return instant && origin_ns ? formatElapsed(elapsedNs(origin_ns, instant)) : UNKNOWN;
 }
 
 export function startColumn<Row extends { start_ns: string | null }>(
-  capture: Capture,
+  capture: PlacedCapture,
 ): Column<Row> {
   return {
     key: "start_ns",

@@ -15,7 +15,7 @@ import { useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
 import { setScope } from "../shared/Scope";
 import { EXAMPLES } from "./examples";
-import { Result, type Rows, slicePlaces } from "./Result";
+import { linkOf, Result, type Rows } from "./Result";
 import { t } from "./text";
 import "./sql.css";
 
@@ -53,7 +53,7 @@ function Tables({ insert }: { insert: (text: string) => void }) {
   );
 }
 
-export function SqlPage({ run }: PageProps) {
+export function SqlPage({ run, captures }: PageProps) {
   const path = `${runPath(run.id)}/sql`;
   const sql = useRoute().params.get("sql");
   const editor = useRef<HTMLTextAreaElement>(null);
@@ -68,6 +68,7 @@ export function SqlPage({ run }: PageProps) {
   const result = useLoad(sql && `${attempt} ${sql}`, (signal) =>
     send<Rows>("POST", path, { sql }, signal),
   );
+  const link = result.data && linkOf(run.id, captures, ran, result.data.columns);
   useEffect(() => setDownloadError(undefined), [sql]);
 
   const submit = (text: string) => {
@@ -138,7 +139,7 @@ export function SqlPage({ run }: PageProps) {
               title={t.result}
               note={
                 rows &&
-                `${t.rows(formatCount(rows.rows.length))}${slicePlaces(rows.columns) ? ` · ${t.leads}` : ""}`
+                `${t.rows(formatCount(rows.rows.length))}${link ? ` · ${link === "unplaced" ? t.needsCapture : t.leads}` : ""}`
               }
               controls={csv}
             >
@@ -147,7 +148,13 @@ export function SqlPage({ run }: PageProps) {
                   {error.message}
                 </p>
               )}
-              {rows && <Result run={run.id} {...rows} busy={result.loading} />}
+              {rows && (
+                <Result
+                  link={link === "unplaced" ? undefined : link}
+                  {...rows}
+                  busy={result.loading}
+                />
+              )}
             </Card>
           )}
         </div>

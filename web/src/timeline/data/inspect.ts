@@ -1,6 +1,13 @@
 // Asks the server about a selection.
 
-import type { CaptureTracks, ClusterCollectiveDetail, IdleGap, Slice, SliceDetail } from "#api";
+import type {
+  CaptureTracks,
+  ClusterCollectiveDetail,
+  IdleGap,
+  IdlePart,
+  Slice,
+  SliceDetail,
+} from "#api";
 import { ApiError, capturePath, getJson } from "../../kit/api";
 import type { List } from "../../kit/types";
 import type { Inspection, Member } from "../model/overlay";
@@ -10,6 +17,7 @@ import { rangeAt } from "../model/viewport";
 
 /** How many slices of other rows are looked through for a neighbour: at first, and at most. */
 const NEIGHBOUR_LIMITS = [100, 10_000];
+const SHOWN_PARTS = 6;
 
 /** The idle gap at `at` of the device that `track` belongs to, or of the capture's first. */
 export async function gapAt(
@@ -23,6 +31,17 @@ export async function gapAt(
   const { items } = await getJson<List<IdleGap>>(path, { at_ns: toOwn(capture, at) }, signal);
   const device = track === null ? null : findTrack(capture, track)?.track.device;
   return items.find((gap) => typeof device !== "number" || (gap.device ?? device) === device);
+}
+
+async function longestParts(
+  run: string,
+  capture: CaptureTracks,
+  gap: IdleGap,
+  signal: AbortSignal,
+) {
+  const path = `${capturePath(run, capture.capture)}/idle/parts`;
+  const query = { gap: gap.id, sort: "-duration_ns", limit: SHOWN_PARTS };
+  return (await getJson<List<IdlePart>>(path, query, signal)).items;
 }
 
 export async function inspect(
@@ -42,8 +61,12 @@ export async function inspect(
   const place =
     selection.kind === "gap" ? selection : free && { ...free, at: (free.start + free.end) / 2n };
   const gap = place && (await gapAt(run, capture, place.track, place.at, signal));
-  const [waitedFor, next] = await Promise.all([sliceOf(gap?.slice), sliceOf(gap?.next_slice)]);
-  return { capture, slice, gap, waitedFor, next };
+  const [waitedFor, next, parts] = await Promise.all([
+    sliceOf(gap?.slice),
+    sliceOf(gap?.next_slice),
+    gap && gap.parts > 1 ? longestParts(run, capture, gap, signal) : undefined,
+  ]);
+  return { capture, slice, gap, parts, waitedFor, next };
 }
 
 /** Adds the other ranks' parts if the slice is a collective; otherwise gives `inspection` itself. */
@@ -54,8 +77,8 @@ export async function withMembers(
   signal: AbortSignal,
 ): Promise<Inspection> {
   const { capture, slice } = inspection;
-  const isNccl = slice?.role === "gpu_kernel" && slice.name.startsWith("nccl");
-  if (captures.length < 2 || !(isNccl || slice?.role === "collective")) return inspection;
+  const isCollective = slice?.role === "collective" || slice?.kernel?.duty === "collective";
+  if (captures.length < 2 || !slice || !isCollective) return inspection;
   const path = `${capturePath(run, capture.capture)}/slices/${slice.id}/collective`;
   const reply = await getJson<ClusterCollectiveDetail>(path, {}, signal).catch((error) => {
     if (!(error instanceof ApiError && error.status === 404)) throw error;

@@ -2,6 +2,7 @@
 
 import type { CaptureTracks } from "#api";
 import { captureOfKey, type Lane, trackKey } from "./lanes";
+import type { TimeRange } from "./viewport";
 
 /** The keys for an area over `lanes`. A closed group stands for all that it hides. */
 export function keysOver(lanes: readonly Lane[]): string[] {
@@ -34,4 +35,16 @@ export function partsOf(keys: readonly string[], captures: readonly CaptureTrack
     const tracks = own.map((key) => key.slice(capture.capture.length + 1));
     return tracks.length > 0 ? [{ capture, tracks }] : [];
   });
+}
+
+/** Names a download for what it holds: "rank7_120.500-131.250ms". `zero` is the ruler's. */
+export function fileStem(
+  captures: readonly CaptureTracks[],
+  range: TimeRange,
+  zero: bigint,
+): string {
+  const [first] = captures;
+  const own = first?.rank == null ? "trace" : `rank${first.rank}`;
+  const inMs = (time: bigint) => (Number(time - zero) / 1e6).toFixed(3);
+  return `${captures.length > 1 ? `${captures.length}ranks` : own}_${inMs(range.start)}-${inMs(range.end)}ms`;
 }

@@ -49,6 +49,8 @@ export interface LaneOptions {
   /** Where the person has overruled the default. */
   readonly toggled: ReadonlyMap<string, boolean>;
   readonly filter: string;
+  /** The key of a track that shows whatever the filter. */
+  readonly revealed?: string | null;
 }
 
 export const trackKey = (capture: string, track: number) => `${capture}.${track}`;
@@ -146,7 +148,11 @@ class CaptureLanes {
       (a, b) => restates(a) - restates(b),
     )) {
       const context = `rank ${capture.rank ?? capture.path} ${process.name} ${process.labels ?? ""}`;
-      const tracks = process.tracks.filter((track) => matches(`${context} ${track.name}`));
+      const tracks = process.tracks.filter(
+        (track) =>
+          matches(`${context} ${track.name}`) ||
+          trackKey(capture.capture, track.id) === options.revealed,
+      );
       const slices = tracks.filter((track) => !isCounter(track));
       if (slices.length > 0) this.addProcess(process, slices);
       if (slices.length < tracks.length) counters.push([process, tracks.filter(isCounter)]);

@@ -1,6 +1,6 @@
 // What is drawn over the tracks for a selection, worked out from the server's account of it. Pure.
 
-import type { CaptureTracks, IdleGap, Link, Slice, SliceDetail } from "#api";
+import type { CaptureTracks, IdleGap, IdlePart, Link, Slice, SliceDetail } from "#api";
 import { type Spot, spotOf, toAligned } from "./tracks";
 import { earlier, later, rangeAt, type TimeRange } from "./viewport";
 
@@ -18,6 +18,8 @@ export interface Inspection {
   readonly capture: CaptureTracks;
   readonly slice?: SliceDetail;
   readonly gap?: IdleGap;
+  /** The longest of a gap that has several. */
+  readonly parts?: readonly IdlePart[];
   /** The slices that the gap names. */
   readonly waitedFor?: Slice;
   readonly next?: Slice;

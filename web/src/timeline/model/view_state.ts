@@ -38,6 +38,9 @@ export interface ViewState {
   readonly filter: string;
   /** On the names of slices. */
   readonly query: string;
+  readonly onlyKernels: boolean;
+  /** The key of the selected slice's track, if the filter would hide it. Not in the URL. */
+  readonly revealed: string | null;
   readonly linkKinds: readonly string[];
   readonly marks: readonly TimeRange[];
   /** How the panel shows an area. The sort is a column's key, after "-" for descending. */
@@ -94,6 +97,8 @@ export function parseView(params: URLSearchParams, captures: readonly CaptureTra
       pinned: list(params.get("pinned")),
       filter: params.get("filter") ?? "",
       query: params.get("q") ?? "",
+      onlyKernels: params.get("only") === "kernels",
+      revealed: null,
       linkKinds: list(params.get("links")),
       marks: list(params.get("marks")).flatMap((text) => parsePair(text) ?? []),
       areaView: params.get("show") === "flame" ? "flame" : "names",
@@ -146,6 +151,7 @@ export function viewParams(
     pinned: state.pinned.join(","),
     filter: state.filter,
     q: state.query,
+    only: state.onlyKernels ? "kernels" : "",
     links: state.linkKinds.join(","),
     marks: state.marks.map(rangeText).join(","),
     show: state.areaView === "flame" ? "flame" : "",

@@ -14,7 +14,7 @@ import { formatCount, formatDuration } from "../../kit/format";
 import { sum } from "../../kit/lists";
 import { useStore } from "../../kit/store";
 import type { List } from "../../kit/types";
-import { type AreaPart, partsOf } from "../model/area";
+import { type AreaPart, fileStem, partsOf } from "../model/area";
 import { mergeFlames, type Part, type Sum, sumByName, totalsCsv } from "../model/totals";
 import { ownWindow } from "../model/tracks";
 import type { AreaSelection } from "../model/view_state";
@@ -85,8 +85,8 @@ function nameColumns(timeline: Timeline): Column<NameRow>[] {
 }
 
 /** The sums over several ranks exist only here, so the server cannot write this file. */
-function downloadCsv(rows: readonly Sum[]): void {
-  saveFile("area.csv", new Blob([totalsCsv(rows)], { type: "text/csv" }));
+function downloadCsv(stem: string, rows: readonly Sum[]): void {
+  saveFile(`${stem}.csv`, new Blob([totalsCsv(rows)], { type: "text/csv" }));
 }
 
 function Nothing() {
@@ -101,10 +101,12 @@ interface NameTableProps {
   timeline: Timeline;
   rows: NameRow[];
   cut: boolean;
+  /** The rows are still those of the area before. */
   busy: boolean;
+  stem: string;
 }
 
-function NameTable({ timeline, rows, cut, busy }: NameTableProps) {
+function NameTable({ timeline, rows, cut, busy, stem }: NameTableProps) {
   const sort = timeline.state.value.areaSort;
   const [listed, more] = useListed(sorted(rows, sort), PAGE_ROWS);
   return (
@@ -126,7 +128,12 @@ function NameTable({ timeline, rows, cut, busy }: NameTableProps) {
         {more}
         {cut && <span class="warning">{t.firstNames(formatCount(MAX_ITEMS))}</span>}
         <span class="spacer" />
-        <button type="button" class="accent" onClick={() => downloadCsv(sorted(rows, sort))}>
+        <button
+          type="button"
+          class="accent"
+          disabled={busy}
+          onClick={() => downloadCsv(stem, sorted(rows, sort))}
+        >
           <Icon name="download" /> CSV
         </button>
       </footer>
@@ -138,7 +145,7 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
   const loaded = useArea(props, "selection", (parts: Part<NameTotal>[]) =>
     sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
   );
-  const matches = ({ name }: NameRow) => name.toLowerCase().includes(filter.toLowerCase());
+  const matches = ({ name }: NameRow) => name.toLowerCase().includes(filter.trim().toLowerCase());
   return (
     <Loaded from={loaded}>
       {({ joined, cut }) =>
@@ -148,6 +155,11 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
             rows={joined.filter(matches)}
             cut={cut}
             busy={loaded.loading}
+            stem={fileStem(
+              props.parts.map(({ capture }) => capture),
+              props.area.range,
+              props.timeline.extent.bounds.start,
+            )}
           />
         ) : (
           <Nothing />

@@ -1,9 +1,11 @@
 // Why the device was idle.
 
-import type { IdleGap, Slice } from "#api";
+import type { IdleGap, IdlePart, Slice } from "#api";
+import { columnsOf } from "../../components/columns";
 import { Facts } from "../../components/Facts";
 import { Badge } from "../../components/Layout";
 import { Empty } from "../../components/Status";
+import { Table } from "../../components/Table";
 import { words } from "../../components/words";
 import { formatDuration } from "../../kit/format";
 import { t as idle } from "../../pages/idle/text";
@@ -18,8 +20,23 @@ interface Props {
   inspection: Inspection;
 }
 
+function Parts({ parts }: { parts: readonly IdlePart[] }) {
+  const column = columnsOf<IdlePart>();
+  return (
+    <Table
+      label={idle.longestParts}
+      rows={parts}
+      columns={[
+        { key: "cause", term: idle.cause, cell: (part) => causeOf(part.cause)[0] },
+        column.name("name", idle.culprit),
+        column.duration("duration_ns", words.duration),
+      ]}
+    />
+  );
+}
+
 export function GapSection({ timeline, inspection, gap }: Props & { gap: IdleGap }) {
-  const { capture, waitedFor, next } = inspection;
+  const { capture, waitedFor, next, parts } = inspection;
   const [cause, explanation] = causeOf(gap.cause);
   const linkTo = (slice: Slice | undefined) =>
     slice && <SliceLink timeline={timeline} capture={capture.capture} slice={slice} />;
@@ -33,9 +50,11 @@ export function GapSection({ timeline, inspection, gap }: Props & { gap: IdleGap
         facts={[
           [idle.culprit, linkTo(waitedFor) ?? gap.name],
           [idle.callSite, gap.call_site],
+          [idle.culpritTime, parts && formatDuration(gap.culprit_ns)],
           [t.endedBy, linkTo(next)],
         ]}
       />
+      {parts && <Parts parts={parts} />}
     </Section>
   );
 }

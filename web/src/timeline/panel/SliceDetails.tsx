@@ -7,6 +7,7 @@ import { Badge, term } from "../../components/Layout";
 import { words } from "../../components/words";
 import { wordsFor } from "../../kit/i18n";
 import { KernelLinks } from "../../pages/kernels/KernelLinks";
+import { useHealth } from "../../pages/shared/health";
 import type { Inspection } from "../model/overlay";
 import { findTrack } from "../model/tracks";
 import { t } from "../text";
@@ -50,11 +51,18 @@ function Frame({ text }: { text: string }) {
   );
 }
 
-function Stack({ slice }: { slice: SliceDetail }) {
+function NoStack({ run }: { run: string }) {
+  const offer = useHealth(run).data?.analyses.find(({ analysis }) => analysis === "call_stacks");
+  return <p class="muted">{offer?.setting ? t.noStack : t.noStackHere}</p>;
+}
+
+function Stack({ run, slice }: { run: string; slice: SliceDetail }) {
   if (slice.stack.length === 0 && slice.chain.length < 2) return null;
   return (
-    <Section title={t.stack}>
-      {slice.stack.length === 0 && <p class="muted">{t.noStack}</p>}
+    <Section
+      title={slice.forward_slice === null || slice.stack.length === 0 ? t.stack : t.forwardStack}
+    >
+      {slice.stack.length === 0 && <NoStack run={run} />}
       <ol class="tl-stack">
         {slice.stack.map((frame, depth) => (
           <Frame key={depth} text={frame} />
@@ -120,7 +128,7 @@ export function SliceDetails({ timeline, inspection, slice }: Props) {
           )}
         </div>
         <div>
-          <Stack slice={slice} />
+          <Stack run={timeline.run} slice={slice} />
         </div>
         <div>
           {args.length > 0 && (

@@ -6,6 +6,7 @@ import { words } from "../../components/words";
 import { apiUrl, capturePath } from "../../kit/api";
 import { formatCount, formatDuration } from "../../kit/format";
 import { useStore } from "../../kit/store";
+import { fileStem, partsOf } from "../model/area";
 import { lanesInView } from "../model/layout";
 import { ownWindow } from "../model/tracks";
 import { rangeOf, zoomed } from "../model/viewport";
@@ -24,7 +25,7 @@ interface ToolbarProps {
 }
 
 function SearchBox({ timeline, search, searchBox }: Omit<ToolbarProps, "showHelp">) {
-  const { query } = useStore(timeline.state);
+  const { query, onlyKernels } = useStore(timeline.state);
   const found = useStore(search.found);
   const step = (direction: -1 | 1) => search.step(direction).catch(timeline.fail);
   const onKeyDown = (event: KeyboardEvent) => {
@@ -73,6 +74,16 @@ function SearchBox({ timeline, search, searchBox }: Omit<ToolbarProps, "showHelp
           />
         </>
       )}
+      {query && (
+        <label class="tl-only">
+          <input
+            type="checkbox"
+            checked={onlyKernels}
+            onChange={(event) => timeline.update({ onlyKernels: event.currentTarget.checked })}
+          />
+          {t.onlyKernels}
+        </label>
+      )}
       <output class="muted">{status()}</output>
     </>
   );
@@ -100,13 +111,18 @@ function Export({ timeline }: { timeline: Timeline }) {
   const { selection } = useStore(timeline.state);
   const view = useStore(timeline.view);
   const lanes = lanesInView(useStore(timeline.layout), useStore(timeline.scroll));
-  const selected = selection && selection.kind !== "area" && timeline.tree.find(selection.capture);
+  const selected =
+    selection?.kind === "area"
+      ? selection.keys.length > 0 && partsOf(selection.keys, timeline.tree.value)[0]?.capture
+      : selection && timeline.tree.find(selection.capture);
   const capture = selected || (lanes.find(({ lane }) => lane.depth > 0) ?? lanes[0])?.lane.capture;
   if (!capture) return null;
-  const window = ownWindow(capture, selection?.kind === "area" ? selection.range : rangeOf(view));
+  const range = selection?.kind === "area" ? selection.range : rangeOf(view);
+  const window = ownWindow(capture, range);
+  const file = `${fileStem([capture], range, timeline.extent.bounds.start)}.json`;
   const url = apiUrl(`${capturePath(timeline.run, capture.capture)}/export/trace.json`, window);
   return (
-    <a class="button quiet" href={url} download="trace.json" title={t.exportWhat(nameOf(capture))}>
+    <a class="button quiet" href={url} download={file} title={t.exportWhat(nameOf(capture))}>
       <Icon name="download" />
       {t.export}
     </a>
