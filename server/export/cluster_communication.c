@@ -58,7 +58,8 @@ static void collect_operators(struct cluster_export *export, const struct map *s
         const struct cluster_seat *seat = seat_of(export, seats, capture, op->group_hash);
         if (seat && op->is_in_step &&
             !communication->capture->collectives.items[op->collective].is_nccl) {
-            add_entry(export, seat, op->step, capture_text(communication->capture, op->name), i);
+            add_entry(export, seat, op->marked_step, capture_text(communication->capture, op->name),
+                      i);
         }
     }
 }

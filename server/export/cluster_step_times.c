@@ -57,7 +57,7 @@ void cluster_export_step_times(const struct run *run, struct buffer *out)
     buffer_add_string(out, has_indexes ? ",DP Index,PP Index,TP Index\n" : "\n");
 
     size_t count;
-    const struct run_step *steps = store_rows(run->store, &run_step_table, &count);
+    const struct run_step *steps = store_rows(run->store, &run_marked_step_table, &count);
     ARRAY(struct stage_row) staged = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t number = number_of(&cluster, steps[i].capture);

@@ -11,7 +11,7 @@ uint32_t export_default_device(const struct capture *capture)
 {
     struct communication communication = communication_of(capture);
     size_t step_count;
-    const struct step *steps = store_rows(capture->store, &step_table, &step_count);
+    const struct step *steps = store_rows(capture->store, &marked_step_table, &step_count);
     uint32_t device =
         communication.operator_count == 0 && step_count > 0 ? steps[0].device : NO_INDEX;
     for (size_t i = 0; i < communication.operator_count; i++) {
@@ -24,7 +24,7 @@ bool export_has_device(const struct capture *capture, uint32_t device)
 {
     struct communication communication = communication_of(capture);
     size_t step_count;
-    const struct step *steps = store_rows(capture->store, &step_table, &step_count);
+    const struct step *steps = store_rows(capture->store, &marked_step_table, &step_count);
     bool has = false;
     for (size_t i = 0; !has && i < step_count; i++) {
         has = steps[i].device == device;
@@ -54,8 +54,8 @@ static int order_by_step(uint32_t a, uint32_t b, const void *context)
 {
     const struct communication_operator *x = (const struct communication_operator *)context + a;
     const struct communication_operator *y = (const struct communication_operator *)context + b;
-    return x->step != y->step ? COMPARE(x->step, y->step)
-                              : COMPARE(y->is_filed_p2p, x->is_filed_p2p);
+    return x->marked_step != y->marked_step ? COMPARE(x->marked_step, y->marked_step)
+                                            : COMPARE(y->is_filed_p2p, x->is_filed_p2p);
 }
 
 static struct export_file export_open(const struct capture *capture, uint32_t device,
@@ -133,7 +133,7 @@ static void write_step(struct export_file *file, uint32_t step, size_t *place)
     export_open_step(&file->json, step);
     for (size_t side = 0; side < COUNT_OF(side_names); side++) {
         size_t first = *place;
-        while (*place < file->rows.count && operator_at(file, *place)->step == step &&
+        while (*place < file->rows.count && operator_at(file, *place)->marked_step == step &&
                operator_at(file, *place)->is_filed_p2p == (side == 0)) {
             ++*place;
         }
@@ -149,14 +149,15 @@ static void write_steps(struct export_file *file, uint32_t device)
     /* A step with no operator is listed too. */
     ARRAY(int64_t) numbers = {0};
     size_t count;
-    const struct step *steps = store_rows(file->communication.capture->store, &step_table, &count);
+    const struct step *steps =
+        store_rows(file->communication.capture->store, &marked_step_table, &count);
     for (size_t i = 0; i < count; i++) {
         if (steps[i].device == device) {
             array_add(&numbers, steps[i].step);
         }
     }
     for (size_t place = 0; place < file->rows.count; place++) {
-        array_add(&numbers, operator_at(file, place)->step);
+        array_add(&numbers, operator_at(file, place)->marked_step);
     }
     sort_items(numbers.items, numbers.count, sizeof *numbers.items, sort_by_leading_int64, NULL);
     for (size_t i = 0, place = 0; i < numbers.count; i++) {
@@ -260,7 +261,7 @@ static void write_step_matrix(struct export_file *file, uint32_t device)
     }
     /* A step is listed if it has an operator or an entry. Both come in order of step. */
     for (size_t place = 0; place < file->rows.count || cursor.next < cursor.count;) {
-        uint32_t step = place < file->rows.count ? operator_at(file, place)->step : NO_INDEX;
+        uint32_t step = place < file->rows.count ? operator_at(file, place)->marked_step : NO_INDEX;
         if (cursor.next < cursor.count && entries[cursor.next].step < step) {
             step = entries[cursor.next].step;
         }
@@ -271,7 +272,7 @@ static void write_step_matrix(struct export_file *file, uint32_t device)
             json_close_object(&file->json);
         }
         json_close_object(&file->json);
-        while (place < file->rows.count && operator_at(file, place)->step == step) {
+        while (place < file->rows.count && operator_at(file, place)->marked_step == step) {
             place++;
         }
     }

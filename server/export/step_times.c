@@ -56,7 +56,7 @@ void export_step_trace_time(const struct capture *capture, struct buffer *out)
     buffer_add_char(out, '\n');
 
     size_t count;
-    const struct step *steps = store_rows(capture->store, &step_table, &count);
+    const struct step *steps = store_rows(capture->store, &marked_step_table, &count);
     for (size_t i = 0; i < count; i++) {
         int64_t times_ns[STEP_TIME_COLUMNS];
         export_step_times(&steps[i], times_ns);

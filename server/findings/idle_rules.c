@@ -2,6 +2,7 @@
 #include "affected.h"
 #include "finding_rules.h"
 #include "npuscope/analysis/idle.h"
+#include "npuscope/analysis/structure.h"
 
 enum {
     MAX_CULPRITS_SHOWN = 3
@@ -176,16 +177,26 @@ int64_t idle_rules_time_ns(const struct capture *capture, enum idle_cause cause)
     return idle_cause_total_ns(capture, cause, false) / affected_device_count(capture);
 }
 
+/* Of the kind of iteration that takes most time. */
 static bool mostly_replays_graphs(const struct capture *capture)
 {
-    size_t replayed = 0;
-    for (size_t i = 0; i < capture->kernels.count; i++) {
-        uint32_t call = capture->kernels.items[i].launch_slice;
-        struct text name =
-            capture_text(capture, call == NO_INDEX ? 0 : capture->slices.items[call].name);
-        replayed += text_contains(name, "GraphLaunch") || text_contains(name, "aclmdlRIExecute");
+    size_t count;
+    const struct kind_summary *kinds = store_rows(capture->store, &kind_summary_table, &count);
+    return count > 0 && kinds[0].graph_ratio > 0.5;
+}
+
+static void say_graph_mode_is_off(struct finding *finding, const struct capture *capture)
+{
+    const struct kind_summary *decodes = structure_kind_of(capture, KIND_DECODE);
+    if (decodes && decodes->graph_ratio < 0.5) {
+        finding_set_percent(finding, "replayed", decodes->graph_ratio);
+        finding_say(
+            finding, FINDING_ACTION,
+            "Graph mode is off: decodes replay {replayed} of their kernels. Turn it on first, by "
+            "dropping enforce_eager in vLLM or --disable-cuda-graph in SGLang.",
+            "图模式未开启：Decode 只有 {replayed} 的 Kernel 通过图回放。请先开启它，例如去掉 vLLM "
+            "的 enforce_eager 或 SGLang 的 --disable-cuda-graph。");
     }
-    return 2 * replayed > capture->kernels.count;
 }
 
 void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause)
@@ -202,6 +213,9 @@ void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause
     finding_say(finding, FINDING_DETAIL,
                 "{worst} was idle for {idle} ({idle_share} of the time) because {reason}.",
                 "{worst} 空闲了 {idle}（占总时长的 {idle_share}），原因：{reason}。");
+    if (cause == IDLE_HOST || cause == IDLE_LAUNCH_OVERHEAD) {
+        say_graph_mode_is_off(finding, capture);
+    }
     bool has_graphs =
         rule->action_with_graphs.in[LANGUAGE_ENGLISH] && mostly_replays_graphs(capture);
     finding_say_phrase(finding, FINDING_ACTION,

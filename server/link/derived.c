@@ -133,6 +133,54 @@ static void derive_ascend_launch(struct linking *linking, const struct sources *
     }
 }
 
+/* A replayed ACL graph's kernels carry no id of the call. But the call's MODEL_EXECUTE task opens
+ * the replay, and its NOTIFY_WAIT lasts until the graph is done. */
+struct replay {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t call;
+    uint32_t device;
+};
+
+static void derive_graph_launches(struct linking *linking, const struct sources *sources)
+{
+    const struct capture *capture = linking->capture;
+    uint32_t opener = store_find_string(capture->store, text_of("MODEL_EXECUTE"));
+    ARRAY(struct replay) replays = {0};
+    struct map places = {0}; /* By call. */
+    const uint32_t *order = builder_order(linking->capture);
+    for (size_t i = 0; opener != NO_INDEX && i < capture->slices.count; i++) {
+        const struct slice *task = &capture->slices.items[order[i]];
+        uint32_t call =
+            task->role == ROLE_TASK && linking_is_connection(capture->keys.items[order[i]])
+                ? find_source(capture, &sources->calls, order[i])
+                : NO_INDEX;
+        if (call == NO_INDEX ||
+            !call_replays_graph(capture_text(capture, capture->slices.items[call].name))) {
+            continue;
+        }
+        uint32_t place = map_get_or_put(&places, call, (uint32_t)replays.count);
+        if (place >= replays.count) {
+            array_add(&replays, (struct replay){task->start_ns, task->start_ns, call,
+                                                capture_device_of(capture, order[i])});
+        }
+        replays.items[place].end_ns = number_max(replays.items[place].end_ns, slice_end_ns(task));
+    }
+    for (size_t i = 0; replays.count > 0 && i < capture->kernels.count; i++) {
+        const struct kernel *kernel = &capture->kernels.items[i];
+        size_t begun = sort_count_below(replays.items, replays.count, sizeof *replays.items,
+                                        kernel->start_ns + 1);
+        const struct replay *replay = begun > 0 ? &replays.items[begun - 1] : NULL;
+        if (replay && kernel->model_id != NO_INDEX && kernel->slice != NO_INDEX &&
+            kernel->start_ns < replay->end_ns && !linking->last_link_to[kernel->slice] &&
+            replay->device == capture_device_of(capture, kernel->slice)) {
+            derive(linking, LINK_NODE_TASK, replay->call, kernel->slice);
+        }
+    }
+    array_free(&replays);
+    map_free(&places);
+}
+
 static void derive_by_key(struct linking *linking, const struct sources *sources)
 {
     const struct capture *capture = linking->capture;
@@ -217,6 +265,7 @@ void derived_link(struct linking *linking)
 {
     struct sources *sources = linking->sources;
     derive_by_key(linking, sources);
+    derive_graph_launches(linking, sources);
     derive_operator_links(linking, sources);
     derive_backward_links(linking, sources);
     launches_fill_kernels(linking, sources->operators);

@@ -73,6 +73,5 @@ void linker_link(struct capture *capture)
     cover_free(linking.dequeues);
     bulk_free(linking.last_link_to);
     array_free(&linking.previous_link);
-    array_free(&capture->keys);
     link_build_indexes(capture);
 }

@@ -38,7 +38,7 @@ static const struct rule {
 #define QUEUE_ROLES (ROLE_BIT(ROLE_ENQUEUE) | ROLE_BIT(ROLE_DEQUEUE))
 #define GPU_ROLES (ROLE_BIT(ROLE_GPU_OTHER + 1) - ROLE_BIT(ROLE_GPU_CALL))
 
-struct category {
+struct recorded_category {
     const struct rule *rule;
     struct flow_count count;
 };
@@ -49,8 +49,8 @@ struct binder {
     uint32_t *start_of; /* By event: the start that it ends, plus one. */
     struct cover *slices;
     struct map category_places;
-    ARRAY(struct category) categories;
-    struct category *category; /* Of the events at hand. */
+    ARRAY(struct recorded_category) categories;
+    struct recorded_category *category; /* Of the events at hand. */
 };
 
 static uint32_t find_by_key(const struct binder *binder, const struct flow_event *flow,
@@ -175,7 +175,7 @@ static void select_category(struct binder *binder, uint32_t name)
                !text_is(capture_text(binder->linking->capture, name), rule->category)) {
             rule++;
         }
-        array_add(&binder->categories, (struct category){rule, {.category = name}});
+        array_add(&binder->categories, (struct recorded_category){rule, {.category = name}});
     }
     binder->category = &binder->categories.items[place];
 }

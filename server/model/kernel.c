@@ -41,6 +41,12 @@ static const struct column kernel_columns[] = {
     COLUMN_NAMED(struct kernel, duty, kernel_duty_names,
                  "Whether it communicates. A `collective` and its `driver` do not count as "
                  "computing; an `exchange` of data and a `fused` kernel on the AI Cores do."),
+    COLUMN(struct kernel, iteration, COLUMN_INDEX | OR_NULL, "The `index` of its iteration."),
+    COLUMN_NAMED_OR_NULL(struct kernel, phase, phase_names, "Its part of a training step."),
+    COLUMN(struct kernel, layer, COLUMN_INDEX | OR_NULL,
+           "The `index` of its layer, in a forward pass."),
+    COLUMN_NAMED_OR_NULL(struct kernel, category, category_names,
+                         "What it does, inferred from its name."),
 };
 
 const struct table kernel_table = TABLE("kernel", struct kernel, kernel_columns, "Kernel",
@@ -67,6 +73,8 @@ struct kernel kernel_unknown(void)
                            .context_id = NO_INDEX,
                            .model_id = NO_INDEX,
                            .step = NO_INDEX,
+                           .iteration = NO_INDEX,
+                           .layer = NO_INDEX,
                            .launch_slice = NO_INDEX,
                            .operator_slice = NO_INDEX,
                            .block_count = NO_INDEX,

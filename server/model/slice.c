@@ -92,3 +92,8 @@ static const struct column columns[] = {
 
 const struct table slice_table =
     TABLE("slice", struct slice, columns, "Slice", "One span or moment on a track.");
+
+bool call_replays_graph(struct text name)
+{
+    return text_contains(name, "GraphLaunch") || text_contains(name, "aclmdlRIExecute");
+}

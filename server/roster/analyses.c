@@ -10,6 +10,7 @@
     ANALYSIS(links)                                                                                \
     ANALYSIS(records)                                                                              \
     ANALYSIS(steps)                                                                                \
+    ANALYSIS(structure)                                                                            \
     ANALYSIS(communication)                                                                        \
     ANALYSIS(idle)                                                                                 \
     ANALYSIS(operators)                                                                            \

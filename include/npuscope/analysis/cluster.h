@@ -43,6 +43,7 @@ struct cluster_rank {
     uint32_t member_count;
     uint32_t first_kernel; /* Its stretch of the kernels. */
     uint32_t kernel_count;
+    uint32_t iteration_shift; /* What to add to its iterations for those of the other ranks. */
     bool is_slow_to_compute;
     bool is_slow_to_launch;
     bool is_stuck;     /* In a collective that never ended. */

@@ -28,7 +28,8 @@ struct kernel_total {
     uint32_t input_types;
     uint32_t input_formats;
     uint32_t slice;
-    uint8_t duty; /* enum kernel_duty, of its first launch. */
+    uint8_t duty;     /* enum kernel_duty, of its first launch. */
+    uint8_t category; /* Likewise. */
 };
 
 extern const struct table kernel_total_tables[KERNEL_GROUPING_COUNT];

@@ -3,11 +3,16 @@
 #define NPUSCOPE_ANALYSIS_STEPS_H
 
 #include "npuscope/analysis/settings.h"
+#include "npuscope/analysis/structure.h"
 #include "npuscope/model/run.h"
 #include "npuscope/model/step.h"
 
-/* In a capture's store: by device, then in the order of the steps. */
+/* In a capture's store: by device, then in the order of the steps. Every analysis works by these.
+ * They are the marked steps; in a capture with none, its iterations. */
 extern const struct table step_table;
+
+/* The same by the marks alone, as the vendor's tools have it. */
+extern const struct table marked_step_table;
 
 struct run_step {
     struct step step;
@@ -17,6 +22,7 @@ struct run_step {
 
 /* In a run's store: the steps of each capture in turn. The owner is the run. */
 extern const struct table run_step_table;
+extern const struct table run_marked_step_table;
 
 /* Looks steps up by time in O(log steps). It borrows from the capture, and needs no release. */
 struct step_finder {
@@ -60,6 +66,11 @@ void steps_collect(struct run *run);
 
 /* Fills step_table. */
 struct step_gaps steps_analyse(struct capture *capture, const struct analysis_settings *settings);
+
+/* Fills marked_step_table. Then, if no step is marked, makes the steps anew from the iterations.
+ * Each of those gets its `step`, and each step its `kind`. */
+void steps_follow_iterations(struct capture *capture, const struct analysis_settings *settings,
+                             struct iteration *iterations, size_t count);
 
 /* Holds those gaps until the idle analysis has judged them. It is stored empty. */
 extern const struct table step_gap_table;

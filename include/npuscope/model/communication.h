@@ -96,8 +96,9 @@ struct communication_operator {
     uint32_t irregular_runs; /* Open, to several peers, or swallowing another transfer. */
 
     uint32_t collective; /* In the capture's `collectives`: its slice, group and counts. */
-    uint32_t device;     /* NO_INDEX, here and in the next three, where unknown. */
+    uint32_t device;     /* NO_INDEX, here and in the next four, where unknown. */
     uint32_t step;
+    uint32_t marked_step; /* As the vendor counts: an iteration is no step. */
     uint32_t master_plane;
     uint32_t critical_plane;
 

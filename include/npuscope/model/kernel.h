@@ -3,6 +3,7 @@
 #define NPUSCOPE_MODEL_KERNEL_H
 
 #include "npuscope/model/duty.h"
+#include "npuscope/model/structure.h"
 #include "npuscope/model/table.h"
 
 struct kernel {
@@ -40,6 +41,12 @@ struct kernel {
     uint32_t output_formats;
 
     uint8_t duty; /* enum kernel_duty. Whole once the step analysis has begun. */
+
+    /* What the structure analysis finds. The indexes are NO_INDEX where there is none. */
+    uint8_t category;
+    uint8_t phase;
+    uint32_t iteration;
+    uint32_t layer;
 };
 
 /* A hardware counter figure, under its CSV column name. In no particular order. */

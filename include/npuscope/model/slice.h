@@ -110,6 +110,9 @@ static inline bool slice_has_role(const struct slice *slice, unsigned roles)
 bool operator_name_is_step(struct text name);
 bool operator_name_is_dispatched(struct text name);
 
+/* Of a runtime's call: it replays a CUDA, HIP or ACL graph. */
+bool call_replays_graph(struct text name);
+
 struct sample {
     int64_t time_ns;
     double value;

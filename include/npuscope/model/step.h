@@ -45,7 +45,9 @@ struct step {
     uint32_t device;
     uint32_t slice; /* The one that marks it on the host. */
 
-    uint8_t origin; /* enum step_origin */
+    uint8_t origin;    /* enum step_origin */
+    uint8_t kind;      /* enum iteration_kind: that of its first iteration. */
+    bool is_iteration; /* It stands for one, in a capture with no step marks. */
 };
 
 /* What a reader found in the vendor's results. The analysis takes these rows over. */

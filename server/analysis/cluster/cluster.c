@@ -48,6 +48,7 @@ void cluster_analyse(struct run *run, const struct analysis_settings *settings)
     cluster_find_outliers(&work);
     cluster_align_clocks(&work);
     cluster_find_stages(&work);
+    cluster_align_iterations(&work);
     cluster_compare_ranks(&work);
     cluster_compare_links(&work);
     cluster_assign_blame(&work);

@@ -108,7 +108,7 @@ static struct clue clue_of(struct cluster_work *work, uint32_t capture, uint32_t
     const struct communication_operator *op = &work->communications[capture].operators[row];
     struct clue clue = {.sequence = NO_INDEX, .number = NO_INDEX, .peer_rank = NO_INDEX};
     if (!op->group_hash) {
-        clue.key = (struct key){NO_INDEX, op->step, KEY_NO_GROUP,
+        clue.key = (struct key){NO_INDEX, op->marked_step, KEY_NO_GROUP,
                                 cluster_copy_string(work, capture, op->name)};
         return clue;
     }
@@ -121,7 +121,7 @@ static struct clue clue_of(struct cluster_work *work, uint32_t capture, uint32_t
     } else if (call->sequence >= 0) {
         clue.sequence = (uint32_t)call->sequence;
     }
-    clue.key = (struct key){seat->group, op->step, KEY_IN_ORDER};
+    clue.key = (struct key){seat->group, op->marked_step, KEY_IN_ORDER};
 
     /* Beyond two ranks, members of a group make different numbers of sends and receives. */
     bool is_numbered_alike = !group->has_p2p || group->size <= 2 || group->size == NO_INDEX;
@@ -135,9 +135,9 @@ static struct clue clue_of(struct cluster_work *work, uint32_t capture, uint32_t
         }
     } else if (find_ends(work, seat, op, &own, &peer, &clue.peer_rank)) {
         bool is_first = is_one_way(op->type) ? op->type == OPERATOR_SEND : own < peer;
-        clue.key =
-            (struct key){seat->group, op->step, is_one_way(op->type) ? KEY_ONE_WAY : KEY_BOTH_WAYS,
-                         is_first ? own : peer, is_first ? peer : own};
+        clue.key = (struct key){seat->group, op->marked_step,
+                                is_one_way(op->type) ? KEY_ONE_WAY : KEY_BOTH_WAYS,
+                                is_first ? own : peer, is_first ? peer : own};
     } else {
         clue.key = (struct key){.kind = KEY_UNMATCHED, .first = capture, .second = row};
         clue.peer_rank = NO_INDEX;
@@ -221,7 +221,7 @@ static struct cluster_collective collective_of(const struct cluster_seat *seat,
         .algorithm_gb_per_s = NAN,
         .bus_gb_per_s = NAN,
         .group = seat->group,
-        .step = op->step,
+        .step = op->marked_step,
         .transit_ns = NO_VALUE,
         .late_member = NO_INDEX,
         .waiting_member = NO_INDEX,

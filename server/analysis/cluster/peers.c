@@ -101,6 +101,16 @@ static void sum_exchanges(const struct capture *capture, struct map *rows, time_
     }
 }
 
+/* A profile with no step marks can begin and end inside an iteration. */
+static bool is_partial(const struct run_step *rows, size_t count, size_t i)
+{
+    const struct step *step = &rows[i].step;
+    bool is_last = i + 1 == count || rows[i + 1].step.step != step->step + 1;
+    return step->is_iteration &&
+           (is_last ? step->step >= 2
+                    : step->step == 0 && i + 2 < count && rows[i + 2].step.step == 2);
+}
+
 static void collect_entries(struct comparison *comparison)
 {
     struct cluster *cluster = &comparison->work->cluster;
@@ -119,6 +129,7 @@ static void collect_entries(struct comparison *comparison)
         uint32_t row = map_get(&exchange_rows, step->step);
         int64_t exchange_ns = row < exchanges_ns.count ? exchanges_ns.items[row] : 0;
         struct cluster_rank *rank = &cluster->ranks.items[rows[i].capture];
+        uint32_t number = step->is_iteration ? step->step + rank->iteration_shift : step->step;
         rank->steps++;
         add_known(&rank->wall_ns, step->wall_ns);
         add_known(&rank->duration_ns, step->duration_ns);
@@ -128,14 +139,14 @@ static void collect_entries(struct comparison *comparison)
         /* With no communication, nobody waits for anybody. */
         if (rank->stage == NO_INDEX || step->duration_ns <= 0 || step->computing_ns < 0 ||
             step->free_ns < 0 || (step->communication_ns <= 0 && exchange_ns == 0) ||
-            (is_hung && step->step >= hung_step)) {
+            (is_hung && number >= hung_step) || is_partial(rows, count, i)) {
             continue;
         }
         int64_t lead_ns = lead_in_ns(&rows[i], i > 0 ? &rows[i - 1] : NULL);
         array_add(&comparison->entries,
                   (struct entry){{number_add(step->duration_ns, lead_ns), step->computing_ns,
                                   number_add(step->free_ns, lead_ns)},
-                                 map_pair(rank->stage, step->step),
+                                 map_pair(rank->stage, number),
                                  step,
                                  number_min(exchange_ns, step->computing_ns),
                                  rows[i].capture});

@@ -22,6 +22,7 @@ void cluster_judge_collectives(struct cluster_work *work);
 void cluster_find_outliers(struct cluster_work *work);
 void cluster_align_clocks(struct cluster_work *work);
 void cluster_find_stages(struct cluster_work *work);
+void cluster_align_iterations(struct cluster_work *work);
 void cluster_compare_ranks(struct cluster_work *work);
 void cluster_compare_links(struct cluster_work *work);
 void cluster_assign_blame(struct cluster_work *work);

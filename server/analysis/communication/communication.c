@@ -88,6 +88,12 @@ static void assign_step(const struct capture *capture, const struct step_finder 
 {
     const struct step *steps = finder->steps;
     op->is_in_step = true;
+    if (finder->step_count > 0 && steps[0].is_iteration) {
+        const struct step *step = step_on_device(finder, op->device, op->start_ns);
+        op->step = step ? step->step : NO_INDEX;
+        op->marked_step = NO_INDEX;
+        return;
+    }
     if (finder->step_count == 0 || steps[0].origin != STEP_FROM_TIMELINE ||
         op->start_ns == NO_VALUE) {
         op->step = capture->collectives.items[op->collective].step;
@@ -101,6 +107,7 @@ static void assign_step(const struct capture *capture, const struct step_finder 
         op->step = step ? step->step : NO_INDEX;
         op->is_in_step = step != NULL;
     }
+    op->marked_step = op->step;
 }
 
 void communication_analyse(struct capture *capture, const struct analysis_settings *settings)

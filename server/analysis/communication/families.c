@@ -82,7 +82,7 @@ static void add_from_operators(struct family_list *entries,
         for (size_t link = 0; op->is_in_step && link < op->link_count; link++) {
             struct family_link entry = {.link = communication->links[op->first_link + link],
                                         .device = op->device,
-                                        .step = op->step,
+                                        .step = op->marked_step,
                                         .family = op->family,
                                         .group_hash = op->group_hash,
                                         .operator_name = op->name,

@@ -165,6 +165,7 @@ void idle_analyse(struct capture *capture, const struct analysis_settings *setti
         struct idle_step row = {
             .free_ns = number_max(step->free_ns, 0), .step = step->step, .device = step->device};
         row.cause_ns[IDLE_UNKNOWN] = step->origin == STEP_FROM_TIMELINE ? 0 : row.free_ns;
+        row.before_step_ns = step->origin == STEP_FROM_TIMELINE ? 0 : step->before_step_ns;
         array_add(&tally.idle_steps, row);
     }
     struct launch_finder launches = {capture};

@@ -235,8 +235,10 @@ int64_t idle_cause_total_ns(const struct capture *capture, enum idle_cause cause
 {
     size_t count;
     const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
-    /* With no timeline there are no culprits, only each step's free time. */
-    int64_t total_ns = idle_total(capture).cause_ns[cause];
+    /* With no timeline there are no culprits, only each step's free time and the gap before it. */
+    struct idle_step total = idle_total(capture);
+    int64_t total_ns = number_add(total.cause_ns[cause],
+                                  count == 0 && cause == IDLE_UNKNOWN ? total.before_step_ns : 0);
     for (size_t i = 0; i < count; i++) {
         if (culprits[i].cause == cause &&
             (culprits[i].is_before_step || (with_last_wait && culprits[i].is_last_wait))) {

@@ -46,6 +46,8 @@ static const struct column columns[] = {
     COLUMN(struct kernel_total, tflops, COLUMN_REAL | OR_NULL,
            "Achieved by its matrix multiplications."),
     COLUMN(struct kernel_total, slice, COLUMN_INDEX | OR_NULL, "Its longest launch."),
+    COLUMN_NAMED_OR_NULL(struct kernel_total, category, category_names,
+                         "That of its first launch."),
 };
 
 const struct table kernel_total_tables[KERNEL_GROUPING_COUNT] = {
@@ -110,6 +112,7 @@ static void sum_launches(const struct capture *capture, struct sums *kinds)
             .input_formats = kernel->input_formats,
             .slice = kernel->slice,
             .duty = kernel->duty,
+            .category = kernel->category,
         };
         add(kinds, key, sizeof key, &(struct sum){total, i});
     }

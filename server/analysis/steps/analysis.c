@@ -18,10 +18,12 @@ static void collect(struct run *run, const struct analysis_settings *settings)
 }
 
 static const struct result results[] = {
-    {&step_table, OF_CAPTURE, "step", "/steps", .placement = AT_TOP, .key = "steps"},
-    {&run_step_table, OF_RUN, NULL, "/steps", .placement = AT_TOP, .key = "steps",
+    {&marked_step_table, OF_CAPTURE, "step", "/steps", .placement = AT_TOP, .key = "steps"},
+    {&run_marked_step_table, OF_RUN, NULL, "/steps", .placement = AT_TOP, .key = "steps"},
+    {&step_table, OF_CAPTURE, "step_time", "/step-times", .placement = LEFT_OUT},
+    {&run_step_table, OF_RUN, NULL, "/step-times", .placement = AT_TOP, .key = "step_times",
      .excerpt = {"Step time",
-                 "rank,capture,step,wall_ns=step time,before_step_ns=before,computing_ns,"
+                 "rank,capture,step,kind,wall_ns=step time,before_step_ns=before,computing_ns,"
                  "exposed_communication_ns=exposed comm,overlapped_communication_ns=overlapped,"
                  "free_ns,exposed_p2p_ns=exposed p2p,preparing_ns",
                  NULL, 16}},
@@ -38,9 +40,11 @@ static bool has_numbered_step(const struct supply *supply)
 static const struct need need_step_marks = {
     has_numbered_step,
     "no_step_marks",
-    {{"No steps are marked, so the capture counts as one step. A step pattern can name the slices "
+    {{"No steps are marked and no iterations repeat, so the capture counts as one step. A step "
+      "pattern can name the slices "
       "that mark them.",
-      "没有迭代标记，整个采集算作一个迭代。可用 step_pattern 指定标记迭代的切片。"}},
+      "没有迭代标记，也未发现重复的迭代，整个采集算作一个迭代。可用 step_pattern "
+      "指定标记迭代的切片。"}},
     "schedule=schedule(wait=1, warmup=1, active=3), with prof.step() after each iteration",
 };
 

@@ -68,6 +68,7 @@ void step_finder_build(struct store *store)
 {
     size_t count;
     const struct step *steps = store_rows(store, &step_table, &count);
+    store_take(store, &piece_table, NULL, 0);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && steps[end].device == steps[first].device) {
             end++;

@@ -26,6 +26,11 @@ static struct step_gap gap_before(const struct step *steps, uint32_t row)
     const struct step *step = &steps[row];
     const struct step *previous = row > 0 && step[-1].device == step->device ? step - 1 : NULL;
     struct step_gap gap = {step->work_start_ns, step->work_start_ns, row, NO_INDEX, NO_INDEX, true};
+    if (step->is_iteration) {
+        bool has_both = previous && previous->work_end_ns != NO_VALUE;
+        gap.start_ns = has_both ? number_min(previous->work_end_ns, gap.end_ns) : gap.end_ns;
+        return gap;
+    }
     if (step->origin != STEP_FROM_TIMELINE || step->step == NO_INDEX ||
         step->host_start_ns == NO_VALUE || step->work_start_ns == NO_VALUE) {
         return gap;

@@ -5,6 +5,10 @@
 #include "npuscope/analysis/steps.h"
 #include "npuscope/base/span.h"
 
+enum {
+    MAX_STEP_ROWS = 250000
+};
+
 enum work_kind {
     WORK_COMPUTING,
     WORK_COLLECTIVE,
@@ -93,6 +97,9 @@ struct step_list {
 /* The marked steps in time order, with no device. One that is marked on the host has a host range,
  * and one that is marked on a device has a device range. */
 struct step_list marks_find(struct capture *capture, const char *pattern);
+
+/* Gives each kernel the step whose device range holds its start. */
+void steps_number_kernels(struct capture *capture);
 
 /* Stores what step_finder_of() needs, from the rows of step_table. */
 void step_finder_build(struct store *store);

@@ -13,10 +13,6 @@
 #include "npuscope/model/warning.h"
 #include "parts.h"
 
-enum {
-    MAX_STEP_ROWS = 250000
-};
-
 /* One row for each mark on each device. */
 struct grid {
     const struct capture *capture;
@@ -179,7 +175,7 @@ static void keep_rows(struct capture *capture, struct step_list rows)
 }
 
 /* The timeline overrules a kernel table, whose numbers a step pattern does not follow. */
-static void number_kernels(struct capture *capture)
+void steps_number_kernels(struct capture *capture)
 {
     struct step_finder finder = step_finder_of(capture);
     for (size_t i = 0; i < capture->kernels.count; i++) {
@@ -277,7 +273,7 @@ struct step_gaps steps_analyse(struct capture *capture, const struct analysis_se
     bool has_vendor_rows = capture_view(capture, &step_table).count > 0;
     if (work.count > 0 || (!has_vendor_rows && capture->kernels.count == 0)) {
         analyse_timeline(capture, &marks, &tasks, &work);
-        number_kernels(capture);
+        steps_number_kernels(capture);
         gaps = gaps_find(capture, &tasks, &work);
     } else if (has_vendor_rows) {
         complete_vendor_rows(capture);
@@ -291,16 +287,22 @@ struct step_gaps steps_analyse(struct capture *capture, const struct analysis_se
     return gaps;
 }
 
-void steps_collect(struct run *run)
+static void collect(struct run *run, const struct table *from, const struct table *to)
 {
     ARRAY(struct run_step) rows = {0};
     for (uint32_t index = 0; index < run->captures.count; index++) {
         const struct capture *capture = run_capture(run, index);
-        struct step_finder finder = capture ? step_finder_of(capture) : (struct step_finder){0};
-        for (size_t i = 0; i < finder.step_count; i++) {
-            array_add(&rows,
-                      (struct run_step){finder.steps[i], index, run->captures.items[index].rank});
+        size_t count = 0;
+        const struct step *steps = capture ? store_rows(capture->store, from, &count) : NULL;
+        for (size_t i = 0; i < count; i++) {
+            array_add(&rows, (struct run_step){steps[i], index, run->captures.items[index].rank});
         }
     }
-    store_take_array(run->store, &run_step_table, &rows);
+    store_take_array(run->store, to, &rows);
+}
+
+void steps_collect(struct run *run)
+{
+    collect(run, &step_table, &run_step_table);
+    collect(run, &marked_step_table, &run_marked_step_table);
 }

@@ -20,7 +20,7 @@ static const struct column columns[] = {
     COLUMN_COMPUTED("capture", COLUMN_STRING, capture_id, "The id of its capture."),
     COLUMN(struct run_step, rank, COLUMN_INDEX | OR_NULL, "Its rank in the job."),
     COLUMN(struct step, step, COLUMN_INDEX | OR_NULL,
-           "Its number. A capture with no step marks has one step, with none."),
+           "Its number. Null for the one step of a capture that is not divided."),
     COLUMN(struct step, device, COLUMN_INDEX | OR_NULL, "The device's number."),
     COLUMN(struct step, duration_ns, COLUMN_INTEGER,
            "From the first start to the last end of its work."),
@@ -55,11 +55,22 @@ static const struct column columns[] = {
     COLUMN(struct step, wall_start_ns, COLUMN_INSTANT | OR_NULL,
            "Where `wall_ns` begins: usually where the previous step's work ended."),
     COLUMN(struct step, wall_end_ns, COLUMN_INSTANT | OR_NULL, "Where it ends."),
+    /* The marked steps lack these two. */
+    COLUMN_NAMED_OR_NULL(struct step, kind, iteration_kind_names, "That of its iteration."),
+    COLUMN(struct step, is_iteration, COLUMN_FLAG,
+           "The capture marks no steps, so this is an iteration, and `step` its `index`."),
 };
 
 const struct table run_step_table =
-    TABLE("run_step", struct run_step, columns, "RunStep",
-          "One step on one device, with its capture. Instants are on that capture's own clock.");
-const struct table step_table = TABLE_OF_SOME(
-    "step", struct step, columns + 2, COUNT_OF(columns) - 2, "Step",
+    TABLE("run_step", struct run_step, columns, "RunStepTime",
+          "The same as a capture's, with that capture. Instants are on its own clock.");
+const struct table step_table =
+    TABLE_OF_SOME("step", struct step, columns + 2, COUNT_OF(columns) - 2, "StepTime",
+                  "A step as the other results count them: a marked one, or in a capture with none "
+                  "an iteration.");
+const struct table run_marked_step_table = TABLE_OF_SOME(
+    "run_marked_step", struct run_step, columns, COUNT_OF(columns) - 2, "RunStep",
+    "One step on one device, with its capture. Instants are on that capture's own clock.");
+const struct table marked_step_table = TABLE_OF_SOME(
+    "marked_step", struct step, columns + 2, COUNT_OF(columns) - 4, "Step",
     "One step on one device. Computing, exposed communication and free add up to its duration.");

@@ -15,7 +15,7 @@ enum {
 
 bool wall_follows(const struct step *previous, const struct step *step)
 {
-    if (step->origin != STEP_FROM_TIMELINE) {
+    if (step->origin != STEP_FROM_TIMELINE || step->is_iteration) {
         return step->step != NO_INDEX && previous->step + 1 == step->step;
     }
     return step->host_start_ns != NO_VALUE

@@ -5,10 +5,14 @@
 #include "npuscope/analysis/steps.h"
 #include "rules.h"
 
-/* With more steps it is late only for the first, which is the profiler's own start. */
+/* With more steps it is late only for the first, which is the profiler's own start. So it is
+ * with iterations, which no rank was told to begin its profile at. */
 static bool has_later_step(const struct cluster *cluster, uint32_t capture)
 {
     struct step_finder finder = step_finder_of(run_capture(cluster->run, capture));
+    if (finder.step_count > 0 && finder.steps->is_iteration) {
+        return true;
+    }
     for (size_t i = 1; i < finder.step_count; i++) {
         if (finder.steps[i].step != finder.steps[0].step && finder.steps[i].communication_ns > 0) {
             return true;
