@@ -4,6 +4,7 @@
 #include "kit/kit.h"
 #include "kit/run_form.h"
 #include "npuscope/compare/compare.h"
+#include "npuscope/compare/structure.h"
 #include "npuscope/jobs/digests.h"
 #include "npuscope/jobs/organise.h"
 
@@ -69,6 +70,27 @@ static bool list_differences(struct request *request, struct error *error)
            reply_list(request, comparison_differences(comparison), NULL, error);
 }
 
+static void release_structure(void *comparison)
+{
+    structure_comparison_free(comparison);
+}
+
+static bool list_structure(struct request *request, struct error *error)
+{
+    struct compare_side baseline;
+    struct compare_side run;
+    int language = LANGUAGE_ENGLISH;
+    if (!query_choice(request, "lang", language_names, LANGUAGE_COUNT, &language, error) ||
+        !read_side(request, "baseline", &baseline, error) ||
+        !read_side(request, "run", &run, error)) {
+        return false;
+    }
+    struct structure_comparison *comparison = structure_comparison_new(baseline.run, run.run);
+    request_defer(request, release_structure, comparison);
+    structure_comparison_describe(comparison, language, list_members(request));
+    return reply_list(request, structure_comparison_rows(comparison), NULL, error);
+}
+
 static void release_trend(void *trend)
 {
     trend_free(trend);
@@ -103,6 +125,9 @@ const struct route compare_routes[] = {
     LIST_ROUTE("/compare/differences", list_differences, "compare", &difference_table,
                "List every kernel, operator and collective of two runs, the largest change first",
                .parameters = "compared_baseline,compared_run,threshold_ratio"),
+    LIST_ROUTE("/compare/structure", list_structure, "compare", &structure_difference_table,
+               "Compare two runs by phase, category, module and layer",
+               .parameters = "compared_baseline,compared_run,lang", .members = "StructureSummary"),
     LIST_ROUTE("/trend", list_trend, "compare", &trend_table,
                "List the step time and memory peak of the runs that share labels, oldest first",
                .parameters = "with_labels"),

@@ -13,7 +13,10 @@ static bool get_findings(struct request *request, struct error *error)
         return false;
     }
     struct json_writer *json = list_members(request);
-    json_write_string(json, "verdict", findings_verdict(run, language));
+    json_write_string(json, "verdict", findings_verdict(run, VERDICT_WHOLE, language));
+    json_write_string(json, "diagnosis", findings_verdict(run, VERDICT_DIAGNOSIS, language));
+    const char *job = findings_verdict(run, VERDICT_JOB, language);
+    json_write_string(json, "job", job[0] ? job : NULL);
     json_write_integer(json, "profiled_ns", findings_profiled_ns(run));
     struct list_options options = {.file_name = "findings.csv"};
     return reply_list(request, run_view(run, &finding_tables[language]), &options, error);

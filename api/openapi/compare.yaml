@@ -27,6 +27,19 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
 components:
   schemas:
+    StructureSummary:
+      description: What a comparison by structure comes to.
+      type: object
+      required: all
+      properties:
+        kind:
+          type: [string, "null"]
+          description: The kind of iteration that is compared, if both runs have it.
+        summary: { type: string }
+        notes:
+          type: array
+          items: { type: string }
+          description: How the two runs differ in model or size.
     Comparison:
       type: object
       required:

@@ -15,7 +15,7 @@ components:
           type: string
           description: >
             slices, range, step, collective, link, clocks, communication, idle, operators, memory,
-            kernels, or artifact, whose id is then in `capture`.
+            model, kernels, or artifact, whose id is then in `capture`.
         label: { type: string }
         capture: { type: [string, "null"] }
         rank: { type: [integer, "null"] }
@@ -46,7 +46,11 @@ components:
       type: object
       required: all
       properties:
-        verdict: { type: string, description: The run in one sentence. }
+        verdict: { type: string, description: "The diagnosis, and for a language model the job too." }
+        diagnosis: { type: string, description: "What costs most, in one sentence." }
+        job:
+          type: [string, "null"]
+          description: What the job is, by its iterations and layers. Null if the run does not tell.
         profiled_ns: { type: integer, description: The time that impacts are a share of. }
     FindingSubject:
       description: Its keys depend on the finding's code.

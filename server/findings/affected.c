@@ -81,6 +81,7 @@ void affected_show_table(struct finding *finding, uint32_t capture, enum evidenc
         [EVIDENCE_COMMUNICATION] = {{"Communication of {worst}", "通信明细：{worst}"}},
         [EVIDENCE_IDLE] = {{"Idle time of {worst}", "空闲时间：{worst}"}},
         [EVIDENCE_OPERATORS] = {{"Operators of {worst}", "算子统计：{worst}"}},
+        [EVIDENCE_MODEL] = {{"The model on {worst}", "模型结构：{worst}"}},
         [EVIDENCE_MEMORY] = {{"Memory of {worst}", "内存曲线：{worst}"}},
     };
     struct evidence evidence = evidence_of(kind, capture);

@@ -30,6 +30,7 @@ static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
     [EVIDENCE_IDLE] = "idle",
     [EVIDENCE_OPERATORS] = "operators",
     [EVIDENCE_MEMORY] = "memory",
+    [EVIDENCE_MODEL] = "model",
     [EVIDENCE_KERNELS] = "kernels",
     [EVIDENCE_ARTIFACT] = "artifact",
 };

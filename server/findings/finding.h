@@ -142,6 +142,7 @@ enum evidence_kind {
     EVIDENCE_IDLE,
     EVIDENCE_OPERATORS,
     EVIDENCE_MEMORY,
+    EVIDENCE_MODEL,
     EVIDENCE_KERNELS,
     EVIDENCE_ARTIFACT, /* Its page. `capture` is the artifact's index. */
     EVIDENCE_KIND_COUNT

@@ -4,11 +4,12 @@
 
 #include "finding_rules.h"
 #include "finding_text.h"
+#include "job.h"
 #include "npuscope/analysis/steps.h"
 
 struct verdict {
     int64_t profiled_ns;
-    uint32_t sentences[LANGUAGE_COUNT];
+    uint32_t sentences[VERDICT_PART_COUNT][LANGUAGE_COUNT];
 };
 
 static const struct table verdict_table = {"verdict", sizeof(struct verdict)};
@@ -154,17 +155,28 @@ static void store_verdict(struct findings *findings, struct pace pace)
 
     struct phrase phrase = verdict_phrase(leading, pace, unseen >= findings->settings->idle_ratio);
     struct verdict verdict = {pace.wall_ns};
+    struct store *store = findings->run->store;
+    struct buffer job[LANGUAGE_COUNT] = {0};
+    bool is_language_model = job_sentence_add(findings, job);
     for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
         struct buffer sentence = {0};
         if (leading) {
             buffer_add_text(&sentence, buffer_text(&leading->parts[FINDING_TITLE][language]));
         }
         finding_expand(&values, language, phrase.in[language], &sentence);
-        verdict.sentences[language] = store_intern(findings->run->store, buffer_text(&sentence));
+        verdict.sentences[VERDICT_DIAGNOSIS][language] =
+            store_intern(store, buffer_text(&sentence));
+        verdict.sentences[VERDICT_JOB][language] = store_intern(store, buffer_text(&job[language]));
+        if (is_language_model) {
+            buffer_add_string(&sentence, language == LANGUAGE_ENGLISH ? " " : "");
+            buffer_add_text(&sentence, buffer_text(&job[language]));
+        }
+        verdict.sentences[VERDICT_WHOLE][language] = store_intern(store, buffer_text(&sentence));
+        buffer_free(&job[language]);
         buffer_free(&sentence);
     }
     array_free(&values.values);
-    store_append(findings->run->store, &verdict_table, &verdict);
+    store_append(store, &verdict_table, &verdict);
 }
 
 static const struct finding_kind {
@@ -229,9 +241,9 @@ static struct verdict verdict_of(const struct run *run)
     return count ? *verdict : (struct verdict){0};
 }
 
-const char *findings_verdict(const struct run *run, enum language language)
+const char *findings_verdict(const struct run *run, enum verdict_part part, enum language language)
 {
-    return store_string(run->store, verdict_of(run).sentences[language]);
+    return store_string(run->store, verdict_of(run).sentences[part][language]);
 }
 
 int64_t findings_profiled_ns(const struct run *run)

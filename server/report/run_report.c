@@ -67,7 +67,7 @@ void report_write_json(const struct run *run, struct json_writer *json)
 {
     struct table_view warnings = run_view(run, &warning_table);
     json_open_object(json, NULL);
-    json_write_string(json, "verdict", findings_verdict(run, LANGUAGE_ENGLISH));
+    json_write_string(json, "verdict", findings_verdict(run, VERDICT_WHOLE, LANGUAGE_ENGLISH));
     table_write_array(&warnings, json, "warnings");
     health_write_json(run, LANGUAGE_ENGLISH, json, "health");
     write_sections(run, NULL, json);
@@ -188,7 +188,7 @@ static void add_captures(const struct run *run, struct buffer *out)
 
 void report_write_text(const struct run *run, struct buffer *out)
 {
-    terminal_add_paragraph(out, text_of(findings_verdict(run, LANGUAGE_ENGLISH)), 0);
+    terminal_add_paragraph(out, text_of(findings_verdict(run, VERDICT_WHOLE, LANGUAGE_ENGLISH)), 0);
     add_findings(run, out);
     add_captures(run, out);
     add_excerpts(run, NULL, "", out);

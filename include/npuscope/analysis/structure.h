@@ -105,6 +105,11 @@ struct kind_summary {
     uint8_t source;
 };
 
+static inline uint32_t kind_layers(const struct kind_summary *kind)
+{
+    return kind->dense_layers + kind->moe_layers;
+}
+
 /* What a request that is being answered waits. One row, if two iterations give tokens. */
 struct serving {
     int64_t intervals;

@@ -34,8 +34,14 @@ struct finding_row {
 /* The same findings in each language, largest impact first. */
 extern const struct table finding_tables[LANGUAGE_COUNT];
 
-/* The run in one sentence. */
-const char *findings_verdict(const struct run *run, enum language language);
+enum verdict_part {
+    VERDICT_DIAGNOSIS, /* What costs most, in one sentence. */
+    VERDICT_JOB,       /* What the job is, in another; empty if the run does not tell. */
+    VERDICT_WHOLE,     /* The first, and for a language model the second too. */
+    VERDICT_PART_COUNT
+};
+
+const char *findings_verdict(const struct run *run, enum verdict_part part, enum language language);
 
 /* The wall-clock time that impacts are a share of. */
 int64_t findings_profiled_ns(const struct run *run);

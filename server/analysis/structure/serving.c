@@ -54,7 +54,7 @@ static void describe_layers(const struct structure *structure, struct kind_summa
                 counts[0] = counts[1] = 0;
             }
             counts[layers[end].is_moe]++;
-            if (counts[0] + counts[1] > own.dense_layers + own.moe_layers) {
+            if (counts[0] + counts[1] > kind_layers(&own)) {
                 own.dense_layers = counts[0];
                 own.moe_layers = counts[1];
             }
@@ -67,7 +67,7 @@ static void describe_layers(const struct structure *structure, struct kind_summa
         }
         struct kind_summary *summary =
             &summaries[iterations[device_row + layers[first].iteration].kind];
-        if (own.dense_layers + own.moe_layers > summary->dense_layers + summary->moe_layers) {
+        if (kind_layers(&own) > kind_layers(summary)) {
             *summary = own;
         }
     }

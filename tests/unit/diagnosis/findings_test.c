@@ -85,7 +85,7 @@ Test(findings, a_cause_on_every_rank_is_one_finding_with_the_cost_of_one)
     cr_assert(text_contains(store_text(run->store, chinese->detail), "Rank 0 空闲了 2.4 ms"));
     cr_assert(text_contains(store_text(run->store, english->subject), "\"ranks\":[0,1,2,3]"));
     cr_assert_eq(english->severity, SEVERITY_HIGH);
-    cr_assert_str_eq(findings_verdict(run, LANGUAGE_ENGLISH),
+    cr_assert_str_eq(findings_verdict(run, VERDICT_WHOLE, LANGUAGE_ENGLISH),
                      "The device waits for the data loader; fixing that could save up to 19% of "
                      "the profiled 12.5 ms.");
     assert_finds(run, "data_loading", 2400);
