@@ -53,13 +53,13 @@ export const PAGES = {
   overview: (run, capture) => [
     run.url,
     ...below(run, `captures?${ALL}`, `artifacts?${ALL}`, "findings?lang=en", "health"),
-    ...below(capture, `steps?${ALL}`),
-    ...below(run, `steps?${ALL}`, "steps?limit=10"),
+    ...below(capture, `step-times?${ALL}`),
+    ...below(run, `step-times?${ALL}`, "step-times?limit=10"),
   ],
   timeline: (run, capture, random) => [
     `${run.url}/tracks?${ALL}`,
     minimapOf(run),
-    `${capture.url}/steps?${ALL}`,
+    `${capture.url}/step-times?${ALL}`,
     ...Array.from({ length: 8 }, () => pickTile(run, capture, random)),
     `${capture.url}/links?${pickWindow(capture, random)}&limit=1500`,
     `${capture.url}/slices/${random.between(0, capture.slices - 1)}`,

@@ -12,7 +12,7 @@ import { setTheme, theme } from "../kit/theme";
 import { Account } from "../pages/access/Account";
 import { t } from "./text";
 
-const KEYS = { tabs: "1 … 9", search: "/", rows: "↑ ↓", open: "Enter", close: "Esc", help: "?" };
+const KEYS = { tabs: "1 … 6", search: "/", rows: "↑ ↓", open: "Enter", close: "Esc", help: "?" };
 
 function Shortcuts({ onClose }: { onClose: () => void }) {
   return (
@@ -37,7 +37,7 @@ function useShortcuts(pageHasOwnKeys: boolean, showHelp: () => void): void {
       const isTyping = (event.target as Element).closest("input, select, textarea, dialog");
       if (isTyping || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey)
         return;
-      if (/^[1-9]$/.test(event.key)) {
+      if (/^[1-6]$/.test(event.key)) {
         document.querySelectorAll<HTMLElement>(".tabs a")[Number(event.key) - 1]?.click();
       } else if (!pageHasOwnKeys && event.key === "?") {
         showHelp();

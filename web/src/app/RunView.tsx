@@ -8,7 +8,7 @@ import { failedWith, getAll, runPath } from "../kit/api";
 import { describeFailure } from "../kit/failures";
 import { useLoad } from "../kit/fetch";
 import { pageHref } from "../kit/links";
-import { href, useRoute } from "../kit/router";
+import { href } from "../kit/router";
 import { useStore } from "../kit/store";
 import type { Artifact, Capture, PageProps, Run } from "../kit/types";
 import { NotesButton } from "../pages/notes/Notes";
@@ -17,30 +17,9 @@ import { EditButton } from "../pages/runs/RunActions";
 import { isBusy, useRun } from "../pages/runs/run";
 import { RunCaptures } from "../pages/shared/rankNames";
 import { Frame } from "./Frame";
-import { PAGES, type RunPage } from "./pages";
+import { PAGES } from "./pages";
+import { useTabs } from "./Tabs";
 import { t } from "./text";
-
-/** A tab leads back to the view in which its page was left, but for the rank chosen since. */
-function Tabs({ run, pages, current }: { run: string; pages: RunPage[]; current?: RunPage }) {
-  const { params } = useRoute();
-  const left = useRef(new Map<string, Record<string, string>>()).current;
-  if (current) left.set(current.id, Object.fromEntries(params));
-  const capture = current?.perCapture ? params.get("capture") : null;
-  const target = (page: RunPage) => {
-    const view = left.get(page.id);
-    const isElsewhere = page.perCapture && capture && view?.capture !== capture;
-    return pageHref(run, page.id, isElsewhere ? { capture } : view);
-  };
-  return (
-    <nav class="tabs" aria-label={t.pages}>
-      {pages.map((page) => (
-        <a key={page.id} href={target(page)} aria-current={page === current ? "page" : undefined}>
-          {page.tab.label}
-        </a>
-      ))}
-    </nav>
-  );
-}
 
 function Banner({ run, error }: { run: Run; error?: Error }) {
   if (!error && !isBusy(run) && !run.error) return null;
@@ -78,6 +57,16 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
     return { revision, artifacts, captures: all.filter(({ error }) => !error).sort(byRank) };
   });
 
+  const props: PageProps | undefined = run &&
+    published.data && {
+      run,
+      captures: published.data.captures,
+      artifacts: published.data.artifacts,
+    };
+  const pages = PAGES.filter((page) => props && (page.applies?.(props) ?? true));
+  const page = pages.find((candidate) => candidate.id === pageId);
+  const { tabs, subtabs } = useTabs(id, pages, page);
+
   const error = fetched.error ?? published.error;
   if (failedWith(error, "not_found")) {
     return (
@@ -94,7 +83,7 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
       {run.name}
     </span>
   );
-  if (!run || !published.data) {
+  if (!run || !published.data || !props) {
     const retry = fetched.error ? fetched.reload : published.reload;
     return (
       <Frame title={run?.name ?? words.runs} bar={name}>
@@ -109,13 +98,6 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
     );
   }
 
-  const props: PageProps = {
-    run,
-    captures: published.data.captures,
-    artifacts: published.data.artifacts,
-  };
-  const pages = PAGES.filter((page) => page.applies?.(props) ?? true);
-  const page = pages.find((candidate) => candidate.id === pageId);
   return (
     <Frame
       title={`${page?.tab.label ?? t.noPage} · ${run.name}`}
@@ -127,11 +109,16 @@ export function RunView({ id, pageId }: { id: string; pageId: string }) {
           <EditButton run={run} />
         </>
       }
-      banner={<Banner run={run} error={fetched.error} />}
+      banner={
+        <>
+          {subtabs}
+          <Banner run={run} error={fetched.error} />
+        </>
+      }
       bar={
         <>
           {name}
-          <Tabs run={id} pages={pages} current={page} />
+          {tabs}
         </>
       }
     >

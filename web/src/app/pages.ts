@@ -9,14 +9,29 @@ import { ComparePage } from "../pages/compare/ComparePage";
 import { IdlePage } from "../pages/idle/IdlePage";
 import { KernelsPage } from "../pages/kernels/KernelsPage";
 import { MemoryPage } from "../pages/memory/MemoryPage";
+import { ModelPage } from "../pages/model/ModelPage";
 import { OperatorsPage } from "../pages/operators/OperatorsPage";
 import { OverviewPage } from "../pages/overview/OverviewPage";
 import { SqlPage } from "../pages/sql/SqlPage";
 import { TimelinePage } from "../timeline";
 
+const ask = (en: string, question: string, zh: string, asked: string) =>
+  defineText({ label: en, question }, { label: zh, question: asked });
+
+/** A question that only one page answers goes by that page's name. */
+export const QUESTIONS = {
+  change: ask("Overview", "What should I change?", "概览", "应该改什么？"),
+  when: ask("Timeline", "What ran when?", "时间线", "何时执行了什么？"),
+  computing: ask("Computing", "What does the device compute?", "计算", "设备在计算什么？"),
+  waiting: ask("Waiting", "What does it wait for?", "等待", "设备在等待什么？"),
+  memory: ask("Memory", "What fills the memory?", "内存", "内存被什么占用？"),
+  more: ask("Explore", "What changed, and what else is here?", "探索", "有何变化，还有哪些数据？"),
+};
+
 export interface RunPage {
   /** Its name in the URL. */
   id: string;
+  question: keyof typeof QUESTIONS;
   tab: Readonly<{ label: string }>;
   component: ComponentType<PageProps>;
   /** Whether this run has the page; by default every run does. */
@@ -32,36 +47,77 @@ const hasCapture = ({ captures }: PageProps) => captures.length > 0;
 const ofOneCapture = { applies: hasCapture, perCapture: true };
 
 export const PAGES: readonly RunPage[] = [
-  { id: "overview", tab: tab("Overview", "概览"), component: OverviewPage },
+  { id: "overview", question: "change", tab: tab("Overview", "概览"), component: OverviewPage },
   {
     id: "timeline",
+    question: "when",
     tab: tab("Timeline", "时间线"),
     component: TimelinePage,
     applies: (props) => hasCapture(props) || props.artifacts.some((one) => one.has_timeline),
     fullWindow: true,
   },
   {
+    id: "model",
+    question: "computing",
+    tab: tab("Model", "模型"),
+    component: ModelPage,
+    ...ofOneCapture,
+  },
+  {
+    id: "operators",
+    question: "computing",
+    tab: tab("Operators", "算子"),
+    component: OperatorsPage,
+    ...ofOneCapture,
+  },
+  {
+    id: "kernels",
+    question: "computing",
+    tab: tab("Kernels", "Kernel"),
+    component: KernelsPage,
+    ...ofOneCapture,
+  },
+  {
+    id: "idle",
+    question: "waiting",
+    tab: tab("Idle time", "空闲时间"),
+    component: IdlePage,
+    ...ofOneCapture,
+  },
+  {
+    id: "communication",
+    question: "waiting",
+    tab: tab("Communication", "通信"),
+    component: CommunicationPage,
+    ...ofOneCapture,
+  },
+  {
     id: "cluster",
+    question: "waiting",
     tab: tab("Cluster", "集群"),
     component: ClusterPage,
     applies: ({ captures }) => captures.length > 1,
   },
   {
-    id: "communication",
-    tab: tab("Communication", "通信"),
-    component: CommunicationPage,
+    id: "memory",
+    question: "memory",
+    tab: tab("Memory", "内存"),
+    component: MemoryPage,
     ...ofOneCapture,
   },
-  { id: "idle", tab: tab("Idle time", "空闲时间"), component: IdlePage, ...ofOneCapture },
-  { id: "operators", tab: tab("Operators", "算子"), component: OperatorsPage, ...ofOneCapture },
-  { id: "kernels", tab: tab("Kernels", "Kernel"), component: KernelsPage, ...ofOneCapture },
-  { id: "memory", tab: tab("Memory", "内存"), component: MemoryPage, ...ofOneCapture },
+  {
+    id: "compare",
+    question: "more",
+    tab: tab("Compare", "对比"),
+    component: ComparePage,
+    applies: hasCapture,
+  },
+  { id: "sql", question: "more", tab: tab("SQL", "SQL"), component: SqlPage, applies: hasCapture },
   {
     id: "artifacts",
+    question: "more",
     tab: tab("Artifacts", "产物"),
     component: ArtifactsPage,
     applies: ({ artifacts }) => artifacts.length > 0,
   },
-  { id: "compare", tab: tab("Compare", "对比"), component: ComparePage, applies: hasCapture },
-  { id: "sql", tab: tab("SQL", "SQL"), component: SqlPage, applies: hasCapture },
 ];

@@ -10,6 +10,7 @@ import { route, useRoute } from "../kit/router";
 import type { Capture, PageProps } from "../kit/types";
 import { captureNames } from "../pages/shared/captures";
 import { Address } from "./address";
+import { followCategories } from "./data/categories";
 import { followLinks, followSteps, loadOuterSteps } from "./data/surroundings";
 import { loadCaptures } from "./data/track_tree";
 import { bindKeys } from "./input/keys";
@@ -45,6 +46,7 @@ function Workspace({ run, captures, artifact, tracks, extent }: WorkspaceProps) 
   useLayoutEffect(() => {
     new Address(timeline, search);
     if (!artifact) followSteps(timeline);
+    if (!artifact) followCategories(timeline);
     followLinks(timeline);
     bindKeys(timeline, search, { showHelp, focusSearch: () => searchBox.current?.select() });
     return () => timeline.dispose();

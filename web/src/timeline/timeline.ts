@@ -8,6 +8,7 @@ import { Store } from "../kit/store";
 import type { Capture } from "../kit/types";
 import { TileLoader } from "./data/tile_loader";
 import { CAPTURES_PER_REQUEST, TrackTree } from "./data/track_tree";
+import type { Categories } from "./draw/colors";
 import { captureOfKey, isCaptureOpen, isFiltered, type Lane } from "./model/lanes";
 import { type Layout, layoutOf } from "./model/layout";
 import type { Arrow, Inspection } from "./model/overlay";
@@ -56,6 +57,8 @@ export class Timeline {
   /** Null while too many are in view to tell apart. */
   readonly steps = new Store<readonly Step[] | null>([]);
   readonly links = new Store<VisibleLinks>({ arrows: [], cut: false });
+  /** By kernel name, once they are asked for. */
+  readonly categories = new Store<Categories | null>(null);
   /** While there is one, no more tiles are asked for. */
   readonly failure = new Store<Error | null>(null);
   /** Counts the views that Back should return to: it goes up just before each is left. */

@@ -17,6 +17,7 @@ import { BaselinePicker, NoBaseline } from "./Baseline";
 import { commonLabels, isComparable, likelyBaseline } from "./comparison";
 import { formatChange, formatNoise } from "./format";
 import { TrendLink } from "./Links";
+import { Structure } from "./Structure";
 import { Differences, Memory, Settings, Steps } from "./Tables";
 import { t } from "./text";
 import { lookOf } from "./verdict";
@@ -143,6 +144,7 @@ export function ComparePage({ run }: PageProps) {
             <>
               <Outcome result={loaded} />
               {loaded.reason !== "no_steps" && <Steps result={loaded} />}
+              <Structure baseline={baseline} run={run.id} />
               {loaded.reason !== "no_steps" && <Differences result={loaded} query={query} />}
               <div class="columns">
                 <Memory result={loaded} />

@@ -1,6 +1,7 @@
 // Where a run opens: the verdict, the findings, step time and the health report.
 
 import { useMemo, useState } from "preact/hooks";
+import type { RunStepTime } from "#api";
 import { Icon } from "../../components/Icon";
 import { Badge, Card, Metric, Metrics } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
@@ -11,17 +12,20 @@ import type { PageProps } from "../../kit/types";
 import { ArtifactTable } from "../artifacts/ArtifactsPage";
 import { labelList } from "../runs/labels";
 import { useHealth } from "../shared/health";
-import { meanTimes, restNs } from "../shared/steps";
+import { meanTimes, ofLongestKind, restNs } from "../shared/steps";
 import { hasRest, stepTerms } from "../shared/stepTerms";
-import { type Steps, useSteps } from "../shared/useSteps";
+import { structureTerms } from "../shared/structure";
+import { useSteps } from "../shared/useSteps";
 import { FindingList, useFindings } from "./FindingList";
 import { HealthAlerts, HealthBadge, HealthReport } from "./HealthReport";
 import { SettingsDialog } from "./SettingsDialog";
+import { StepPicture } from "./StepPicture";
 import { StepChart, StepTable } from "./StepTime";
 import { t } from "./text";
 import "./overview.css";
 
-function Headline({ rows, isSample }: Steps) {
+function Headline({ rows, isSample }: { rows: readonly RunStepTime[]; isSample: boolean }) {
+  const kind = rows[0]?.kind;
   const mean = meanTimes(rows);
   const parts = [
     [stepTerms.computing, mean.computing_ns],
@@ -35,7 +39,12 @@ function Headline({ rows, isSample }: Steps) {
       <Metric
         term={t.meanStep}
         value={formatDuration(mean.wall_ns)}
-        note={isSample && t.meanOfSample}
+        note={[
+          kind && kind !== "training" && structureTerms.kinds[kind],
+          isSample && t.meanOfSample,
+        ]
+          .filter(Boolean)
+          .join(" · ")}
       />
       {parts.map(([term, ns]) => (
         <Metric
@@ -57,6 +66,7 @@ export function OverviewPage(props: PageProps) {
   const steps = whole.data;
   const health = useHealth(run.id);
   const hasSteps = !!steps?.rows.length;
+  const usual = useMemo(() => ofLongestKind(steps?.rows ?? []), [steps]);
   const slowRanks = useMemo(
     () =>
       (findings.data?.items ?? []).flatMap((f) =>
@@ -82,7 +92,8 @@ export function OverviewPage(props: PageProps) {
               <Badge key={label}>{label}</Badge>
             ))}
           </p>
-          <h1>{findings.data?.verdict}</h1>
+          {findings.data?.job && <p class="job">{findings.data.job}</p>}
+          <h1>{findings.data?.diagnosis}</h1>
         </div>
         {can("editor") && (
           <button type="button" class="button" onClick={() => setSetting(true)}>
@@ -92,7 +103,8 @@ export function OverviewPage(props: PageProps) {
         )}
       </header>
       {health.data && <HealthAlerts health={health.data} />}
-      {hasSteps && <Headline {...steps} />}
+      {hasSteps && <Headline rows={usual} isSample={steps.isSample} />}
+      {hasSteps && <StepPicture run={run.id} rows={usual} />}
       <div class={captures.length > 0 ? "columns overview" : "rows"}>
         <Card title={t.findings} note={t.findingsNote}>
           <Loaded from={findings}>

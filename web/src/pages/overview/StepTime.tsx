@@ -1,7 +1,7 @@
 // Step time as stacked bars, per rank or per step. A click goes from a mean to what it was made
 // of, and from one step of one rank to the timeline.
 import { useMemo } from "preact/hooks";
-import type { RunStep } from "#api";
+import type { RunStepTime } from "#api";
 import { StackedBars } from "../../chart/StackedBars";
 import { Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
@@ -29,17 +29,17 @@ import { t } from "./text";
 
 interface Bar extends StepTimes {
   name: string;
-  first: RunStep;
+  first: RunStepTime;
   isMean: boolean;
 }
 
-function stepHref(run: string, step: RunStep): string | null {
+function stepHref(run: string, step: RunStepTime): string | null {
   const [start, end] = [step.wall_start_ns ?? step.start_ns, step.wall_end_ns ?? step.end_ns];
   return start ? timelineHref(run, { capture: step.capture, start, end }) : null;
 }
 
 function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
-  const bar = (name: string, members: RunStep[]): Bar[] =>
+  const bar = (name: string, members: RunStepTime[]): Bar[] =>
     members[0]
       ? [{ ...meanTimes(members), name, first: members[0], isMean: members.length > 1 }]
       : [];
@@ -142,12 +142,12 @@ export function StepChart({ whole, slowRanks, ...props }: StepChartProps) {
 export function StepTable({ run }: { run: string }) {
   const { params } = useRoute();
   const nameOf = useRankName();
-  const column = columnsOf<RunStep>();
+  const column = columnsOf<RunStepTime>();
   return (
-    <DataTable<RunStep>
+    <DataTable<RunStepTime>
       id="steps"
       title={t.stepTable}
-      path={`${runPath(run)}/steps`}
+      path={`${runPath(run)}/step-times`}
       query={{ step: params.get("step"), capture: params.get("capture") }}
       search={false}
       pageSize={10}

@@ -45,6 +45,7 @@ export function evidenceHref(run: string, evidence: Evidence): string | null {
     case "idle":
     case "operators":
     case "memory":
+    case "model":
       return pageHref(run, kind, { capture });
     default:
       return null;

@@ -7,10 +7,13 @@ export const t = defineText(
       [plural(captures, "capture"), steps > 0 && plural(steps, "step")].filter(Boolean).join(" · "),
     meanStep: term(
       "Mean step time",
-      "From the end of the previous step's work on the device to the end of a step's own, averaged over steps and ranks. With no step marks, the whole capture is one step.",
+      "From the end of the previous step's work on the device to the end of a step's own, averaged over steps and ranks. With no step marks, steps are the iterations, and this is of the kind that takes most time.",
     ),
 
     artifacts: (count: number) => plural(count, "artifact"),
+    picture: "Where a step goes",
+    pictureNote: "Computing is shared out by kernel time.",
+    notBusy: "Idle, in and before the step",
     findings: "Findings",
     findingsNote: "Ranked by the time that a fix could recover.",
     impact:
@@ -41,10 +44,13 @@ export const t = defineText(
     facts: (captures, steps) => `${captures} 个采集${steps > 0 ? ` · ${steps} 个迭代` : ""}`,
     meanStep: term(
       "平均迭代耗时",
-      "从上一个迭代的设备任务结束到本迭代的设备任务结束，对所有迭代和 Rank 取平均。没有迭代标记时，整个采集算作一个迭代。",
+      "从上一个迭代的设备任务结束到本迭代的设备任务结束，对所有迭代和 Rank 取平均。没有迭代标记时，按识别出的迭代计算，并取耗时最多的那一类。",
     ),
 
     artifacts: (count) => `${count} 个产物`,
+    picture: "一个迭代的时间去向",
+    pictureNote: "计算时间按 Kernel 耗时分摊。",
+    notBusy: "空闲（含迭代开始前）",
     findings: "诊断结果",
     findingsNote: "按修复后可节省的时间排序。",
     impact: "修复后，被采集的这段任务可缩短的实际时间及其占比。",

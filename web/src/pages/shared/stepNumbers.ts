@@ -1,6 +1,6 @@
 // The numbers of a capture's steps, for pickers and samples, without reading thousands of rows.
 
-import type { RunStep } from "#api";
+import type { RunStepTime } from "#api";
 import { getAll, getJson } from "../../kit/api";
 import { useLoad } from "../../kit/fetch";
 import type { List } from "../../kit/types";
@@ -8,13 +8,13 @@ import type { List } from "../../kit/types";
 /** Of rows: most captures have fewer. */
 const FIRST_PAGE = 100;
 
-type Row = Pick<RunStep, "step" | "device">;
+type Row = Pick<RunStepTime, "step" | "device">;
 
 const numbersOf = (rows: readonly Row[]) => [...new Set(rows.flatMap(({ step }) => step ?? []))];
 
 /** Ascending. `capture` is its route. */
 export async function loadStepNumbers(capture: string, signal?: AbortSignal): Promise<number[]> {
-  const path = `${capture}/steps`;
+  const path = `${capture}/step-times`;
   const { items, next } = await getJson<List<Row>>(
     path,
     { sort: "step", limit: FIRST_PAGE },

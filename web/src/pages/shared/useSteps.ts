@@ -2,7 +2,7 @@
 // so beyond a budget of rows the side that is averaged over is sampled evenly, and steps come a
 // page at a time.
 
-import type { RunStep } from "#api";
+import type { RunStepTime } from "#api";
 import { pageQuery } from "../../components/Pager";
 import { capturePath, getAll, getJson, runPath } from "../../kit/api";
 import { type Fetched, useLoad } from "../../kit/fetch";
@@ -25,7 +25,7 @@ export interface StepView {
 
 export interface Steps {
   by: StepView["by"];
-  rows: RunStep[];
+  rows: RunStepTime[];
   /** Of the rows of all pages. */
   total: number;
   /** The numbers of all steps, whichever were loaded. */
@@ -44,13 +44,13 @@ export function useSteps({ run, captures }: PageProps, view: StepView | null): F
     const isSample = !only && averaged.length > affordable;
     const sample = evenSample<string | number>(averaged, Math.min(affordable, MOST_SAMPLED));
     const query = { [by === "rank" ? "step" : "capture"]: isSample ? sample.join() : only };
-    const path = `${runPath(run.id)}/steps`;
+    const path = `${runPath(run.id)}/step-times`;
     const {
       items: rows,
       total,
-    }: Omit<List<RunStep>, "next"> = by === "rank"
-      ? { items: await getAll<RunStep>(path, query, signal), total: null }
-      : await getJson<List<RunStep>>(
+    }: Omit<List<RunStepTime>, "next"> = by === "rank"
+      ? { items: await getAll<RunStepTime>(path, query, signal), total: null }
+      : await getJson<List<RunStepTime>>(
           path,
           { ...query, sort: "step", ...pageQuery(page, ROW_BUDGET) },
           signal,

@@ -1,6 +1,6 @@
 // Loads what is drawn around the tracks: the minimap, the steps and the links in view.
 
-import type { Activity, CaptureTracks, Link, RunStep } from "#api";
+import type { Activity, CaptureTracks, Link, RunStepTime } from "#api";
 import { capturePath, getJson } from "../../kit/api";
 import type { Query } from "../../kit/query";
 import type { List } from "../../kit/types";
@@ -32,10 +32,10 @@ export async function loadMinimap({ run, tree, extent, signal }: Timeline): Prom
 
 /** The steps of a capture whose work begins first and ends last. One with no marks has one step. */
 export async function loadOuterSteps(run: string, capture: string, signal: AbortSignal) {
-  const path = `${capturePath(run, capture)}/steps`;
+  const path = `${capturePath(run, capture)}/step-times`;
   const ends = await Promise.all(
     ["work_start_ns", "-work_end_ns"].map((sort) =>
-      getJson<List<RunStep>>(path, { sort, limit: 1 }, signal),
+      getJson<List<RunStepTime>>(path, { sort, limit: 1 }, signal),
     ),
   );
   return ends.flatMap(({ items }) => items);
@@ -93,8 +93,8 @@ export function followSteps(timeline: Timeline): void {
     if (!capture) return;
     const id = capture.capture;
     const load = (window?: Query) =>
-      getJson<List<RunStep>>(
-        `${capturePath(timeline.run, id)}/steps`,
+      getJson<List<RunStepTime>>(
+        `${capturePath(timeline.run, id)}/step-times`,
         { ...window, limit: MAX_STEP_ROWS },
         signal,
       );

@@ -1,10 +1,11 @@
-// The colour of a slice, from its name. Pure.
+// The colour of a slice, from its name or its category.
 //
 // Three kinds keep one colour everywhere, as in the charts: computing is blue, communication is
 // orange and waiting is grey. Other names are spread over hues that stay clear of the last two. All
 // are light enough for one dark ink, and colour never carries anything that the label does not.
 
-import type { Theme } from "../../kit/theme";
+import { palette, type Theme } from "../../kit/theme";
+import { CATEGORY_COLORS, type CategoryName } from "../../pages/shared/structure";
 
 export const INK = "#10161f";
 
@@ -39,6 +40,16 @@ export const parseColor = (css: string) => Number.parseInt(css.slice(1, 7), 16);
 /** A pixel of ImageData, but for its alpha, which is the top byte. */
 export const pixelOf = (rgb: number) => ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16);
 
+export type Categories = ReadonlyMap<string, CategoryName>;
+
+const NO_CATEGORY: Record<Theme, number> = { light: 0xdfe3e9, dark: 0x8791a0 };
+
+/** The charts' colour with a quarter of white, so that the ink shows on the dark ones. */
+export function categoryColor(category: CategoryName): number {
+  const rgb = parseColor(palette()[CATEGORY_COLORS[category]]);
+  return rgb + ((~rgb & 0xfcfcfc) >> 2);
+}
+
 /** The pixels of the names of each reply, worked out once. Those that miss the search are faint. */
 export class NamePixels {
   private readonly known = new WeakMap<readonly string[], Int32Array>();
@@ -46,7 +57,14 @@ export class NamePixels {
   constructor(
     readonly theme: Theme,
     readonly query: string,
+    readonly categories: Categories | null = null,
   ) {}
+
+  private colorOf(name: string): number {
+    if (!this.categories) return colorOf(name, this.theme);
+    const category = this.categories.get(name) ?? (name.startsWith("hcom_") && "communication");
+    return category ? categoryColor(category) : NO_CATEGORY[this.theme];
+  }
 
   /** Each has its full alpha in the top byte. */
   of(names: readonly string[]): Int32Array {
@@ -55,9 +73,7 @@ export class NamePixels {
       const wanted = this.query.toLowerCase();
       const faint = pixelOf(this.theme === "light" ? 0x8791a0 : 0xcbd1da) | (0x38 << 24);
       pixels = Int32Array.from(names, (name) =>
-        name.toLowerCase().includes(wanted)
-          ? pixelOf(colorOf(name, this.theme)) | (0xff << 24)
-          : faint,
+        name.toLowerCase().includes(wanted) ? pixelOf(this.colorOf(name)) | (0xff << 24) : faint,
       );
       this.known.set(names, pixels);
     }

@@ -38,7 +38,9 @@ export class Painter {
     const { state, view, scroll, layout, pointer, dragging, inspected, steps, links } = timeline;
     const { failure, tiles } = timeline;
     const stores = [state, view, scroll, layout, pointer, dragging, inspected, steps, links];
-    timeline.follow([...stores, failure, tiles.busy, theme, language], () => this.request());
+    timeline.follow([...stores, failure, timeline.categories, tiles.busy, theme, language], () =>
+      this.request(),
+    );
     loadMinimap(timeline).then((activities) => {
       this.minimap = minimapShapes(activities, timeline.withDevice.size > 0);
       this.request();
@@ -61,8 +63,14 @@ export class Painter {
       timeline.layout.value,
       timeline.scroll.value,
     ];
-    if (this.names.theme !== theme.value || this.names.query !== state.query) {
-      this.names = new NamePixels(theme.value, state.query);
+    const categories = state.byCategory ? timeline.categories.value : null;
+    const { names } = this;
+    if (
+      names.theme !== theme.value ||
+      names.query !== state.query ||
+      names.categories !== categories
+    ) {
+      this.names = new NamePixels(theme.value, state.query, categories);
     }
     if (this.overlaid !== timeline.inspected.value?.inspection) {
       this.overlaid = timeline.inspected.value?.inspection;

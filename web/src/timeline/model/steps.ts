@@ -1,6 +1,6 @@
 // The training steps, as bands along the axis. Pure.
 
-import type { CaptureTracks, RunStep } from "#api";
+import type { CaptureTracks, RunStepTime } from "#api";
 import { firstIndex } from "../../kit/lists";
 import { rangeOfCapture, toAligned } from "./tracks";
 import { earlier, later, lengthNs, rangeOf, type TimeRange, viewportOf } from "./viewport";
@@ -9,7 +9,7 @@ export interface Step extends TimeRange {
   readonly step: number;
 }
 
-function timesOf(capture: CaptureTracks, row: RunStep): bigint[] {
+function timesOf(capture: CaptureTracks, row: RunStepTime): bigint[] {
   const instants = [row.host_start_ns, row.host_end_ns, row.work_start_ns, row.work_end_ns];
   return instants.flatMap((instant) => (instant ? [toAligned(capture, instant)] : []));
 }
@@ -23,7 +23,10 @@ const ENOUGH_SHARE = 0.5;
  * The stretch that holds these steps, if it is a small part of the capture: a profiler's own span,
  * a first compilation or a device reset can last many times as long as the work.
  */
-export function briefWork(capture: CaptureTracks, rows: readonly RunStep[]): TimeRange | undefined {
+export function briefWork(
+  capture: CaptureTracks,
+  rows: readonly RunStepTime[],
+): TimeRange | undefined {
   const times = rows.flatMap((row) => timesOf(capture, row));
   const whole = rangeOfCapture(capture);
   if (times.length === 0 || !whole) return undefined;
@@ -36,7 +39,7 @@ export function briefWork(capture: CaptureTracks, rows: readonly RunStep[]): Tim
  * In time order and without overlap: each step's wall. With several devices, a step lasts until it
  * has ended on all of them, and the next one is shown from there.
  */
-export function stepsOf(capture: CaptureTracks, rows: readonly RunStep[]): Step[] {
+export function stepsOf(capture: CaptureTracks, rows: readonly RunStepTime[]): Step[] {
   const byNumber = new Map<number, Step>();
   for (const row of rows) {
     if (row.step === null || !row.wall_start_ns || !row.wall_end_ns) continue;

@@ -39,6 +39,8 @@ export interface ViewState {
   /** On the names of slices. */
   readonly query: string;
   readonly onlyKernels: boolean;
+  /** Kernels take the colour of their category, and not of their name. */
+  readonly byCategory: boolean;
   /** The key of the selected slice's track, if the filter would hide it. Not in the URL. */
   readonly revealed: string | null;
   readonly linkKinds: readonly string[];
@@ -98,6 +100,7 @@ export function parseView(params: URLSearchParams, captures: readonly CaptureTra
       filter: params.get("filter") ?? "",
       query: params.get("q") ?? "",
       onlyKernels: params.get("only") === "kernels",
+      byCategory: params.get("color") === "category",
       revealed: null,
       linkKinds: list(params.get("links")),
       marks: list(params.get("marks")).flatMap((text) => parsePair(text) ?? []),
@@ -152,6 +155,7 @@ export function viewParams(
     filter: state.filter,
     q: state.query,
     only: state.onlyKernels ? "kernels" : "",
+    color: state.byCategory ? "category" : "",
     links: state.linkKinds.join(","),
     marks: state.marks.map(rangeText).join(","),
     show: state.areaView === "flame" ? "flame" : "",

@@ -6,6 +6,8 @@ import { words } from "../../components/words";
 import { apiUrl, capturePath } from "../../kit/api";
 import { formatCount, formatDuration } from "../../kit/format";
 import { useStore } from "../../kit/store";
+import { structureTerms } from "../../pages/shared/structure";
+import { categoryColor, cssColor } from "../draw/colors";
 import { fileStem, partsOf } from "../model/area";
 import { lanesInView } from "../model/layout";
 import { ownWindow } from "../model/tracks";
@@ -89,6 +91,35 @@ function SearchBox({ timeline, search, searchBox }: Omit<ToolbarProps, "showHelp
   );
 }
 
+function CategorySwitch({ timeline }: { timeline: Timeline }) {
+  return (
+    <label class="tl-only">
+      <input
+        type="checkbox"
+        checked={useStore(timeline.state).byCategory}
+        onChange={(event) => timeline.update({ byCategory: event.currentTarget.checked })}
+      />
+      {t.byCategory}
+    </label>
+  );
+}
+
+/** Below the bar, while kernels are coloured by category. */
+function CategoryLegend({ timeline }: { timeline: Timeline }) {
+  const present = new Set(useStore(timeline.categories)?.values());
+  if (!useStore(timeline.state).byCategory) return null;
+  return (
+    <ul class="legend tl-categories">
+      {[...present].map((category) => (
+        <li key={category}>
+          <span class="swatch" style={{ background: cssColor(categoryColor(category)) }} />
+          {structureTerms.categories[category]}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 function Zoom({ timeline }: { timeline: Timeline }) {
   const view = useStore(timeline.view);
   const zoom = (factor: number) =>
@@ -132,15 +163,19 @@ function Export({ timeline }: { timeline: Timeline }) {
 export function Toolbar({ showHelp, ...props }: ToolbarProps) {
   const { timeline } = props;
   return (
-    <div class="tl-toolbar">
-      <SearchBox {...props} />
-      <span class="spacer" />
-      <LinksMenu timeline={timeline} />
-      <hr />
-      <Zoom timeline={timeline} />
-      <hr />
-      <Export timeline={timeline} />
-      <IconButton icon="keyboard" label={t.helpButton} onClick={showHelp} />
-    </div>
+    <>
+      <div class="tl-toolbar">
+        <SearchBox {...props} />
+        <span class="spacer" />
+        {!timeline.artifact && <CategorySwitch timeline={timeline} />}
+        <LinksMenu timeline={timeline} />
+        <hr />
+        <Zoom timeline={timeline} />
+        <hr />
+        <Export timeline={timeline} />
+        <IconButton icon="keyboard" label={t.helpButton} onClick={showHelp} />
+      </div>
+      <CategoryLegend timeline={timeline} />
+    </>
   );
 }

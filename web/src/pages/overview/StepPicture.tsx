@@ -1,0 +1,55 @@
+// Where one step of the first rank goes: its computing by category, then what it waits for.
+import type { ModelPart, RunStepTime } from "#api";
+import { Strip } from "../../chart/Strip";
+import { Card } from "../../components/Layout";
+import { capturePath } from "../../kit/api";
+import { useFetchAll } from "../../kit/fetch";
+import { wordsFor } from "../../kit/i18n";
+import { pageHref } from "../../kit/links";
+import { sum } from "../../kit/lists";
+import { LEVELS, largestFirst, sumsBy } from "../model/parts";
+import { useRankName } from "../shared/rankNames";
+import { meanTimes, restNs } from "../shared/steps";
+import { stepTerms } from "../shared/stepTerms";
+import { CATEGORY_COLORS, type CategoryName, structureTerms } from "../shared/structure";
+import { t } from "./text";
+
+/** `rows` are of one kind, and not empty. */
+export function StepPicture({ run, rows }: { run: string; rows: readonly RunStepTime[] }) {
+  const { capture, rank, kind } = rows[0] as RunStepTime;
+  const nameOf = useRankName();
+  const all = useFetchAll<ModelPart>(`${capturePath(run, capture)}/model-parts`).data ?? [];
+  const parts = all.filter((part) => !part.communicates && (!kind || part.kind === kind));
+  const categories = largestFirst(sumsBy(parts, LEVELS.category, 1));
+  const own = rows.filter((row) => row.capture === capture);
+  const mean = meanTimes(own);
+  const kernelNs = sum(categories, ({ ns }) => ns);
+  if (kernelNs === 0 || mean.computing_ns === 0) return null;
+  const waitNs = mean.free_ns + mean.before_step_ns;
+  return (
+    <Card
+      title={t.picture}
+      note={`${own.length < rows.length ? `${nameOf(rank, capture)} · ` : ""}${t.pictureNote}`}
+    >
+      <Strip
+        label={t.picture}
+        pieces={[
+          ...categories.map(({ key, ns }) => ({
+            name: wordsFor(structureTerms.categories, key),
+            ns: (ns / kernelNs) * mean.computing_ns,
+            color: CATEGORY_COLORS[key as CategoryName],
+            href: pageHref(run, "model", { capture, kind, category: key }),
+          })),
+          {
+            name: stepTerms.exposed[0],
+            ns: mean.exposed_communication_ns,
+            color: "orange",
+            href: pageHref(run, "communication", { capture }),
+          },
+          { name: t.notBusy, ns: waitNs, color: "grey", href: pageHref(run, "idle", { capture }) },
+          { name: stepTerms.rest[0], ns: restNs(mean), color: "muted" },
+        ]}
+      />
+    </Card>
+  );
+}
