@@ -9,7 +9,7 @@ static int run_demo(char **argv);
 const struct command demo_command = {
     .name = "demo",
     .operands = "DIR",
-    .summary = "Write a synthetic training job with planted faults",
+    .summary = "Write a synthetic job with planted faults",
     .min_operands = 1,
     .max_operands = 1,
     .run = run_demo,
@@ -18,7 +18,7 @@ const struct command demo_command = {
 static int run_demo(char **argv)
 {
     struct demo_options demo = demo_options_default();
-    int64_t ranks = demo.ranks;
+    int64_t ranks = 0;
     int64_t steps = 0;
     int64_t layers = 0;
     int64_t micro_batches = 0;
@@ -28,7 +28,7 @@ static int run_demo(char **argv)
     int64_t slow_kernel_percent = demo.slow_kernel_percent;
     const char *faults = NULL;
     const struct option options[] = {
-        {"ranks", "N", "Ranks in the job, 8 to a host", .integer = &ranks, 1, DEMO_MAX_RANKS},
+        {"ranks", "N", "Ranks in the job, 8 to a host: 16", .integer = &ranks, 1, DEMO_MAX_RANKS},
         {"steps", "N", "Profiled steps: 4, or 2 above 64 ranks", .integer = &steps, 1,
          DEMO_MAX_STEPS},
         {"seed", "N", "Places the faults and seeds the noise", .integer = &seed},
@@ -44,6 +44,8 @@ static int run_demo(char **argv)
          .integer = &micro_batches, 1, DEMO_MAX_MICRO_BATCHES},
         {"write-ranks", "N", "Write only the first N ranks", .integer = &written_ranks, 1,
          DEMO_MAX_RANKS},
+        {"inference", NULL, "Serve a model on one rank, in place of training one",
+         .flag = &demo.is_inference},
         {"no-stacks", NULL, "Leave out Python functions and call stacks",
          .flag = &demo.omits_stacks},
         {0},

@@ -77,7 +77,7 @@ static void add_parts(struct structure_comparison *comparison, size_t index)
         if (part->phase != PHASE_NONE && part->category != CATEGORY_COMMUNICATION) {
             add(comparison, index, BY_PHASE, phase_names[part->phase], ns);
         }
-        if (part->layer != NO_INDEX) {
+        if (part->layer != NO_INDEX && part->category != CATEGORY_COMMUNICATION) {
             char name[16];
             snprintf(name, sizeof name, "%u", part->layer);
             add(comparison, index, BY_LAYER, name, ns);

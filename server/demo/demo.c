@@ -97,6 +97,10 @@ static void describe_parallelism(const struct job *job, uint32_t rank, struct js
 {
     json_open_object(json, NULL);
     json_write_string(json, "synthetic", "Made by npuscope demo. Nothing here was measured.");
+    if (job->options.is_inference) {
+        json_close_object(json);
+        return;
+    }
     json_open_object(json, "distributed_args");
     json_write_index(json, "tensor_model_parallel_size", job->tensor_size);
     json_write_index(json, "pipeline_model_parallel_size", job->pipeline_size);
@@ -188,7 +192,11 @@ bool demo_write(const char *folder, const struct demo_options *options, struct e
     }
     demo.programs = memory_new(demo.job.pipeline_size, sizeof *demo.programs);
     for (uint32_t stage = 0; stage < demo.job.pipeline_size; stage++) {
-        program_build(&demo.job, stage, &demo.programs[stage]);
+        if (options->is_inference) {
+            serving_program_build(&demo.job, &demo.programs[stage]);
+        } else {
+            program_build(&demo.job, stage, &demo.programs[stage]);
+        }
     }
     rehearse(&demo);
 

@@ -145,7 +145,9 @@ static int64_t run_task(struct rank *rank, const struct launch *launch, const ch
     rank->stream_ns = start.time_ns + duration_ns;
     record_task(rank->recorder, start, rank->stream_ns, name, type, ++rank->task_count,
                 launch->connection);
-    record_launch(rank, launch, start);
+    if (!rank->is_replaying) {
+        record_launch(rank, launch, start);
+    }
     return start.time_ns;
 }
 
@@ -153,7 +155,10 @@ void device_run_kernel(struct rank *rank, const struct instruction *instruction)
 {
     const struct kernel_call *kernel = &instruction->kernel;
     use_memory(rank, instruction);
-    struct launch launch = host_launch(rank, kernel->api, kernel->api, kernel->name);
+    struct launch launch = {.connection = -1};
+    if (!rank->is_replaying) {
+        launch = host_launch(rank, kernel->api, kernel->api, kernel->name);
+    }
     int64_t mhz = frequency_mhz(rank);
     int64_t nominal_ns =
         (int64_t)((double)kernel->duration_ns * rank->slowness) * NOMINAL_MHZ / mhz;
@@ -167,6 +172,32 @@ void device_run_kernel(struct rank *rank, const struct instruction *instruction)
     sample_counters(rank, start_ns, 20000);
     sample_counters(rank, rank->stream_ns,
                     strcmp(kernel->core, "AI_VECTOR_CORE") ? 380000 : 760000);
+}
+
+/* The call's own tasks are one that starts the graph and one that waits for it. */
+void device_begin_replay(struct rank *rank, const struct instruction *instruction)
+{
+    host_call(rank, instruction);
+    rank->replay = host_launch(rank, "npu_graph_replay", "aclmdlRIExecuteAsync", NULL);
+    host_return(rank, instruction);
+    struct place start = {LAYER_HARDWARE, REPLAY_STREAM,
+                          number_max(rank->replay.ready_ns, rank->stream_ns + TASK_GAP_NS)};
+    rank->replay.ready_ns = rank->stream_ns = start.time_ns + TASK_GAP_NS;
+    record_task(rank->recorder, start, rank->stream_ns, "MODEL_EXECUTE", "PLACE_HOLDER_SQE",
+                ++rank->task_count, rank->replay.connection);
+    record_graph(rank->recorder, instruction->graph);
+    rank->is_replaying = true;
+}
+
+void device_end_replay(struct rank *rank, const struct instruction *instruction)
+{
+    (void)instruction;
+    rank->is_replaying = false;
+    record_graph(rank->recorder, NO_INDEX);
+    record_task(rank->recorder,
+                (struct place){LAYER_HARDWARE, REPLAY_STREAM, rank->replay.ready_ns},
+                rank->stream_ns, "NOTIFY_WAIT", "NOTIFY_WAIT_SQE", ++rank->task_count,
+                rank->replay.connection);
 }
 
 void device_copy_batch(struct rank *rank)

@@ -73,7 +73,9 @@ static struct text call_stack_of(struct rank *rank, const struct scope *scope)
         }
     }
     if (scope->start.track == THREAD_MAIN) {
-        buffer_add_string(stack, "train.py(203): main;\r\ntrain.py(214): <module>");
+        buffer_add_string(stack, rank->job->options.is_inference
+                                     ? "engine/core.py(96): run_busy_loop"
+                                     : "train.py(203): main;\r\ntrain.py(214): <module>");
     } else {
         buffer_add_string(stack, "torch/autograd/graph.py(744): _engine_run_backward");
     }

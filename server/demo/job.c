@@ -24,25 +24,30 @@ const char *const demo_fault_names[FAULT_COUNT] = {
     [FAULT_SLOW_KERNEL] = "slow_kernel",
     [FAULT_MISMATCH] = "mismatch",
     [FAULT_HANG] = "hang",
+    [FAULT_SLOW_LAYER] = "slow_layer",
+    [FAULT_EAGER_DECODE] = "eager_decode",
 };
 
 const char *const group_role_names[GROUP_ROLE_COUNT] = {"default_group", "tp", "dp", "pp", "embd"};
 
 enum {
     /* Above this the default job is a small one, so that a thousand ranks stay cheap. */
-    MAX_DETAILED_RANKS = 64
+    MAX_DETAILED_RANKS = 64,
+    SERVED_LAYERS = 16,
+    MIN_LAYERS_TO_COMPARE = 12,
+    SEED_STRIDE = 16
 };
 
 struct demo_options demo_options_default(void)
 {
     return (struct demo_options){
-        .ranks = 16,
         .seed = 1,
         .noise_seed = 1,
         .slow_kernel_percent = 300,
         .faults = FAULT_BIT(FAULT_SLOW_COMPUTE) | FAULT_BIT(FAULT_GARBAGE_COLLECTION) |
                   FAULT_BIT(FAULT_SLOW_LINK) | FAULT_BIT(FAULT_CLOCK_OFFSET) |
-                  FAULT_BIT(FAULT_AI_CPU) | FAULT_BIT(FAULT_MEMORY_GROWTH),
+                  FAULT_BIT(FAULT_AI_CPU) | FAULT_BIT(FAULT_MEMORY_GROWTH) |
+                  FAULT_BIT(FAULT_SLOW_LAYER) | FAULT_BIT(FAULT_EAGER_DECODE),
         .skips_unfit_faults = true,
     };
 }
@@ -139,6 +144,8 @@ static void choose_layout(struct job *job)
 
 static void choose_counts(struct demo_options *options)
 {
+    options->ranks = options->ranks ? options->ranks : options->is_inference ? 1 : 16;
+    options->layers = options->layers || !options->is_inference ? options->layers : SERVED_LAYERS;
     bool is_large = options->ranks > MAX_DETAILED_RANKS;
     options->steps = options->steps ? options->steps : is_large ? 2 : 4;
     options->layers = options->layers ? options->layers : is_large ? 1 : 2;
@@ -223,10 +230,19 @@ static const char *place_clock_offset(const struct job *job, struct random *rand
 static const char *place_fault(const struct job *job, enum demo_fault kind, struct fault *fault)
 {
     /* Each kind has its own numbers, so that planting one more rarely moves the others. */
-    struct random random = {job->options.seed * FAULT_COUNT + kind};
+    struct random random = {job->options.seed * SEED_STRIDE + kind};
     uint32_t ranks = job->options.ranks;
     const char *needs_peers = ranks > 1 ? NULL : "at least 2 ranks";
+    if (job->options.is_inference != (kind == FAULT_SLOW_LAYER || kind == FAULT_EAGER_DECODE)) {
+        return job->options.is_inference ? "the training job" : "--inference";
+    }
     switch (kind) {
+    case FAULT_SLOW_LAYER:
+        if (job->options.layers < MIN_LAYERS_TO_COMPARE) {
+            return "at least 12 layers";
+        }
+        fault->layer = DENSE_LAYERS + pick(&random, job->options.layers - DENSE_LAYERS);
+        return NULL;
     case FAULT_SLOW_LINK:
         return place_slow_link(job, &random, fault);
     case FAULT_RETRANSMISSION:
@@ -236,6 +252,7 @@ static const char *place_fault(const struct job *job, enum demo_fault kind, stru
     case FAULT_UNALIGNED:
         return needs_peers;
     case FAULT_AI_CPU:
+    case FAULT_EAGER_DECODE:
     case FAULT_SLOW_KERNEL:
         return NULL;
     case FAULT_SLOW_COMPUTE:
@@ -282,7 +299,8 @@ static bool check_limits(const struct demo_options *options, struct error *error
                         limits[i].name, limits[i].maximum);
         }
     }
-    return true;
+    return !options->is_inference || options->ranks == 1 ||
+           FAIL(error, "bad_parameter", "The inference job has one rank.");
 }
 
 bool job_plan(const struct demo_options *options, struct job *job, struct error *error)
@@ -327,6 +345,8 @@ static void describe_fault(const struct job *job, enum demo_fault kind, struct j
         json_write_index(json, "dst", fault->peer);
     } else if (kind == FAULT_SLOW_KERNEL) {
         json_write_string(json, "op_type", SLOW_KERNEL_TYPE);
+    } else if (kind == FAULT_SLOW_LAYER) {
+        json_write_index(json, "layer", fault->layer);
     } else if (fault->rank != NO_INDEX) {
         json_write_index(json, "rank", fault->rank);
     }

@@ -10,7 +10,9 @@ enum {
     FIRST_STEP_NUMBER = 10, /* Profiling starts after a warm-up. */
     GROUP_IDENTIFIER_SIZE = 32,
     NOMINAL_MHZ = 1800,
-    THROTTLED_MHZ = 1200
+    THROTTLED_MHZ = 1200,
+    DENSE_LAYERS = 2, /* Of the model that is served. The others have experts. */
+    SLOW_LAYER_FACTOR = 3
 };
 
 #define MICROSECOND INT64_C(1000)
@@ -48,6 +50,7 @@ struct fault {
     uint32_t rank; /* For a clock, the first of its host. */
     uint32_t peer;
     uint32_t step; /* From 0. */
+    uint32_t layer;
     int64_t offset_ns;
 };
 

@@ -1,4 +1,4 @@
-/* program.h - one training step of one pipeline stage, as a flat list of instructions. It holds
+/* program.h - one step of one pipeline stage, as a flat list of instructions. It holds
  * the job's structure and nominal costs; noise and most faults are added as it runs. */
 #ifndef NPUSCOPE_DEMO_PROGRAM_H
 #define NPUSCOPE_DEMO_PROGRAM_H
@@ -20,6 +20,8 @@ enum instruction_kind {
     DO_JOIN, /* The compute stream waits for the collectives that overlap it. */
     DO_READ_SCALAR,
     DO_SYNCHRONIZE,
+    DO_BEGIN_REPLAY, /* The kernels up to the next are those of a graph. */
+    DO_END_REPLAY,
     DO_KIND_COUNT
 };
 
@@ -68,6 +70,7 @@ struct instruction {
     union {
         struct kernel_call kernel;
         struct collective_call collective;
+        uint32_t graph;
     };
 };
 
@@ -79,6 +82,7 @@ struct program {
 };
 
 void program_build(const struct job *job, uint32_t stage, struct program *program);
+void serving_program_build(const struct job *job, struct program *program);
 void program_free(struct program *program);
 
 #endif

@@ -8,6 +8,7 @@ static void (*const handlers[DO_KIND_COUNT])(struct rank *, const struct instruc
     [DO_LAYER_HOOK] = host_run_layer_hook,     [DO_KERNEL] = device_run_kernel,
     [DO_COLLECTIVE] = device_enter_collective, [DO_JOIN] = device_join,
     [DO_READ_SCALAR] = host_read_scalar,       [DO_SYNCHRONIZE] = host_synchronize,
+    [DO_BEGIN_REPLAY] = device_begin_replay,   [DO_END_REPLAY] = device_end_replay,
 };
 
 int64_t rank_vary(struct rank *rank, int64_t nominal_ns, double spread)

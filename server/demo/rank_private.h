@@ -66,6 +66,8 @@ struct rank {
     bool is_waiting; /* In `visit`. */
     struct visit visit;
     struct launch visit_launch;
+    bool is_replaying;
+    struct launch replay;
     int64_t next_sample_ns;
     int64_t sampled_mhz;
 
@@ -97,6 +99,8 @@ void host_abandon(struct rank *rank, int64_t time_ns);
 /* device.c */
 void device_start(struct rank *rank);
 void device_run_kernel(struct rank *rank, const struct instruction *instruction);
+void device_begin_replay(struct rank *rank, const struct instruction *instruction);
+void device_end_replay(struct rank *rank, const struct instruction *instruction);
 void device_copy_batch(struct rank *rank);
 void device_enter_collective(struct rank *rank, const struct instruction *instruction);
 void device_leave_collective(struct rank *rank, int64_t end_ns);

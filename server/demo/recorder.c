@@ -145,6 +145,8 @@ struct recorder *recorder_new(const struct job *job, uint32_t rank, const char *
     struct recorder *recorder = memory_new(1, sizeof *recorder);
     recorder->device = rank % RANKS_PER_HOST;
     recorder->os_pid = FIRST_OS_PID + recorder->device;
+    recorder->graph = NO_INDEX;
+    recorder->marks_steps = !job->options.is_inference;
     recorder->clock_offset_ns = job_clock_offset_ns(job, rank);
     for (size_t i = 0; i < OUTPUT_COUNT; i++) {
         struct output_file *file = &recorder->files[i];
@@ -159,6 +161,9 @@ struct recorder *recorder_new(const struct job *job, uint32_t rank, const char *
     recorder->trace.out = &recorder->files[OUTPUT_TRACE].pending;
     json_open_array(&recorder->trace, NULL);
     name_fixed_tracks(recorder);
+    if (job->options.is_inference) {
+        record_track_name(recorder, LAYER_HARDWARE, REPLAY_STREAM, "Stream 3");
+    }
     return recorder;
 }
 
@@ -237,7 +242,7 @@ void record_task(struct recorder *recorder, struct place start, int64_t end_ns, 
         return;
     }
     struct json_writer *args = record_slice(recorder, start, end_ns, name, NULL);
-    json_write_integer(args, "Model Id", UINT32_MAX);
+    json_write_integer(args, "Model Id", recorder->graph);
     json_write_string(args, "Task Type", type);
     json_write_index(args, "Physic Stream Id", start.track);
     json_write_index(args, "Task Id", task_id & UINT16_MAX);
@@ -245,6 +250,13 @@ void record_task(struct recorder *recorder, struct place start, int64_t end_ns, 
     json_write_integer(args, "Subtask Id", UINT32_MAX);
     json_write_integer(args, "connection_id", connection);
     record_slice_end(recorder);
+}
+
+void record_graph(struct recorder *recorder, uint32_t graph)
+{
+    if (recorder) {
+        recorder->graph = graph;
+    }
 }
 
 void record_flow_end(struct recorder *recorder, enum flow_kind kind, int64_t id, struct place place,

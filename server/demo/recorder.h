@@ -27,6 +27,7 @@ enum thread {
 
 enum {
     COMPUTE_STREAM = 2,
+    REPLAY_STREAM = 3,
     TRACKS_PER_GROUP = 1 + RANKS_PER_HOST /* Its operators, then its planes. */
 };
 
@@ -64,6 +65,9 @@ void record_call(struct recorder *recorder, struct place start, int64_t end_ns, 
                  const char *item, int64_t connection);
 void record_task(struct recorder *recorder, struct place start, int64_t end_ns, const char *name,
                  const char *type, uint32_t task_id, int64_t connection);
+
+/* The graph that the next tasks and kernels belong to, or NO_INDEX. */
+void record_graph(struct recorder *recorder, uint32_t graph);
 
 enum flow_kind {
     FLOW_QUEUE,

@@ -23,6 +23,8 @@ struct recorder {
     struct json_writer trace;
     int64_t os_pid;
     uint32_t device;
+    uint32_t graph;
+    bool marks_steps;
     int64_t clock_offset_ns;
     int64_t last_kernel_end_ns;
     bool is_layer_named[LAYER_COUNT];

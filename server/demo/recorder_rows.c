@@ -28,7 +28,10 @@ void record_kernel_row(struct recorder *recorder, uint32_t step, uint32_t task_i
         return;
     }
     struct buffer *out = recorder_output(recorder, OUTPUT_KERNELS);
-    buffer_format(out, "%u,%u,4294967295,", FIRST_STEP_NUMBER + step, recorder->device);
+    if (recorder->marks_steps) {
+        buffer_format(out, "%u", FIRST_STEP_NUMBER + step);
+    }
+    buffer_format(out, ",%u,%u,", recorder->device, recorder->graph);
     if (task_id == NO_INDEX) {
         buffer_format(out, "N/A,N/A,%s,%s,N/A,COMMUNICATION,", kernel->name, kernel->type);
     } else {

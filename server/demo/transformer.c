@@ -3,12 +3,11 @@
 
 #include <inttypes.h>
 
+#include "npuscope/base/number.h"
+
 enum {
     QUERY_KEY_VALUE = 10240,
-    ELEMENT_BYTES = 2,
     CUBE_FLOPS_PER_NS = 245000,
-    ATTENTION_FLOPS_PER_NS = 140000,
-    VECTOR_BYTES_PER_NS = 1100,
     KERNEL_START_NS = 4000
 };
 
@@ -81,13 +80,13 @@ struct kernel_call transformer_vector_kernel(const struct transformer *model, co
         .input_types = "DT_BF16",
         .input_formats = "ND",
         .output_shape = shape(model, rows, output_width),
-        .duration_ns = KERNEL_START_NS + moved_bytes / VECTOR_BYTES_PER_NS,
+        .duration_ns = KERNEL_START_NS + moved_bytes / MEMORY_BYTES_PER_NS,
         .output_bytes = rows * output_width * ELEMENT_BYTES,
     };
 }
 
-static struct kernel_call product_kernel(const struct transformer *model, int64_t m, int64_t k,
-                                         int64_t n)
+struct kernel_call transformer_product_kernel(const struct transformer *model, int64_t m, int64_t k,
+                                              int64_t n)
 {
     return (struct kernel_call){
         .api = "aclnnMatmul",
@@ -98,7 +97,8 @@ static struct kernel_call product_kernel(const struct transformer *model, int64_
         .input_types = "DT_BF16;DT_BF16",
         .input_formats = "ND;ND",
         .output_shape = shape(model, m, n),
-        .duration_ns = KERNEL_START_NS + 2 * m * k * n / CUBE_FLOPS_PER_NS,
+        .duration_ns = KERNEL_START_NS + number_max(2 * m * k * n / CUBE_FLOPS_PER_NS,
+                                                    k * n * ELEMENT_BYTES / MEMORY_BYTES_PER_NS),
         .output_bytes = m * n * ELEMENT_BYTES,
     };
 }
@@ -138,7 +138,7 @@ struct kernel_call transformer_kernel(const struct transformer *model, const str
     int64_t from = is_backward ? output_width(model, node) : input_width(model, node);
     int64_t to = is_backward ? input_width(model, node) : output_width(model, node);
     if (node_is_product(node)) {
-        return product_kernel(model, TOKENS, from, to);
+        return transformer_product_kernel(model, TOKENS, from, to);
     }
     if (node->work == WORK_LOOKUP) {
         return transformer_vector_kernel(model, is_backward ? "EmbeddingDenseGrad" : node->type,
@@ -162,5 +162,6 @@ struct kernel_call transformer_kernel(const struct transformer *model, const str
 struct kernel_call transformer_weight_gradient(const struct transformer *model,
                                                const struct node *node)
 {
-    return product_kernel(model, input_width(model, node), TOKENS, output_width(model, node));
+    return transformer_product_kernel(model, input_width(model, node), TOKENS,
+                                      output_width(model, node));
 }

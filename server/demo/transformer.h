@@ -9,7 +9,10 @@ enum {
     TOKENS = 4096,
     HIDDEN = 8192,
     FEED_FORWARD = 28672,
-    VOCABULARY = 65536
+    VOCABULARY = 65536,
+    ELEMENT_BYTES = 2,
+    ATTENTION_FLOPS_PER_NS = 140000,
+    MEMORY_BYTES_PER_NS = 1100
 };
 
 enum work {
@@ -55,6 +58,10 @@ struct kernel_call transformer_kernel(const struct transformer *model, const str
                                       bool is_backward);
 struct kernel_call transformer_weight_gradient(const struct transformer *model,
                                                const struct node *node);
+
+/* An m by k matrix times a k by n one. */
+struct kernel_call transformer_product_kernel(const struct transformer *model, int64_t m, int64_t k,
+                                              int64_t n);
 
 /* A kernel whose time is that of reading and writing its rows. */
 struct kernel_call transformer_vector_kernel(const struct transformer *model, const char *type,

@@ -185,6 +185,15 @@ static void write_track_names(struct trace_export *export, uint32_t id, size_t p
     }
 }
 
+/* The model's tracks are inferred again when the export is read. */
+static bool is_recorded(const struct capture *capture, uint32_t track)
+{
+    const struct track *found = &capture->tracks.items[track];
+    return !found->is_computed ||
+           !text_is(capture_text(capture, capture->processes.items[found->process].name),
+                    MODEL_PROCESS_NAME);
+}
+
 static bool write_head(struct trace_export *export)
 {
     const struct capture *capture = export->capture;
@@ -201,9 +210,11 @@ static bool write_head(struct trace_export *export)
     size_t count;
     uint32_t *tracks = timeline_shown_tracks(capture, &count);
     for (size_t i = 0; i < count; i++) {
-        write_track_names(export, tracks[i], i,
-                          i == 0 || capture->tracks.items[tracks[i - 1]].process !=
-                                        capture->tracks.items[tracks[i]].process);
+        if (is_recorded(capture, tracks[i])) {
+            write_track_names(export, tracks[i], i,
+                              i == 0 || capture->tracks.items[tracks[i - 1]].process !=
+                                            capture->tracks.items[tracks[i]].process);
+        }
     }
     bulk_free(tracks);
     return false;
@@ -211,7 +222,9 @@ static bool write_head(struct trace_export *export)
 
 static bool is_exported(const struct trace_export *export, uint32_t slice)
 {
-    return slice_overlaps(&export->capture->slices.items[slice], export->start_ns, export->end_ns);
+    const struct slice *found = &export->capture->slices.items[slice];
+    return is_recorded(export->capture, found->track) &&
+           slice_overlaps(found, export->start_ns, export->end_ns);
 }
 
 /* Each of these three writes the stage's next item, or returns false when there is none. */

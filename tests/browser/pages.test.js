@@ -112,7 +112,8 @@ describe("the pages of a run", () => {
 
   test("the keyboard alone goes from a tab through a table to the timeline", async (t) => {
     const page = await openAt(t, `idle?capture=${slow.id}`);
-    await page.keyboard.press("6");
+    await page.keyboard.press("3");
+    await tab(page, "Operators").press("Enter");
     await card(page, "All operators").getByRole("table").waitFor();
     await page.keyboard.press("/");
     // Past the CSV link to the first heading that has an explanation.
@@ -173,7 +174,7 @@ describe("the pages of a run", () => {
   test("language and theme follow the browser, can be changed, and are remembered", async (t) => {
     const page = await openAt(t, "overview", { locale: "zh-CN", colorScheme: "dark" });
     const verdict = async (lang) => {
-      const name = (await server.get(`${run.url}/findings`, { lang })).verdict;
+      const name = (await server.get(`${run.url}/findings`, { lang })).diagnosis;
       await page.getByRole("heading", { level: 1, name }).waitFor();
     };
     await verdict("zh");
@@ -223,6 +224,8 @@ describe("the pages of a run", () => {
     const bare = await server.upload(trace);
     const page = await open(t, `${server.url}#${bare.url}/memory`);
     await page.getByText("profile_memory=True").waitFor();
+    await tab(page, "Waiting").click();
+    await tab(page, "Communication").waitFor();
     assert.equal(await tab(page, "Cluster").count(), 0);
 
     await tab(page, "Overview").click();

@@ -32,8 +32,8 @@ describe("the runs page", () => {
     const [run] = await server.list("/runs");
     assert.equal(run.name, "demo");
     assert.equal(page.url(), `${server.url}#/runs/${run.id}/overview`);
-    const { verdict } = await server.get(`/runs/${run.id}/findings`);
-    await page.getByRole("heading", { level: 1, name: verdict }).waitFor();
+    const { diagnosis } = await server.get(`/runs/${run.id}/findings`);
+    await page.getByRole("heading", { level: 1, name: diagnosis }).waitFor();
   });
 
   test("the curl line is right and a picked archive opens", async (t) => {

@@ -40,7 +40,7 @@ describe("typed text", () => {
     const editor = box(page, "Query");
     await editor.fill("select 42 -- not run");
     await tab(page, "Overview");
-    await tab(page, "SQL");
+    await tab(page, "Explore");
     assert.equal(await editor.inputValue(), "select 42 -- not run");
     await page.getByRole("combobox", { name: "Examples" }).selectOption({ index: 2 });
     await page.getByRole("heading", { name: "Result" }).waitFor();

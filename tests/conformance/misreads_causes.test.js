@@ -173,7 +173,7 @@ describe("the causes of idle time", needsReference, () => {
     // 4,290 of its 4,392 tasks start before their calls, by up to 41 µs.
     const [[skew]] = await rows("SELECT behind_ns FROM device_skew");
     assert.ok(skew > 30_000 && skew <= 41_000 && warnings.includes("clock_skew"));
-    const [[free, host]] = await rows("SELECT free_ns, host_ns FROM idle_step");
+    const [[free, host]] = await rows("SELECT sum(free_ns), sum(host_ns) FROM idle_step");
     assert.equal(inMs(free, 0), 30);
     assert.ok(host > 0.9 * free);
   });

@@ -1,4 +1,4 @@
-/* demo.h - writes a synthetic transformer training job in the directory form of torch_npu.
+/* demo.h - writes a synthetic transformer job in the directory form of torch_npu.
  * The same options give the same bytes on every machine. */
 #ifndef NPUSCOPE_DEMO_DEMO_H
 #define NPUSCOPE_DEMO_DEMO_H
@@ -25,6 +25,8 @@ enum demo_fault {
     FAULT_SLOW_KERNEL,
     FAULT_MISMATCH,
     FAULT_HANG,
+    FAULT_SLOW_LAYER, /* This and the next are those of inference. */
+    FAULT_EAGER_DECODE,
     FAULT_COUNT
 };
 
@@ -52,6 +54,7 @@ struct demo_options {
     uint32_t slow_kernel_percent; /* How much longer that of FAULT_SLOW_KERNEL takes. */
     bool skips_unfit_faults;      /* Otherwise a fault that the job has no place for is an error. */
     bool omits_stacks;
+    bool is_inference; /* On one rank. A step is then a prefill and the decodes after it. */
 };
 
 struct demo_options demo_options_default(void);

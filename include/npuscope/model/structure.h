@@ -45,6 +45,9 @@ enum iteration_kind {
     KIND_COUNT
 };
 
+/* The timeline's process in which they are drawn. */
+#define MODEL_PROCESS_NAME "Model"
+
 extern const char *const category_names[CATEGORY_COUNT];
 extern const char *const phase_names[PHASE_COUNT];
 extern const char *const iteration_kind_names[KIND_COUNT];

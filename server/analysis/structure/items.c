@@ -21,13 +21,15 @@ struct collector {
     uint32_t *key_ids;        /* By the string id of a name or type; 0 until it is met. */
 };
 
-/* aclnnInplaceCopy_CastAiCore_Cast is a Cast, and Default/net/Conv2D1 a Conv2D. */
+/* aclnnInplaceCopy_CastAiCore_Cast is a Cast, Default/net/Conv2D1 a Conv2D, and GatherV21 a
+ * GatherV2. */
 static struct text type_in_name(struct text name)
 {
     bool is_aclnn = text_starts_with(name, "aclnn");
     const char *mark = name.size ? memrchr(name.data, is_aclnn ? '_' : '/', name.size) : NULL;
     name = text_skip(name, mark ? (size_t)(mark + 1 - name.data) : 0);
-    while (!is_aclnn && name.size > 1 && isdigit((unsigned char)name.data[name.size - 1])) {
+    while (!is_aclnn && name.size > 1 && isdigit((unsigned char)name.data[name.size - 1]) &&
+           name.data[name.size - 2] != 'V') {
         name.size--;
     }
     return name;

@@ -23,7 +23,7 @@ static void draw(struct pen *pen, uint32_t device, uint32_t name, struct span sp
     static const char *const names[LANE_COUNT] = {"Iterations", "Phases", "Layers"};
     struct capture *capture = pen->capture;
     if (pen->track == NO_INDEX || pen->device != device) {
-        uint32_t process = builder_named_process(capture, LAYER_MODEL, "Model", device);
+        uint32_t process = builder_named_process(capture, LAYER_MODEL, MODEL_PROCESS_NAME, device);
         *pen = (struct pen){capture, pen->lane, device,
                             builder_track(capture, process, text_of(names[pen->lane])), NO_VALUE};
         struct track *track = &capture->tracks.items[pen->track];

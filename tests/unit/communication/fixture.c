@@ -91,6 +91,7 @@ struct communication fixture_analyse(const char *step_pattern)
     link_build_indexes(capture);
     array_free(&gaps);
     gaps = steps_analyse(capture, &settings);
+    steps_follow_iterations(capture, &settings, NULL, 0);
     communication_analyse(capture, &settings);
     return communication_of(capture);
 }

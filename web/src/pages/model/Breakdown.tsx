@@ -15,6 +15,7 @@ import type { List } from "../../kit/types";
 import { type CaptureScope, setScope } from "../shared/Scope";
 import { CATEGORY_COLORS, type CategoryName, structureTerms } from "../shared/structure";
 import {
+  COMMUNICATION,
   DRAFT,
   inLayerOrder,
   LEVELS,
@@ -35,10 +36,13 @@ type Level = keyof typeof LEVELS;
 type Look = Pick<Piece, "name" | "color" | "short">;
 
 const LOOKS: Record<Level, (key: string) => Look> = {
-  phase: (key) => ({
-    name: key === OUTSIDE ? t.noPhase : wordsFor(structureTerms.phases, key),
-    color: "accent",
-  }),
+  phase: (key) =>
+    key === COMMUNICATION
+      ? LOOKS.category(key)
+      : {
+          name: key === OUTSIDE ? t.noPhase : wordsFor(structureTerms.phases, key),
+          color: "accent",
+        },
   layer: (key) =>
     key === OUTSIDE || key === DRAFT
       ? { name: t[key], color: "grey" }
@@ -127,7 +131,9 @@ export function Breakdown(props: BreakdownProps) {
 }
 
 export function LayerChart({ kind, parts }: BreakdownProps) {
-  const inLayers = parts.filter(({ layer }) => layer !== null);
+  const inLayers = parts.filter(
+    ({ layer, category }) => layer !== null && category !== COMMUNICATION,
+  );
   const layers = inLayerOrder(sumsBy(inLayers, LEVELS.layer, kind.iterations));
   if (layers.length === 0) return null;
   const categories = largestFirst(sumsBy(inLayers, LEVELS.category, kind.iterations));

@@ -12,10 +12,13 @@ export interface Sum {
 
 export const OUTSIDE = "outside";
 export const DRAFT = "draft";
+/** It is mostly waiting, so it counts in no phase and does not make a layer slow. */
+export const COMMUNICATION = "communication";
 
 /** From the top down. Each is also the URL's parameter for what is chosen there. */
 export const LEVELS = {
-  phase: (part: ModelPart) => part.phase ?? OUTSIDE,
+  phase: (part: ModelPart) =>
+    part.phase && part.category === COMMUNICATION ? COMMUNICATION : (part.phase ?? OUTSIDE),
   layer: (part: ModelPart) => String(part.layer ?? (part.is_draft ? DRAFT : OUTSIDE)),
   category: (part: ModelPart) => part.category,
 };

@@ -15,7 +15,7 @@ export const t = defineText(
     median: term("Median duration", "From an iteration's first kernel to the end of its last."),
     layers: term("Layers", "Inferred from the order of the kernels. A pipeline stage has its own."),
     layerKinds: (dense: number, moe: number) =>
-      [dense > 0 && `${dense} dense`, moe > 0 && `${moe} MoE`].filter(Boolean).join(", "),
+      moe === 0 ? "dense" : dense === 0 ? "MoE" : `${dense} dense, ${moe} MoE`,
     tokens: term("Tokens", "The median of an iteration. From shapes, it includes padding."),
     each: (time: string) => `${time} each`,
     gap: term("Gap before", "The median time between iterations, in which the host prepares one."),
@@ -70,7 +70,7 @@ export const t = defineText(
     median: term("耗时中位数", "从迭代的第一个 Kernel 开始，到最后一个 Kernel 结束。"),
     layers: term("层数", "根据 Kernel 的顺序推断。流水线阶段只统计自己的层。"),
     layerKinds: (dense, moe) =>
-      [dense > 0 && `稠密 ${dense}`, moe > 0 && `MoE ${moe}`].filter(Boolean).join("，"),
+      moe === 0 ? "稠密" : dense === 0 ? "MoE" : `稠密 ${dense}，MoE ${moe}`,
     tokens: term("Token 数", "每个迭代的中位数。若来自 Shape，则包含填充。"),
     each: (time) => `每个 ${time}`,
     gap: term("迭代前空隙", "迭代之间的时间中位数，Host 在此期间准备下一个迭代。"),

@@ -25,7 +25,7 @@ export function StepPicture({ run, rows }: { run: string; rows: readonly RunStep
   const mean = meanTimes(own);
   const kernelNs = sum(categories, ({ ns }) => ns);
   if (kernelNs === 0 || mean.computing_ns === 0) return null;
-  const waitNs = mean.free_ns + mean.before_step_ns;
+  const idle = pageHref(run, "idle", { capture });
   return (
     <Card
       title={t.picture}
@@ -46,7 +46,8 @@ export function StepPicture({ run, rows }: { run: string; rows: readonly RunStep
             color: "orange",
             href: pageHref(run, "communication", { capture }),
           },
-          { name: t.notBusy, ns: waitNs, color: "grey", href: pageHref(run, "idle", { capture }) },
+          { name: stepTerms.free[0], ns: mean.free_ns, color: "grey", href: idle },
+          { name: stepTerms.beforeStep[0], ns: mean.before_step_ns, color: "grey", href: idle },
           { name: stepTerms.rest[0], ns: restNs(mean), color: "muted" },
         ]}
       />

@@ -13,7 +13,6 @@ export const t = defineText(
     artifacts: (count: number) => plural(count, "artifact"),
     picture: "Where a step goes",
     pictureNote: "Computing is shared out by kernel time.",
-    notBusy: "Idle, in and before the step",
     findings: "Findings",
     findingsNote: "Ranked by the time that a fix could recover.",
     impact:
@@ -50,7 +49,6 @@ export const t = defineText(
     artifacts: (count) => `${count} 个产物`,
     picture: "一个迭代的时间去向",
     pictureNote: "计算时间按 Kernel 耗时分摊。",
-    notBusy: "空闲（含迭代开始前）",
     findings: "诊断结果",
     findingsNote: "按修复后可节省的时间排序。",
     impact: "修复后，被采集的这段任务可缩短的实际时间及其占比。",
