@@ -48,8 +48,9 @@ static json_t *json_column_schema(struct text name)
 {
     if (text_ends_with(name, "[]")) {
         name.size -= 2;
-        json_t *item = text_is(name, "integer") ? json_pack("{s:s}", "type", "integer")
-                                                : reference("schemas/", name);
+        json_t *item = text_is(name, "integer") || text_is(name, "string")
+                           ? json_pack("{s:s%}", "type", name.data, name.size)
+                           : reference("schemas/", name);
         return json_pack("{s:s, s:o}", "type", "array", "items", item);
     }
     return name.size ? reference("schemas/", name) : json_object();

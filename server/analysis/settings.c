@@ -44,7 +44,9 @@ struct setting {
 static const struct setting all_settings[] = {
     TEXT(step_pattern, "Host slices or mstx ranges whose name matches this pattern mark the steps. "
                        "Empty uses ProfilerStep."),
-    TEXT(soc, "The chip, such as Ascend910B, for captures that do not name theirs."),
+    TEXT(soc, "The chip, such as Ascend910B3, for captures that do not name theirs."),
+    SPEED(peak_tflops, 0, "The dense fp16 peak of one device. 0 takes the chip's."),
+    SPEED(memory_gb_per_s, 0, "The memory bandwidth of one device. 0 takes the chip's."),
     SPEED(nominal_rdma_gb_per_s, 0, "The speed of one RDMA link. 0 takes the chip's."),
     SPEED(nominal_hccs_gb_per_s, 0, "The speed of one HCCS link. 0 takes the chip's."),
     SPEED(nominal_pcie_gb_per_s, 0, "The speed of one PCIe link. 0 takes the chip's."),

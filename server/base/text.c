@@ -119,3 +119,14 @@ bool text_is_utf8(struct text text)
     }
     return valid;
 }
+
+bool text_is_among_any_case(struct text text, const char *words)
+{
+    struct text rest = text_of(words);
+    for (struct text word; text_split(&rest, ' ', &word);) {
+        if (word.size == text.size && strncasecmp(word.data, text.data, word.size) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

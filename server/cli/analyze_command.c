@@ -8,16 +8,21 @@
 
 extern const struct command analyze_command;
 
-static bool analyze(const char *path, const struct analysis_settings *settings, bool as_json,
-                    struct buffer *report, struct error *error)
+struct form {
+    bool as_json;
+    bool is_full;
+};
+
+static bool analyze(const char *path, const struct analysis_settings *settings,
+                    const struct form *form, struct buffer *report, struct error *error)
 {
     struct run *run = NULL;
     bool done = local_run_build(path, settings, &run, error);
-    if (done && as_json) {
+    if (done && form->as_json) {
         report_write_json(run, &(struct json_writer){.out = report});
         buffer_add_char(report, '\n');
     } else if (done) {
-        report_write_text(run, report);
+        report_write_text(run, form->is_full, report);
     }
     run_free(run);
     local_run_clean_up();
@@ -26,11 +31,12 @@ static bool analyze(const char *path, const struct analysis_settings *settings, 
 
 static int run_analyze(char **argv)
 {
-    bool as_json = false;
+    struct form form = {0};
     word_list setting_words = {0};
     word_list paths = {0};
     const struct option options[] = {
-        {"json", NULL, "Print JSON in place of text", .flag = &as_json},
+        {"json", NULL, "Print JSON in place of text", .flag = &form.as_json},
+        {"full", NULL, "Print the tables and health too", .flag = &form.is_full},
         {"set", "NAME=VALUE", "Change a setting of the analysis; can be repeated",
          .list = &setting_words},
         {0},
@@ -41,7 +47,7 @@ static int run_analyze(char **argv)
     struct buffer report = {0};
     struct error error;
     bool done = command_apply_settings(&setting_words, &settings, &error) &&
-                analyze(paths.items[0], &settings, as_json, &report, &error) &&
+                analyze(paths.items[0], &settings, &form, &report, &error) &&
                 file_write_all(STDOUT_FILENO, report.data, report.size, "the report", &error);
     buffer_free(&report);
     array_free(&paths);

@@ -1,5 +1,7 @@
 #include "affected.h"
 
+#include "npuscope/base/sort.h"
+
 bool affected_add(struct affected *affected, uint32_t capture, int64_t amount)
 {
     bool is_worst = affected->captures.count == 0 || amount > affected->worst_amount;
@@ -56,11 +58,67 @@ struct finding *affected_draft(struct affected *affected, struct findings *findi
     affected_set_worst(finding, affected->worst);
     if (affected->captures.count > 1) {
         set_where(finding, affected, ranks.items, ranks.count);
-        finding_say(finding, FINDING_DETAIL, "Seen on {where}.", "涉及范围：{where}。");
+        finding->last_detail = (struct phrase){{"Seen on {where}.", "涉及范围：{where}。"}};
     }
     array_free(&ranks);
     array_free(&affected->captures);
     return finding;
+}
+
+void affected_note(const struct findings *findings, occurrence_list *list,
+                   struct occurrence occurrence)
+{
+    occurrence.lost_ns /= affected_device_count(run_capture(findings->run, occurrence.capture));
+    if (findings_is_worthwhile_on(findings, occurrence.capture, occurrence.lost_ns)) {
+        array_add(list, occurrence);
+    }
+}
+
+static int order_by_key(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    const struct occurrence *x = a;
+    const struct occurrence *y = b;
+    return x->key != y->key ? COMPARE(x->key, y->key) : COMPARE(x->capture, y->capture);
+}
+
+struct cause {
+    struct affected affected;
+    const struct occurrence *worst;
+};
+
+static int order_costliest_first(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return COMPARE(((const struct cause *)b)->worst->lost_ns,
+                   ((const struct cause *)a)->worst->lost_ns);
+}
+
+void affected_draft_each(struct findings *findings, occurrence_list *list, enum finding_code code,
+                         size_t max_count, occurrence_describer describe)
+{
+    sort_items(list->items, list->count, sizeof *list->items, order_by_key, NULL);
+    ARRAY(struct cause) causes = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        const struct occurrence *each = &list->items[i];
+        if (i == 0 || each->key != each[-1].key) {
+            array_add(&causes, (struct cause){0});
+        }
+        if (affected_add(&array_last(&causes)->affected, each->capture, each->lost_ns)) {
+            array_last(&causes)->worst = each;
+        }
+    }
+    sort_items(causes.items, causes.count, sizeof *causes.items, order_costliest_first, NULL);
+    for (size_t i = 0; i < causes.count; i++) {
+        struct cause *cause = &causes.items[i];
+        if (i < max_count) {
+            describe(affected_draft(&cause->affected, findings, code, cause->worst->lost_ns),
+                     run_capture(findings->run, cause->worst->capture), cause->worst);
+        }
+        array_free(&cause->affected.captures);
+    }
+    array_free(&causes);
+    array_free(list);
 }
 
 void affected_show_slice(struct finding *finding, uint32_t capture, uint32_t slice,
@@ -82,6 +140,8 @@ void affected_show_table(struct finding *finding, uint32_t capture, enum evidenc
         [EVIDENCE_IDLE] = {{"Idle time of {worst}", "空闲时间：{worst}"}},
         [EVIDENCE_OPERATORS] = {{"Operators of {worst}", "算子统计：{worst}"}},
         [EVIDENCE_MODEL] = {{"The model on {worst}", "模型结构：{worst}"}},
+        [EVIDENCE_EFFICIENCY] = {{"Efficiency of {worst}", "计算效率：{worst}"}},
+        [EVIDENCE_PARALLELISM] = {{"Stages and experts", "流水线与专家"}},
         [EVIDENCE_MEMORY] = {{"Memory of {worst}", "内存曲线：{worst}"}},
     };
     struct evidence evidence = evidence_of(kind, capture);

@@ -16,9 +16,30 @@ struct affected {
 bool affected_add(struct affected *affected, uint32_t capture, int64_t amount);
 
 /* Drafts the finding, with `ranks` and the worst `capture` in its subject, and releases the list.
- * Opens the detail with where it was seen, and sets {worst} to a phrase such as "rank 3". */
+ * Ends the detail with where it was seen, and sets {worst} to a phrase such as "rank 3". */
 struct finding *affected_draft(struct affected *affected, struct findings *findings,
                                enum finding_code code, int64_t impact_ns);
+
+/* One cause on one capture. Those with the same key make one finding. */
+struct occurrence {
+    uint64_t key;
+    int64_t lost_ns;
+    uint32_t capture;
+    uint32_t row; /* For the rule. */
+};
+
+typedef ARRAY(struct occurrence) occurrence_list;
+
+/* Keeps it if it is worthwhile. Its loss is a sum over the capture's devices. */
+void affected_note(const struct findings *findings, occurrence_list *list,
+                   struct occurrence occurrence);
+
+typedef void (*occurrence_describer)(struct finding *finding, const struct capture *capture,
+                                     const struct occurrence *worst);
+
+/* Drafts a finding for each of the `max_count` costliest keys, and releases the list. */
+void affected_draft_each(struct findings *findings, occurrence_list *list, enum finding_code code,
+                         size_t max_count, occurrence_describer describe);
 
 /* Sets {worst} alone. */
 void affected_set_worst(struct finding *finding, uint32_t capture);

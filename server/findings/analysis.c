@@ -10,7 +10,7 @@ static const struct result results[] = {
 
 const struct analysis findings_analysis = {
     .name = "findings",
-    .after = {"communication", "idle", "operators", "memory", "registry", "cluster", "artifacts"},
+    .after = {"communication", "idle", "operators", "memory", "registry", "parallel", "artifacts"},
     .of_run = findings_build,
     .results = results,
 };

@@ -135,7 +135,7 @@ void rule_ai_cpu_fallback(struct findings *findings)
 static bool is_frequency(const struct capture *capture, const struct track *track)
 {
     return track->is_counter && track->count > 0 &&
-           text_starts_with(capture_text(capture, track->name), "AI Core Freq");
+           text_starts_with(capture_text(capture, track->name), CORE_FREQUENCY_COUNTER);
 }
 
 static double top_mhz(const struct capture *capture)

@@ -31,6 +31,8 @@ static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
     [EVIDENCE_OPERATORS] = "operators",
     [EVIDENCE_MEMORY] = "memory",
     [EVIDENCE_MODEL] = "model",
+    [EVIDENCE_EFFICIENCY] = "efficiency",
+    [EVIDENCE_PARALLELISM] = "parallelism",
     [EVIDENCE_KERNELS] = "kernels",
     [EVIDENCE_ARTIFACT] = "artifact",
 };
@@ -43,9 +45,13 @@ static const struct column finding_columns[] = {
            "The wall-clock time that a fix could take off the profiled part of the job."),
     COLUMN(struct finding_row, impact_ratio, COLUMN_REAL | OR_NULL,
            "Of `profiled_ns`; or of the capture's own time, if it has no rank to itself."),
-    COLUMN(struct finding_row, title, COLUMN_STRING, "What is wrong, in one line."),
-    COLUMN(struct finding_row, detail, COLUMN_STRING, "The figures behind it."),
-    COLUMN(struct finding_row, action, COLUMN_STRING | OR_NULL, "What to change."),
+    COLUMN(struct finding_row, per_step_ns, COLUMN_INTEGER | OR_NULL,
+           "The gain in a mean step, as the title has it."),
+    COLUMN(struct finding_row, title, COLUMN_STRING,
+           "What is wrong and what it costs, in one line."),
+    COLUMN(struct finding_row, detail, COLUMN_STRING, "The figures behind it, a sentence a line."),
+    COLUMN(struct finding_row, action, COLUMN_STRING | OR_NULL, "What to change, likewise."),
+    COLUMN(struct finding_row, caution, COLUMN_STRING | OR_NULL, "What to know before that."),
     COLUMN(struct finding_row, subject, COLUMN_JSON, "What it is about, for programs.",
            .schema = "FindingSubject"),
     COLUMN(struct finding_row, evidence, COLUMN_JSON, "Views that show it.",
@@ -61,21 +67,20 @@ const struct table finding_tables[LANGUAGE_COUNT] = {
 
 static double impact_ratio(const struct finding *finding)
 {
-    return finding->profiled_ns > 0
-               ? fmin(1, (double)finding->impact_ns / (double)finding->profiled_ns)
-               : NAN;
+    return finding->period.ns > 0 ? fmin(1, (double)finding->impact_ns / (double)finding->period.ns)
+                                  : NAN;
 }
 
 double findings_share(const struct findings *findings, int64_t ns)
 {
     int64_t rest_ns =
-        number_max(findings->profiled_ns - findings->ledger.faults_ns, findings->profiled_ns / 100);
+        number_max(findings->profiled.ns - findings->ledger.faults_ns, findings->profiled.ns / 100);
     return rest_ns > 0 ? (double)ns / (double)rest_ns : NAN;
 }
 
 static double share_of(const struct findings *findings, int64_t profiled_ns, int64_t ns)
 {
-    return findings_share(findings, ns) * ((double)findings->profiled_ns / (double)profiled_ns);
+    return findings_share(findings, ns) * ((double)findings->profiled.ns / (double)profiled_ns);
 }
 
 static bool is_worthwhile_in(const struct findings *findings, int64_t profiled_ns,
@@ -87,27 +92,32 @@ static bool is_worthwhile_in(const struct findings *findings, int64_t profiled_n
 
 bool findings_is_worthwhile(const struct findings *findings, int64_t impact_ns)
 {
-    return is_worthwhile_in(findings, findings->profiled_ns, impact_ns);
+    return is_worthwhile_in(findings, findings->profiled.ns, impact_ns);
 }
 
 double findings_share_on(const struct findings *findings, uint32_t capture, int64_t ns)
 {
-    return share_of(findings, findings->capture_ns[capture], ns);
+    return share_of(findings, findings->periods[capture].ns, ns);
 }
 
 bool findings_is_worthwhile_on(const struct findings *findings, uint32_t capture, int64_t impact_ns)
 {
-    return is_worthwhile_in(findings, findings->capture_ns[capture], impact_ns);
+    return is_worthwhile_in(findings, findings->periods[capture].ns, impact_ns);
 }
 
 bool finding_is_worthwhile(const struct finding *finding)
 {
-    return is_worthwhile_in(finding->owner, finding->profiled_ns, finding->impact_ns);
+    return is_worthwhile_in(finding->owner, finding->period.ns, finding->impact_ns);
+}
+
+int64_t finding_gain_per_step_ns(const struct finding *finding)
+{
+    return finding->period.steps > 0 ? finding->impact_ns / finding->period.steps : NO_VALUE;
 }
 
 void finding_measure_on(struct finding *finding, uint32_t capture)
 {
-    finding->profiled_ns = finding->owner->capture_ns[capture];
+    finding->period = finding->owner->periods[capture];
     finding_set_percent(finding, "impact_share", impact_ratio(finding));
 }
 
@@ -117,7 +127,7 @@ struct finding *finding_add(struct findings *findings, enum finding_code code, i
     *finding = (struct finding){.code = code,
                                 .impact_ns = number_max(impact_ns, 0),
                                 .owner = findings,
-                                .profiled_ns = findings->profiled_ns};
+                                .period = findings->profiled};
     finding->subject.out = &finding->subject_text;
     json_open_object(&finding->subject, NULL);
     finding_set_duration(finding, "impact", finding->impact_ns);
@@ -221,18 +231,37 @@ static int order_by_impact(const void *a, const void *b, const void *context)
     return order ? order : COMPARE(x->code, y->code);
 }
 
+static void add_cost_to_title(struct finding *finding)
+{
+    if (finding->impact_ns == 0 || finding->severity == SEVERITY_CRITICAL) {
+        return;
+    }
+    bool has_steps = finding->period.steps > 0;
+    finding_set_duration(finding, "gain",
+                         has_steps ? finding_gain_per_step_ns(finding) : finding->impact_ns);
+    struct phrase cost =
+        has_steps ? (struct phrase){{" (up to {gain} a step)", "（每个迭代至多 {gain}）"}}
+                  : (struct phrase){{" (up to {gain})", "（至多 {gain}）"}};
+    for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
+        finding_expand(finding, language, cost.in[language],
+                       &finding->parts[FINDING_TITLE][language]);
+    }
+}
+
 static void publish(struct finding *finding, enum language language)
 {
     struct store *store = finding->owner->run->store;
     struct finding_row row = {
         .impact_ns = finding->impact_ns,
         .impact_ratio = impact_ratio(finding),
+        .per_step_ns = finding_gain_per_step_ns(finding),
         .severity = (uint8_t)severity_of(finding),
     };
     row.code = store_intern_string(store, finding_code_names[finding->code]);
     row.title = store_intern(store, buffer_text(&finding->parts[FINDING_TITLE][language]));
     row.detail = store_intern(store, buffer_text(&finding->parts[FINDING_DETAIL][language]));
     row.action = store_intern(store, buffer_text(&finding->parts[FINDING_ACTION][language]));
+    row.caution = store_intern(store, buffer_text(&finding->parts[FINDING_CAUTION][language]));
     row.subject = store_intern_format(store, "%s}", buffer_string(&finding->subject_text));
     row.evidence = store_intern_format(store, "[%s]", buffer_string(&finding->evidence[language]));
     store_append(store, &finding_tables[language], &row);
@@ -255,6 +284,9 @@ void findings_publish(struct findings *findings)
     sort_items(findings->drafts.items, findings->drafts.count, sizeof(struct finding *),
                order_by_impact, NULL);
     for (size_t i = 0; i < findings->drafts.count; i++) {
+        add_cost_to_title(findings->drafts.items[i]);
+        finding_say_phrase(findings->drafts.items[i], FINDING_DETAIL,
+                           findings->drafts.items[i]->last_detail);
         for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
             publish(findings->drafts.items[i], language);
         }

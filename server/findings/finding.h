@@ -26,10 +26,17 @@ enum finding_code {
 extern const char *const finding_code_names[FINDING_CODE_COUNT];
 
 enum finding_part {
-    FINDING_TITLE,  /* What is wrong: one line, with no full stop. */
-    FINDING_DETAIL, /* What was measured. */
-    FINDING_ACTION, /* What to try. */
+    FINDING_TITLE,   /* What is wrong: one line, with no full stop. Its cost is added to it. */
+    FINDING_DETAIL,  /* What was measured. */
+    FINDING_ACTION,  /* What to try. */
+    FINDING_CAUTION, /* What to know before that. */
     FINDING_PART_COUNT
+};
+
+/* Wall-clock time within the profile. */
+struct period {
+    int64_t ns;    /* 0 if it is not known. */
+    int64_t steps; /* 0 if it is not cut into any. */
 };
 
 struct finding_value {
@@ -42,10 +49,11 @@ struct finding {
     int64_t impact_ns;
     enum severity severity;     /* Left alone, it follows from the impact. */
     struct json_writer subject; /* An open object: what the finding is about. */
+    struct phrase last_detail;  /* Said after all the rest, if it is set. */
 
     /* Private. */
     struct findings *owner;
-    int64_t profiled_ns; /* What its impact is a share of. */
+    struct period period; /* What its impact is a share of. */
     struct buffer subject_text;
     struct buffer parts[FINDING_PART_COUNT][LANGUAGE_COUNT];
     struct buffer evidence[LANGUAGE_COUNT];
@@ -55,11 +63,11 @@ struct finding {
 struct findings {
     struct run *run;
     const struct analysis_settings *settings;
-    int64_t profiled_ns; /* The job's wall-clock time within the profile; 0 if it is not known. */
+    struct period profiled; /* The job's. */
     /* By capture, the time that its own losses are a share of. That is the job's, unless the
      * capture has no rank to itself: then it may be another window or another job, and has its own.
      */
-    int64_t *capture_ns;
+    struct period *periods;
     struct ledger ledger;
     bool has_found[FINDING_CODE_COUNT]; /* In the tiers that are closed. */
     ARRAY(struct finding *) drafts;     /* Rules only add to these: they read the ledger. */
@@ -81,6 +89,9 @@ double findings_share_on(const struct findings *findings, uint32_t capture, int6
 bool findings_is_worthwhile_on(const struct findings *findings, uint32_t capture,
                                int64_t impact_ns);
 bool finding_is_worthwhile(const struct finding *finding);
+
+/* What a fix gains in a mean step; NO_VALUE with no steps. */
+int64_t finding_gain_per_step_ns(const struct finding *finding);
 
 /* Makes its impact a share of that capture's time. */
 void finding_measure_on(struct finding *finding, uint32_t capture);
@@ -117,7 +128,8 @@ void finding_write_ranks(struct finding *finding, const char *key, const uint32_
 void finding_set_ranks(struct finding *finding, const char *name, const uint32_t *ranks,
                        size_t count);
 
-/* Adds a sentence to a part. A value that opens an English one gets a capital if it is a phrase. */
+/* Adds sentences to a part, each on a line of its own. A value that opens an English one gets a
+ * capital if it is a phrase. */
 void finding_say(struct finding *finding, enum finding_part part, const char *english,
                  const char *chinese);
 
@@ -143,6 +155,8 @@ enum evidence_kind {
     EVIDENCE_OPERATORS,
     EVIDENCE_MEMORY,
     EVIDENCE_MODEL,
+    EVIDENCE_EFFICIENCY,
+    EVIDENCE_PARALLELISM, /* Of the run: its pipeline and its experts. */
     EVIDENCE_KERNELS,
     EVIDENCE_ARTIFACT, /* Its page. `capture` is the artifact's index. */
     EVIDENCE_KIND_COUNT

@@ -17,4 +17,11 @@ int64_t idle_rules_time_ns(const struct capture *capture, enum idle_cause cause)
  * subject's `name` and `call_site`. It replaces the values {name}, {time} and {worst}. */
 void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause cause);
 
+/* Adds to such a finding the remedy for that cause. */
+void idle_advice_give(struct finding *finding, uint32_t index, enum idle_cause cause,
+                      enum finding_code code);
+
+/* If most of a training job's all-reduces are tiny, says so and advises buckets. */
+bool overlap_advise_buckets(struct finding *finding, const struct capture *capture, uint32_t index);
+
 #endif

@@ -40,8 +40,10 @@ void finding_set_text(struct finding *finding, const char *name, const char *tex
             kept.size--;
         }
     }
-    const char *copy =
-        arena_format(&finding->owner->arena, "%.*s%s", TEXT_ARGS(kept), is_cut ? "…" : "");
+    char *copy = arena_format(&finding->owner->arena, "%.*s%s", TEXT_ARGS(kept), is_cut ? "…" : "");
+    for (char *at = copy; (at = strchr(at, '\n'));) {
+        *at = ' ';
+    }
     set_value(finding, name, (struct phrase){{copy, copy}});
 }
 
@@ -156,15 +158,28 @@ void finding_expand(const struct finding *finding, enum language language, const
     }
 }
 
+/* The sentences are cut before values go in, since those may hold full stops. */
+static void add_lines(const struct finding *finding, enum language language, const char *sentences,
+                      struct buffer *out)
+{
+    static const char *const stops[LANGUAGE_COUNT] = {". ", "。"};
+    for (const char *at = sentences; at && *at;) {
+        const char *stop = strstr(at, stops[language]);
+        const char *end = stop ? stop + strlen(stops[language]) : at + strlen(at);
+        buffer_add_string(out, out->size > 0 ? "\n" : "");
+        finding_expand(
+            finding, language,
+            arena_copy(&finding->owner->arena, text_trim((struct text){at, (size_t)(end - at)})),
+            out);
+        at = end;
+    }
+}
+
 void finding_say(struct finding *finding, enum finding_part part, const char *english,
                  const char *chinese)
 {
-    struct buffer *texts = finding->parts[part];
-    if (texts[LANGUAGE_ENGLISH].size > 0) {
-        buffer_add_char(&texts[LANGUAGE_ENGLISH], ' ');
-    }
-    finding_expand(finding, LANGUAGE_ENGLISH, english, &texts[LANGUAGE_ENGLISH]);
-    finding_expand(finding, LANGUAGE_CHINESE, chinese, &texts[LANGUAGE_CHINESE]);
+    add_lines(finding, LANGUAGE_ENGLISH, english, &finding->parts[part][LANGUAGE_ENGLISH]);
+    add_lines(finding, LANGUAGE_CHINESE, chinese, &finding->parts[part][LANGUAGE_CHINESE]);
 }
 
 void finding_retract(struct finding *finding, enum finding_part part)

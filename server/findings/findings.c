@@ -15,33 +15,39 @@ struct verdict {
 static const struct table verdict_table = {"verdict", sizeof(struct verdict)};
 
 struct pace {
-    int64_t wall_ns;
+    struct period wall;
     double all_steps_ns; /* This and the next two are sums over all devices. */
     double computing_ns;
     int64_t steps;
-    bool has_numbers;
 };
 
+static void keep_longer(struct period *longest, struct period period)
+{
+    *longest = period.ns > longest->ns ? period : *longest;
+}
+
 /* The profiled time is that of the device whose steps take longest: the job is no faster. A step's
- * length is the mean over all devices, as on the overview. `capture_ns` gets the same for each
+ * length is the mean over all devices, as on the overview. `periods` gets the same for each
  * capture. */
-static struct pace pace_of(const struct run *run, int64_t *capture_ns)
+static struct pace pace_of(const struct run *run, struct period *periods)
 {
     size_t count;
     const struct run_step *rows = store_rows(run->store, &run_step_table, &count);
     struct pace pace = {0};
-    int64_t device_ns = 0;
+    struct period device = {0};
     for (size_t i = 0; i < count; i++) {
         const struct step *step = &rows[i].step;
-        bool continues = i > 0 && rows[i].capture == rows[i - 1].capture &&
-                         step->device == rows[i - 1].step.device;
-        device_ns = number_add(continues ? device_ns : 0, step->wall_ns);
-        pace.wall_ns = number_max(pace.wall_ns, device_ns);
-        capture_ns[rows[i].capture] = number_max(capture_ns[rows[i].capture], device_ns);
+        if (i > 0 &&
+            (rows[i].capture != rows[i - 1].capture || step->device != rows[i - 1].step.device)) {
+            device = (struct period){0};
+        }
+        device.ns = number_add(device.ns, step->wall_ns);
+        device.steps += step->step != NO_INDEX && step->wall_ns > 0;
+        keep_longer(&pace.wall, device);
+        keep_longer(&periods[rows[i].capture], device);
         pace.all_steps_ns += (double)step->wall_ns;
         pace.computing_ns += (double)number_max(step->computing_ns, 0);
         pace.steps += step->wall_ns > 0;
-        pace.has_numbers |= step->step != NO_INDEX && step->wall_ns > 0;
     }
     return pace;
 }
@@ -50,8 +56,8 @@ static struct pace pace_of(const struct run *run, int64_t *capture_ns)
 static void choose_capture_times(struct findings *findings)
 {
     for (size_t i = 0; i < findings->run->captures.count; i++) {
-        if (findings->capture_ns[i] == 0 || run_has_rank_to_itself(findings->run, i)) {
-            findings->capture_ns[i] = findings->profiled_ns;
+        if (findings->periods[i].ns == 0 || run_has_rank_to_itself(findings->run, i)) {
+            findings->periods[i] = findings->profiled;
         }
     }
 }
@@ -85,9 +91,9 @@ static double unrecorded_ratio(const struct findings *findings)
     double ratio = 0;
     for (size_t i = 0; i < findings->run->captures.count; i++) {
         const struct capture *capture = run_capture(findings->run, i);
-        if (capture && findings->capture_ns[i] > 0) {
+        if (capture && findings->periods[i].ns > 0) {
             ratio = fmax(ratio, (double)idle_rules_time_ns(capture, IDLE_UNRECORDED) /
-                                    (double)findings->capture_ns[i]);
+                                    (double)findings->periods[i].ns);
         }
     }
     return fmin(ratio, 1);
@@ -97,7 +103,7 @@ static double unrecorded_ratio(const struct findings *findings)
 static struct phrase verdict_phrase(const struct finding *leading, struct pace pace,
                                     bool is_partly_unseen)
 {
-    if (leading && (leading->severity == SEVERITY_CRITICAL || pace.wall_ns == 0 ||
+    if (leading && (leading->severity == SEVERITY_CRITICAL || pace.wall.ns == 0 ||
                     !finding_is_worthwhile(leading))) {
         return (struct phrase){{".", "。"}};
     }
@@ -111,11 +117,16 @@ static struct phrase verdict_phrase(const struct finding *leading, struct pace p
             {" for {share} of the profiled {wall}, so this is not the job's usual pace.",
              "，占采集时长 {wall} 的 {share}，因此这不是任务的正常速度。"}};
     }
+    if (leading && leading->period.steps > 0) {
+        return (struct phrase){
+            {"; fixing that could save up to {share} of the time, {gain} of each {own_step} step.",
+             "；解决后最多可节省 {share} 的时间，即每个迭代 {own_step} 中的 {gain}。"}};
+    }
     if (leading) {
         return (struct phrase){{"; fixing that could save up to {share} of the profiled {wall}.",
                                 "；解决后最多可节省 {share} 的时间（采集时长 {wall}）。"}};
     }
-    if (pace.wall_ns == 0) {
+    if (pace.wall.ns == 0) {
         return (struct phrase){
             {"This run has no step times to judge.", "本次运行没有可供判断的迭代耗时数据。"}};
     }
@@ -126,7 +137,7 @@ static struct phrase verdict_phrase(const struct finding *leading, struct pace p
              "未发现明显的耗时原因，但在采集时长 {wall} 中，设备有 {unseen} "
              "的时间很可能在执行未被记录的任务。"}};
     }
-    if (!pace.has_numbers) {
+    if (pace.wall.steps == 0) {
         return (struct phrase){
             {"No cause of lost time stands out: the device computes for {computing} of {wall}.",
              "未发现明显的耗时原因：在 {wall} 中，计算占 {computing}。"}};
@@ -139,11 +150,18 @@ static struct phrase verdict_phrase(const struct finding *leading, struct pace p
 
 static void store_verdict(struct findings *findings, struct pace pace)
 {
+    static const struct phrase warm_up = {
+        {"The profile shows warm-up, so this is not the job's usual pace. ",
+         "采集到的是预热阶段，不代表任务的正常速度。"}};
     const struct finding *leading = leading_finding(findings);
     struct finding values = {.owner = findings};
-    int64_t profiled_ns = leading ? leading->profiled_ns : pace.wall_ns;
+    int64_t profiled_ns = leading ? leading->period.ns : pace.wall.ns;
     double wall_ns = (double)number_max(profiled_ns, 1);
     int64_t saved_ns = leading ? number_min(leading->impact_ns, profiled_ns) : 0;
+    finding_set_duration(&values, "gain",
+                         leading ? number_max(finding_gain_per_step_ns(leading), 0) : 0);
+    finding_set_duration(&values, "own_step",
+                         profiled_ns / (leading ? number_max(leading->period.steps, 1) : 1));
     finding_set_duration(&values, "wall", profiled_ns);
     finding_set_duration(&values, "step",
                          (int64_t)(pace.all_steps_ns / fmax((double)pace.steps, 1)));
@@ -154,12 +172,16 @@ static void store_verdict(struct findings *findings, struct pace pace)
     finding_set_percent(&values, "unseen", unseen);
 
     struct phrase phrase = verdict_phrase(leading, pace, unseen >= findings->settings->idle_ratio);
-    struct verdict verdict = {pace.wall_ns};
+    struct verdict verdict = {pace.wall.ns};
     struct store *store = findings->run->store;
     struct buffer job[LANGUAGE_COUNT] = {0};
     bool is_language_model = job_sentence_add(findings, job);
     for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
         struct buffer sentence = {0};
+        if (findings->has_found[FINDING_WARM_UP] &&
+            !(leading && leading->severity == SEVERITY_CRITICAL)) {
+            buffer_add_string(&sentence, warm_up.in[language]);
+        }
         if (leading) {
             buffer_add_text(&sentence, buffer_text(&leading->parts[FINDING_TITLE][language]));
         }
@@ -218,10 +240,10 @@ static void run_tier(struct findings *findings, enum tier tier)
 
 void findings_build(struct run *run, const struct analysis_settings *settings)
 {
-    int64_t *capture_ns = bulk_new(run->captures.count, sizeof *capture_ns);
-    struct pace pace = pace_of(run, capture_ns);
+    struct period *periods = bulk_new(run->captures.count, sizeof *periods);
+    struct pace pace = pace_of(run, periods);
     struct findings findings = {
-        .run = run, .settings = settings, .profiled_ns = pace.wall_ns, .capture_ns = capture_ns};
+        .run = run, .settings = settings, .profiled = pace.wall, .periods = periods};
     choose_capture_times(&findings);
     findings.ledger = ledger_new(run->captures.count);
     for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
@@ -231,7 +253,7 @@ void findings_build(struct run *run, const struct analysis_settings *settings)
     findings_publish(&findings);
     ledger_free(&findings.ledger);
     arena_free(&findings.arena);
-    bulk_free(capture_ns);
+    bulk_free(periods);
 }
 
 static struct verdict verdict_of(const struct run *run)

@@ -12,9 +12,10 @@
 /* Who has the better right to a stretch of time: a cause comes before its symptoms. */
 enum tier {
     TIER_STALL, /* The whole job stood still. */
-    TIER_LINK,  /* A link is bad, which slows whatever crosses it. */
+    TIER_ROOT,  /* A bad link or uneven experts, which make sound ranks and transfers look slow. */
     TIER_FAULT, /* One part of the job holds the others up. */
-    TIER_CAUSE, /* What a job with no fault could do better. */
+    TIER_HABIT, /* Calls that keep the host busy, and have a remedy of their own. */
+    TIER_CAUSE, /* What else a job with no fault could do better. */
     TIER_REST,  /* Time that is reported only as far as nothing above explains it. */
     TIER_COUNT
 };
@@ -29,6 +30,7 @@ enum shows_as {
 enum account {
     ACCOUNT_COMPUTING,
     ACCOUNT_IDLE,
+    ACCOUNT_HOST, /* The part of that which waits for operators and Python. */
     ACCOUNT_TRANSFERS,
     ACCOUNT_COUNT
 };

@@ -3,10 +3,16 @@
  * are mostly the bubble, which overlapping cannot remove. */
 #include <math.h>
 
+#include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/analysis/steps.h"
+
+enum {
+    MIN_TINY_REDUCTIONS = 100, /* In a step. */
+    TINY_BYTES = 1 << 20
+};
 
 struct exposure {
     int64_t exposed_ns; /* NO_VALUE if the capture has no steps. */
@@ -50,6 +56,56 @@ static struct exposure exposure_of(const struct capture *capture)
     return exposure;
 }
 
+/* Whether the next kernel of the same layer needs its result. */
+static bool is_within_layer(const struct capture *capture, const struct communication_operator *op)
+{
+    for (size_t i = 0; i < capture->groups.count; i++) {
+        if (capture->groups.items[i].hash == op->group_hash &&
+            text_is(capture_text(capture, capture->groups.items[i].role), "tp")) {
+            return true;
+        }
+    }
+    return structure_serves(capture);
+}
+
+bool overlap_advise_buckets(struct finding *finding, const struct capture *capture, uint32_t index)
+{
+    struct communication communication = communication_of(capture);
+    int64_t tiny = 0;
+    int64_t all = 0;
+    for (size_t i = 0; i < communication.operator_count; i++) {
+        const struct communication_operator *op = &communication.operators[i];
+        int64_t size_bytes =
+            collective_size_bytes(capture->store, &capture->collectives.items[op->collective]);
+        all += op->type == OPERATOR_ALL_REDUCE;
+        tiny += op->type == OPERATOR_ALL_REDUCE && size_bytes != NO_VALUE &&
+                size_bytes < TINY_BYTES && !is_within_layer(capture, op);
+    }
+    int64_t per_step = tiny / number_max(finding->period.steps, 1);
+    if (per_step < MIN_TINY_REDUCTIONS || tiny < all / 2) {
+        return false;
+    }
+    finding_set_integer(finding, "tiny", per_step);
+    finding_say(finding, FINDING_DETAIL, "A step has {tiny} all-reduces of under 1 MiB.",
+                "每个迭代有 {tiny} 次小于 1 MiB 的 AllReduce。");
+    advice_give(finding, index, FINDING_EXPOSED_COMMUNICATION, "tiny");
+    return true;
+}
+
+static bool is_mostly_within_layers(const struct capture *capture)
+{
+    struct communication communication = communication_of(capture);
+    double balance_ns = 0;
+    for (size_t i = 0; i < communication.operator_count; i++) {
+        const struct communication_operator *op = &communication.operators[i];
+        if (!operator_type_is_p2p(op->type) && op->duration_ns > 0) {
+            balance_ns +=
+                (double)(is_within_layer(capture, op) ? op->duration_ns : -op->duration_ns);
+        }
+    }
+    return balance_ns > 0;
+}
+
 static void report(struct findings *findings, struct affected *affected,
                    const struct exposure *least, int64_t impact_ns)
 {
@@ -88,12 +144,10 @@ static void report(struct findings *findings, struct affected *affected,
                     "If some ranks are missing from this run, add them: one of them may be late.",
                     "若本次未上传全部 Rank，请补齐后再分析：其中可能存在慢卡。");
     }
-    finding_say(finding, FINDING_ACTION,
-                "Overlap collectives with computing (asynchronous gradient reduction, parameter "
-                "prefetch, fused matmul and communication), or communicate less: accumulate "
-                "gradients, or reduce them in a narrower type.",
-                "让通信与计算并行（异步梯度归约、参数预取、通算融合），"
-                "或减少通信量：使用梯度累积，或以更低精度进行归约。");
+    if (!overlap_advise_buckets(finding, capture, affected->worst)) {
+        advice_give(finding, affected->worst, FINDING_EXPOSED_COMMUNICATION,
+                    is_mostly_within_layers(capture) ? "layers" : "");
+    }
     if (least->longest) {
         finding_set_text(finding, "name", capture_string(capture, least->longest->name));
         affected_show_slice(finding, affected->worst,

@@ -1,6 +1,8 @@
 /* One finding for each flaw of transfer_losses.h that matters. */
+#include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
+#include "npuscope/analysis/structure.h"
 #include "transfer_losses.h"
 
 /* Below this share of the time of copies, unaligned ones are mere tails of large transfers. */
@@ -39,11 +41,6 @@ static void describe_small(struct finding *finding, const struct transfer_loss *
         "Their start-up and lower bandwidth cost about {impact}.",
         "{worst} 上有 {count} 个小包通信算子（占 {ratio}），传输耗时 {duration}，"
         "其启动开销和带宽损失约为 {impact}。");
-    finding_say(finding, FINDING_ACTION,
-                "Send fewer, larger messages: raise the gradient bucket size or the micro-batch "
-                "size, or join tensors before reducing them.",
-                "减少通信次数、增大单次数据量：调大梯度 bucket 或 micro-batch，"
-                "或先合并张量再通信。");
 }
 
 static void describe_contention(struct finding *finding, const struct transfer_loss *loss)
@@ -125,6 +122,10 @@ static void report(struct findings *findings, enum transfer_flaw flaw, struct af
     json_close_array(&finding->subject);
     finding_set_text(finding, "name", capture_string(capture, loss->examples[0]->name));
     rules[flaw].describe(finding, loss);
+    if (flaw == FLAW_SMALL && !overlap_advise_buckets(finding, capture, affected->worst)) {
+        advice_give(finding, affected->worst, FINDING_SMALL_COLLECTIVES,
+                    structure_serves(capture) ? "served" : "");
+    }
     affected_show_table(finding, affected->worst, EVIDENCE_COMMUNICATION);
 }
 

@@ -118,6 +118,23 @@ void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns
     array_add(&capture->builder->sample_tracks, track);
 }
 
+double builder_highest_sample(const struct capture *capture, const char *prefix)
+{
+    bool *is_wanted = bulk_new(capture->tracks.count, sizeof *is_wanted);
+    for (size_t i = 0; i < capture->tracks.count; i++) {
+        is_wanted[i] =
+            text_starts_with(capture_text(capture, capture->tracks.items[i].name), prefix);
+    }
+    double highest = 0;
+    for (size_t i = 0; i < capture->samples.count; i++) {
+        if (is_wanted[capture->builder->sample_tracks.items[i]]) {
+            highest = fmax(highest, capture->samples.items[i].value);
+        }
+    }
+    bulk_free(is_wanted);
+    return highest;
+}
+
 void builder_add_group(struct capture *capture, struct group group, const struct json_node *ranks)
 {
     group.first_member = (uint32_t)capture->group_members.count;

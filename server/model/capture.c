@@ -202,3 +202,15 @@ int64_t capture_world_size(const struct capture *capture)
     }
     return number_min(size, NO_INDEX);
 }
+
+int64_t capture_variable(const struct capture *capture, const char *name)
+{
+    struct json_tree tree;
+    struct error ignored;
+    int64_t value =
+        json_tree_parse(text_of(capture_property(capture, PROPERTY_ENVIRONMENT)), &tree, &ignored)
+            ? json_tree_integer(json_tree_get(tree.root, name), NO_VALUE)
+            : NO_VALUE;
+    json_tree_free(&tree);
+    return value;
+}

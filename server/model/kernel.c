@@ -1,6 +1,9 @@
 #include "npuscope/model/kernel.h"
 
+#include <ctype.h>
 #include <math.h>
+
+#include "npuscope/model/capture.h"
 
 static const struct column kernel_columns[] = {
     COLUMN_COMPUTED("id", COLUMN_INDEX, table_row_id, "Its place in the list, from 0."),
@@ -47,6 +50,9 @@ static const struct column kernel_columns[] = {
            "The `index` of its layer, in a forward pass."),
     COLUMN_NAMED_OR_NULL(struct kernel, category, category_names,
                          "What it does, inferred from its name."),
+    COLUMN(struct kernel, work, COLUMN_INDEX | OR_NULL, "The `id` of its row of `work`."),
+    COLUMN(struct kernel, sequence, COLUMN_INDEX | OR_NULL,
+           "The `id` of the `sequence` that it could be fused with."),
 };
 
 const struct table kernel_table = TABLE("kernel", struct kernel, kernel_columns, "Kernel",
@@ -63,6 +69,28 @@ const struct table kernel_metric_table =
     TABLE("kernel_metric", struct kernel_metric, metric_columns, "KernelMetric",
           "One hardware counter figure of one launch.");
 
+/* aclnnInplaceCopy_CastAiCore_Cast is a Cast, Default/net/Conv2D1 a Conv2D, and GatherV21 a
+ * GatherV2. */
+static struct text type_in_name(struct text name)
+{
+    bool is_aclnn = text_starts_with(name, "aclnn");
+    const char *mark = name.size ? memrchr(name.data, is_aclnn ? '_' : '/', name.size) : NULL;
+    name = text_skip(name, mark ? (size_t)(mark + 1 - name.data) : 0);
+    while (!is_aclnn && name.size > 1 && isdigit((unsigned char)name.data[name.size - 1]) &&
+           name.data[name.size - 2] != 'V') {
+        name.size--;
+    }
+    return name;
+}
+
+struct text kernel_type_of(const struct capture *capture, const struct kernel *kernel)
+{
+    struct text text = capture_text(capture, kernel->op_type ? kernel->op_type : kernel->name);
+    bool is_gpu =
+        kernel->slice != NO_INDEX && capture->slices.items[kernel->slice].role == ROLE_GPU_KERNEL;
+    return is_gpu || kernel->op_type ? text : type_in_name(text);
+}
+
 struct kernel kernel_unknown(void)
 {
     return (struct kernel){.exact_duration_ns = NAN,
@@ -73,6 +101,8 @@ struct kernel kernel_unknown(void)
                            .context_id = NO_INDEX,
                            .model_id = NO_INDEX,
                            .step = NO_INDEX,
+                           .work = NO_INDEX,
+                           .sequence = NO_INDEX,
                            .iteration = NO_INDEX,
                            .layer = NO_INDEX,
                            .launch_slice = NO_INDEX,

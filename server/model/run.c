@@ -180,3 +180,10 @@ bool run_has_rank_to_itself(const struct run *run, size_t index)
     return own->rank != NO_INDEX && (index == 0 || own[-1].rank != own->rank) &&
            (index + 1 == run->captures.count || own[1].rank != own->rank);
 }
+
+struct cell run_capture_cell(const struct table_view *view, uint32_t capture)
+{
+    const struct run *run = view->owner;
+    return cell_text(
+        store_text(run->store, capture == NO_INDEX ? 0 : run->captures.items[capture].id));
+}

@@ -97,3 +97,18 @@ bool call_replays_graph(struct text name)
 {
     return text_contains(name, "GraphLaunch") || text_contains(name, "aclmdlRIExecute");
 }
+
+struct text module_class_of(struct text name)
+{
+    static const char prefix[] = "nn.Module: ";
+    if (!text_starts_with(name, prefix)) {
+        return (struct text){0};
+    }
+    name = text_skip(name, strlen(prefix));
+    size_t end = name.size;
+    while (end > 0 && name.data[end - 1] >= '0' && name.data[end - 1] <= '9') {
+        end--;
+    }
+    name.size = end > 1 && end < name.size && name.data[end - 1] == '_' ? end - 1 : name.size;
+    return name;
+}

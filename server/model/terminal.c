@@ -21,13 +21,14 @@ size_t terminal_width(struct text text)
     return width;
 }
 
-void terminal_add_paragraph(struct buffer *out, struct text text, size_t indent)
+static void add_line(struct buffer *out, struct text text, size_t indent, size_t next_indent)
 {
     size_t used = 0;
     for (struct text word; text_split(&text, ' ', &word);) {
         if (used > 0 && used + 1 + terminal_width(word) > LINE_WIDTH) {
             buffer_add_char(out, '\n');
             used = 0;
+            indent = next_indent;
         }
         size_t gap = used ? 1 : indent;
         buffer_format(out, "%*s", (int)gap, "");
@@ -35,6 +36,20 @@ void terminal_add_paragraph(struct buffer *out, struct text text, size_t indent)
         used += gap + terminal_width(word);
     }
     buffer_add_char(out, '\n');
+}
+
+void terminal_add_paragraph(struct buffer *out, struct text text, size_t indent)
+{
+    add_line(out, text, indent, indent);
+}
+
+void terminal_add_lines(struct buffer *out, const char *mark, struct text text, size_t indent)
+{
+    for (struct text line; text.size > 0 && text_split(&text, '\n', &line);) {
+        char *marked = memory_format("%s %.*s", mark, TEXT_ARGS(line));
+        add_line(out, text_of(marked), indent, indent + terminal_width(text_of(mark)) + 1);
+        free(marked);
+    }
 }
 
 static void add_cell(struct buffer *out, const struct column *column, struct cell cell)

@@ -13,11 +13,13 @@
     ANALYSIS(structure)                                                                            \
     ANALYSIS(communication)                                                                        \
     ANALYSIS(idle)                                                                                 \
+    ANALYSIS(registry)                                                                             \
+    ANALYSIS(efficiency)                                                                           \
     ANALYSIS(operators)                                                                            \
     ANALYSIS(memory)                                                                               \
-    ANALYSIS(registry)                                                                             \
     ANALYSIS(kernel_index)                                                                         \
     ANALYSIS(cluster)                                                                              \
+    ANALYSIS(parallel)                                                                             \
     ANALYSIS(artifacts)                                                                            \
     ANALYSIS(findings)                                                                             \
     ANALYSIS(health)

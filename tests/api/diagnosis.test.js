@@ -21,9 +21,14 @@ const CODE_OF_FAULT = {
 };
 
 // With or without a fault, a model of one layer a stage computes too little to hide its
-// collectives, and its output layer makes the last stage the heaviest.
-const planted = (findings) =>
-  findings.filter(({ code }) => !["exposed_communication", "stage_imbalance"].includes(code));
+// collectives, its output layer makes the last stage the heaviest, and its pipeline has a bubble.
+const OF_THE_LAYOUT = [
+  "exposed_communication",
+  "unoverlapped_data_parallel",
+  "stage_imbalance",
+  "pipeline_bubble",
+];
+const planted = (findings) => findings.filter(({ code }) => !OF_THE_LAYOUT.includes(code));
 
 describe("diagnosis", () => {
   const server = useServer();

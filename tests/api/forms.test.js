@@ -303,7 +303,7 @@ describe("forms of profile", () => {
     assert.equal((await findingOf(run, "host_bound")).impact_ratio, 0.5);
     assert.match(
       (await server.get(`${run.url}/findings`)).verdict,
-      /50% of the profiled 1(\.0+)? ms/,
+      /50% of the time, 500 µs of each 1 ms step/,
     );
     assert.equal(await findingOf(await beside(1), "host_bound"), undefined);
   });

@@ -94,7 +94,13 @@ describe("kernels", () => {
 
     const family = await server.upload(files, { soc: "Ascend910B" });
     assert.equal((await server.get(`${family.captures[0].url}/kernels`)).cores, null);
-    const { stdout } = await runProgram(["analyze", tempFolder(files), "--set", `soc=${soc}`]);
+    const { stdout } = await runProgram([
+      "analyze",
+      "--full",
+      tempFolder(files),
+      "--set",
+      `soc=${soc}`,
+    ]);
     assert.match(stdout, /Kernels that leave cores idle\n.*\n.*720.*aclnnGather/);
   });
 
@@ -189,7 +195,7 @@ describe("kernels", () => {
         ["throttled_launch", 5555],
       ],
     );
-    assert.match(found.uneven_blocks.detail, /4 个核中有 2 个.*另有 1 处/);
+    assert.match(found.uneven_blocks.detail, /4 个核中有 2 个.*另有 1 处/s);
   });
 
   test("a simulation is read from one kind of trace, and has a timeline", async () => {

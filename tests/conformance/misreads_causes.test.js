@@ -40,7 +40,7 @@ describe("communication under other names", needsReference, () => {
     assert.equal(finding("communication_in_kernels").impact_ns, 4_800_000);
     assert.match(
       finding("communication_in_kernels").detail,
-      /MoeDistributeDispatch.*MoeDistributeCombine/,
+      /MoeDistributeDispatch.*MoeDistributeCombine/s,
     );
     assert.doesNotMatch(JSON.stringify(health), /on one device/);
   });

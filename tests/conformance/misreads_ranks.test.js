@@ -65,7 +65,7 @@ describe("across ranks", needsReference, () => {
 
   test("the report shows the time that a pipeline waits", async () => {
     const input = referencePath("communication", "real", "pipeline_4rank");
-    const { stdout } = await runProgram(["analyze", input]);
+    const { stdout } = await runProgram(["analyze", "--full", input]);
     assert.match(stdout, /exposed p2p.*\n +0 .* 314 ms/);
   });
 });

@@ -131,7 +131,7 @@ test("a view comes back from its URL unchanged", () => {
       filter: "a&b=c, 流",
       query: "<img #?>",
       onlyKernels: true,
-    byCategory: true,
+      byCategory: true,
       revealed: null,
       linkKinds: ["node_task", "fwdbwd"],
       marks: [range, { start: -5n, end: -5n }],

@@ -47,6 +47,18 @@ struct result {
     struct excerpt excerpt;
 };
 
+/* Of the capture, or with none, of the run. */
+static inline bool result_is_of(const struct result *result, const struct capture *capture)
+{
+    return result->scope & (capture ? OF_CAPTURE : OF_RUN);
+}
+
+static inline struct table_view result_view(const struct result *result, const struct run *run,
+                                            const struct capture *capture)
+{
+    return capture ? capture_view(capture, result->table) : run_view(run, result->table);
+}
+
 enum {
     MAX_NEEDS = 4,
     MAX_PREDECESSORS = 8

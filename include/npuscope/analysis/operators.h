@@ -47,8 +47,4 @@ struct operator_total {
 
 extern const struct table operator_total_table;
 
-/* The floating-point operations of a matrix multiplication; NAN for any other kernel, and where
- * the shapes do not tell. */
-double operators_matmul_flops(const struct store *store, const struct kernel *kernel);
-
 #endif

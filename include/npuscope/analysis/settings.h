@@ -16,6 +16,10 @@ struct analysis_settings {
     double nominal_pcie_gb_per_s;
     double nominal_sio_gb_per_s;
 
+    /* 0 takes the chip's. */
+    double peak_tflops;
+    double memory_gb_per_s;
+
     /* Which findings are worth reporting. */
     double min_impact_ratio;
 

@@ -144,4 +144,11 @@ uint32_t structure_capture_of(const struct run *run);
 const struct kind_summary *structure_kind_of(const struct capture *capture,
                                              enum iteration_kind kind);
 
+/* Whether it answers requests. */
+static inline bool structure_serves(const struct capture *capture)
+{
+    return structure_kind_of(capture, KIND_DECODE) || structure_kind_of(capture, KIND_PREFILL) ||
+           structure_kind_of(capture, KIND_MIXED);
+}
+
 #endif

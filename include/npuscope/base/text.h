@@ -42,6 +42,9 @@ bool text_is_any_case(struct text text, const char *string);
 bool text_contains(struct text text, const char *part);
 bool text_contains_any_case(struct text text, const char *part);
 
+/* `words` has a space between them. */
+bool text_is_among_any_case(struct text text, const char *words);
+
 /* Orders by bytes, like strcmp. */
 int text_compare(struct text a, struct text b);
 

@@ -22,10 +22,12 @@ extern const char *const severity_names[SEVERITY_COUNT];
 struct finding_row {
     int64_t impact_ns;
     double impact_ratio;
+    int64_t per_step_ns;
     uint32_t code;
     uint32_t title;
     uint32_t detail;
     uint32_t action;
+    uint32_t caution;
     uint32_t subject;
     uint32_t evidence;
     uint8_t severity;

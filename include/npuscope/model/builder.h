@@ -45,6 +45,9 @@ uint32_t builder_add_slice(struct capture *capture, const struct slice *slice, i
 /* Samples may come in any order. `time_ns` is within MAX_TIME_NS and `value` is finite. */
 void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns, double value);
 
+/* Of the counters whose name starts so; 0 if there is none. O(samples). */
+double builder_highest_sample(const struct capture *capture, const char *prefix);
+
 struct json_node;
 
 /* Adds `group` with the members that the JSON array `ranks` lists. If its `group_rank` is not

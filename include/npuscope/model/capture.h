@@ -154,8 +154,9 @@ struct property {
 #define PROPERTY_PROFILER_LEVEL "profiler_level" /* Level0, Level1 or Level2. */
 #define PROPERTY_CUBE_CORES "cube_cores"
 #define PROPERTY_VECTOR_CORES "vector_cores"
-/* These hold JSON: profiler_info.json, that key of profiler_metadata.json, and Kineto's object. */
+/* These hold JSON: profiler_info.json, two keys of profiler_metadata.json, and Kineto's object. */
 #define PROPERTY_PROFILER_INFO "profiler_info"
+#define PROPERTY_ENVIRONMENT "environment"
 #define PROPERTY_DISTRIBUTED_ARGS "distributed_args"
 #define PROPERTY_DISTRIBUTED_INFO "distributed_info"
 
@@ -164,6 +165,9 @@ void capture_set_property(struct capture *capture, const char *name, struct text
 
 /* NULL if it is not set. */
 const char *capture_property(const struct capture *capture, const char *name);
+
+/* A variable of the job's environment; NO_VALUE unless it was recorded and is a number. */
+int64_t capture_variable(const struct capture *capture, const char *name);
 
 /* How many ranks its job has: as its metadata states, or at least as its rank and groups imply. */
 int64_t capture_world_size(const struct capture *capture);

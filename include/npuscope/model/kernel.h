@@ -47,6 +47,10 @@ struct kernel {
     uint8_t phase;
     uint32_t iteration;
     uint32_t layer;
+
+    /* Its rows in the efficiency analysis, or NO_INDEX. */
+    uint32_t work;
+    uint32_t sequence;
 };
 
 /* A hardware counter figure, under its CSV column name. In no particular order. */
@@ -58,6 +62,11 @@ struct kernel_metric {
 
 extern const struct table kernel_table;
 extern const struct table kernel_metric_table;
+
+struct capture;
+
+/* Its type; else that in an Ascend kernel's name, or a GPU kernel's whole name. */
+struct text kernel_type_of(const struct capture *capture, const struct kernel *kernel);
 
 /* A row with nothing known: start every kernel from it. */
 struct kernel kernel_unknown(void);

@@ -71,6 +71,16 @@ static inline struct table_view run_view(const struct run *run, const struct tab
     return store_view(run->store, table, run);
 }
 
+/* The id of the capture with that index, in a table whose owner is the run. Null for NO_INDEX. */
+struct cell run_capture_cell(const struct table_view *view, uint32_t capture);
+
+/* Defines `function`, that cell for a row with a member `capture`. */
+#define RUN_CAPTURE_CELL(function, row_type)                                                       \
+    static struct cell function(const struct table_view *view, const void *row)                    \
+    {                                                                                              \
+        return run_capture_cell(view, ((const row_type *)row)->capture);                           \
+    }
+
 /* False if the capture has no rank, or shares it with other windows or jobs. */
 bool run_has_rank_to_itself(const struct run *run, size_t index);
 

@@ -63,6 +63,9 @@ extern const char *const role_names[ROLE_COUNT];
 /* A set of roles: ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_TASK). */
 #define ROLE_BIT(role) (1U << (role))
 #define OPERATOR_ROLES (ROLE_BIT(ROLE_OPERATOR) | ROLE_BIT(ROLE_BACKWARD_OPERATOR))
+#define CALL_ROLES (ROLE_BIT(ROLE_CALL) | ROLE_BIT(ROLE_GPU_CALL))
+#define PYTHON_ROLES (OPERATOR_ROLES | ROLE_BIT(ROLE_PYTHON_FUNCTION))
+#define HOST_ROLES (PYTHON_ROLES | CALL_ROLES | ROLE_BIT(ROLE_MARK) | ROLE_BIT(ROLE_OTHER))
 #define DEVICE_ROLES                                                                               \
     (ROLE_BIT(ROLE_KERNEL) | ROLE_BIT(ROLE_TASK) | ROLE_BIT(ROLE_COLLECTIVE) |                     \
      ROLE_BIT(ROLE_PLANE_TASK) | ROLE_BIT(ROLE_DEVICE_MARK) | ROLE_BIT(ROLE_GPU_KERNEL) |          \
@@ -110,8 +113,14 @@ static inline bool slice_has_role(const struct slice *slice, unsigned roles)
 bool operator_name_is_step(struct text name);
 bool operator_name_is_dispatched(struct text name);
 
+/* "nn.Module: Linear_12" is the thirteenth instance of Linear. Empty for any other name. */
+struct text module_class_of(struct text name);
+
 /* Of a runtime's call: it replays a CUDA, HIP or ACL graph. */
 bool call_replays_graph(struct text name);
+
+/* How the name of that counter starts. It is in MHz. */
+#define CORE_FREQUENCY_COUNTER "AI Core Freq"
 
 struct sample {
     int64_t time_ns;

@@ -43,7 +43,8 @@ struct column {
     const char *description;
     const char *const *names; /* Its values: those of an ENUM, or all that a STRING can have. */
     size_t name_count;        /* 0 keeps them out of the description. */
-    const char *schema;       /* Of JSON: "integer" or a schema in api/openapi, or "NAME[]". */
+    const char
+        *schema; /* Of JSON: a schema in api/openapi, or "NAME[]", "integer[]" or "string[]". */
 };
 
 struct table {

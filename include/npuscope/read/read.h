@@ -31,7 +31,6 @@ struct read_input {
 #define PROPERTY_SCHEMA_VERSION "schema_version"
 #define PROPERTY_TORCH_NPU_VERSION "torch_npu_version"
 #define PROPERTY_CANN_VERSION "cann_version"
-#define PROPERTY_ENVIRONMENT "environment" /* A JSON object. */
 /* Arguments of the profiler that a trace shows to have been on. Each is "true", or not set. */
 #define PROPERTY_WITH_STACK "with_stack"
 #define PROPERTY_RECORD_SHAPES "record_shapes"

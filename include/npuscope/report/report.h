@@ -11,6 +11,6 @@ void report_write_capture_members(const struct run *run, size_t index, struct js
 
 /* What `npuscope analyze` prints. */
 void report_write_json(const struct run *run, struct json_writer *json);
-void report_write_text(const struct run *run, struct buffer *out);
+void report_write_text(const struct run *run, bool is_full, struct buffer *out);
 
 #endif

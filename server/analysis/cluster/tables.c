@@ -29,12 +29,6 @@ static struct cell string_cell(const struct table_view *view, uint32_t id)
     return cell_text(store_text(view->store, id));
 }
 
-static struct cell capture_cell(const struct table_view *view, uint32_t capture)
-{
-    const struct run *run = view->owner;
-    return string_cell(view, capture == NO_INDEX ? 0 : run->captures.items[capture].id);
-}
-
 static struct cell rank_cell(const struct table_view *view, uint32_t capture)
 {
     const struct run *run = view->owner;
@@ -43,7 +37,7 @@ static struct cell rank_cell(const struct table_view *view, uint32_t capture)
 
 static struct cell rank_capture(const struct table_view *view, const void *row)
 {
-    return capture_cell(view, (uint32_t)table_row_id(view, row).integer);
+    return run_capture_cell(view, (uint32_t)table_row_id(view, row).integer);
 }
 
 static struct cell rank_is_slow(const struct table_view *view, const void *row)
@@ -161,7 +155,7 @@ static struct cell collective_late_rank(const struct table_view *view, const voi
 
 static struct cell collective_late_capture(const struct table_view *view, const void *row)
 {
-    return capture_cell(view, late_capture_of(view, row));
+    return run_capture_cell(view, late_capture_of(view, row));
 }
 
 static struct cell collective_root_rank(const struct table_view *view, const void *row)
@@ -219,10 +213,7 @@ static const struct column collective_columns[] = {
            "The longest that one plane of a member moved data, by its tasks."),
 };
 
-static struct cell member_capture(const struct table_view *view, const void *row)
-{
-    return capture_cell(view, ((const struct cluster_member *)row)->capture);
-}
+RUN_CAPTURE_CELL(member_capture, struct cluster_member)
 
 static struct cell member_rank(const struct table_view *view, const void *row)
 {
@@ -264,10 +255,7 @@ static const struct column member_columns[] = {
     COLUMN(struct cluster_member, is_straggler, COLUMN_FLAG, "It was late beyond chance."),
 };
 
-static struct cell link_capture(const struct table_view *view, const void *row)
-{
-    return capture_cell(view, ((const struct cluster_link *)row)->capture);
-}
+RUN_CAPTURE_CELL(link_capture, struct cluster_link)
 
 static const struct column link_columns[] = {
     COLUMN(struct cluster_link, src, COLUMN_INDEX | OR_NULL,
@@ -309,10 +297,7 @@ static const struct column clock_columns[] = {
            .schema = "ClusterClockStep[]"),
 };
 
-static struct cell blame_capture(const struct table_view *view, const void *row)
-{
-    return capture_cell(view, ((const struct cluster_blame *)row)->capture);
-}
+RUN_CAPTURE_CELL(blame_capture, struct cluster_blame)
 
 static struct cell blame_rank(const struct table_view *view, const void *row)
 {
@@ -362,10 +347,7 @@ static const struct column blame_columns[] = {
                     "That link's kind of connection."),
 };
 
-static struct cell kernel_capture(const struct table_view *view, const void *row)
-{
-    return capture_cell(view, ((const struct cluster_kernel *)row)->capture);
-}
+RUN_CAPTURE_CELL(kernel_capture, struct cluster_kernel)
 
 static struct cell kernel_rank(const struct table_view *view, const void *row)
 {

@@ -7,10 +7,6 @@
 #include "npuscope/base/span.h"
 #include "skew.h"
 
-#define CALL_ROLES (ROLE_BIT(ROLE_CALL) | ROLE_BIT(ROLE_GPU_CALL))
-#define PYTHON_ROLES (OPERATOR_ROLES | ROLE_BIT(ROLE_PYTHON_FUNCTION))
-#define HOST_ROLES (PYTHON_ROLES | CALL_ROLES | ROLE_BIT(ROLE_MARK) | ROLE_BIT(ROLE_OTHER))
-
 enum activity_kind {
     ACTIVITY_NONE,
     /* Their place is a thread: the string id of its tid. */

@@ -65,7 +65,7 @@ static const struct offer offers[] = {
 
 const struct analysis operators_analysis = {
     .name = "operators",
-    .after = {"links", "steps"},
+    .after = {"links", "steps", "efficiency"},
     .of_capture = analyse,
     .results = results,
     .offers = offers,

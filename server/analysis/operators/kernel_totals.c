@@ -1,8 +1,9 @@
 /* Kernel time by type, name and shape. Launches are first summed by everything that any grouping
- * looks at, so that shapes are parsed once for each kind of launch. O(kernels). */
+ * looks at, and the groupings sum those. O(kernels). */
 #include <math.h>
 
 #include "capture_queries.h"
+#include "npuscope/analysis/efficiency.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/statistics.h"
@@ -10,7 +11,6 @@
 
 struct sum {
     struct kernel_total total;
-    uint32_t first_kernel;
     double flops; /* Of the launches whose work is known, and their time. */
     double flops_ns;
 };
@@ -44,7 +44,7 @@ static const struct column columns[] = {
     COLUMN(struct kernel_total, max_ns, COLUMN_INTEGER | OR_NULL, "The longest."),
     COLUMN(struct kernel_total, ratio, COLUMN_REAL | OR_NULL, "Of the time of all kernels."),
     COLUMN(struct kernel_total, tflops, COLUMN_REAL | OR_NULL,
-           "Achieved by its matrix multiplications."),
+           "Achieved by its matrix work, on Ascend."),
     COLUMN(struct kernel_total, slice, COLUMN_INDEX | OR_NULL, "Its longest launch."),
     COLUMN_NAMED_OR_NULL(struct kernel_total, category, category_names,
                          "That of its first launch."),
@@ -91,6 +91,8 @@ static void sums_free(struct sums *sums)
 
 static void sum_launches(const struct capture *capture, struct sums *kinds)
 {
+    size_t count;
+    const struct work_row *works = store_rows(capture->store, &work_row_table, &count);
     for (uint32_t i = 0; i < capture->kernels.count; i++) {
         const struct kernel *kernel = &capture->kernels.items[i];
         if (kernel->duration_ns < 0 || kernel_is_unfinished(capture, kernel)) {
@@ -114,16 +116,14 @@ static void sum_launches(const struct capture *capture, struct sums *kinds)
             .duty = kernel->duty,
             .category = kernel->category,
         };
-        add(kinds, key, sizeof key, &(struct sum){total, i});
-    }
-    for (size_t i = 0; i < kinds->rows.count; i++) {
-        struct sum *sum = &kinds->rows.items[i];
-        double flops =
-            operators_matmul_flops(capture->store, &capture->kernels.items[sum->first_kernel]);
-        if (!isnan(flops)) {
-            sum->flops = flops * (double)sum->total.count;
-            sum->flops_ns = (double)sum->total.total_ns;
+        struct sum sum = {total};
+        /* On a GPU the work is an operator's, and not one kernel's. */
+        const struct work_row *work = kernel->work == NO_INDEX ? NULL : &works[kernel->work];
+        if (work && work->flops > 0 && kernel->input_shapes) {
+            sum.flops = work->flops / (double)work->count;
+            sum.flops_ns = (double)kernel->duration_ns;
         }
+        add(kinds, key, sizeof key, &sum);
     }
 }
 

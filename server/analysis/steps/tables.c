@@ -1,12 +1,7 @@
 /* The columns of the tables of steps. */
 #include "npuscope/analysis/steps.h"
 
-static struct cell capture_id(const struct table_view *view, const void *row)
-{
-    const struct run *run = view->owner;
-    const struct run_step *step = row;
-    return cell_text(store_text(run->store, run->captures.items[step->capture].id));
-}
+RUN_CAPTURE_CELL(capture_id, struct run_step)
 
 static const char *const origin_names[] = {
     [STEP_FROM_TIMELINE] = "timeline",

@@ -5,8 +5,7 @@
 #include "npuscope/model/builder.h"
 #include "sequence.h"
 
-#define MODULE_PREFIX "nn.Module: "
-#define HOST_ROLES                                                                                 \
+#define RANGE_ROLES                                                                                \
     (OPERATOR_ROLES | ROLE_BIT(ROLE_PYTHON_FUNCTION) | ROLE_BIT(ROLE_MARK) | ROLE_BIT(ROLE_OTHER))
 
 enum {
@@ -64,7 +63,7 @@ struct sweep {
 static enum sign sign_of(struct text name)
 {
     struct annotation ignored;
-    return text_starts_with(name, MODULE_PREFIX)                           ? SIGN_MODULE
+    return module_class_of(name).size > 0                                  ? SIGN_MODULE
            : text_starts_with(name, "enumerate(DataLoader)")               ? SIGN_LOADER
            : text_starts_with(name, "Optimizer.step#")                     ? SIGN_OPTIMIZER_STEP
            : text_starts_with(name, "Optimizer.")                          ? SIGN_OPTIMIZER
@@ -76,16 +75,11 @@ static enum sign sign_of(struct text name)
                                                                     : SIGN_NONE;
 }
 
-/* "nn.Module: Linear_12" is the thirteenth instance of Linear. */
 static uint32_t module_of(struct sweep *sweep, uint32_t name)
 {
     if (!sweep->classes[name]) {
         struct store *store = sweep->structure->capture->store;
-        struct text text = text_skip(store_text(store, name), strlen(MODULE_PREFIX));
-        const char *mark = text.size ? memrchr(text.data, '_', text.size) : NULL;
-        bool is_numbered = mark && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")];
-        uint32_t class = store_intern_format(
-            store, "%.*s", (int)(is_numbered ? (size_t)(mark - text.data) : text.size), text.data);
+        uint32_t class = store_intern(store, module_class_of(store_text(store, name)));
         uint32_t row = map_get_or_put(&sweep->module_rows, class, (uint32_t)sweep->modules.count);
         if (row == sweep->modules.count) {
             array_add(&sweep->modules, (struct module_total){.name = class});
@@ -180,7 +174,7 @@ static void visit(struct sweep *sweep, uint32_t id)
 {
     const struct capture *capture = sweep->structure->capture;
     const struct slice *slice = &capture->slices.items[id];
-    bool matters = slice_has_role(slice, HOST_ROLES) &&
+    bool matters = slice_has_role(slice, RANGE_ROLES) &&
                    slice->category != sweep->device_annotation && !slice->is_instant;
     uint8_t *sign = &sweep->signs[slice->name];
     if (matters && *sign == SIGN_UNREAD) {

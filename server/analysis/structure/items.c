@@ -21,20 +21,6 @@ struct collector {
     uint32_t *key_ids;        /* By the string id of a name or type; 0 until it is met. */
 };
 
-/* aclnnInplaceCopy_CastAiCore_Cast is a Cast, Default/net/Conv2D1 a Conv2D, and GatherV21 a
- * GatherV2. */
-static struct text type_in_name(struct text name)
-{
-    bool is_aclnn = text_starts_with(name, "aclnn");
-    const char *mark = name.size ? memrchr(name.data, is_aclnn ? '_' : '/', name.size) : NULL;
-    name = text_skip(name, mark ? (size_t)(mark + 1 - name.data) : 0);
-    while (!is_aclnn && name.size > 1 && isdigit((unsigned char)name.data[name.size - 1]) &&
-           name.data[name.size - 2] != 'V') {
-        name.size--;
-    }
-    return name;
-}
-
 static uint32_t key_id_of(struct collector *collector, struct text text, bool is_gpu)
 {
     char lower[MAX_KEY_BYTES + 1];
@@ -89,8 +75,7 @@ static void add_kernel(struct collector *collector, uint32_t row)
     uint32_t name = kernel->op_type ? kernel->op_type : kernel->name;
     uint32_t *id = &collector->key_ids[name];
     if (*id == 0) {
-        struct text text = capture_text(capture, name);
-        *id = key_id_of(collector, is_gpu || kernel->op_type ? text : type_in_name(text), is_gpu);
+        *id = key_id_of(collector, kernel_type_of(capture, kernel), is_gpu);
     }
     collector->structure->knows_graphs |= !is_gpu;
     add_item(collector, (struct item){.start_ns = kernel->start_ns,

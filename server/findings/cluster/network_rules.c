@@ -172,7 +172,7 @@ static void report_link(const struct cluster_rules *rules, const struct cluster_
     struct finding *finding = finding_add(rules->findings, FINDING_SLOW_LINK, link->excess_ns);
     if (link->relative_speed <= BROKEN_LINK_RATIO &&
         (double)link->excess_ns <=
-            rules->findings->settings->min_impact_ratio * (double)rules->findings->profiled_ns) {
+            rules->findings->settings->min_impact_ratio * (double)rules->findings->profiled.ns) {
         finding->severity = SEVERITY_MEDIUM;
     }
     const char *transport = channel_names[link->transport];

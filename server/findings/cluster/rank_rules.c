@@ -1,10 +1,8 @@
-/* rank_rules.c - a rank that is slower than its stage, and stages that are unequal. */
-#include <math.h>
-
+/* rank_rules.c - a rank that is slower than its stage. */
+#include "advice.h"
 #include "affected.h"
 #include "npuscope/analysis/idle.h"
-#include "npuscope/analysis/steps.h"
-#include "npuscope/base/map.h"
+#include "npuscope/analysis/structure.h"
 #include "rules.h"
 
 /* One kernel with this much of a rank's excess, and far slower than the rest, is the cause. */
@@ -33,6 +31,61 @@ static const struct cluster_blame *find_blame(const struct cluster *cluster, uin
     return NULL;
 }
 
+/* A sound rank of its stage whose kernels are known; or NULL. */
+static const struct capture *peer_of(const struct cluster *cluster, uint32_t capture)
+{
+    for (uint32_t i = 0; i < cluster->ranks.count; i++) {
+        const struct cluster_rank *rank = &cluster->ranks.items[i];
+        const struct capture *peer = run_capture(cluster->run, i);
+        if (rank->stage == cluster->ranks.items[capture].stage && !rank->is_slow_to_compute &&
+            peer && peer->kernels.count > 0 && rank->steps == cluster->ranks.items[capture].steps) {
+            return peer;
+        }
+    }
+    return NULL;
+}
+
+static void sum_categories(const struct capture *capture, double *times_ns)
+{
+    size_t count = 0;
+    const struct category_total *totals =
+        capture ? store_rows(capture->store, &category_total_table, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        times_ns[totals[i].category] = (double)totals[i].kernel_ns;
+    }
+}
+
+/* A slow device is slow in its matmuls too. If they keep pace, this is the category that does not;
+ * else CATEGORY_NONE. */
+static enum category say_uneven_category(const struct cluster *cluster, struct finding *finding,
+                                         uint32_t capture, double slowness)
+{
+    double own_ns[CATEGORY_COUNT] = {0};
+    double peer_ns[CATEGORY_COUNT] = {0};
+    sum_categories(run_capture(cluster->run, capture), own_ns);
+    sum_categories(peer_of(cluster, capture), peer_ns);
+    enum category most = CATEGORY_MATMUL;
+    for (enum category category = CATEGORY_MATMUL; category < CATEGORY_COUNT; category++) {
+        if (category != CATEGORY_COMMUNICATION &&
+            own_ns[category] - peer_ns[category] > own_ns[most] - peer_ns[most]) {
+            most = category;
+        }
+    }
+    double matmul_ratio =
+        peer_ns[CATEGORY_MATMUL] > 0 ? own_ns[CATEGORY_MATMUL] / peer_ns[CATEGORY_MATMUL] : 0;
+    if (most == CATEGORY_MATMUL || matmul_ratio == 0 || matmul_ratio - 1 > slowness / 2) {
+        return CATEGORY_NONE;
+    }
+    finding_set_text(finding, "category", category_names[most]);
+    finding_set_duration(finding, "own", (int64_t)own_ns[most]);
+    finding_set_duration(finding, "peer", (int64_t)peer_ns[most]);
+    finding_say(
+        finding, FINDING_DETAIL,
+        "Its matmuls keep pace, but its {category} kernels take {own} against a peer's {peer}.",
+        "它的矩阵乘并不慢，但 {category} 类 Kernel 耗时 {own}，而其他 Rank 只需 {peer}。");
+    return most;
+}
+
 static void say_kernels(const struct cluster_rules *rules, struct finding *finding,
                         uint32_t capture)
 {
@@ -59,22 +112,15 @@ static void say_kernels(const struct cluster_rules *rules, struct finding *findi
         affected_show_slice(finding, capture, kernel->slice, "The longest {kernel} on {worst}",
                             "{worst} 上耗时最长的 {kernel}");
     }
-    if (is_one_kernel) {
-        finding_say(finding, FINDING_ACTION,
-                    "Compare the shapes and launch counts of {kernel} with those of a peer: this "
-                    "rank probably gets more work, such as longer sequences or more tokens for its "
-                    "experts.",
-                    "请对比 {kernel} 在该 Rank 与其他 Rank 上的 shape 和调用次数："
-                    "该 Rank 很可能分到了更多的计算量，例如更长的序列或更多的专家 token。");
-    } else {
-        finding_say(
-            finding, FINDING_ACTION,
-            "Check the device's frequency, temperature and power (npu-smi on Ascend), and whether "
-            "another process uses it. If the rank stays slow on another device, it gets more "
-            "work than its peers.",
-            "请检查该设备的频率、温度和功耗（昇腾上使用 npu-smi），并确认是否有其他进程在使用它。"
-            "若换一张卡后该 Rank 依然偏慢，说明它分到的计算量更多。");
-    }
+    enum category category = rank->kernel_count > 0
+                                 ? say_uneven_category(&rules->cluster, finding, capture, slowness)
+                                 : CATEGORY_NONE;
+    bool has_own_remedy = category == CATEGORY_EMBEDDING || category == CATEGORY_ATTENTION ||
+                          category == CATEGORY_MOE;
+    advice_give(finding, capture, FINDING_SLOW_RANK,
+                has_own_remedy                               ? category_names[category]
+                : is_one_kernel || category != CATEGORY_NONE ? "work"
+                                                             : "device");
 }
 
 /* The cause at the end of its chain of blame, else the one that kept it idle longest. */
@@ -135,16 +181,12 @@ static void say_victims(const struct cluster_rules *rules, struct finding *findi
     while (cluster_chain_next(cluster, end)) {
         end = cluster_chain_next(cluster, end);
     }
-    finding_set_duration(finding, "waiting", blame->wait_ns);
     finding_set_integer(finding, "count", blame->collectives);
-    finding_say(
-        finding, FINDING_DETAIL,
-        blame->collectives == 1
-            ? "Summed over the other ranks, {waiting} of waiting in one collective leads back to "
-              "it."
-            : "Summed over the other ranks, {waiting} of waiting in {count} collectives leads back "
-              "to it.",
-        "其他 Rank 在 {count} 次通信中累计等待的 {waiting} 都可追溯到它。");
+    finding_say(finding, FINDING_DETAIL,
+                blame->collectives == 1
+                    ? "The waiting of other ranks in one collective leads back to it."
+                    : "The waiting of other ranks in {count} collectives leads back to it.",
+                "其他 Rank 在 {count} 次通信中的等待都可追溯到它。");
     rules_show_collective(rules, finding, end);
     struct most_waiting most =
         rules_most_waiting(rules, most_delayed_group(cluster, blame->capture));
@@ -241,7 +283,10 @@ void rule_slow_rank(struct findings *findings)
     candidate_list slow = {0};
     for (uint32_t i = 0; i < cluster->ranks.count; i++) {
         const struct cluster_rank *rank = &cluster->ranks.items[i];
-        if (!rules_is_costly(rules, impact_of(rank))) {
+        /* Uneven experts have a finding of their own. */
+        bool is_explained =
+            ledger_claimed(&findings->ledger, i, ACCOUNT_COMPUTING).ns > impact_of(rank) / 2;
+        if (is_explained || !rules_is_costly(rules, impact_of(rank))) {
             continue;
         }
         /* Of the windows of one rank, the worst speaks for all. */
@@ -257,92 +302,4 @@ void rule_slow_rank(struct findings *findings)
         report_rank(rules, slow.items[i].row);
     }
     array_free(&slow);
-}
-
-/* What a stage computes in a step, leaving out what only its slow ranks do. */
-struct stage_load {
-    uint32_t stage;
-    uint32_t capture;
-    double computing_ns;
-    double steps;
-};
-
-static double load_per_step(const struct stage_load *load)
-{
-    return load->computing_ns / load->steps;
-}
-
-static void report_stages(const struct cluster_rules *rules, const struct stage_load *heaviest,
-                          const struct stage_load *lightest, int64_t impact_ns)
-{
-    struct finding *finding = finding_add(rules->findings, FINDING_STAGE_IMBALANCE, impact_ns);
-    json_write_index(&finding->subject, "stage", heaviest->stage);
-    finding_set_integer(finding, "heavy", heaviest->stage);
-    finding_set_integer(finding, "light", lightest->stage);
-    finding_set_duration(finding, "heavy_time", (int64_t)load_per_step(heaviest));
-    finding_set_duration(finding, "light_time", (int64_t)load_per_step(lightest));
-    finding_say(finding, FINDING_TITLE,
-                "Pipeline stage {heavy} has more to compute than the others",
-                "流水线 Stage {heavy} 的计算量大于其他 Stage");
-    bool has_steps =
-        step_finder_of(run_capture(rules->cluster.run, heaviest->capture)).steps->step != NO_INDEX;
-    finding_set_phrase(finding, "period", has_steps ? "a step" : "in the profile",
-                       has_steps ? "每个 Step " : "在采集期间");
-    finding_say(finding, FINDING_DETAIL,
-                "It computes for {heavy_time} {period} and stage {light} for {light_time}, so the "
-                "lighter stages wait for it. This comes from how the model is split, not from any "
-                "one rank.",
-                "它{period}计算 {heavy_time}，而 Stage {light} 只需 {light_time}，"
-                "因此较轻的 Stage 都在等待它。这源于模型的切分方式，与单个 Rank 无关。");
-    finding_say(finding, FINDING_ACTION,
-                "Give stage {heavy} fewer layers. The first stage also holds the embedding and the "
-                "last the output layer and the loss, so count those as layers.",
-                "请减少 Stage {heavy} 的层数。首个 Stage 还包含 Embedding，"
-                "最后一个 Stage 还包含输出层和 loss，切分时应把它们也折算成层数。");
-    struct evidence steps = evidence_of(EVIDENCE_STEP, NO_INDEX);
-    finding_add_evidence(finding, &steps, "The step times of all ranks", "各 Rank 的 Step 耗时");
-    affected_set_worst(finding, heaviest->capture);
-    affected_show_table(finding, heaviest->capture, EVIDENCE_OPERATORS);
-}
-
-void rule_stage_imbalance(struct findings *findings)
-{
-    const struct cluster_rules *rules = cluster_rules_new(findings);
-    struct stage_load *loads = bulk_new(rules->cluster.ranks.count, sizeof *loads);
-    size_t count = 0;
-    struct map places = {0};
-    for (uint32_t i = 0; !findings->has_found[FINDING_HUNG_JOB] && i < rules->cluster.ranks.count;
-         i++) {
-        const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
-        if (rank->stage == NO_INDEX || rank->computing_ns <= 0 || rank->is_cut_short) {
-            continue;
-        }
-        uint32_t place = map_get_or_put(&places, rank->stage, (uint32_t)count);
-        if (place == count) {
-            loads[count++] = (struct stage_load){rank->stage, i};
-        }
-        loads[place].computing_ns +=
-            (double)(rank->computing_ns - number_max(rank->excess_computing_ns, 0));
-        loads[place].steps += rank->steps;
-    }
-    const struct stage_load *heaviest = loads;
-    const struct stage_load *lightest = loads;
-    double mean_ns = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct stage_load *load = &loads[i];
-        heaviest = load_per_step(load) > load_per_step(heaviest) ? load : heaviest;
-        lightest = load_per_step(load) < load_per_step(lightest) ? load : lightest;
-        mean_ns += load_per_step(load) / (double)count;
-    }
-    if (count > 1 && load_per_step(heaviest) - load_per_step(lightest) >
-                         rules->findings->settings->uneven_rank_ratio * mean_ns) {
-        double steps = rules->cluster.ranks.items[heaviest->capture].steps;
-        int64_t impact_ns =
-            (int64_t)fmin((load_per_step(heaviest) - mean_ns) * steps, (double)MAX_TIME_NS);
-        if (rules_is_costly(rules, impact_ns)) {
-            report_stages(rules, heaviest, lightest, impact_ns);
-        }
-    }
-    map_free(&places);
-    bulk_free(loads);
 }

@@ -25,7 +25,7 @@ bool rules_is_costly(const struct cluster_rules *rules, int64_t impact_ns)
     const struct findings *findings = rules->findings;
     return impact_ns > 0 &&
            (double)impact_ns >= findings->settings->min_impact_ratio *
-                                    (double)(findings->profiled_ns - findings->ledger.stalls_ns);
+                                    (double)(findings->profiled.ns - findings->ledger.stalls_ns);
 }
 
 static int order_heaviest_first(const void *a, const void *b, const void *context)

@@ -235,3 +235,14 @@ void kineto_add_memory_records(struct capture *capture)
     array_free(&changes);
     args_reader_free(&reader);
 }
+
+void kineto_read_devices(struct capture *capture, struct text value)
+{
+    struct json_tree tree;
+    struct error ignored;
+    if (json_tree_parse(value, &tree, &ignored)) {
+        capture_set_property(capture, PROPERTY_CHIP,
+                             json_tree_text(json_tree_get(json_tree_first(tree.root), "name")));
+    }
+    json_tree_free(&tree);
+}

@@ -115,8 +115,9 @@ static void add_event(void *context, const struct event *event, int64_t offset, 
  * collectives name them too. */
 static void add_member(void *context, struct text key, struct text value)
 {
-    static const char *const kept[] = {"baseTimeNanoseconds", PROPERTY_WITH_STACK,
-                                       PROPERTY_RECORD_SHAPES, PROPERTY_PROFILE_MEMORY};
+    static const char *const kept[] = {"baseTimeNanoseconds", "deviceProperties",
+                                       PROPERTY_WITH_STACK, PROPERTY_RECORD_SHAPES,
+                                       PROPERTY_PROFILE_MEMORY};
     struct splitter *splitter = context;
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         if (text_is(key, kept[i]) && splitter->members.size + value.size <= MAX_MEMBERS_BYTES) {

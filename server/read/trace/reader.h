@@ -95,6 +95,7 @@ void ascend_settle(struct reader *reader);
 
 /* kineto.c */
 void kineto_read_distributed_info(struct capture *capture, struct text json);
+void kineto_read_devices(struct capture *capture, struct text value);
 void kineto_add_collectives(struct capture *capture);
 void kineto_add_memory_records(struct capture *capture);
 

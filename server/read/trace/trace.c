@@ -61,6 +61,8 @@ static void add_member(void *context, struct text key, struct text value)
     }
     if (text_is(key, "distributedInfo")) {
         kineto_read_distributed_info(reader->capture, value);
+    } else if (text_is(key, "deviceProperties")) {
+        kineto_read_devices(reader->capture, value);
     } else if (text_is(key, "baseTimeNanoseconds")) {
         bool quoted = value.data[0] == '"';
         struct text digits = {value.data + quoted, value.size - (quoted ? 2 : 0)};

@@ -112,7 +112,7 @@ static void ask_run(const struct run *run, artifact_asker ask, struct asking *as
     report_write_json(run, &json);
     check_message(asking, buffer_text(&asking->out));
     fuzz_check_json(&asking->out);
-    report_write_text(run, &asking->out);
+    report_write_text(run, true, &asking->out);
     asking->out.size = 0;
     for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
         const struct capture *capture = run_capture(run, i);

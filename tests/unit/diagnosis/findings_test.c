@@ -77,11 +77,10 @@ Test(findings, a_cause_on_every_rank_is_one_finding_with_the_cost_of_one)
     const struct finding_row *english = find(run, "data_loading", LANGUAGE_ENGLISH);
     const struct finding_row *chinese = find(run, "data_loading", LANGUAGE_CHINESE);
     cr_assert(english && chinese);
-    cr_assert_str_eq(
-        store_string(run->store, english->detail),
-        "Seen on all 4 ranks. Rank 0 was idle for 2.4 ms (19% of the time) because the "
-        "host was waiting for the next batch. The largest part, 2.4 ms, goes back to "
-        "enumerate(DataLoader){impact}.");
+    cr_assert_str_eq(store_string(run->store, english->detail),
+                     "Rank 0 was idle for 2.4 ms (19% of the time) because the "
+                     "host was waiting for the next batch.\nThe largest part, 2.4 ms, goes back to "
+                     "enumerate(DataLoader){impact}.\nSeen on all 4 ranks.");
     cr_assert(text_contains(store_text(run->store, chinese->detail), "Rank 0 空闲了 2.4 ms"));
     cr_assert(text_contains(store_text(run->store, english->subject), "\"ranks\":[0,1,2,3]"));
     cr_assert_eq(english->severity, SEVERITY_HIGH);

@@ -1,52 +1,6 @@
 #include "npuscope/analysis/operators.h"
 
-#include <math.h>
-
 #include "support/query.h"
-
-Test(operators, counts_the_work_of_matrix_multiplications)
-{
-    static const struct {
-        const char *type, *inputs, *input_formats, *output, *output_format;
-        double multiplications;
-    } cases[] = {
-        {"MatMulV2", "3,5;5,7", "ND;ND", "3,7", "ND", 105},
-        {"MatMulV2", "3,5;7,5;7", "ND;ND;ND", "3,7", "ND", 105},
-        {"MatMulV3", "5,3;5,7", "", "3,7", "", 105},
-        {"MatMulV3", "5,3;7,5", "", "3,7", "", 105},
-        {"MatMulV3", "8,2;8,2", "", "8,8", "", 128},
-        {"MatMulV3", "8,2;8,2", "", "2,2", "", 32},
-        {"BatchMatMulV2", "2,4,3,5;2,4,5,7", "", "2,4,3,7", "", 840},
-        {"BatchMatMulV2", "3,5;4,5,7", "", "4,3,7", "", 420},
-        {"MatMul", "4,3,5;5,7", "", "12,7", "", 420},
-        {"GroupedMatmul", "30,5;8,5,7;;8", "", "30,7", "", 1050},
-        {"GroupedMatmul", "30,5;30,7", "", "8,5,7", "", 1050},
-        {"MatMul", "4,2,16,16;3,4,16,16", "FRACTAL_NZ;FRACTAL_NZ", "3,2,16,16", "FRACTAL_NZ",
-         32 * 64 * 48},
-        {"MatMul", "10,60;3,4,16,16", "ND;FORMAT_FRACTAL_NZ", "10,40", "ND", 10 * 60 * 40},
-        {"QuantBatchMatmulV3", "10,64;3,4,16,32", "ND;FRACTAL_NZ", "10,96", "ND", 10 * 64 * 96},
-        {"MatMul", "3,5;5,7", "ND;FRACTAL_NZ", "3,7", "ND", 105},
-        {"Add", "3,3;3,3", "", "3,3", "", NAN},
-        {"MatMul", "3,5;6,7", "", "3,7", "", NAN},
-        {"MatMul", "-1,5;5,7", "", "-1,7", "", NAN},
-        {"MatMul", "3,5", "", "3,7", "", NAN},
-        {"MatMul", "", "", "", "", NAN},
-    };
-    struct store *store = store_new();
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct kernel kernel = kernel_unknown();
-        kernel.op_type = store_intern_string(store, cases[i].type);
-        kernel.input_shapes = store_intern_string(store, cases[i].inputs);
-        kernel.input_formats = store_intern_string(store, cases[i].input_formats);
-        kernel.output_shapes = store_intern_string(store, cases[i].output);
-        kernel.output_formats = store_intern_string(store, cases[i].output_format);
-        double flops = operators_matmul_flops(store, &kernel);
-        cr_expect(isnan(cases[i].multiplications) ? isnan(flops)
-                                                  : flops == 2 * cases[i].multiplications,
-                  "case %zu gives %f", i, flops);
-    }
-    store_free(store);
-}
 
 static void add_matmul(struct scene *scene, const char *name, const char *inputs, int64_t start_us,
                        int64_t duration_us)

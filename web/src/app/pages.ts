@@ -6,12 +6,14 @@ import { ArtifactsPage } from "../pages/artifacts/ArtifactsPage";
 import { ClusterPage } from "../pages/cluster/ClusterPage";
 import { CommunicationPage } from "../pages/communication/CommunicationPage";
 import { ComparePage } from "../pages/compare/ComparePage";
+import { EfficiencyPage } from "../pages/efficiency/EfficiencyPage";
 import { IdlePage } from "../pages/idle/IdlePage";
 import { KernelsPage } from "../pages/kernels/KernelsPage";
 import { MemoryPage } from "../pages/memory/MemoryPage";
 import { ModelPage } from "../pages/model/ModelPage";
 import { OperatorsPage } from "../pages/operators/OperatorsPage";
 import { OverviewPage } from "../pages/overview/OverviewPage";
+import { ParallelismPage } from "../pages/parallelism/ParallelismPage";
 import { SqlPage } from "../pages/sql/SqlPage";
 import { TimelinePage } from "../timeline";
 
@@ -64,6 +66,13 @@ export const PAGES: readonly RunPage[] = [
     ...ofOneCapture,
   },
   {
+    id: "efficiency",
+    question: "computing",
+    tab: tab("Efficiency", "效率"),
+    component: EfficiencyPage,
+    ...ofOneCapture,
+  },
+  {
     id: "operators",
     question: "computing",
     tab: tab("Operators", "算子"),
@@ -97,6 +106,13 @@ export const PAGES: readonly RunPage[] = [
     tab: tab("Cluster", "集群"),
     component: ClusterPage,
     applies: ({ captures }) => captures.length > 1,
+  },
+  {
+    id: "parallelism",
+    question: "waiting",
+    tab: tab("Parallelism", "并行"),
+    component: ParallelismPage,
+    applies: hasCapture,
   },
   {
     id: "memory",

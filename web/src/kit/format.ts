@@ -14,6 +14,10 @@ const TIME: Units = [
   ["h", 3600e9],
 ];
 const SIZE: Units = ["B", "KiB", "MiB", "GiB", "TiB"].map((name, i) => [name, 1024 ** i]);
+const FLOPS: Units = ["", "K", "M", "G", "T", "P", "E"].map((name, i) => [
+  `${name}FLOP`,
+  1000 ** i,
+]);
 
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
@@ -40,6 +44,7 @@ function scaled(value: number, units: Units): string {
 export const formatDuration = known((ns) => (ns === 0 ? "0" : scaled(ns, TIME)));
 export const formatExactDuration = known((ns) => `${grouped.format(ns)} ns`);
 export const formatBytes = known((bytes) => scaled(bytes, SIZE));
+export const formatFlops = known((flops) => scaled(flops, FLOPS));
 export const formatCount = known((count) => grouped.format(count));
 export const formatHex = known((value) => `0x${value.toString(16)}`);
 export const formatNumber = known(significant);

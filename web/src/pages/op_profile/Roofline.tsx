@@ -2,6 +2,7 @@
 import type { RoofPoint } from "#api";
 import { Chart, Legend } from "../../chart/Chart";
 import { tooltip } from "../../chart/options";
+import { roofAxis, roofLine } from "../../chart/roof";
 import { Select } from "../../components/Controls";
 import { Card } from "../../components/Layout";
 import { formatNumber, formatPercent } from "../../kit/format";
@@ -27,11 +28,10 @@ export function Roofline({ all, advice }: { all: RoofPoint[]; advice: string[] }
 
   const points = drawable.filter((point) => point.title === title);
   const colorOf = (place: number) => SERIES[place % SERIES.length] ?? "grey";
-  const powers = points.flatMap((point) => [point.x, ridgeOf(point)]).map(Math.log10);
-  const [left, right] = [
-    10 ** Math.floor(Math.min(...powers) - 0.5),
-    10 ** Math.ceil(Math.max(...powers) + 0.5),
-  ];
+  const axis = roofAxis(
+    t.intensity,
+    points.flatMap((point) => [point.x, ridgeOf(point)]),
+  );
   const chooser = titles.length > 1 && (
     <Select
       label={t.roofline}
@@ -48,14 +48,7 @@ export function Roofline({ all, advice }: { all: RoofPoint[]; advice: string[] }
         inputs={[all, title]}
         option={(palette) => ({
           grid: { top: 28 },
-          xAxis: {
-            type: "log",
-            min: left,
-            max: right,
-            name: t.intensity,
-            nameLocation: "middle",
-            nameGap: 24,
-          },
+          xAxis: axis,
           yAxis: { type: "log", name: t.performance },
           tooltip: tooltip("item", ({ dataIndex }) => {
             const point = points[dataIndex];
@@ -72,18 +65,9 @@ export function Roofline({ all, advice }: { all: RoofPoint[]; advice: string[] }
             );
           }),
           series: [
-            ...points.map((point, place) => ({
-              type: "line" as const,
-              silent: true,
-              showSymbol: false,
-              color: palette[colorOf(place)],
-              lineStyle: { width: 1.5 },
-              data: [
-                [left, left * point.bw],
-                [ridgeOf(point), point.computility],
-                [right, point.computility],
-              ],
-            })),
+            ...points.map(({ computility, bw }, place) =>
+              roofLine(axis, { peak: computility, slope: bw }, palette[colorOf(place)]),
+            ),
             {
               type: "scatter",
               symbolSize: 11,

@@ -8,7 +8,7 @@ import { Empty } from "../../components/Status";
 import { runPath } from "../../kit/api";
 import type { Fetched } from "../../kit/fetch";
 import { useFetch } from "../../kit/fetch";
-import { formatCount, formatDuration, formatPercent } from "../../kit/format";
+import { formatCount, formatPercent } from "../../kit/format";
 import { language, wordsFor } from "../../kit/i18n";
 import type { Findings } from "./evidence";
 import { evidenceHref } from "./evidence";
@@ -20,26 +20,37 @@ const LEAST_LOADED = 100;
 
 const TONES: Record<string, Tone> = { critical: "danger", high: "danger", medium: "warning" };
 
+function Lines({ label, text }: { label?: string; text: string | null }) {
+  return (
+    text && (
+      <div class={label ? "lines" : "lines muted"}>
+        {label && <strong>{label}</strong>}
+        <ul>
+          {text.split("\n").map((line) => (
+            <li key={line}>{line}</li>
+          ))}
+        </ul>
+      </div>
+    )
+  );
+}
+
 function Item({ run, finding }: { run: string; finding: Finding }) {
-  const { severity, impact_ns, impact_ratio } = finding;
+  const { severity, impact_ratio } = finding;
   return (
     <li class="finding">
       <header>
         <Badge tone={TONES[severity]}>{wordsFor(t.severities, severity)}</Badge>
         <h3 class="spacer">{finding.title}</h3>
-        {!!impact_ns && (
+        {!!impact_ratio && (
           <Explain text={t.impact}>
-            <strong>{formatDuration(impact_ns)}</strong>{" "}
-            {impact_ratio !== null && <span class="muted">{formatPercent(impact_ratio)}</span>}
+            <strong>{formatPercent(impact_ratio)}</strong>
           </Explain>
         )}
       </header>
-      <p class="muted">{finding.detail}</p>
-      {finding.action && (
-        <p>
-          <strong>{t.action}</strong> {finding.action}
-        </p>
-      )}
+      <Lines text={finding.detail} />
+      <Lines label={t.action} text={finding.action} />
+      <Lines label={t.caution} text={finding.caution} />
       <p class="evidence">
         {finding.evidence.map((evidence, place) => {
           const target = evidenceHref(run, evidence);

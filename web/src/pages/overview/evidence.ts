@@ -46,7 +46,10 @@ export function evidenceHref(run: string, evidence: Evidence): string | null {
     case "operators":
     case "memory":
     case "model":
+    case "efficiency":
       return pageHref(run, kind, { capture });
+    case "parallelism":
+      return pageHref(run, kind);
     default:
       return null;
   }

@@ -2,6 +2,8 @@
 export const SETTINGS_IN_CHINESE: Readonly<Record<string, string>> = {
   step_pattern: "名称匹配该模式的 Host 切片或 mstx 区间用于标记迭代。留空则使用 ProfilerStep。",
   soc: "芯片型号，如 Ascend910B，用于未记录型号的采集。",
+  peak_tflops: "单个设备的 fp16 稠密峰值算力（TFLOPS）。0 表示采用芯片的默认值。",
+  memory_gb_per_s: "设备内存的带宽。0 表示采用芯片的默认值。",
   nominal_rdma_gb_per_s: "单条 RDMA 链路的标称带宽。0 表示采用芯片的默认值。",
   nominal_hccs_gb_per_s: "单条 HCCS 链路的标称带宽。0 表示采用芯片的默认值。",
   nominal_pcie_gb_per_s: "单条 PCIe 链路的标称带宽。0 表示采用芯片的默认值。",

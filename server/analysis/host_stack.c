@@ -1,6 +1,5 @@
 #include "host_stack.h"
 
-#include "activity.h"
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/map.h"
 #include "npuscope/model/args.h"

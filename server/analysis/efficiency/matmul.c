@@ -3,11 +3,7 @@
  * second input that the output lacks. */
 #include <math.h>
 
-#include "npuscope/analysis/operators.h"
-
-enum {
-    MAX_DIMENSIONS = 12
-};
+#include "work.h"
 
 /* The true size is at most `size`, and more than `size - block`. */
 struct extent {
@@ -21,17 +17,6 @@ struct matrix {
     struct extent columns;
 };
 
-static struct text item_at(struct text list, size_t index)
-{
-    struct text item = {0};
-    for (size_t i = 0; i <= index; i++) {
-        if (!text_split(&list, ';', &item)) {
-            return (struct text){0};
-        }
-    }
-    return item;
-}
-
 /* FRACTAL_NZ stores [rows, columns] as [columns / c, rows / r, r, c], padded to whole blocks. Some
  * versions record the logical shape beside that format: blocks are small, which tells them apart.
  */
@@ -41,24 +26,16 @@ static bool is_fractal(struct text format, const double *sizes, size_t count)
            sizes[count - 1] <= 64;
 }
 
-static bool read_matrix(const struct store *store, uint32_t shapes, uint32_t formats, size_t index,
-                        struct matrix *matrix)
+static bool read_matrix(const struct operands *operands, size_t index, struct matrix *matrix)
 {
-    double sizes[MAX_DIMENSIONS] = {0};
-    size_t count = 0;
-    struct text shape = item_at(store_text(store, shapes), index);
-    for (struct text part; text_split(&shape, ',', &part);) {
-        int64_t size;
-        if (count == MAX_DIMENSIONS || !number_parse_integer(text_trim(part), &size) || size < 1) {
-            return false;
-        }
-        sizes[count++] = (double)size;
-    }
-    if (count < 2) {
+    struct tensor tensor = tensor_at(operands, index);
+    const double *sizes = tensor.sizes;
+    size_t count = tensor.rank;
+    if (count < 2 || tensor.elements == 0) {
         return false;
     }
     const double *end = sizes + count;
-    if (is_fractal(item_at(store_text(store, formats), index), sizes, count)) {
+    if (is_fractal(tensor.format, sizes, count)) {
         *matrix = (struct matrix){1, {end[-3] * end[-2], end[-2]}, {end[-4] * end[-1], end[-1]}};
         count -= 4;
     } else {
@@ -85,18 +62,31 @@ static bool turn_to(struct matrix *matrix, struct extent extent)
     return agree(matrix->columns, extent);
 }
 
-double operators_matmul_flops(const struct store *store, const struct kernel *kernel)
+/* Weights of four bits are packed eight to an INT32, so only the other two shapes tell. */
+static double work_of_packed(struct matrix a, const struct matrix *out)
 {
-    struct text type = store_text(store, kernel->op_type ? kernel->op_type : kernel->name);
+    return agree(a.rows, out->rows) || turn_to(&a, out->rows)
+               ? 2 * out->batch * out->rows.size * out->columns.size *
+                     (agree(a.rows, out->rows) ? a.columns.size : a.rows.size)
+               : NAN;
+}
+
+double work_of_matmul(struct text type, const struct operands *inputs,
+                      const struct operands *outputs)
+{
     struct matrix a;
     struct matrix b;
     struct matrix out;
-    if (!(text_contains_any_case(type, "matmul") || text_contains_any_case(type, "gemm")) ||
-        !read_matrix(store, kernel->input_shapes, kernel->input_formats, 0, &a) ||
-        !read_matrix(store, kernel->input_shapes, kernel->input_formats, 1, &b) ||
-        !read_matrix(store, kernel->output_shapes, kernel->output_formats, 0, &out) ||
-        !turn_to(&b, out.columns) || !turn_to(&a, b.rows)) {
+    if (!read_matrix(inputs, 0, &a) || !read_matrix(inputs, 1, &b) ||
+        !read_matrix(outputs, 0, &out)) {
         return NAN;
+    }
+    bool is_grouped = text_contains_any_case(type, "grouped");
+    if (text_contains_any_case(type, "swiglu")) {
+        out.columns.size *= 2;
+    }
+    if (!turn_to(&b, out.columns) || !turn_to(&a, b.rows)) {
+        return text_contains_any_case(type, "quant") ? work_of_packed(a, &out) : NAN;
     }
     double inner = fmin(a.columns.size, b.rows.size);
     double columns = fmin(b.columns.size, out.columns.size);
@@ -104,7 +94,7 @@ double operators_matmul_flops(const struct store *store, const struct kernel *ke
     /* The groups of a grouped multiplication share out the first input: they are no batch. In any
      * other, the first input may be broadcast over the batch, or the batch summed away. */
     double all_rows = a.batch * rows;
-    if (!text_contains_any_case(type, "grouped")) {
+    if (!is_grouped) {
         all_rows = fmax(all_rows, out.batch * (agree(a.rows, out.rows) ? rows : out.rows.size));
     }
     return 2 * all_rows * inner * columns;

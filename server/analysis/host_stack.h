@@ -1,7 +1,7 @@
 /* host_stack.h - what a host thread was doing, in the user's terms: which operator, and from which
  * line of their code. */
-#ifndef NPUSCOPE_ANALYSIS_IDLE_HOST_STACK_H
-#define NPUSCOPE_ANALYSIS_IDLE_HOST_STACK_H
+#ifndef NPUSCOPE_ANALYSIS_HOST_STACK_H
+#define NPUSCOPE_ANALYSIS_HOST_STACK_H
 
 #include "npuscope/base/span.h"
 #include "npuscope/model/capture.h"

@@ -1,0 +1,63 @@
+import { term } from "../../components/Layout";
+import { defineText } from "../../kit/i18n";
+
+export const t = defineText(
+  {
+    title: "Parallelism",
+    lead: "What do the pipeline, the gradients and the experts cost?",
+    stages: term("Stages"),
+    microBatches: term("Micro-batches", "In a step, counted from the sends and receives."),
+    bubble: term("Bubble", "The share of a step in which even equal stages wait."),
+    quadrupled: (share: string) => `${share} with four times as many`,
+    schedule: "Pipeline schedule",
+    scheduleNote: "One step. A number is a micro-batch.",
+    stageName: (stage: number) => `Stage ${stage}`,
+    noKernels: "no kernel table",
+    activities: {
+      forward: "Forward",
+      backward: "Backward",
+      optimizer: "Optimizer",
+      exchange: "Send or receive",
+      collective: "Collective",
+    },
+    traffic: "Data-parallel traffic",
+    transfer: term("Transfer", "Reducing gradients and gathering parameters."),
+    exposed: term("Not hidden", "With no kernel running beside it."),
+    experts: "Experts",
+    expertsNote: "The mean of the steps. In training, the backward layers follow the forward ones.",
+    layer: "Layer",
+    measures: { matmul_ns: "Computing", wait_ns: "Waiting", tokens: "Tokens" },
+    nothing: "No pipeline, data-parallel traffic or experts were found",
+    nothingWhy:
+      "They are told from the collectives of a job with several ranks, and from the roles of its groups in profiler_metadata.json.",
+  },
+  {
+    title: "并行",
+    lead: "流水线、梯度同步和专家并行各付出了多少代价？",
+    stages: term("Stage 数"),
+    microBatches: term("Micro-batch 数", "每个迭代的数量，由收发次数推算。"),
+    bubble: term("气泡", "即使各 Stage 均衡，也要等待的时间占比。"),
+    quadrupled: (share) => `数量增至四倍时为 ${share}`,
+    schedule: "流水线调度",
+    scheduleNote: "一个迭代。数字是 micro-batch 的编号。",
+    stageName: (stage) => `Stage ${stage}`,
+    noKernels: "没有 Kernel 明细",
+    activities: {
+      forward: "前向",
+      backward: "反向",
+      optimizer: "优化器",
+      exchange: "收发",
+      collective: "集合通信",
+    },
+    traffic: "数据并行通信",
+    transfer: term("传输", "梯度归约和参数聚合。"),
+    exposed: term("未掩盖", "没有计算与之并行。"),
+    experts: "专家",
+    expertsNote: "各迭代的平均值。训练时，反向的各层排在前向之后。",
+    layer: "层",
+    measures: { matmul_ns: "计算", wait_ns: "等待", tokens: "Token 数" },
+    nothing: "未发现流水线、数据并行通信或专家",
+    nothingWhy:
+      "这些信息来自多 Rank 任务的通信算子，以及 profiler_metadata.json 中各通信域的角色。",
+  },
+);
