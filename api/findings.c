@@ -29,7 +29,7 @@ static bool get_settings(struct request *request, struct error *error)
 
 const struct route findings_routes[] = {
     LIST_ROUTE(RUN_PATH "/findings", get_findings, "findings", &finding_tables[LANGUAGE_ENGLISH],
-               "List what slows the job, largest impact first", .parameters = "lang",
+               "List what slows the job, largest gain first", .parameters = "lang",
                .members = "Verdict"),
     LIST_ROUTE("/settings", get_settings, "findings", NULL,
                "List the settings that an analysis takes", .item = "Setting"),

@@ -23,7 +23,8 @@ static bool post_sql(struct request *request, struct error *error)
     if (as_csv) {
         reply_download(request, "result.csv");
     }
-    return query_launch(request_context(request), id, text_of(statement), as_csv,
+    return query_launch(request_context(request), id, as_csv ? QUERY_SQL_AS_CSV : QUERY_SQL,
+                        text_of(statement),
                         reply_body(request, as_csv ? CONTENT_CSV : CONTENT_JSON), error);
 }
 

@@ -45,7 +45,7 @@ components:
       required:
         [verdict, reason, outcome, detail, baseline, run, threshold_ratio, kernel_threshold_ratio,
          memory_threshold_ratio, gates, flaws, notes, step_time, parts, slow_device, causes,
-         kernels, operators, host_operators, communication, memory, settings]
+         fixed_findings, kernels, operators, host_operators, communication, memory, settings]
       properties:
         verdict: { $ref: "#/components/schemas/ComparisonVerdict" }
         reason: { $ref: "#/components/schemas/ComparisonReason" }
@@ -105,6 +105,20 @@ components:
           description: Up to three that explain a change of step time.
           type: array
           items: { $ref: "#/components/schemas/TimeDifference" }
+        fixed_findings:
+          description: The baseline's findings that the run no longer has. Times are of a mean step.
+          type: array
+          items:
+            type: object
+            required: all
+            properties:
+              code: { type: string }
+              subject: { $ref: "#/components/schemas/FindingSubject" }
+              title: { type: string }
+              title_zh: { type: string }
+              predicted_ns: { type: integer, description: What its fix was to gain. }
+              is_replayed: { type: boolean, description: Otherwise that was an upper bound. }
+              gained_ns: { type: integer, description: "What the run gained, by all its changes together." }
         kernels: { $ref: "#/components/schemas/DifferenceGroup" }
         operators: { $ref: "#/components/schemas/DifferenceGroup" }
         host_operators: { $ref: "#/components/schemas/DifferenceGroup" }

@@ -3,22 +3,45 @@
 
 #include "command.h"
 #include "local_run.h"
+#include "npuscope/analysis/replay.h"
 #include "npuscope/base/file.h"
 #include "npuscope/report/report.h"
+#include "what_if_words.h"
 
 extern const struct command analyze_command;
 
 struct form {
     bool as_json;
     bool is_full;
+    struct buffer what_if; /* Its body; empty for none. */
 };
+
+static bool add_what_if(const struct run *run, const struct form *form, struct buffer *report,
+                        struct error *error)
+{
+    struct buffer reply = {0};
+    struct json_tree tree = {0};
+    bool done = replay_what_if(run, buffer_text(&form->what_if),
+                               &(struct json_writer){.out = &reply}, error) &&
+                json_tree_parse(buffer_text(&reply), &tree, error);
+    if (done && form->as_json) {
+        buffer_format(report, "%s\n", buffer_string(&reply));
+    } else if (done) {
+        report_add_what_if(tree.root, report);
+    }
+    json_tree_free(&tree);
+    buffer_free(&reply);
+    return done;
+}
 
 static bool analyze(const char *path, const struct analysis_settings *settings,
                     const struct form *form, struct buffer *report, struct error *error)
 {
     struct run *run = NULL;
     bool done = local_run_build(path, settings, &run, error);
-    if (done && form->as_json) {
+    if (done && form->what_if.size > 0) {
+        done = add_what_if(run, form, report, error);
+    } else if (done && form->as_json) {
         report_write_json(run, &(struct json_writer){.out = report});
         buffer_add_char(report, '\n');
     } else if (done) {
@@ -33,10 +56,14 @@ static int run_analyze(char **argv)
 {
     struct form form = {0};
     word_list setting_words = {0};
+    word_list changes = {0};
     word_list paths = {0};
     const struct option options[] = {
         {"json", NULL, "Print JSON in place of text", .flag = &form.as_json},
         {"full", NULL, "Print the tables and health too", .flag = &form.is_full},
+        {"what-if", "CHANGE",
+         "Predict a change, such as 'kernels name=MatMul* factor=0.5'; can be repeated",
+         .list = &changes},
         {"set", "NAME=VALUE", "Change a setting of the analysis; can be repeated",
          .list = &setting_words},
         {0},
@@ -47,9 +74,12 @@ static int run_analyze(char **argv)
     struct buffer report = {0};
     struct error error;
     bool done = command_apply_settings(&setting_words, &settings, &error) &&
+                (changes.count == 0 || what_if_words_read(&changes, &form.what_if, &error)) &&
                 analyze(paths.items[0], &settings, &form, &report, &error) &&
                 file_write_all(STDOUT_FILENO, report.data, report.size, "the report", &error);
     buffer_free(&report);
+    buffer_free(&form.what_if);
+    array_free(&changes);
     array_free(&paths);
     array_free(&setting_words);
     return done ? EXIT_SUCCESS : command_fail(&error);

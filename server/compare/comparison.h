@@ -76,6 +76,9 @@ struct comparison {
     const struct gate *deciding;
 };
 
+/* Writes the member `fixed_findings`. */
+void comparison_write_fixed(const struct comparison *comparison, struct json_writer *json);
+
 struct difference comparison_of_times(const struct comparison *comparison, uint32_t name,
                                       struct contrast contrast);
 

@@ -295,6 +295,13 @@ static void add_report(struct buffer *out, const struct style *style,
         add_sentence(out, style, text_at(note, "message"));
         buffer_add_string(out, "\n\n");
     }
+    JSON_TREE_EACH(fixed, json_tree_get(result, "fixed_findings")) {
+        buffer_add_string(out, "Gone: ");
+        add_sentence(out, style, text_at(fixed, "title"));
+        buffer_add_string(out, " All changes together gained ");
+        amount_add_duration(out, json_tree_integer(json_tree_get(fixed, "gained_ns"), 0));
+        buffer_add_string(out, " a step.\n\n");
+    }
     add_side(out, style, "Baseline", json_tree_get(result, "baseline"));
     add_side(out, style, "Run", json_tree_get(result, "run"));
     add_table(out, style, "Per step and device", json_tree_get(result, "step_time"),

@@ -387,6 +387,7 @@ void comparison_write(const struct comparison *comparison, struct json_writer *j
                       "parts");
     write_slow_device(comparison, json);
     write_causes(comparison, json);
+    comparison_write_fixed(comparison, json);
     for (enum total_kind kind = 0; kind < TOTAL_KIND_COUNT; kind++) {
         write_kind(comparison, kind, json);
     }

@@ -1,6 +1,7 @@
 /* device.c - the NPU of a rank: a compute stream, one for each group, memory and counters. */
 #include <stdio.h>
 
+#include "npuscope/base/span.h"
 #include "npuscope/model/collective.h"
 #include "npuscope/model/store.h"
 #include "rank_private.h"
@@ -8,6 +9,7 @@
 #define KERNEL_NOISE 0.025
 #define DEVICE_NOISE 0.006 /* No two devices are quite alike. */
 #define TASK_GAP_NS 1500
+#define RECORD_NS 20
 #define SAMPLE_PERIOD_NS (10 * MILLISECOND)
 #define SEGMENT_BYTES (INT64_C(512) << 20) /* The allocator reserves this much at a time. */
 #define RUNTIME_BYTES (INT64_C(1400) << 20)
@@ -233,11 +235,32 @@ static void plant_collective_faults(struct rank *rank, struct visit *visit)
     }
 }
 
+static void record_event_task(struct rank *rank, uint32_t stream, struct span span, bool is_wait)
+{
+    record_task(rank->recorder, (struct place){LAYER_HARDWARE, stream, span.start_ns}, span.end_ns,
+                is_wait ? "EVENT_WAIT" : "EVENT_RECORD",
+                is_wait ? "EVENT_WAIT_SQE" : "EVENT_RECORD_SQE", ++rank->task_count,
+                ++rank->last_id);
+}
+
+/* The group's stream waits for what the compute stream has been given so far. */
+static void hand_over(struct rank *rank, enum group_role role)
+{
+    int64_t issued_ns = rank->visit_launch.call.time_ns;
+    int64_t recorded_ns = number_max(rank->stream_ns, issued_ns);
+    int64_t waiting_ns = number_max(rank->group_ns[role] + RECORD_NS, issued_ns);
+    record_event_task(rank, COMPUTE_STREAM, (struct span){recorded_ns, recorded_ns + RECORD_NS},
+                      false);
+    record_event_task(rank, FIRST_GROUP_STREAM + role,
+                      (struct span){waiting_ns, number_max(waiting_ns, recorded_ns)}, true);
+}
+
 void device_enter_collective(struct rank *rank, const struct instruction *instruction)
 {
     const struct collective_call *call = &instruction->collective;
     const char *api = collective_names[call->type].api;
     rank->visit_launch = host_launch(rank, collective_names[call->type].op, api, api);
+    hand_over(rank, call->role);
     int64_t free_ns = number_max(rank->stream_ns, rank->group_ns[call->role]);
     rank->visit = (struct visit){
         .call = *call,
@@ -272,27 +295,30 @@ static void record_collective(struct rank *rank, int64_t end_ns)
     record_slice_end(rank->recorder);
     record_launch(rank, &rank->visit_launch, start);
     record_kernel_row(rank->recorder, rank->step, NO_INDEX, &row, visit->arrival_ns, end_ns);
+    record_task(rank->recorder,
+                (struct place){LAYER_HARDWARE, FIRST_GROUP_STREAM + role, visit->arrival_ns},
+                end_ns, "Notify Wait", "Notify Wait", rank->task_count,
+                rank->visit_launch.connection);
     network_record_tasks(rank->network, visit, end_ns, rank->recorder);
 }
 
 static void wait_for_group(struct rank *rank, enum group_role role)
 {
-    if (rank->group_ns[role] > rank->stream_ns + TASK_GAP_NS) {
-        struct place start = {LAYER_HARDWARE, COMPUTE_STREAM, rank->stream_ns + TASK_GAP_NS};
-        start.time_ns = number_max(start.time_ns, rank->visit_launch.ready_ns);
-        rank->stream_ns = rank->group_ns[role];
-        record_task(rank->recorder, start, rank->stream_ns, "EVENT_WAIT", "EVENT_WAIT_SQE",
-                    ++rank->task_count, -1);
-    }
+    int64_t start_ns = number_max(rank->stream_ns, rank->visit_launch.call.time_ns) + RECORD_NS;
+    rank->stream_ns = number_max(start_ns, rank->group_ns[role]);
+    record_event_task(rank, COMPUTE_STREAM, (struct span){start_ns, rank->stream_ns}, true);
 }
 
 void device_leave_collective(struct rank *rank, int64_t end_ns)
 {
     enum group_role role = rank->visit.call.role;
     end_ns += rank_vary(rank, 6 * MICROSECOND, 1);
+    rank->task_count++;
     if (rank->recorder) {
         record_collective(rank, end_ns);
     }
+    record_event_task(rank, FIRST_GROUP_STREAM + role, (struct span){end_ns, end_ns + RECORD_NS},
+                      false);
     rank->is_waiting = false;
     rank->group_calls[role]++;
     rank->group_ns[role] = end_ns;
@@ -304,5 +330,7 @@ void device_leave_collective(struct rank *rank, int64_t end_ns)
 void device_join(struct rank *rank, const struct instruction *instruction)
 {
     (void)instruction;
-    rank->stream_ns = number_max(rank->stream_ns, rank->group_ns[GROUP_DATA]);
+    if (rank->group_calls[GROUP_DATA] > 0) {
+        wait_for_group(rank, GROUP_DATA);
+    }
 }

@@ -15,6 +15,7 @@ enum {
 
 #define HCCS_BYTES_PER_NS 19.5
 #define RDMA_BYTES_PER_NS 21.5
+#define UNALIGNED_FACTOR 0.7 /* Of the rate. */
 #define LINK_NOISE 0.03
 
 static bool is_p2p(const struct visit *visit)
@@ -94,6 +95,10 @@ static int64_t phase_ns(const struct network *network, const struct visit *visit
     if (job_has_fault(job, FAULT_SLOW_LINK, visit->rank) &&
         job->faults[FAULT_SLOW_LINK].peer == peer_rank(visit, plane)) {
         rate *= SLOW_LINK_FACTOR;
+    }
+    if (phase_bytes(visit) > SLICE_ALIGNMENT_BYTES &&
+        phase_bytes(visit) % SLICE_ALIGNMENT_BYTES != 0) {
+        rate *= UNALIGNED_FACTOR;
     }
     int64_t stall_ns = visit->is_stalled && phase == 0 ? RETRANSMISSION_NS : 0;
     return 2 * LATENCY_NS + (int64_t)((double)phase_bytes(visit) / rate) + stall_ns;

@@ -28,6 +28,7 @@ enum thread {
 enum {
     COMPUTE_STREAM = 2,
     REPLAY_STREAM = 3,
+    FIRST_GROUP_STREAM = 4,
     TRACKS_PER_GROUP = 1 + RANKS_PER_HOST /* Its operators, then its planes. */
 };
 

@@ -4,6 +4,7 @@
 
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "kernel_spans.h"
 #include "npuscope/analysis/operators.h"
 #include "npuscope/base/sort.h"
@@ -95,6 +96,10 @@ static void report_fallbacks(struct findings *findings, struct affected *affecte
                 "cast to int32 or float32, or replace the operator by an equivalent one.",
                 "常见原因是 AI Core 不支持该数据类型（如 int64、float64）："
                 "请转换为 int32 或 float32，或改用等价算子。");
+    if (finding->code == FINDING_AI_CPU_FALLBACK) {
+        json_write_string(fix_add(finding, "kernels"), "core_type", "*AI*CPU");
+        fix_scale(finding, 0);
+    }
     const struct capture *capture = run_capture(findings->run, affected->worst);
     size_t count;
     const struct kernel_total *totals =
@@ -212,6 +217,7 @@ static struct slowdown slowdown_of(const struct capture *capture, double top, do
 static void report_frequency(struct findings *findings, struct affected *affected,
                              const struct slowdown *slowdown)
 {
+    bool is_one = affected->captures.count == 1;
     struct finding *finding = draft_or_extend(
         findings, affected, FINDING_FREQUENCY_DROP,
         (struct phrase){{"The AI Core frequency drops under load", "AI Core 在计算期间降频"}});
@@ -228,6 +234,13 @@ static void report_frequency(struct findings *findings, struct affected *affecte
                 "Check the card's temperature and power with npu-smi info, then its cooling and "
                 "power supply.",
                 "用 npu-smi info 查看该卡的温度和功耗，并检查散热与供电。");
+    if (finding->code == FINDING_FREQUENCY_DROP) {
+        fix_add(finding, "kernels");
+        if (is_one) {
+            fix_on_rank(finding, affected->worst);
+        }
+        fix_save(finding, affected->worst, finding->impact_ns);
+    }
     affected_show_slice(finding, affected->worst, slowdown->worst_slice,
                         "A kernel at the lower frequency", "降频期间的 Kernel");
 }

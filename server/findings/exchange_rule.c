@@ -2,6 +2,7 @@
  * counts them as computing, so nothing else would show them. */
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "kernel_spans.h"
 #include "npuscope/analysis/operators.h"
 
@@ -66,6 +67,10 @@ static void report(struct findings *findings, struct affected *affected, int64_t
         json_write_string(&finding->subject, NULL, capture_string(capture, total->name));
         finding_set_text(finding, "name", capture_string(capture, total->name));
         finding_set_duration(finding, "time", total->total_ns);
+        json_write_string(fix_add(finding, "kernels"), "type",
+                          capture_string(capture, total->name));
+        fix_scale(finding, 0);
+        finding->fix.is_ideal = true;
         if (shown == 0) {
             finding_say(finding, FINDING_TITLE,
                         "Time that counts as computing is communication, in {name}",

@@ -33,6 +33,7 @@ static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
     [EVIDENCE_MODEL] = "model",
     [EVIDENCE_EFFICIENCY] = "efficiency",
     [EVIDENCE_PARALLELISM] = "parallelism",
+    [EVIDENCE_PATH] = "path",
     [EVIDENCE_KERNELS] = "kernels",
     [EVIDENCE_ARTIFACT] = "artifact",
 };
@@ -42,7 +43,9 @@ static const struct column finding_columns[] = {
     COLUMN(struct finding_row, code, COLUMN_STRING, "Stable, for programs."),
     COLUMN_NAMED(struct finding_row, severity, severity_names, "How much it matters."),
     COLUMN(struct finding_row, impact_ns, COLUMN_INTEGER,
-           "The wall-clock time that a fix could take off the profiled part of the job."),
+           "The most wall-clock time that a fix could take off the profiled part of the job."),
+    COLUMN(struct finding_row, replayed_ns, COLUMN_INTEGER | OR_NULL,
+           "What it takes off when the job is replayed with it."),
     COLUMN(struct finding_row, impact_ratio, COLUMN_REAL | OR_NULL,
            "Of `profiled_ns`; or of the capture's own time, if it has no rank to itself."),
     COLUMN(struct finding_row, per_step_ns, COLUMN_INTEGER | OR_NULL,
@@ -56,6 +59,8 @@ static const struct column finding_columns[] = {
            .schema = "FindingSubject"),
     COLUMN(struct finding_row, evidence, COLUMN_JSON, "Views that show it.",
            .schema = "Evidence[]"),
+    COLUMN(struct finding_row, changes, COLUMN_JSON | OR_NULL,
+           "The fix that was replayed, as a what-if takes it.", .schema = "WhatIfChange[]"),
 };
 
 const struct table finding_tables[LANGUAGE_COUNT] = {
@@ -112,7 +117,7 @@ bool finding_is_worthwhile(const struct finding *finding)
 
 int64_t finding_gain_per_step_ns(const struct finding *finding)
 {
-    return finding->period.steps > 0 ? finding->impact_ns / finding->period.steps : NO_VALUE;
+    return finding->period.steps > 0 ? finding_gain_ns(finding) / finding->period.steps : NO_VALUE;
 }
 
 void finding_measure_on(struct finding *finding, uint32_t capture)
@@ -126,6 +131,7 @@ struct finding *finding_add(struct findings *findings, enum finding_code code, i
     struct finding *finding = arena_new(&findings->arena, 1, sizeof *finding);
     *finding = (struct finding){.code = code,
                                 .impact_ns = number_max(impact_ns, 0),
+                                .replayed_ns = NO_VALUE,
                                 .owner = findings,
                                 .period = findings->profiled};
     finding->subject.out = &finding->subject_text;
@@ -211,7 +217,9 @@ void finding_add_evidence(struct finding *finding, const struct evidence *eviden
 
 static enum severity severity_of(const struct finding *finding)
 {
-    double ratio = impact_ratio(finding);
+    double ratio = finding->period.ns > 0
+                       ? (double)finding_gain_ns(finding) / (double)finding->period.ns
+                       : NAN;
     if (finding->severity != SEVERITY_BY_IMPACT) {
         return finding->severity;
     }
@@ -221,12 +229,12 @@ static enum severity severity_of(const struct finding *finding)
     return ratio >= MEDIUM_IMPACT_RATIO ? SEVERITY_MEDIUM : SEVERITY_LOW;
 }
 
-static int order_by_impact(const void *a, const void *b, const void *context)
+static int order_by_gain(const void *a, const void *b, const void *context)
 {
     (void)context;
     const struct finding *x = *(struct finding *const *)a;
     const struct finding *y = *(struct finding *const *)b;
-    int order = COMPARE(y->impact_ns, x->impact_ns);
+    int order = COMPARE(finding_gain_ns(y), finding_gain_ns(x));
     order = order ? order : COMPARE(severity_of(y), severity_of(x));
     return order ? order : COMPARE(x->code, y->code);
 }
@@ -236,12 +244,18 @@ static void add_cost_to_title(struct finding *finding)
     if (finding->impact_ns == 0 || finding->severity == SEVERITY_CRITICAL) {
         return;
     }
+    static const struct phrase costs[2][2] = {
+        {{{" (up to {gain})", "（至多 {gain}）"}},
+         {{" (up to {gain} a step)", "（每个迭代至多 {gain}）"}}},
+        {{{" (about {gain})", "（约 {gain}）"}},
+         {{" (about {gain} a step)", "（每个迭代约 {gain}）"}}},
+    };
     bool has_steps = finding->period.steps > 0;
     finding_set_duration(finding, "gain",
-                         has_steps ? finding_gain_per_step_ns(finding) : finding->impact_ns);
-    struct phrase cost =
-        has_steps ? (struct phrase){{" (up to {gain} a step)", "（每个迭代至多 {gain}）"}}
-                  : (struct phrase){{" (up to {gain})", "（至多 {gain}）"}};
+                         has_steps ? finding_gain_per_step_ns(finding) : finding_gain_ns(finding));
+    struct phrase cost = finding_gain_ns(finding) < finding->impact_ns / 100
+                             ? (struct phrase){{" (no gain by itself)", "（单独解决没有收益）"}}
+                             : costs[finding_gain_is_expected(finding)][has_steps];
     for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
         finding_expand(finding, language, cost.in[language],
                        &finding->parts[FINDING_TITLE][language]);
@@ -253,6 +267,7 @@ static void publish(struct finding *finding, enum language language)
     struct store *store = finding->owner->run->store;
     struct finding_row row = {
         .impact_ns = finding->impact_ns,
+        .replayed_ns = finding->replayed_ns,
         .impact_ratio = impact_ratio(finding),
         .per_step_ns = finding_gain_per_step_ns(finding),
         .severity = (uint8_t)severity_of(finding),
@@ -262,12 +277,15 @@ static void publish(struct finding *finding, enum language language)
     row.detail = store_intern(store, buffer_text(&finding->parts[FINDING_DETAIL][language]));
     row.action = store_intern(store, buffer_text(&finding->parts[FINDING_ACTION][language]));
     row.caution = store_intern(store, buffer_text(&finding->parts[FINDING_CAUTION][language]));
+    row.changes = finding->replayed_ns == NO_VALUE
+                      ? 0
+                      : store_intern_format(store, "[%s]", buffer_string(&finding->fix.text));
     row.subject = store_intern_format(store, "%s}", buffer_string(&finding->subject_text));
     row.evidence = store_intern_format(store, "[%s]", buffer_string(&finding->evidence[language]));
     store_append(store, &finding_tables[language], &row);
 }
 
-static void free_draft(struct finding *finding)
+void finding_release(struct finding *finding)
 {
     for (size_t language = 0; language < LANGUAGE_COUNT; language++) {
         for (size_t part = 0; part < FINDING_PART_COUNT; part++) {
@@ -275,6 +293,8 @@ static void free_draft(struct finding *finding)
         }
         buffer_free(&finding->evidence[language]);
     }
+    buffer_free(&finding->fix.text);
+    array_free(&finding->fix.changes);
     buffer_free(&finding->subject_text);
     array_free(&finding->values);
 }
@@ -282,7 +302,7 @@ static void free_draft(struct finding *finding)
 void findings_publish(struct findings *findings)
 {
     sort_items(findings->drafts.items, findings->drafts.count, sizeof(struct finding *),
-               order_by_impact, NULL);
+               order_by_gain, NULL);
     for (size_t i = 0; i < findings->drafts.count; i++) {
         add_cost_to_title(findings->drafts.items[i]);
         finding_say_phrase(findings->drafts.items[i], FINDING_DETAIL,
@@ -290,7 +310,7 @@ void findings_publish(struct findings *findings)
         for (enum language language = 0; language < LANGUAGE_COUNT; language++) {
             publish(findings->drafts.items[i], language);
         }
-        free_draft(findings->drafts.items[i]);
+        finding_release(findings->drafts.items[i]);
     }
     array_free(&findings->drafts);
 }

@@ -12,6 +12,7 @@
 #define NPUSCOPE_FINDINGS_FINDING_H
 
 #include "ledger.h"
+#include "npuscope/analysis/replay.h"
 #include "npuscope/analysis/settings.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/findings/findings.h"
@@ -44,6 +45,20 @@ struct finding_value {
     struct phrase phrase;
 };
 
+/* Rules write it through fix.h. */
+struct fix {
+    bool is_ideal; /* It takes all of a cost away, which no real remedy quite does. */
+    bool is_for_rare_events;
+
+    /* Private. */
+    struct buffer text;
+    struct json_writer json;
+    size_t open_at;
+    struct change_list changes; /* Empty unless it has been replayed. */
+    int64_t predicted_ns;
+    bool is_planned;
+};
+
 struct finding {
     enum finding_code code;
     int64_t impact_ns;
@@ -51,7 +66,10 @@ struct finding {
     struct json_writer subject; /* An open object: what the finding is about. */
     struct phrase last_detail;  /* Said after all the rest, if it is set. */
 
+    struct fix fix;
+
     /* Private. */
+    int64_t replayed_ns; /* NO_VALUE unless its fix has been replayed. */
     struct findings *owner;
     struct period period; /* What its impact is a share of. */
     struct buffer subject_text;
@@ -69,6 +87,9 @@ struct findings {
      */
     struct period *periods;
     struct ledger ledger;
+    struct replay *replay; /* NULL with no timeline. */
+    struct replay_summary replayed;
+    double sample_factor;               /* From the steps that it replays to all. */
     bool has_found[FINDING_CODE_COUNT]; /* In the tiers that are closed. */
     ARRAY(struct finding *) drafts;     /* Rules only add to these: they read the ledger. */
     struct arena arena;                 /* Lives as long as the drafts. */
@@ -90,7 +111,19 @@ bool findings_is_worthwhile_on(const struct findings *findings, uint32_t capture
                                int64_t impact_ns);
 bool finding_is_worthwhile(const struct finding *finding);
 
-/* What a fix gains in a mean step; NO_VALUE with no steps. */
+/* What its replay gains; with none, its impact. */
+static inline int64_t finding_gain_ns(const struct finding *finding)
+{
+    return finding->replayed_ns == NO_VALUE ? finding->impact_ns : finding->replayed_ns;
+}
+
+/* Otherwise that is an upper bound. */
+static inline bool finding_gain_is_expected(const struct finding *finding)
+{
+    return finding->replayed_ns != NO_VALUE && !finding->fix.is_ideal;
+}
+
+/* The same in a mean step; NO_VALUE with no steps. */
 int64_t finding_gain_per_step_ns(const struct finding *finding);
 
 /* Makes its impact a share of that capture's time. */
@@ -157,6 +190,7 @@ enum evidence_kind {
     EVIDENCE_MODEL,
     EVIDENCE_EFFICIENCY,
     EVIDENCE_PARALLELISM, /* Of the run: its pipeline and its experts. */
+    EVIDENCE_PATH,
     EVIDENCE_KERNELS,
     EVIDENCE_ARTIFACT, /* Its page. `capture` is the artifact's index. */
     EVIDENCE_KIND_COUNT
@@ -183,6 +217,9 @@ struct evidence evidence_of(enum evidence_kind kind, uint32_t capture);
 /* Add the most telling first. The label takes values as the sentences do. */
 void finding_add_evidence(struct finding *finding, const struct evidence *evidence,
                           const char *english, const char *chinese);
+
+/* For one that is no draft, and only holds values and texts. */
+void finding_release(struct finding *finding);
 
 /* Moves the drafts to the run's tables, ranked, and releases them. */
 void findings_publish(struct findings *findings);

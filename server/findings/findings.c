@@ -4,11 +4,12 @@
 
 #include "finding_rules.h"
 #include "finding_text.h"
+#include "fix.h"
 #include "job.h"
 #include "npuscope/analysis/steps.h"
 
 struct verdict {
-    int64_t profiled_ns;
+    struct period profiled;
     uint32_t sentences[VERDICT_PART_COUNT][LANGUAGE_COUNT];
 };
 
@@ -65,7 +66,7 @@ static void choose_capture_times(struct findings *findings)
 /* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
 static int64_t lead_ns(const struct finding *finding)
 {
-    return finding->code == FINDING_UNEXPLAINED_IDLE ? -1 : finding->impact_ns;
+    return finding->code == FINDING_UNEXPLAINED_IDLE ? -1 : finding_gain_ns(finding);
 }
 
 /* A job that cannot finish comes before any that is slow, and a mere note never leads. */
@@ -119,12 +120,12 @@ static struct phrase verdict_phrase(const struct finding *leading, struct pace p
     }
     if (leading && leading->period.steps > 0) {
         return (struct phrase){
-            {"; fixing that could save up to {share} of the time, {gain} of each {own_step} step.",
-             "；解决后最多可节省 {share} 的时间，即每个迭代 {own_step} 中的 {gain}。"}};
+            {"; fixing that {saves} {share} of the time, {gain} of each {own_step} step.",
+             "；解决后{saves} {share} 的时间，即每个迭代 {own_step} 中的 {gain}。"}};
     }
     if (leading) {
-        return (struct phrase){{"; fixing that could save up to {share} of the profiled {wall}.",
-                                "；解决后最多可节省 {share} 的时间（采集时长 {wall}）。"}};
+        return (struct phrase){{"; fixing that {saves} {share} of the profiled {wall}.",
+                                "；解决后{saves} {share} 的时间（采集时长 {wall}）。"}};
     }
     if (pace.wall.ns == 0) {
         return (struct phrase){
@@ -157,11 +158,14 @@ static void store_verdict(struct findings *findings, struct pace pace)
     struct finding values = {.owner = findings};
     int64_t profiled_ns = leading ? leading->period.ns : pace.wall.ns;
     double wall_ns = (double)number_max(profiled_ns, 1);
-    int64_t saved_ns = leading ? number_min(leading->impact_ns, profiled_ns) : 0;
+    int64_t saved_ns = leading ? number_min(finding_gain_ns(leading), profiled_ns) : 0;
     finding_set_duration(&values, "gain",
                          leading ? number_max(finding_gain_per_step_ns(leading), 0) : 0);
     finding_set_duration(&values, "own_step",
                          profiled_ns / (leading ? number_max(leading->period.steps, 1) : 1));
+    bool is_expected = leading && finding_gain_is_expected(leading);
+    finding_set_phrase(&values, "saves", is_expected ? "should save about" : "could save up to",
+                       is_expected ? "预计可节省约" : "最多可节省");
     finding_set_duration(&values, "wall", profiled_ns);
     finding_set_duration(&values, "step",
                          (int64_t)(pace.all_steps_ns / fmax((double)pace.steps, 1)));
@@ -172,7 +176,7 @@ static void store_verdict(struct findings *findings, struct pace pace)
     finding_set_percent(&values, "unseen", unseen);
 
     struct phrase phrase = verdict_phrase(leading, pace, unseen >= findings->settings->idle_ratio);
-    struct verdict verdict = {pace.wall.ns};
+    struct verdict verdict = {pace.wall};
     struct store *store = findings->run->store;
     struct buffer job[LANGUAGE_COUNT] = {0};
     bool is_language_model = job_sentence_add(findings, job);
@@ -245,10 +249,12 @@ void findings_build(struct run *run, const struct analysis_settings *settings)
     struct findings findings = {
         .run = run, .settings = settings, .profiled = pace.wall, .periods = periods};
     choose_capture_times(&findings);
+    fixes_start(&findings);
     findings.ledger = ledger_new(run->captures.count);
     for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
         run_tier(&findings, tier);
     }
+    fixes_replay(&findings);
     store_verdict(&findings, pace);
     findings_publish(&findings);
     ledger_free(&findings.ledger);
@@ -260,7 +266,7 @@ static struct verdict verdict_of(const struct run *run)
 {
     size_t count;
     const struct verdict *verdict = store_rows(run->store, &verdict_table, &count);
-    return count ? *verdict : (struct verdict){0};
+    return count ? *verdict : (struct verdict){{0}};
 }
 
 const char *findings_verdict(const struct run *run, enum verdict_part part, enum language language)
@@ -270,5 +276,11 @@ const char *findings_verdict(const struct run *run, enum verdict_part part, enum
 
 int64_t findings_profiled_ns(const struct run *run)
 {
-    return verdict_of(run).profiled_ns;
+    return verdict_of(run).profiled.ns;
+}
+
+int64_t findings_mean_step_ns(const struct run *run)
+{
+    struct period profiled = verdict_of(run).profiled;
+    return profiled.ns > 0 ? profiled.ns / number_max(profiled.steps, 1) : NO_VALUE;
 }

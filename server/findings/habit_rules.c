@@ -2,6 +2,7 @@
 #include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/steps.h"
 #include "npuscope/base/median.h"
@@ -26,6 +27,9 @@ static void describe_aclop(struct finding *finding, const struct capture *captur
                 "nothing is compiled. The device is idle for {impact} meanwhile.",
                 "{worst} 调用 aclopCompileAndExecute {count} 次，即使无需编译，每次也耗时 "
                 "{each}。其间设备空闲了 {impact}。");
+    json_write_string(fix_add(finding, "host"), "name", "*aclopCompileAndExecute*");
+    fix_scale(finding, 0);
+    finding->fix.is_ideal = true;
     advice_give(finding, worst->capture, FINDING_ACLOP_DISPATCH, "");
     affected_show_slice(finding, worst->capture, calls.longest, "The longest call",
                         "耗时最长的一次调用");

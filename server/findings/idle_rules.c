@@ -1,8 +1,10 @@
 /* One finding for each cause that keeps a device idle for long, with its worst culprits. */
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/idle.h"
+#include "npuscope/analysis/structure.h"
 
 enum {
     MAX_CULPRITS_SHOWN = 3
@@ -156,6 +158,29 @@ void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause
     affected_show_table(finding, index, EVIDENCE_IDLE);
 }
 
+static void state_fix(struct finding *finding, const struct capture *capture, enum idle_cause cause)
+{
+    size_t count;
+    const struct idle_culprit *culprit = store_rows(capture->store, &idle_culprit_table, &count);
+    finding->fix.is_ideal =
+        cause == IDLE_HOST || cause == IDLE_LAUNCH_OVERHEAD || cause == IDLE_COPY;
+    finding->fix.is_for_rare_events = cause == IDLE_COMPILATION || cause == IDLE_GARBAGE_COLLECTION;
+    if (cause == IDLE_COMPILATION || cause == IDLE_GARBAGE_COLLECTION ||
+        cause == IDLE_DATA_LOADING) {
+        json_write_string(fix_add(finding, "host"), "activity", idle_cause_names[cause]);
+        fix_scale(finding, 0);
+    } else if (finding->fix.is_ideal) {
+        fix_add(finding, cause == IDLE_HOST ? "host" : cause == IDLE_COPY ? "copies" : "gaps");
+        fix_scale(finding, 0);
+    } else if (cause == IDLE_SYNCHRONIZATION && count > 0 && !structure_serves(capture)) {
+        while (--count > 0 && culprit->cause != cause) {
+            culprit++;
+        }
+        json_write_string(fix_add(finding, "host"), "name", capture_string(capture, culprit->name));
+        fix_do(finding, "remove");
+    }
+}
+
 static void apply(struct findings *findings, enum idle_cause cause)
 {
     const struct idle_rule *rule = &rules[cause];
@@ -188,6 +213,7 @@ static void apply(struct findings *findings, enum idle_cause cause)
                                        "任务队列未开启，Python 要等待每一次下发"}}
                     : rule->title);
     idle_rules_explain(finding, affected.worst, cause);
+    state_fix(finding, run_capture(findings->run, affected.worst), cause);
 }
 
 void rule_idle(struct findings *findings)

@@ -1,6 +1,7 @@
 /* What the model's structure shows: a layer that is slower than its like, and recomputation. */
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/structure.h"
 #include "npuscope/base/median.h"
 
@@ -153,6 +154,10 @@ static void report_layer(struct findings *findings, struct affected *affected,
         "longest {category} kernel is {name}. Layers count from 0, within a pipeline stage.",
         "{passes} 次前向中有 {slow} 次偏慢，同类层耗时 {usual}。"
         "其中耗时最长的 {category} Kernel 是 {name}。层号在流水线阶段内从 0 起算。");
+    struct json_writer *change = fix_add(finding, "kernels");
+    json_write_index(change, "layer", worst->index);
+    json_write_string(change, "category", category_names[part->category]);
+    fix_save(finding, worst->capture, worst->excess_ns);
     if (part->category == CATEGORY_MOE) {
         finding_say(finding, FINDING_ACTION,
                     "Check how this layer routes its tokens: when a few experts get most of them, "
@@ -231,6 +236,9 @@ void rule_recomputation(struct findings *findings)
     }
     struct finding *finding =
         affected_draft(&affected, findings, FINDING_RECOMPUTATION, affected.worst_amount);
+    json_write_string(fix_add(finding, "kernels"), "phase", phase_names[PHASE_RECOMPUTATION]);
+    fix_scale(finding, 0);
+    finding->fix.is_ideal = true;
     finding_set_percent(finding, "ratio", worst_ratio);
     finding_say(finding, FINDING_TITLE, "Recomputing activations takes {ratio} of kernel time",
                 "重计算激活值占 Kernel 耗时的 {ratio}");

@@ -6,6 +6,7 @@
 #include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/analysis/steps.h"
 
@@ -148,6 +149,9 @@ static void report(struct findings *findings, struct affected *affected,
         advice_give(finding, affected->worst, FINDING_EXPOSED_COMMUNICATION,
                     is_mostly_within_layers(capture) ? "layers" : "");
     }
+    fix_add(finding, "communication");
+    fix_scale(finding, 0);
+    finding->fix.is_ideal = true;
     if (least->longest) {
         finding_set_text(finding, "name", capture_string(capture, least->longest->name));
         affected_show_slice(finding, affected->worst,

@@ -2,6 +2,7 @@
 #include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/structure.h"
 #include "transfer_losses.h"
 
@@ -122,6 +123,10 @@ static void report(struct findings *findings, enum transfer_flaw flaw, struct af
     json_close_array(&finding->subject);
     finding_set_text(finding, "name", capture_string(capture, loss->examples[0]->name));
     rules[flaw].describe(finding, loss);
+    if (finding->impact_ns > 0) {
+        fix_add(finding, "communication");
+        fix_save(finding, affected->worst, finding->impact_ns);
+    }
     if (flaw == FLAW_SMALL && !overlap_advise_buckets(finding, capture, affected->worst)) {
         advice_give(finding, affected->worst, FINDING_SMALL_COLLECTIVES,
                     structure_serves(capture) ? "served" : "");

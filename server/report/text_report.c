@@ -216,6 +216,7 @@ void report_write_text(const struct run *run, bool is_full, struct buffer *out)
     }
     add_step(run, out);
     add_findings(run, is_full, out);
+    report_add_plan(run, is_full ? SIZE_MAX : MAX_EXPLAINED_FINDINGS, out);
     if (is_full) {
         add_tables(run, out);
     }

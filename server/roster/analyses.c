@@ -8,6 +8,7 @@
 #define EACH_ANALYSIS(ANALYSIS)                                                                    \
     ANALYSIS(inputs)                                                                               \
     ANALYSIS(links)                                                                                \
+    ANALYSIS(replay)                                                                               \
     ANALYSIS(records)                                                                              \
     ANALYSIS(steps)                                                                                \
     ANALYSIS(structure)                                                                            \

@@ -4,9 +4,10 @@ const host = (cat, name, ts, dur, args) => ({ ph: "X", cat, name, pid: 9, tid: 9
 
 /**
  * Each step is a list of [operator, kernel, time, more args]. Its kernels run back to back, from `pause` after
- * its start, so it takes the pause and their times. An empty list is a step with no work.
+ * its start, so it takes the pause and their times. An empty list is a step with no work. With
+ * `waits`, the host is seen to wait for them.
  */
-export function gpuTrace(steps, { pause = 100, rank = 0, info = {}, peakBytes } = {}) {
+export function gpuTrace(steps, { pause = 100, rank = 0, info = {}, peakBytes, waits } = {}) {
   const events = [];
   let now = 1_000_000;
   steps.forEach((work, step) => {
@@ -23,6 +24,10 @@ export function gpuTrace(steps, { pause = 100, rank = 0, info = {}, peakBytes } 
       );
       now += dur;
     });
+    if (waits) {
+      const at = start + 1 + work.length * 10;
+      events.push(host("cuda_runtime", "cudaDeviceSynchronize", at, now - at, {}));
+    }
     events.push(host("user_annotation", `ProfilerStep#${step}`, start, now - start, {}));
   });
   if (peakBytes) {
@@ -55,7 +60,7 @@ export function dataParallelJob(size, work, steps = 3) {
       const step = [...own, allReduce(1000 + Math.max(...times) - times[rank], size)];
       return [
         `rank${rank}.pt.trace.json`,
-        gpuTrace(Array(steps).fill(step), { rank, info: { world_size: size } }),
+        gpuTrace(Array(steps).fill(step), { rank, info: { world_size: size }, waits: true }),
       ];
     }),
   );

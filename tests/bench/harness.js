@@ -65,6 +65,13 @@ export async function uploadFile(server, path) {
   return JSON.parse(stdout);
 }
 
+/** Streams a folder as a tar, and gives the ready run. */
+export async function uploadFolder(server, folder) {
+  const send = 'tar -cf - -C "$1" . | curl -sS --fail-with-body -X POST -T - "$2"';
+  const url = `${server.url}api/v1/runs?wait=true`;
+  return JSON.parse((await run("sh", ["-c", send, "sh", folder, url])).stdout);
+}
+
 function readProc(path) {
   try {
     return readFileSync(`/proc/${path}`, "utf8");

@@ -8,6 +8,7 @@
 /* At most one row. NO_INDEX or NAN where unknown. */
 struct pipeline {
     int64_t exposed_p2p_ns; /* Of the earliest stage that was uploaded, over its steps. */
+    int64_t fill_ns;
     double bubble_ratio;
     double quadrupled_bubble_ratio;
     uint32_t stages;
@@ -23,6 +24,7 @@ struct gradient_traffic {
     uint32_t capture;
     uint32_t rank;
     uint32_t slice; /* The most exposed. */
+    bool has_group; /* One with a data-parallel role. */
     bool has_gathers;
     bool includes_waiting;
 };

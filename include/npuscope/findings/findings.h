@@ -21,6 +21,7 @@ extern const char *const severity_names[SEVERITY_COUNT];
 /* Strings are ids of the run's store; `subject` and `evidence` hold JSON. */
 struct finding_row {
     int64_t impact_ns;
+    int64_t replayed_ns;
     double impact_ratio;
     int64_t per_step_ns;
     uint32_t code;
@@ -30,11 +31,25 @@ struct finding_row {
     uint32_t caution;
     uint32_t subject;
     uint32_t evidence;
+    uint32_t changes;
     uint8_t severity;
 };
 
-/* The same findings in each language, largest impact first. */
+/* The same findings in each language, largest gain first. */
 extern const struct table finding_tables[LANGUAGE_COUNT];
+
+struct plan_item {
+    int64_t predicted_ns;
+    int64_t saving_ns;
+    uint32_t code;
+    uint32_t subject;
+    uint32_t title;
+    uint32_t action;
+    uint32_t changes;
+    bool is_ideal;
+};
+
+extern const struct table plan_tables[LANGUAGE_COUNT];
 
 enum verdict_part {
     VERDICT_DIAGNOSIS, /* What costs most, in one sentence. */
@@ -47,6 +62,9 @@ const char *findings_verdict(const struct run *run, enum verdict_part part, enum
 
 /* The wall-clock time that impacts are a share of. */
 int64_t findings_profiled_ns(const struct run *run);
+
+/* The same over its steps, as `per_step_ns` is; NO_VALUE with no such time. */
+int64_t findings_mean_step_ns(const struct run *run);
 
 void findings_build(struct run *run, const struct analysis_settings *settings);
 

@@ -13,4 +13,12 @@ void report_write_capture_members(const struct run *run, size_t index, struct js
 void report_write_json(const struct run *run, struct json_writer *json);
 void report_write_text(const struct run *run, bool is_full, struct buffer *out);
 
+/* Adds nothing for a plan of one fix, which its finding has told. */
+void report_add_plan(const struct run *run, size_t max_items, struct buffer *out);
+
+struct json_node;
+
+/* `reply` is what replay_what_if() wrote. */
+void report_add_what_if(const struct json_node *reply, struct buffer *out);
+
 #endif

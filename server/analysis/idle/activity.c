@@ -8,8 +8,6 @@
 #include "npuscope/base/span.h"
 
 enum {
-    /* CANN records an opCompile of some 20 us even when it finds the operator in its cache. */
-    MIN_COMPILATION_NS = 1000000,
     NOT_YET_NAMED = 0,
 };
 
@@ -110,6 +108,12 @@ static enum activity_kind kind_of(const struct slice *slice, uint32_t shown)
         }
     }
     return slice_has_role(slice, GPU_COPY_ROLES) ? ACTIVITY_DEVICE_COPY : ACTIVITY_NONE;
+}
+
+enum activity_kind activity_of_name(struct text name, enum role role)
+{
+    return kind_of(&(struct slice){.duration_ns = MIN_COMPILATION_NS, .role = role},
+                   signs_of_name(name, true));
 }
 
 static void add_at(struct activities *activities, enum activity_kind kind, uint32_t place,

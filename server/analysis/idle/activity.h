@@ -25,6 +25,14 @@ enum activity_kind {
     ACTIVITY_DEVICE_WAIT,
 };
 
+enum {
+    /* CANN records an opCompile of some 20 us even when it finds the operator in its cache. */
+    MIN_COMPILATION_NS = 1000000
+};
+
+/* Of a slice that is long enough, in a capture that has calls. */
+enum activity_kind activity_of_name(struct text name, enum role role);
+
 #define ANYWHERE NO_INDEX
 
 /* Costs O(slices) time, and 64 bytes for each slice of these kinds. */

@@ -117,6 +117,8 @@ static struct gradient_traffic traffic_of(const struct cluster *cluster, uint32_
         traffic.collectives++;
         traffic.transfer_ns = number_add(traffic.transfer_ns, own_ns);
         traffic.exposed_ns = number_add(traffic.exposed_ns, exposed_ns);
+        traffic.has_group |=
+            is_data_role(store_text(cluster->run->store, cluster->groups.items[call->group].role));
         traffic.has_gathers |= call->type == OPERATOR_ALL_GATHER;
         traffic.slice = exposed_ns > most_ns ? member->slice : traffic.slice;
         most_ns = number_max(most_ns, exposed_ns);

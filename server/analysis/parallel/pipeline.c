@@ -17,6 +17,9 @@ static const struct column columns[] = {
            "The share of a step in which even equal stages wait: (p - 1) / (m + p - 1)."),
     COLUMN(struct pipeline, quadrupled_bubble_ratio, COLUMN_REAL | OR_NULL,
            "The same with four times as many micro-batches."),
+    COLUMN(
+        struct pipeline, fill_ns, COLUMN_INTEGER | OR_NULL,
+        "One micro-batch on every stage but the slowest: what a step spends filling and draining."),
     COLUMN(struct pipeline, exposed_p2p_ns, COLUMN_INTEGER,
            "Time in sends and receives with no kernel running, on the earliest stage."),
 };
@@ -101,9 +104,12 @@ static double bubble_ratio(uint32_t stages, double micro_batches)
 void pipeline_of_run(struct run *run, const struct cluster *cluster)
 {
     uint32_t captures[MAX_STAGES];
-    struct pipeline pipeline = {0,        NAN,     NAN, choose_captures(cluster, captures),
+    struct pipeline pipeline = {0,        NO_VALUE, NAN, NAN, choose_captures(cluster, captures),
                                 NO_INDEX, NO_INDEX};
     int64_t agreed = 0;
+    double known_stages = 0;
+    double passes_ns = 0;
+    double slowest_ns = 0;
     for (uint32_t stage = 0; pipeline.stages > 1 && stage < pipeline.stages; stage++) {
         if (captures[stage] == NO_INDEX) {
             continue;
@@ -122,12 +128,19 @@ void pipeline_of_run(struct run *run, const struct cluster *cluster)
             pipeline.capture = captures[stage];
             pipeline.exposed_p2p_ns = exposed_p2p_ns(capture);
         }
-        schedule_add_stage(run, captures[stage], stage, step->step);
+        double pass_ns = (double)schedule_add_stage(run, captures[stage], stage, step->step);
+        known_stages += pass_ns > 0;
+        passes_ns += pass_ns;
+        slowest_ns = fmax(slowest_ns, pass_ns);
     }
     if (agreed > 0) {
         pipeline.micro_batches = (uint32_t)agreed;
         pipeline.bubble_ratio = bubble_ratio(pipeline.stages, (double)agreed);
         pipeline.quadrupled_bubble_ratio = bubble_ratio(pipeline.stages, 4.0 * (double)agreed);
+    }
+    if (agreed > 0 && known_stages > 0) {
+        pipeline.fill_ns =
+            (int64_t)fmin(passes_ns / known_stages * pipeline.stages - slowest_ns, MAX_TIME_NS);
     }
     if (pipeline.capture != NO_INDEX) {
         store_append(run->store, &pipeline_table, &pipeline);

@@ -102,7 +102,7 @@ static void merge_neighbours(block_list *blocks)
     blocks->count = kept;
 }
 
-void schedule_add_stage(struct run *run, uint32_t capture, uint32_t stage, uint32_t step)
+int64_t schedule_add_stage(struct run *run, uint32_t capture, uint32_t stage, uint32_t step)
 {
     block_list blocks = {0};
     collect(run_capture(run, capture),
@@ -110,6 +110,7 @@ void schedule_add_stage(struct run *run, uint32_t capture, uint32_t stage, uint3
             &blocks);
     merge_neighbours(&blocks);
     int64_t longest_ns[ACTIVITY_COUNT] = {0};
+    int64_t passes_ns = 0;
     uint32_t passes[ACTIVITY_COUNT] = {0};
     for (size_t i = 0; i < blocks.count; i++) {
         const struct block *block = &blocks.items[i];
@@ -120,9 +121,11 @@ void schedule_add_stage(struct run *run, uint32_t capture, uint32_t stage, uint3
         if (block.activity <= ACTIVITY_BACKWARD &&
             (double)block.duration_ns >= MIN_PASS_RATIO * (double)longest_ns[block.activity]) {
             block.micro_batch = passes[block.activity]++;
+            passes_ns = number_add(passes_ns, block.duration_ns);
         }
         block.start_ns = number_add(block.start_ns, -clock_offset_ns(run, capture));
         store_append(run->store, &schedule_table, &block);
     }
     array_free(&blocks);
+    return passes[ACTIVITY_BACKWARD] > 0 ? passes_ns / passes[ACTIVITY_BACKWARD] : 0;
 }

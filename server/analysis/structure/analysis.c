@@ -99,7 +99,7 @@ static const struct offer offers[] = {
 };
 
 const struct analysis structure_analysis = {.name = "structure",
-                                            .after = {"links", "steps"},
+                                            .after = {"replay", "links", "steps"},
                                             .of_capture = analyse,
                                             .results = results,
                                             .offers = offers};

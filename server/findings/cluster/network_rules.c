@@ -3,12 +3,17 @@
 #include <stdlib.h>
 
 #include "affected.h"
+#include "fix.h"
 #include "rules.h"
 
 /* A link this slow is broken, however little it has cost so far. */
 #define BROKEN_LINK_RATIO 0.5
 /* Where transfers hardly vary, an outlier can still be close to the rest. */
 #define SLOW_TRANSFER_FACTOR 1.5
+
+enum {
+    MAX_FIXED_COLLECTIVES = 64 /* A fix names each. With more it is not replayed. */
+};
 
 static int64_t excess_of(const struct cluster_collective *collective)
 {
@@ -46,6 +51,14 @@ static void report_stalls(const struct cluster_rules *rules, struct candidate st
         "{collective} took {time} after all its ranks had arrived. That is as long as RDMA "
         "waits before it sends a lost packet again.",
         "{collective} 在所有 Rank 到齐之后仍耗时 {time}，这与 RDMA 丢包后等待重传的时长相符。");
+    for (uint32_t i = 0; count <= MAX_FIXED_COLLECTIVES && i < cluster->collectives.count; i++) {
+        uint32_t stalled = cluster->collectives.items[i].stalled_member;
+        if (stalled != NO_INDEX && cluster->members.items[stalled].capture == member->capture) {
+            json_write_index(fix_add(finding, "communication"), "collective", i);
+            fix_save(finding, member->capture, excess_of(&cluster->collectives.items[i]));
+            finding->fix.is_for_rare_events = true;
+        }
+    }
     if (count > 1) {
         finding_say(finding, FINDING_DETAIL, "It stalled {count} times, for {impact} in all.",
                     "共停滞 {count} 次，合计 {impact}。");
@@ -206,6 +219,14 @@ static void report_link(const struct cluster_rules *rules, const struct cluster_
                     "Other slow links at the same two ranks: {neighbours}.",
                     "这两个 Rank 上还有 {neighbours} 条慢链路。");
     }
+    if (link->src != NO_INDEX && link->dst != NO_INDEX) {
+        struct json_writer *change = fix_add(finding, "communication");
+        json_open_array(change, "ranks");
+        json_write_index(change, NULL, link->src);
+        json_write_index(change, NULL, link->dst);
+        json_close_array(change);
+        fix_do(finding, "like_peers");
+    }
     say_uneven_bandwidth(rules, finding, link);
     say_link_waiting(rules, finding, link);
     if (link->transport == CHANNEL_RDMA) {
@@ -320,6 +341,11 @@ void rule_slow_transfer(struct findings *findings)
                     "See what runs beside them on the timeline, and whether other jobs share the "
                     "network at those times.",
                     "请在时间线上查看与之并行的任务，并确认当时是否有其他任务共用网络。");
+        for (size_t i = 0; slow.count <= MAX_FIXED_COLLECTIVES && i < slow.count; i++) {
+            json_write_index(fix_add(finding, "communication"), "collective", slow.items[i].row);
+            fix_do(finding, "like_peers");
+            finding->fix.is_for_rare_events = true;
+        }
         for (size_t i = 0; i < shown; i++) {
             rules_show_collective(rules, finding, &cluster->collectives.items[slow.items[i].row]);
         }

@@ -3,6 +3,7 @@
 
 #include "advice.h"
 #include "affected.h"
+#include "fix.h"
 #include "npuscope/analysis/parallel.h"
 #include "npuscope/base/map.h"
 #include "rules.h"
@@ -38,6 +39,9 @@ void rule_pipeline_bubble(struct findings *findings)
     if (is_counted) {
         finding_set_integer(finding, "batches", pipeline->micro_batches);
         finding_set_integer(finding, "more", 4 * (int64_t)pipeline->micro_batches);
+        json_write_integer(fix_add(finding, "pipeline"), "micro_batches",
+                           4 * (int64_t)pipeline->micro_batches);
+        fix_close(finding);
         finding_set_percent(finding, "ratio", pipeline->bubble_ratio);
         finding_set_percent(finding, "smaller", pipeline->quadrupled_bubble_ratio);
         finding_say(finding, FINDING_TITLE,
@@ -86,6 +90,14 @@ static void describe_traffic(struct finding *finding, const struct capture *capt
     if (!overlap_advise_buckets(finding, capture, worst->capture)) {
         advice_give(finding, worst->capture, FINDING_UNOVERLAPPED_DATA_PARALLEL, "");
     }
+    struct json_writer *change = fix_add(finding, "communication");
+    if (traffic->has_group) {
+        json_write_string(change, "group", "dp*");
+    } else if (!traffic->has_gathers) {
+        json_write_string(change, "type", operator_type_names[OPERATOR_ALL_REDUCE]);
+    }
+    fix_save(finding, worst->capture, worst->lost_ns);
+    finding->fix.is_ideal = true;
     if (traffic->includes_waiting) {
         finding_say(finding, FINDING_CAUTION,
                     "Some of that may be waiting for a late rank: upload all ranks to tell.",
@@ -183,6 +195,9 @@ static void report_experts(struct findings *findings, const struct imbalance *im
         finding_say(finding, FINDING_DETAIL, "It gets {factor} times the mean number of tokens.",
                     "它分到的 token 数是平均值的 {factor} 倍。");
     }
+    json_write_string(fix_add(finding, "kernels"), "type", "GroupedMatmul*");
+    fix_do(finding, "like_peers");
+    finding->fix.is_ideal = true;
     advice_give(finding, busiest->capture, FINDING_EXPERT_IMBALANCE, "");
     affected_show_table(finding, busiest->capture, EVIDENCE_PARALLELISM);
     affected_show_slice(finding, busiest->capture, busiest->slice,

@@ -1,6 +1,7 @@
 /* rank_rules.c - a rank that is slower than its stage. */
 #include "advice.h"
 #include "affected.h"
+#include "fix.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/analysis/structure.h"
 #include "rules.h"
@@ -204,6 +205,13 @@ static void say_victims(const struct cluster_rules *rules, struct finding *findi
                       "{worst} 晚到了 {lateness}");
 }
 
+static void make_like_peers(struct finding *finding, const char *target, uint32_t capture)
+{
+    fix_add(finding, target);
+    fix_on_rank(finding, capture);
+    fix_do(finding, "like_peers");
+}
+
 static void report_rank(const struct cluster_rules *rules, uint32_t capture)
 {
     const struct cluster *cluster = &rules->cluster;
@@ -234,9 +242,12 @@ static void report_rank(const struct cluster_rules *rules, uint32_t capture)
     }
     if (rank->is_slow_to_compute) {
         say_kernels(rules, finding, capture);
+        make_like_peers(finding, "kernels", capture);
     }
     if (rank->is_slow_to_launch) {
         say_idle_time(rules, finding, capture);
+        make_like_peers(finding, "host", capture);
+        finding->fix.is_for_rare_events = !is_computing;
     }
     if (rank->straggler_votes > 0) {
         finding_set_integer(finding, "votes", rank->straggler_votes);

@@ -3,6 +3,7 @@
 
 #include "advice.h"
 #include "affected.h"
+#include "fix.h"
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/steps.h"
 #include "npuscope/base/map.h"
@@ -98,8 +99,28 @@ static bool has_kernels(const struct run *run, uint32_t index)
     return capture && capture->kernels.count > 0;
 }
 
-static void report_stages(const struct cluster_rules *rules, const struct stage_load *heaviest,
-                          const struct stage_load *lightest, bool is_last, int64_t impact_ns)
+/* Every stage gets the mean load. */
+static void state_fix(const struct cluster *cluster, struct finding *finding,
+                      const struct stage_load *loads, size_t count, double mean_ns)
+{
+    for (const struct stage_load *load = loads; load < loads + count; load++) {
+        struct json_writer *change = fix_add(finding, "kernels");
+        json_open_array(change, "ranks");
+        for (size_t i = 0; i < cluster->ranks.count; i++) {
+            if (cluster->ranks.items[i].stage == load->stage) {
+                json_write_index(change, NULL, cluster->ranks.items[i].rank);
+            }
+        }
+        json_close_array(change);
+        fix_scale(finding, mean_ns / fmax(load_per_step(load), 1));
+    }
+    finding->fix.is_ideal = true;
+}
+
+static struct finding *report_stages(const struct cluster_rules *rules,
+                                     const struct stage_load *heaviest,
+                                     const struct stage_load *lightest, bool is_last,
+                                     int64_t impact_ns)
 {
     struct finding *finding = finding_add(rules->findings, FINDING_STAGE_IMBALANCE, impact_ns);
     json_write_index(&finding->subject, "stage", heaviest->stage);
@@ -142,6 +163,7 @@ static void report_stages(const struct cluster_rules *rules, const struct stage_
     }
     advice_give(finding, heaviest->capture, FINDING_STAGE_IMBALANCE, blames_head ? "last" : "");
     affected_show_table(finding, heaviest->capture, EVIDENCE_PARALLELISM);
+    return finding;
 }
 
 void rule_stage_imbalance(struct findings *findings)
@@ -186,7 +208,10 @@ void rule_stage_imbalance(struct findings *findings)
         int64_t impact_ns =
             (int64_t)fmin((load_per_step(heaviest) - mean_ns) * steps, (double)MAX_TIME_NS);
         if (rules_is_costly(rules, impact_ns)) {
-            report_stages(rules, heaviest, lightest, heaviest->stage + 1 == stages, impact_ns);
+            state_fix(
+                &rules->cluster,
+                report_stages(rules, heaviest, lightest, heaviest->stage + 1 == stages, impact_ns),
+                loads, count, mean_ns);
         }
     }
     map_free(&places);

@@ -2,6 +2,7 @@
 #include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/structure.h"
 #include "npuscope/base/json_tree.h"
@@ -107,6 +108,8 @@ static void describe_chain(struct finding *finding, const struct capture *captur
     finding_say(finding, FINDING_TITLE, "{what} is not fused, and takes {calls} kernels",
                 "{what} 未融合，由 {calls} 个 Kernel 完成");
     say_sequence(finding, capture, worst->capture, row, &all);
+    json_write_string(fix_add(finding, "kernels"), "pattern", pattern_names[row->pattern]);
+    fix_do(finding, "fuse");
     bool is_served = row->pattern == PATTERN_ATTENTION && structure_serves(capture);
     advice_give(finding, worst->capture, FINDING_UNFUSED_CHAIN,
                 is_served ? "served_attention" : pattern_names[row->pattern]);
@@ -146,6 +149,9 @@ static void describe_sequence(struct finding *finding, const struct capture *cap
     finding_say(finding, FINDING_TITLE, "A repeated run of {calls} kernels could be one",
                 "反复出现的 {calls} 个连续 Kernel 可以融合");
     say_sequence(finding, capture, worst->capture, row, row);
+    json_write_string(fix_add(finding, "kernels"), "sequence", capture_string(capture, row->types));
+    fix_do(finding, "fuse");
+    finding->fix.is_ideal = true;
     if (has_table) {
         advice_give(finding, worst->capture, FINDING_FUSIBLE_SEQUENCE, "tables");
     }

@@ -5,6 +5,7 @@
 #include "advice.h"
 #include "affected.h"
 #include "finding_rules.h"
+#include "fix.h"
 #include "npuscope/analysis/efficiency.h"
 
 #define MIN_PEER_RATIO 0.01 /* These two are of kernel time. */
@@ -107,6 +108,10 @@ static void describe_slow(struct finding *finding, const struct capture *capture
         finding_say(finding, FINDING_DETAIL, "Its dimension {size} is no multiple of {multiple}.",
                     "它的维度 {size} 不是 {multiple} 的整数倍。");
     }
+    struct json_writer *change = fix_add(finding, "kernels");
+    json_write_string(change, "type", capture_string(capture, row->type));
+    json_write_string(change, "input_shapes", capture_string(capture, row->input_shapes));
+    fix_save(finding, worst->capture, worst->lost_ns);
     advice_give(finding, worst->capture, FINDING_SLOW_KERNEL, is_unaligned ? "unaligned" : "");
 }
 
@@ -211,6 +216,10 @@ static void describe_fp32(struct finding *finding, const struct capture *capture
         "{worst} 上占比最大的是 {type}（{shapes}），耗时 {time}。改用 16 位后耗时预计减半。");
     advice_give(finding, worst->capture, FINDING_FP32_MATMUL,
                 wide_ns < time_of(capture, is_matrix, NULL) / 2 ? "mixed" : "");
+    for (enum precision precision = PRECISION_FP32; precision <= PRECISION_TF32; precision++) {
+        json_write_string(fix_add(finding, "kernels"), "precision", precision_names[precision]);
+        fix_scale(finding, 0.5);
+    }
     if (!is_old && time_of(capture, is_exact_matmul, NULL) > wide_ns / 10) {
         advice_give(finding, worst->capture, FINDING_FP32_MATMUL, "exact");
     }
@@ -298,6 +307,12 @@ static void describe_conversion(struct finding *finding, const struct capture *c
                 row->input_shapes ? "{worst} 上占比最大的是 {type}（{shapes}），耗时 {time}。"
                                   : "{worst} 上占比最大的是 {type}，耗时 {time}。");
     say_origin(finding, capture, row);
+    static const char *const types[] = {"Cast", "TransData", "Transpose*", "aten::copy_"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        json_write_string(fix_add(finding, "kernels"), "type", types[i]);
+        fix_scale(finding, 0);
+    }
+    finding->fix.is_ideal = true;
     advice_give(finding, worst->capture, FINDING_LAYOUT_CONVERSION,
                 conversion_variant(capture, row));
 }

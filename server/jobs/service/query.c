@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "npuscope/analysis/replay.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/json_scan.h"
@@ -55,9 +56,15 @@ static void take_line(void *context, struct text line)
     answer->has_code = true;
 }
 
-static bool judge(struct launch_end end, struct answer *answer, const struct limits *limits,
-                  struct error *error)
+static bool judge(struct launch_end end, enum query_kind kind, struct answer *answer,
+                  const struct limits *limits, struct error *error)
 {
+    if (end.how == LAUNCH_TIMED_OUT && kind == QUERY_WHAT_IF) {
+        return FAIL(error, "sql_timeout",
+                    "the replay was stopped at the limit of %" PRId64
+                    " s (--sql-seconds); send fewer changes",
+                    limits->sql_seconds);
+    }
     if (end.how == LAUNCH_TIMED_OUT) {
         return FAIL(error, "sql_timeout",
                     "the query was stopped at the limit of %" PRId64
@@ -66,8 +73,8 @@ static bool judge(struct launch_end end, struct answer *answer, const struct lim
                     limits->sql_seconds);
     }
     if (end.how == LAUNCH_EXITED && end.number == MEMORY_EXIT_STATUS) {
-        return FAIL(error, "sql_out_of_memory",
-                    "the query passed its memory limit (--sql-memory-bytes)");
+        return FAIL(error, "sql_out_of_memory", "the query passed its memory limit (%s)",
+                    kind == QUERY_WHAT_IF ? "--worker-memory-bytes" : "--sql-memory-bytes");
     }
     if (end.how == LAUNCH_SIGNALED && end.number == SIGBUS) {
         return FAIL(error, "store_damaged", "a store was cut short while the query was reading it");
@@ -79,30 +86,33 @@ static bool judge(struct launch_end end, struct answer *answer, const struct lim
                                           TEXT_ARGS(text_trim(buffer_text(answer->out))));
 }
 
-static bool launch_on(const struct run *run, struct text statement, bool as_csv,
+static bool launch_on(const struct run *run, enum query_kind kind, struct text statement,
                       const struct limits *limits, struct buffer *out, struct error *error)
 {
     static const atomic_bool never = false;
     struct arena arena = {0};
-    const char *words[] = {
-        "query", run->folder, arena_format(&arena, "--max-rows=%" PRId64, limits->sql_max_rows),
-        arena_format(&arena, "--memory-bytes=%" PRId64, limits->sql_memory_bytes), "--csv"};
+    const char *words[] = {"query", run->folder,
+                           arena_format(&arena, "--max-rows=%" PRId64, limits->sql_max_rows),
+                           arena_format(&arena, "--memory-bytes=%" PRId64,
+                                        kind == QUERY_WHAT_IF ? limits->worker_memory_bytes
+                                                              : limits->sql_memory_bytes),
+                           arena_format(&arena, "--kind=%d", kind)};
     struct answer answer = {out};
     struct launch_end end = launch_locally(&(struct launch){.words = words,
-                                                            .word_count = COUNT_OF(words) - !as_csv,
+                                                            .word_count = COUNT_OF(words),
                                                             .input = statement,
                                                             .max_seconds = limits->sql_seconds,
                                                             .is_cancelled = &never,
                                                             .take_line = take_line,
                                                             .context = &answer});
-    bool done = judge(end, &answer, limits, error);
+    bool done = judge(end, kind, &answer, limits, error);
     buffer_free(&answer.code);
     arena_free(&arena);
     return done;
 }
 
-bool query_launch(struct service *service, const char *id, struct text statement, bool as_csv,
-                  struct buffer *out, struct error *error)
+bool query_launch(struct service *service, const char *id, enum query_kind kind,
+                  struct text statement, struct buffer *out, struct error *error)
 {
     if (!take_turn(service->limits.sql_seconds)) {
         return FAIL(error, "sql_busy", "%d other queries are running; try again", MAX_QUERIES);
@@ -114,7 +124,7 @@ bool query_launch(struct service *service, const char *id, struct text statement
     for (int tries = 0; tries < MAX_TRIES && revision_acquire(service, id, &revision, error);
          tries++) {
         out->size = size_before;
-        done = launch_on(revision_run(revision), statement, as_csv, &service->limits, out, error);
+        done = launch_on(revision_run(revision), kind, statement, &service->limits, out, error);
         revision_release(revision);
         if (done || !revision_needs_rebuild(error)) {
             break;
@@ -142,9 +152,12 @@ static bool open_and_seal(const char *folder, struct run **run, struct error *er
            FAIL_ERRNO(error, "cannot confine the query");
 }
 
-void query_serve(const char *folder, struct sql_request request, int64_t parent)
+void query_serve(const char *folder, enum query_kind kind, struct sql_request request,
+                 int64_t parent)
 {
-    worker_confine(parent, 3 * request.max_memory_bytes + SPARE_BYTES);
+    worker_confine(parent, kind == QUERY_WHAT_IF ? request.max_memory_bytes
+                                                 : 3 * request.max_memory_bytes + SPARE_BYTES);
+    request.as_csv = kind == QUERY_SQL_AS_CSV;
     struct buffer statement = {0};
     for (ssize_t got;
          (got = read(STDIN_FILENO, buffer_room(&statement, READ_BYTES), READ_BYTES)) > 0;) {
@@ -156,9 +169,15 @@ void query_serve(const char *folder, struct sql_request request, int64_t parent)
     struct buffer out = {0};
     struct error error;
     buffer_add_char(&out, '\n');
-    if (!open_and_seal(folder, &run, &error) || !sql_run(run, &request, &out, &error)) {
+    if (!open_and_seal(folder, &run, &error) ||
+        !(kind == QUERY_WHAT_IF
+              ? replay_what_if(run, request.statement, &(struct json_writer){.out = &out}, &error)
+              : sql_run(run, &request, &out, &error))) {
         out.size = 0;
         buffer_format(&out, "%s\n%s\n", error.code, error.message);
+    }
+    if (kind == QUERY_WHAT_IF) {
+        buffer_add_char(&out, '\n');
     }
     /* No exit handlers: a sanitizer's would need a descriptor. */
     _exit(file_write_all(STDOUT_FILENO, out.data, out.size, "the result", &error) ? EXIT_SUCCESS

@@ -14,7 +14,9 @@ import { ModelPage } from "../pages/model/ModelPage";
 import { OperatorsPage } from "../pages/operators/OperatorsPage";
 import { OverviewPage } from "../pages/overview/OverviewPage";
 import { ParallelismPage } from "../pages/parallelism/ParallelismPage";
+import { hasReplay } from "../pages/shared/captures";
 import { SqlPage } from "../pages/sql/SqlPage";
+import { WhatIfPage } from "../pages/what_if/WhatIfPage";
 import { TimelinePage } from "../timeline";
 
 const ask = (en: string, question: string, zh: string, asked: string) =>
@@ -50,6 +52,13 @@ const ofOneCapture = { applies: hasCapture, perCapture: true };
 
 export const PAGES: readonly RunPage[] = [
   { id: "overview", question: "change", tab: tab("Overview", "概览"), component: OverviewPage },
+  {
+    id: "what-if",
+    question: "change",
+    tab: tab("What if", "假设分析"),
+    component: WhatIfPage,
+    applies: ({ captures }) => captures.some(hasReplay),
+  },
   {
     id: "timeline",
     question: "when",

@@ -11,6 +11,7 @@ import type { Capture, PageProps } from "../kit/types";
 import { captureNames } from "../pages/shared/captures";
 import { Address } from "./address";
 import { followCategories } from "./data/categories";
+import { followPath } from "./data/path";
 import { followLinks, followSteps, loadOuterSteps } from "./data/surroundings";
 import { loadCaptures } from "./data/track_tree";
 import { bindKeys } from "./input/keys";
@@ -47,6 +48,7 @@ function Workspace({ run, captures, artifact, tracks, extent }: WorkspaceProps) 
     new Address(timeline, search);
     if (!artifact) followSteps(timeline);
     if (!artifact) followCategories(timeline);
+    if (timeline.hasPath) followPath(timeline);
     followLinks(timeline);
     bindKeys(timeline, search, { showHelp, focusSearch: () => searchBox.current?.select() });
     return () => timeline.dispose();

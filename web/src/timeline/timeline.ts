@@ -6,6 +6,7 @@ import type { CaptureTracks } from "#api";
 import { isAbort } from "../kit/api";
 import { Store } from "../kit/store";
 import type { Capture } from "../kit/types";
+import { hasReplay } from "../pages/shared/captures";
 import { TileLoader } from "./data/tile_loader";
 import { CAPTURES_PER_REQUEST, TrackTree } from "./data/track_tree";
 import type { Categories } from "./draw/colors";
@@ -13,7 +14,7 @@ import { captureOfKey, isCaptureOpen, isFiltered, type Lane } from "./model/lane
 import { type Layout, layoutOf } from "./model/layout";
 import type { Arrow, Inspection } from "./model/overlay";
 import type { Step } from "./model/steps";
-import { type Extent, rangeOfCapture } from "./model/tracks";
+import { type Extent, rangeOfCapture, type Spot } from "./model/tracks";
 import { parseView, type Selection, type ViewState } from "./model/view_state";
 import { between, clamped, distanceTo, type Viewport, viewportOf } from "./model/viewport";
 
@@ -57,6 +58,7 @@ export class Timeline {
   /** Null while too many are in view to tell apart. */
   readonly steps = new Store<readonly Step[] | null>([]);
   readonly links = new Store<VisibleLinks>({ arrows: [], cut: false });
+  readonly path = new Store<readonly Spot[]>([]);
   /** By kernel name, once they are asked for. */
   readonly categories = new Store<Categories | null>(null);
   /** While there is one, no more tiles are asked for. */
@@ -110,6 +112,11 @@ export class Timeline {
 
   checkpoint(): void {
     this.checkpoints.set(this.checkpoints.value + 1);
+  }
+
+  /** Only work on a device makes one. */
+  get hasPath(): boolean {
+    return !this.artifact && this.captures.some(hasReplay);
   }
 
   get firstView(): Viewport {

@@ -15,6 +15,7 @@ import type { PageProps, Run } from "../../kit/types";
 import { labelList } from "../runs/labels";
 import { BaselinePicker, NoBaseline } from "./Baseline";
 import { commonLabels, isComparable, likelyBaseline } from "./comparison";
+import { Fixed } from "./Fixed";
 import { formatChange, formatNoise } from "./format";
 import { TrendLink } from "./Links";
 import { Structure } from "./Structure";
@@ -143,6 +144,7 @@ export function ComparePage({ run }: PageProps) {
           {(loaded) => (
             <>
               <Outcome result={loaded} />
+              <Fixed rows={loaded.fixed_findings} />
               {loaded.reason !== "no_steps" && <Steps result={loaded} />}
               <Structure baseline={baseline} run={run.id} />
               {loaded.reason !== "no_steps" && <Differences result={loaded} query={query} />}

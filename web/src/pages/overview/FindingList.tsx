@@ -10,6 +10,7 @@ import type { Fetched } from "../../kit/fetch";
 import { useFetch } from "../../kit/fetch";
 import { formatCount, formatPercent } from "../../kit/format";
 import { language, wordsFor } from "../../kit/i18n";
+import { whatIfHref } from "../what_if/scenario";
 import type { Findings } from "./evidence";
 import { evidenceHref } from "./evidence";
 import { t } from "./text";
@@ -36,15 +37,19 @@ function Lines({ label, text }: { label?: string; text: string | null }) {
 }
 
 function Item({ run, finding }: { run: string; finding: Finding }) {
-  const { severity, impact_ratio } = finding;
+  const { severity, impact_ns, impact_ratio, replayed_ns, changes } = finding;
+  const share =
+    impact_ratio &&
+    impact_ns &&
+    Math.min(1, (impact_ratio * (replayed_ns ?? impact_ns)) / impact_ns);
   return (
     <li class="finding">
       <header>
         <Badge tone={TONES[severity]}>{wordsFor(t.severities, severity)}</Badge>
         <h3 class="spacer">{finding.title}</h3>
-        {!!impact_ratio && (
+        {!!share && (
           <Explain text={t.impact}>
-            <strong>{formatPercent(impact_ratio)}</strong>
+            <strong>{formatPercent(share)}</strong>
           </Explain>
         )}
       </header>
@@ -63,6 +68,12 @@ function Item({ run, finding }: { run: string; finding: Finding }) {
             )
           );
         })}
+        {changes && (
+          <a href={whatIfHref(run, changes)}>
+            <Icon name="arrow" />
+            {t.tryIt}
+          </a>
+        )}
       </p>
     </li>
   );

@@ -5,7 +5,10 @@ import type { RunStepTime } from "#api";
 import { Icon } from "../../components/Icon";
 import { Badge, Card, Metric, Metrics } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
+import { runPath } from "../../kit/api";
+import { useFetch } from "../../kit/fetch";
 import { formatDuration, formatPercent } from "../../kit/format";
+import { language } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
 import { can } from "../../kit/session";
 import type { PageProps } from "../../kit/types";
@@ -16,6 +19,7 @@ import { meanTimes, ofLongestKind, restNs } from "../shared/steps";
 import { hasRest, stepTerms } from "../shared/stepTerms";
 import { structureTerms } from "../shared/structure";
 import { useSteps } from "../shared/useSteps";
+import { Plan, type PlanReply } from "../what_if/Plan";
 import { FindingList, useFindings } from "./FindingList";
 import { HealthAlerts, HealthBadge, HealthReport } from "./HealthReport";
 import { SettingsDialog } from "./SettingsDialog";
@@ -62,6 +66,7 @@ export function OverviewPage(props: PageProps) {
   const { run, captures, artifacts } = props;
   const [isSetting, setSetting] = useState(false);
   const findings = useFindings(run.id);
+  const plan = useFetch<PlanReply>(`${runPath(run.id)}/plan`, { lang: language.value });
   const whole = useSteps(props, { by: "rank" });
   const steps = whole.data;
   const health = useHealth(run.id);
@@ -104,6 +109,7 @@ export function OverviewPage(props: PageProps) {
       </header>
       {health.data && <HealthAlerts health={health.data} />}
       {hasSteps && <Headline rows={usual} isSample={steps.isSample} />}
+      {plan.data && <Plan run={run.id} plan={plan.data} />}
       {hasSteps && <StepPicture run={run.id} rows={usual} />}
       <div class={captures.length > 0 ? "columns overview" : "rows"}>
         <Card title={t.findings} note={t.findingsNote}>

@@ -48,6 +48,8 @@ export function evidenceHref(run: string, evidence: Evidence): string | null {
     case "model":
     case "efficiency":
       return pageHref(run, kind, { capture });
+    case "path":
+      return pageHref(run, "what-if");
     case "parallelism":
       return pageHref(run, kind);
     default:

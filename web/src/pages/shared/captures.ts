@@ -63,3 +63,7 @@ export function startColumn<Row extends { start_ns: string | null }>(
 export function sliceHref(run: string, capture: string, slice: number | null): string | null {
   return slice === null ? null : timelineHref(run, { capture, slice });
 }
+
+/** Whether it can be replayed: it has a timeline, with kernels. */
+export const hasReplay = ({ slices, kernels }: Pick<Capture, "slices" | "kernels">) =>
+  slices > 0 && kernels > 0;

@@ -42,7 +42,7 @@ export async function loadOuterSteps(run: string, capture: string, signal: Abort
 }
 
 /** Runs `load` when the view has rested with another key than last time, and aborts the one before. */
-function whenRested(
+export function whenRested(
   timeline: Timeline,
   keyOf: () => string,
   load: (signal: AbortSignal) => Promise<void>,

@@ -8,6 +8,7 @@ import { isOnDevice, type Spot } from "../model/tracks";
 import type { TimeRange } from "../model/viewport";
 import { t } from "../text";
 import { drawArrows } from "./arrows";
+import { drawPath } from "./path";
 import { drawTag, fill, isOnCanvas, type Scene, spanOf, TAG_PX, tagWidth, within } from "./scene";
 
 const MAX_TAG_PX = 220;
@@ -126,6 +127,7 @@ export function drawOverlay(scene: Scene): void {
       const box = (highlight.selected || !isHidden) && boxOf(scene, highlight.spot);
       return box ? [[highlight, box]] : [];
     });
+    drawPath(scene);
     drawArrows(scene, scene.links, false);
     for (const [{ selected }, box] of [...boxes].reverse()) {
       outline(scene, box, selected ? palette.text : palette.accent, selected ? 2 : 1.5);

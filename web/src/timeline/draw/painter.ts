@@ -38,8 +38,9 @@ export class Painter {
     const { state, view, scroll, layout, pointer, dragging, inspected, steps, links } = timeline;
     const { failure, tiles } = timeline;
     const stores = [state, view, scroll, layout, pointer, dragging, inspected, steps, links];
-    timeline.follow([...stores, failure, timeline.categories, tiles.busy, theme, language], () =>
-      this.request(),
+    timeline.follow(
+      [timeline.path, ...stores, failure, timeline.categories, tiles.busy, theme, language],
+      () => this.request(),
     );
     loadMinimap(timeline).then((activities) => {
       this.minimap = minimapShapes(activities, timeline.withDevice.size > 0);
@@ -95,6 +96,7 @@ export class Painter {
       tiles: timeline.tiles.cache,
       steps: timeline.steps.value ?? [],
       overlay: this.overlay,
+      path: timeline.path.value,
       links: timeline.links.value.arrows,
       hovered: target?.kind === "block" ? target.spot : null,
       pointerX: pointer && target?.kind !== "minimap" ? pointer.x : null,

@@ -34,6 +34,8 @@ export interface Scene {
   readonly steps: readonly Step[];
   readonly overlay: Overlay;
   readonly links: readonly Arrow[];
+  /** The legs of the critical path, in order. */
+  readonly path: readonly Spot[];
   readonly hovered: Spot | null;
   readonly pointerX: number | null;
 }

@@ -1,5 +1,6 @@
 // The keyboard. The keys are Perfetto's, where it has one for the purpose.
 
+import { stepAlongPath } from "../data/path";
 import { panned, zoomed } from "../model/viewport";
 import type { SliceSearch } from "../search";
 import { fitRelated, fitSelection, followChain, followRow, select, toggleMark } from "../selection";
@@ -96,6 +97,7 @@ function commandsOf(timeline: Timeline, search: SliceSearch, page: PageActions) 
     "]": loaded(() => followChain(timeline, 1)),
     ",": loaded(() => followRow(timeline, -1)),
     ".": loaded(() => followRow(timeline, 1)),
+    p: loaded((event) => stepAlongPath(timeline, event.shiftKey ? -1 : 1)),
     "/": page.focusSearch,
     "?": page.showHelp,
     escape: () => (timeline.state.value.selection ? select(timeline, null) : search.setQuery("")),

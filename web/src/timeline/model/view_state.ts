@@ -41,6 +41,7 @@ export interface ViewState {
   readonly onlyKernels: boolean;
   /** Kernels take the colour of their category, and not of their name. */
   readonly byCategory: boolean;
+  readonly showsPath: boolean;
   /** The key of the selected slice's track, if the filter would hide it. Not in the URL. */
   readonly revealed: string | null;
   readonly linkKinds: readonly string[];
@@ -101,6 +102,7 @@ export function parseView(params: URLSearchParams, captures: readonly CaptureTra
       query: params.get("q") ?? "",
       onlyKernels: params.get("only") === "kernels",
       byCategory: params.get("color") === "category",
+      showsPath: params.get("path") === "critical",
       revealed: null,
       linkKinds: list(params.get("links")),
       marks: list(params.get("marks")).flatMap((text) => parsePair(text) ?? []),
@@ -156,6 +158,7 @@ export function viewParams(
     q: state.query,
     only: state.onlyKernels ? "kernels" : "",
     color: state.byCategory ? "category" : "",
+    path: state.showsPath ? "critical" : "",
     links: state.linkKinds.join(","),
     marks: state.marks.map(rangeText).join(","),
     show: state.areaView === "flame" ? "flame" : "",

@@ -91,15 +91,15 @@ function SearchBox({ timeline, search, searchBox }: Omit<ToolbarProps, "showHelp
   );
 }
 
-function CategorySwitch({ timeline }: { timeline: Timeline }) {
+function Switch({ timeline, name }: { timeline: Timeline; name: "byCategory" | "showsPath" }) {
   return (
     <label class="tl-only">
       <input
         type="checkbox"
-        checked={useStore(timeline.state).byCategory}
-        onChange={(event) => timeline.update({ byCategory: event.currentTarget.checked })}
+        checked={useStore(timeline.state)[name]}
+        onChange={(event) => timeline.update({ [name]: event.currentTarget.checked })}
       />
-      {t.byCategory}
+      {t[name]}
     </label>
   );
 }
@@ -167,7 +167,8 @@ export function Toolbar({ showHelp, ...props }: ToolbarProps) {
       <div class="tl-toolbar">
         <SearchBox {...props} />
         <span class="spacer" />
-        {!timeline.artifact && <CategorySwitch timeline={timeline} />}
+        {timeline.hasPath && <Switch timeline={timeline} name="showsPath" />}
+        {!timeline.artifact && <Switch timeline={timeline} name="byCategory" />}
         <LinksMenu timeline={timeline} />
         <hr />
         <Zoom timeline={timeline} />
