@@ -6,9 +6,10 @@
 static const struct column columns[] = {
     COLUMN(struct run_capture, id, COLUMN_STRING, "From its path, so the same in every revision."),
     COLUMN(struct run_capture, path, COLUMN_STRING, "Its file or folder in the upload."),
-    COLUMN(struct run_capture, kind, COLUMN_STRING,
-           "kernel_object, kernel_companion, saved_launch, op_profile, simulation, task_graph, "
-           "acl_graph, op_graph, op_run, op_topology or pass_diff."),
+    COLUMN(
+        struct run_capture, kind, COLUMN_STRING,
+        "kernel_object, kernel_companion, saved_launch, op_profile, simulation, task_graph, "
+        "acl_graph, op_graph, op_run, op_topology, pass_diff, memory_snapshot or flight_record."),
     COLUMN(struct run_capture, error_code, COLUMN_STRING | OR_NULL, "Why it could not be read."),
 };
 
@@ -52,7 +53,7 @@ static bool get_artifact(struct request *request, struct error *error)
 
 const struct route artifacts_routes[] = {
     LIST_ROUTE(RUN_PATH "/artifacts", list_artifacts, "artifacts", &listing_table,
-               "List the kernel, task-graph and operation-graph dumps of a run",
+               "List the dumps of a run",
                .description = "By kind and path. The CSV has the columns that filter.",
                .item = "Artifact"),
     {"GET", ARTIFACT_PATH, ACCESS_VIEWER, get_artifact},

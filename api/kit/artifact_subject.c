@@ -1,24 +1,33 @@
 #include "artifact_subject.h"
 
+static bool find_place(const struct run *run, const char *id, size_t *place, struct error *error)
+{
+    uint32_t index = run_find_capture(run, id);
+    *place = index - run->captures.count;
+    return (index != NO_INDEX && index >= run->captures.count) ||
+           FAIL(error, "not_found", "the run has no artifact \"%s\"", id);
+}
+
 bool request_artifact_place(struct request *request, const struct run **run, size_t *place,
                             struct error *error)
 {
-    const char *id = request_segment(request, "artifact");
-    if (!request_run(request, run, error)) {
-        return false;
-    }
-    uint32_t index = run_find_capture(*run, id);
-    *place = index - (*run)->captures.count;
-    return (index != NO_INDEX && index >= (*run)->captures.count) ||
-           FAIL(error, "not_found", "the run has no artifact \"%s\"", id);
+    return request_run(request, run, error) &&
+           find_place(*run, request_segment(request, "artifact"), place, error);
 }
 
 bool request_artifact(struct request *request, const char *kinds, struct artifact *artifact,
                       struct error *error)
 {
     const struct run *run;
+    return request_run(request, &run, error) &&
+           find_artifact(run, request_segment(request, "artifact"), kinds, artifact, error);
+}
+
+bool find_artifact(const struct run *run, const char *id, const char *kinds,
+                   struct artifact *artifact, struct error *error)
+{
     size_t place;
-    if (!request_artifact_place(request, &run, &place, error)) {
+    if (!find_place(run, id, &place, error)) {
         return false;
     }
     if (!artifact_open(run, place, artifact, error)) {

@@ -16,6 +16,10 @@ MUST_CHECK bool request_artifact_place(struct request *request, const struct run
 MUST_CHECK bool request_artifact(struct request *request, const char *kinds,
                                  struct artifact *artifact, struct error *error);
 
+/* The same for one that is named elsewhere. */
+MUST_CHECK bool find_artifact(const struct run *run, const char *id, const char *kinds,
+                              struct artifact *artifact, struct error *error);
+
 /* The request's query, as an artifact's options. */
 struct artifact_query request_artifact_query(const struct request *request);
 

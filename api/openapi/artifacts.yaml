@@ -68,7 +68,7 @@ components:
           type: string
           description: >
             kernel_object, kernel_companion, saved_launch, op_profile, simulation, task_graph,
-            acl_graph, op_graph, op_run, op_topology or pass_diff.
+            acl_graph, op_graph, op_run, op_topology, pass_diff, memory_snapshot or flight_record.
         error: { $ref: "#/components/schemas/Failure" }
         summary: { type: [string, "null"] }
         has_timeline:

@@ -15,7 +15,8 @@ components:
           type: string
           description: >
             slices, range, step, collective, link, clocks, communication, idle, operators, memory,
-            model, efficiency, parallelism, path, kernels, or artifact, whose id is then in `capture`.
+            model, efficiency, parallelism, path, kernels or hang; or artifact or snapshot, whose id
+            is then in `capture`.
         label: { type: string }
         capture: { type: [string, "null"] }
         rank: { type: [integer, "null"] }

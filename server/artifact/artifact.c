@@ -5,8 +5,8 @@
 #include "npuscope/link/linker.h"
 
 /* In the order in which they look at the files. */
-static const struct artifact_family *const families[] = {&task_graph_family, &op_graph_family,
-                                                         &kernel_family};
+static const struct artifact_family *const families[] = {&failure_family, &task_graph_family,
+                                                         &op_graph_family, &kernel_family};
 
 const char *artifact_option(const struct artifact_query *query, const char *name)
 {

@@ -46,6 +46,8 @@ static int run_demo(char **argv)
          DEMO_MAX_RANKS},
         {"inference", NULL, "Serve a model on one rank, in place of training one",
          .flag = &demo.is_inference},
+        {"dumps", NULL, "Add an allocator snapshot and a flight record for each rank",
+         .flag = &demo.has_dumps},
         {"no-stacks", NULL, "Leave out Python functions and call stacks",
          .flag = &demo.omits_stacks},
         {0},

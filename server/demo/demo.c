@@ -2,8 +2,8 @@
 #include <dirent.h>
 #include <stdio.h>
 
+#include "dumps.h"
 #include "npuscope/base/file.h"
-#include "rank.h"
 
 #define WATCHDOG_NS (6000 * MILLISECOND) /* How long a hung job waits before it is ended. */
 
@@ -15,10 +15,11 @@ struct demo {
     struct buffer text;
 };
 
-static struct rank *start_rank(struct demo *demo, uint32_t number, struct recorder *recorder)
+static struct rank *start_rank(struct demo *demo, uint32_t number, struct recorder *recorder,
+                               struct dumps *dumps)
 {
     return rank_new(number, &demo->programs[job_stage_of(&demo->job, number)], &demo->network,
-                    recorder);
+                    recorder, dumps);
 }
 
 static void rehearse(struct demo *demo)
@@ -26,7 +27,7 @@ static void rehearse(struct demo *demo)
     uint32_t count = demo->job.options.ranks;
     struct rank **ranks = memory_new(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++) {
-        ranks[i] = start_rank(demo, i, NULL);
+        ranks[i] = start_rank(demo, i, NULL, NULL);
     }
     for (bool has_moved = true; has_moved;) {
         has_moved = false;
@@ -143,14 +144,17 @@ static bool write_descriptions(struct demo *demo, uint32_t rank, const char *fol
     return save_text(demo, folder, "profiler_metadata.json", error);
 }
 
-static bool record_rank(struct demo *demo, uint32_t number, const char *folder, struct error *error)
+static bool record_rank(struct demo *demo, uint32_t number, const char *folder, const char *root,
+                        struct error *error)
 {
     struct recorder *recorder = recorder_new(&demo->job, number, folder);
-    struct rank *rank = start_rank(demo, number, recorder);
+    struct dumps *dumps = demo->job.options.has_dumps ? dumps_new() : NULL;
+    struct rank *rank = start_rank(demo, number, recorder, dumps);
     rank_run(rank);
     rank_stop(rank, demo->abort_ns);
     rank_free(rank);
-    return recorder_finish(recorder, error);
+    bool is_written = recorder_finish(recorder, error);
+    return (!dumps || dumps_finish(dumps, &demo->job, number, root, error)) && is_written;
 }
 
 static bool write_rank(struct demo *demo, uint32_t rank, const char *root, struct error *error)
@@ -159,7 +163,7 @@ static bool write_rank(struct demo *demo, uint32_t rank, const char *root, struc
     char *output = path_join(folder, "ASCEND_PROFILER_OUTPUT");
     bool is_written = file_make_folders(output, error) &&
                       write_descriptions(demo, rank, folder, error) &&
-                      record_rank(demo, rank, output, error);
+                      record_rank(demo, rank, output, root, error);
     free(output);
     free(folder);
     return is_written;

@@ -11,7 +11,6 @@
 #define TASK_GAP_NS 1500
 #define RECORD_NS 20
 #define SAMPLE_PERIOD_NS (10 * MILLISECOND)
-#define SEGMENT_BYTES (INT64_C(512) << 20) /* The allocator reserves this much at a time. */
 #define RUNTIME_BYTES (INT64_C(1400) << 20)
 #define LEAK_BYTES (INT64_C(768) << 20) /* In each step. */
 
@@ -55,7 +54,12 @@ static struct block allocate(struct rank *rank, const char *owner, int64_t size_
     if (size_bytes > 0) {
         change_memory(rank, size_bytes);
     }
-    return (struct block){owner, size_bytes, now_ns, rank->allocated_bytes, rank->reserved_bytes};
+    return (struct block){owner,
+                          size_bytes,
+                          now_ns,
+                          rank->allocated_bytes,
+                          rank->reserved_bytes,
+                          .address = size_bytes > 0 ? dumps_allocate(rank, size_bytes) : 0};
 }
 
 static void release(struct rank *rank, struct block *block)
@@ -64,6 +68,7 @@ static void release(struct rank *rank, struct block *block)
         record_block(rank->recorder, block, rank->host_ns,
                      rank->allocated_bytes - block->size_bytes, rank->reserved_bytes);
         change_memory(rank, -block->size_bytes);
+        dumps_release(rank, block->address);
         block->size_bytes = 0;
     }
 }
@@ -75,6 +80,11 @@ static void use_memory(struct rank *rank, const struct instruction *instruction)
     release(rank, &rank->temporary);
     if (instruction->kernel.memory == MEMORY_SAVE) {
         array_add(&micro_batch->saved, output);
+        if (job_has_fault(rank->job, FAULT_OUT_OF_MEMORY, rank->number) && !rank->has_run_out &&
+            rank->step + 1 == rank->job->options.steps && micro_batch->saved.count > 1) {
+            dumps_fail_request(rank);
+            rank->has_run_out = true;
+        }
         return;
     }
     rank->temporary = output;
@@ -123,7 +133,7 @@ void device_start(struct rank *rank)
     }
     rank->next_sample_ns = JOB_START_NS;
     sample_frequency(rank, JOB_START_NS, NOMINAL_MHZ);
-    change_memory(rank, rank->program->resident_bytes);
+    allocate(rank, NULL, rank->program->resident_bytes);
 }
 
 void device_stop(struct rank *rank)

@@ -26,6 +26,7 @@ const char *const demo_fault_names[FAULT_COUNT] = {
     [FAULT_HANG] = "hang",
     [FAULT_SLOW_LAYER] = "slow_layer",
     [FAULT_EAGER_DECODE] = "eager_decode",
+    [FAULT_OUT_OF_MEMORY] = "out_of_memory",
 };
 
 const char *const group_role_names[GROUP_ROLE_COUNT] = {"default_group", "tp", "dp", "pp", "embd"};
@@ -261,6 +262,9 @@ static const char *place_fault(const struct job *job, enum demo_fault kind, stru
     case FAULT_MEMORY_GROWTH:
         fault->rank = pick_rank(job, &random, ranks);
         return job->options.steps >= 3 ? NULL : "at least 3 steps";
+    case FAULT_OUT_OF_MEMORY:
+        fault->rank = pick_rank(job, &random, ranks);
+        return job->options.has_dumps ? NULL : "--dumps";
     case FAULT_FREQUENCY_DROP:
         fault->rank = pick_rank(job, &random, ranks);
         fault->step = pick(&random, (job->options.steps + 1) / 2);

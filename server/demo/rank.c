@@ -20,10 +20,10 @@ int64_t rank_vary(struct rank *rank, int64_t nominal_ns, double spread)
 }
 
 struct rank *rank_new(uint32_t number, const struct program *program, struct network *network,
-                      struct recorder *recorder)
+                      struct recorder *recorder, struct dumps *dumps)
 {
     struct rank *rank = memory_new(1, sizeof *rank);
-    *rank = (struct rank){network->job, program, network, recorder, number};
+    *rank = (struct rank){network->job, program, network, recorder, dumps, number};
     rank->noise.state = rank->job->options.noise_seed;
     rank->noise.state = random_next(&rank->noise) ^ number;
     rank->host_ns = JOB_START_NS + rank_vary(rank, MILLISECOND, 0.2);
@@ -41,6 +41,7 @@ bool rank_run(struct rank *rank)
             if (end_ns == NO_VALUE) {
                 break;
             }
+            dumps_note_collective(rank, true);
             device_leave_collective(rank, end_ns);
         }
         const struct instruction *instruction =
@@ -62,6 +63,7 @@ int64_t rank_time_ns(const struct rank *rank)
 void rank_stop(struct rank *rank, int64_t abort_ns)
 {
     if (rank->is_waiting) {
+        dumps_note_collective(rank, false);
         device_leave_collective(rank, abort_ns);
     }
     if (rank->scope_count > 0) {

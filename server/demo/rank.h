@@ -8,11 +8,12 @@
 
 #include "network.h"
 
+struct dumps;
 struct rank;
 
-/* With no recorder it rehearses. Everything is borrowed. */
+/* With no recorder it rehearses. Everything is borrowed, and `dumps` may be NULL. */
 struct rank *rank_new(uint32_t number, const struct program *program, struct network *network,
-                      struct recorder *recorder);
+                      struct recorder *recorder, struct dumps *dumps);
 
 /* Runs until it has finished or has to wait for another rank. False if it got nowhere. */
 bool rank_run(struct rank *rank);

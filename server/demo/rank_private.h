@@ -2,8 +2,10 @@
 #ifndef NPUSCOPE_DEMO_RANK_PRIVATE_H
 #define NPUSCOPE_DEMO_RANK_PRIVATE_H
 
+#include "dumps.h"
 #include "npuscope/base/random.h"
-#include "rank.h"
+
+#define SEGMENT_BYTES (INT64_C(512) << 20) /* The allocator reserves this much at a time. */
 
 enum {
     MAX_SCOPES = 16, /* Programs nest less deeply. */
@@ -37,6 +39,7 @@ struct rank {
     const struct program *program;
     struct network *network;
     struct recorder *recorder;
+    struct dumps *dumps;
     uint32_t number;
     struct random noise;
 
@@ -74,6 +77,7 @@ struct rank {
     /* Its memory. */
     int64_t allocated_bytes;
     int64_t reserved_bytes;
+    bool has_run_out;
     struct block temporary;
     struct micro_batch *micro_batches;
 };

@@ -45,6 +45,7 @@ struct block {
     int64_t allocated_ns;
     int64_t total_bytes; /* Just after it was allocated. */
     int64_t reserved_bytes;
+    int64_t address;
 };
 
 struct recorder *recorder_new(const struct job *job, uint32_t rank, const char *folder);

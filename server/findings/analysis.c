@@ -11,7 +11,7 @@ static const struct result results[] = {
 
 const struct analysis findings_analysis = {
     .name = "findings",
-    .after = {"communication", "idle", "operators", "memory", "registry", "replay", "parallel",
+    .after = {"communication", "idle", "operators", "failures", "registry", "replay", "parallel",
               "artifacts"},
     .of_run = findings_build,
     .results = results,

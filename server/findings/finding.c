@@ -36,6 +36,8 @@ static const char *const evidence_kind_names[EVIDENCE_KIND_COUNT] = {
     [EVIDENCE_PATH] = "path",
     [EVIDENCE_KERNELS] = "kernels",
     [EVIDENCE_ARTIFACT] = "artifact",
+    [EVIDENCE_SNAPSHOT] = "snapshot",
+    [EVIDENCE_HANG] = "hang",
 };
 
 static const struct column finding_columns[] = {
@@ -234,7 +236,8 @@ static int order_by_gain(const void *a, const void *b, const void *context)
     (void)context;
     const struct finding *x = *(struct finding *const *)a;
     const struct finding *y = *(struct finding *const *)b;
-    int order = COMPARE(finding_gain_ns(y), finding_gain_ns(x));
+    int order = COMPARE(y->severity == SEVERITY_CRITICAL, x->severity == SEVERITY_CRITICAL);
+    order = order ? order : COMPARE(finding_gain_ns(y), finding_gain_ns(x));
     order = order ? order : COMPARE(severity_of(y), severity_of(x));
     return order ? order : COMPARE(x->code, y->code);
 }

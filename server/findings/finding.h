@@ -70,6 +70,7 @@ struct finding {
 
     /* Private. */
     int64_t replayed_ns; /* NO_VALUE unless its fix has been replayed. */
+    enum tier tier;
     struct findings *owner;
     struct period period; /* What its impact is a share of. */
     struct buffer subject_text;
@@ -91,6 +92,7 @@ struct findings {
     struct replay_summary replayed;
     double sample_factor;               /* From the steps that it replays to all. */
     bool has_found[FINDING_CODE_COUNT]; /* In the tiers that are closed. */
+    bool has_hung;                      /* The timelines end in a hang. */
     ARRAY(struct finding *) drafts;     /* Rules only add to these: they read the ledger. */
     struct arena arena;                 /* Lives as long as the drafts. */
 };
@@ -193,6 +195,8 @@ enum evidence_kind {
     EVIDENCE_PATH,
     EVIDENCE_KERNELS,
     EVIDENCE_ARTIFACT, /* Its page. `capture` is the artifact's index. */
+    EVIDENCE_SNAPSHOT, /* The same, with a device as its `item`. */
+    EVIDENCE_HANG,
     EVIDENCE_KIND_COUNT
 };
 

@@ -7,6 +7,7 @@
 #include "fix.h"
 #include "job.h"
 #include "npuscope/analysis/steps.h"
+#include "snapshot_rules.h"
 
 struct verdict {
     struct period profiled;
@@ -78,7 +79,9 @@ static struct finding *leading_finding(const struct findings *findings)
         if (finding->severity == SEVERITY_CRITICAL) {
             return finding;
         }
-        bool matters = finding->severity >= SEVERITY_MEDIUM || finding_is_worthwhile(finding);
+        bool matters =
+            finding->severity >= SEVERITY_MEDIUM || finding_is_worthwhile(finding) ||
+            (finding->code == FINDING_FRAGMENTATION && findings->run->captures.count == 0);
         if (matters && (!leading || lead_ns(finding) > lead_ns(leading))) {
             leading = finding;
         }
@@ -176,6 +179,10 @@ static void store_verdict(struct findings *findings, struct pace pace)
     finding_set_percent(&values, "unseen", unseen);
 
     struct phrase phrase = verdict_phrase(leading, pace, unseen >= findings->settings->idle_ratio);
+    if (!leading && pace.wall.ns == 0) {
+        struct phrase of_dumps = dumps_all_clear(&values);
+        phrase = of_dumps.in[LANGUAGE_ENGLISH] ? of_dumps : phrase;
+    }
     struct verdict verdict = {pace.wall};
     struct store *store = findings->run->store;
     struct buffer job[LANGUAGE_COUNT] = {0};
@@ -234,8 +241,9 @@ static void run_tier(struct findings *findings, enum tier tier)
         }
     }
     for (size_t i = first_draft; i < findings->drafts.count; i++) {
-        const struct finding *finding = findings->drafts.items[i];
+        struct finding *finding = findings->drafts.items[i];
         assert(kinds[finding->code].tier == tier);
+        finding->tier = tier;
         ledger_book(&findings->ledger, tier, kinds[finding->code].shows_as, finding->impact_ns);
         findings->has_found[finding->code] = true;
     }

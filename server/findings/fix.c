@@ -160,7 +160,8 @@ static int64_t predict_without_stalls(struct findings *findings)
     return predicted_ns;
 }
 
-/* Returns false if its changes select nothing that the timelines hold. */
+/* Returns false if its changes select nothing that the timelines hold, or the replay cannot tell.
+ */
 static bool replay_fix(struct finding *finding)
 {
     struct findings *findings = finding->owner;
@@ -181,7 +182,13 @@ static bool replay_fix(struct finding *finding)
                                              findings->sample_factor,
                                          MAX_TIME_NS);
     if (finding->replayed_ns < finding->impact_ns / 2) {
-        say_pacemaker(finding, replay_pacemaker(findings->replay));
+        struct pacemaker pacemaker = replay_pacemaker(findings->replay);
+        /* Such a host most likely stood still because of the fault. */
+        if (pacemaker.may_be_waiting && finding->tier <= TIER_FAULT) {
+            finding->replayed_ns = NO_VALUE;
+            return false;
+        }
+        say_pacemaker(finding, pacemaker);
     }
     if (findings->replayed.includes_waiting) {
         finding_say(finding, FINDING_CAUTION,
@@ -197,8 +204,7 @@ static bool replay_fix(struct finding *finding)
 
 void fixes_replay(struct findings *findings)
 {
-    bool is_trusted = findings->replay && !findings->replayed.is_uncertain &&
-                      !findings->has_found[FINDING_HUNG_JOB];
+    bool is_trusted = findings->replay && !findings->replayed.is_uncertain && !findings->has_hung;
     for (size_t i = 0; is_trusted && i < findings->drafts.count; i++) {
         struct finding *finding = findings->drafts.items[i];
         /* A sample may miss what happens once. */

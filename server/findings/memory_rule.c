@@ -2,12 +2,29 @@
 #include "affected.h"
 #include "finding_rules.h"
 #include "npuscope/analysis/memory_use.h"
+#include "snapshot_rules.h"
 
 enum {
     MIN_GROWING_STEPS = 3
 };
 
 /* With inputs of varying size, memory rises and falls. A leak rises in nearly every step. */
+static bool is_leak(const struct findings *findings, size_t growing, size_t known,
+                    int64_t growth_bytes, int64_t peak_bytes)
+{
+    return peak_bytes > 0 && growing >= MIN_GROWING_STEPS && growing * 10 >= known * 9 &&
+           (double)growth_bytes >= (double)peak_bytes * findings->settings->memory_growth_ratio;
+}
+
+static int64_t weigh_growth(const struct findings *findings, const struct run_snapshot *row)
+{
+    const struct snapshot_device *device = &row->figures;
+    return is_leak(findings, device->positive_rises, device->rises, device->growth_per_step_bytes,
+                   device->peak_live_bytes)
+               ? device->growth_per_step_bytes
+               : 0;
+}
+
 static bool keeps_growing(const struct findings *findings, const struct capture *capture,
                           const struct memory_series *series)
 {
@@ -20,21 +37,19 @@ static bool keeps_growing(const struct findings *findings, const struct capture 
         growing += growth_bytes > 0;
         known += growth_bytes != NO_VALUE;
     }
-    return series->peak_allocated_bytes > 0 && growing >= MIN_GROWING_STEPS &&
-           growing * 10 >= known * 9 &&
-           (double)series->growth_per_step_bytes >=
-               (double)series->peak_allocated_bytes * findings->settings->memory_growth_ratio;
+    return is_leak(findings, growing, known, series->growth_per_step_bytes,
+                   series->peak_allocated_bytes);
 }
 
-static void report_growth(struct findings *findings, struct affected *affected,
-                          const struct memory_series *series)
+/* {worst} is set. */
+static void describe_growth(struct finding *finding, int64_t growth_bytes, int64_t peak_bytes,
+                            int64_t steps)
 {
-    struct finding *finding = affected_draft(affected, findings, FINDING_MEMORY_GROWTH, 0);
     finding->severity = SEVERITY_MEDIUM;
-    json_write_integer(&finding->subject, "growth_per_step_bytes", series->growth_per_step_bytes);
-    finding_set_bytes(finding, "growth", series->growth_per_step_bytes);
-    finding_set_bytes(finding, "peak", series->peak_allocated_bytes);
-    finding_set_integer(finding, "steps", series->step_count);
+    json_write_integer(&finding->subject, "growth_per_step_bytes", growth_bytes);
+    finding_set_bytes(finding, "growth", growth_bytes);
+    finding_set_bytes(finding, "peak", peak_bytes);
+    finding_set_integer(finding, "steps", steps);
     finding_say(finding, FINDING_TITLE, "Device memory grows by {growth} a step",
                 "设备内存每个迭代增长 {growth}");
     finding_say(finding, FINDING_DETAIL,
@@ -47,7 +62,6 @@ static void report_growth(struct findings *findings, struct affected *affected,
                 "as losses stored without detach(). A cache that fills by design is no fault.",
                 "在未释放的内存块中查找跨迭代持有的张量，例如未经 detach() 就保存的 loss。"
                 "若是按设计增长的缓存，则无需处理。");
-    affected_show_table(finding, affected->worst, EVIDENCE_MEMORY);
 }
 
 void rule_memory_growth(struct findings *findings)
@@ -67,7 +81,24 @@ void rule_memory_growth(struct findings *findings)
             worst = &series[i];
         }
     }
+    const struct run_snapshot *snapshot = snapshots_worst(findings, weigh_growth);
+    if (!worst && !snapshot) {
+        return;
+    }
+    struct finding *finding = worst ? affected_draft(&affected, findings, FINDING_MEMORY_GROWTH, 0)
+                                    : finding_add(findings, FINDING_MEMORY_GROWTH, 0);
     if (worst) {
-        report_growth(findings, &affected, worst);
+        describe_growth(finding, worst->growth_per_step_bytes, worst->peak_allocated_bytes,
+                        worst->step_count);
+        affected_show_table(finding, affected.worst, EVIDENCE_MEMORY);
+    }
+    if (snapshot) {
+        snapshots_show(finding, snapshot, weigh_growth);
+        if (!worst) {
+            snapshots_set_device(finding, "worst", snapshot);
+            describe_growth(finding, snapshot->figures.growth_per_step_bytes,
+                            snapshot->figures.peak_live_bytes, snapshot->figures.rises);
+        }
+        snapshots_say_leaks(finding, snapshot);
     }
 }

@@ -113,6 +113,9 @@ void health_check_offers(struct run *run, const struct analysis *const *analyses
     }
     for (size_t i = 0; run->captures.count > 0 && analyses[i]; i++) {
         for (const struct offer *offer = analyses[i]->offers; offer && offer->name; offer++) {
+            if (offer->applies && !offer->applies(run)) {
+                continue;
+            }
             struct health_analysis row = {.analysis = store_intern_string(run->store, offer->name)};
             intern_phrase(run->store, &offer->title, row.title);
             for (size_t each = 0; each < supplies.count; each++) {

@@ -51,7 +51,9 @@ static bool check_ended(const struct run *run, struct error *error)
     const struct finding_row *findings =
         store_rows(run->store, &finding_tables[LANGUAGE_ENGLISH], &count);
     for (size_t i = 0; i < count; i++) {
-        if (text_is(store_text(run->store, findings[i].code), "hung_job")) {
+        struct text code = store_text(run->store, findings[i].code);
+        if (findings[i].severity == SEVERITY_CRITICAL &&
+            (text_is(code, "hung_job") || text_is(code, "collective_mismatch"))) {
             return FAIL(error, "hang", "%s", store_string(run->store, findings[i].title));
         }
     }

@@ -22,6 +22,7 @@
     ANALYSIS(cluster)                                                                              \
     ANALYSIS(parallel)                                                                             \
     ANALYSIS(artifacts)                                                                            \
+    ANALYSIS(failures)                                                                             \
     ANALYSIS(findings)                                                                             \
     ANALYSIS(health)
 

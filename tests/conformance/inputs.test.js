@@ -50,12 +50,12 @@ describe("real databases", needsReference, () => {
     const entries = await lacking("torch_npu_db_level0");
     assert.deepEqual(
       entries.map((entry) => entry.analysis),
-      ["communication", "shapes", "hardware_counters"],
+      ["communication", "hardware_counters", "efficiency", "shapes"],
     );
     assert.ok(entries.every((entry) => entry.setting.includes("Level1")));
     assert.deepEqual(
       (await lacking("torch_npu_text_level0")).map((entry) => entry.analysis),
-      ["communication", "shapes"],
+      ["communication", "efficiency", "shapes"],
     );
   });
 

@@ -82,7 +82,7 @@ describe("records that are missing or wrong", needsReference, () => {
     const { run, codes, warnings } = await open("unrecorded-work");
     assert.deepEqual(
       [inMs(run.captures[0].kernel_total_ns, 1), warnings, codes],
-      [9.8, ["unrecorded_work"], []],
+      [9.8, ["unrecorded_work"], ["uncertain_replay"]],
     );
   });
 
@@ -139,8 +139,8 @@ describe("the causes of idle time", needsReference, () => {
   test("aclgraph-gaps", async () => {
     const [{ code, impact_ns, subject }, ...others] = (await open("aclgraph-gaps")).findings;
     assert.deepEqual(
-      [code, inMs(impact_ns, 0), subject.name, others],
-      ["host_bound", 12, "npu::npu_fused_infer_attention_score", []],
+      [code, inMs(impact_ns, 0), subject.name, others.map((other) => other.code)],
+      ["host_bound", 12, "npu::npu_fused_infer_attention_score", ["uncertain_replay"]],
     );
   });
 

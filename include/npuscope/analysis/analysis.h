@@ -70,6 +70,7 @@ struct offer {
     struct phrase title;
     const struct need *needs[MAX_NEEDS]; /* The first that is not met is reported. */
     bool is_ascend_only;
+    bool (*applies)(const struct run *run); /* NULL if any run could use it. */
 };
 
 struct analysis {

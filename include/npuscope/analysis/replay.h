@@ -89,6 +89,7 @@ int64_t replay_selected_ns(struct replay *replay, const struct change *change, u
 struct pacemaker {
     uint32_t capture; /* NO_INDEX if nothing has. */
     enum path_cause cause;
+    bool may_be_waiting; /* It is a host with no blocking call, so its waits look like work. */
 };
 
 /* What has gained most of the critical path in the last prediction. */

@@ -1,5 +1,5 @@
-/* artifact.h - the dumps that come with profiles: kernel objects and profiles, task graphs and
- * operation graphs.
+/* artifact.h - the dumps that come with profiles: kernel objects and profiles, task graphs,
+ * operation graphs, allocator snapshots and flight records.
  *
  * A worker parses each into tables of its own store. That store is a capture's, so an artifact with
  * a timeline is served by the same routes; but it is listed apart and no analysis counts it. */
@@ -59,6 +59,7 @@ struct artifact_family {
     void (*join)(struct run *run, const struct analysis_settings *settings);
 };
 
+extern const struct artifact_family failure_family;
 extern const struct artifact_family kernel_family;
 extern const struct artifact_family task_graph_family;
 extern const struct artifact_family op_graph_family;

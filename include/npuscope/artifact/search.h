@@ -28,7 +28,7 @@ struct artifact_search {
 };
 
 enum {
-    ARTIFACT_HEAD_BYTES = 1024
+    ARTIFACT_HEAD_BYTES = 4096
 };
 
 /* The file's first bytes, decompressed and followed by a NUL. They are read once. */

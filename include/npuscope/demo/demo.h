@@ -27,6 +27,7 @@ enum demo_fault {
     FAULT_HANG,
     FAULT_SLOW_LAYER, /* This and the next are those of inference. */
     FAULT_EAGER_DECODE,
+    FAULT_OUT_OF_MEMORY,
     FAULT_COUNT
 };
 
@@ -54,6 +55,7 @@ struct demo_options {
     uint32_t slow_kernel_percent; /* How much longer that of FAULT_SLOW_KERNEL takes. */
     bool skips_unfit_faults;      /* Otherwise a fault that the job has no place for is an error. */
     bool omits_stacks;
+    bool has_dumps;    /* An allocator snapshot and a flight record for each rank. */
     bool is_inference; /* On one rank. A step is then a prefill and the decodes after it. */
 };
 
@@ -63,7 +65,7 @@ struct demo_options demo_options_default(void);
 MUST_CHECK bool demo_parse_faults(struct text list, uint32_t *faults, struct error *error);
 
 /* Makes `folder`, which must be missing or empty, and fills it. Fails with `bad_parameter`, or as
- * writing a file does. Memory does not grow with the size of the files. */
+ * writing a file does. Memory does not grow with the size of the profiles. */
 MUST_CHECK bool demo_write(const char *folder, const struct demo_options *options,
                            struct error *error);
 

@@ -35,7 +35,7 @@ struct finding_row {
     uint8_t severity;
 };
 
-/* The same findings in each language, largest gain first. */
+/* The same findings in each language: the critical ones, then by gain. */
 extern const struct table finding_tables[LANGUAGE_COUNT];
 
 struct plan_item {

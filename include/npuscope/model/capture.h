@@ -150,6 +150,7 @@ struct property {
 };
 
 #define PROPERTY_CHIP "chip"
+#define PROPERTY_DEVICE_BYTES "device_memory_bytes"
 #define PROPERTY_HOST_UID "host_uid"
 #define PROPERTY_PROFILER_LEVEL "profiler_level" /* Level0, Level1 or Level2. */
 #define PROPERTY_CUBE_CORES "cube_cores"

@@ -257,14 +257,23 @@ struct pacemaker replay_pacemaker(struct replay *replay)
 {
     cause_times *path_ns = sum_path(replay);
     struct pacemaker pacemaker = {NO_INDEX};
+    const struct part *most = NULL;
     double most_ns = 0;
     for (size_t part = 0; part < replay->parts.count; part++) {
         for (enum path_cause cause = 0; cause < CAUSE_COUNT; cause++) {
             if (path_ns[part][cause] - replay->usual_path_ns[part][cause] > most_ns) {
                 most_ns = path_ns[part][cause] - replay->usual_path_ns[part][cause];
                 pacemaker = (struct pacemaker){replay->parts.items[part].index, cause};
+                most = &replay->parts.items[part];
             }
         }
+    }
+    if (most && pacemaker.cause == CAUSE_HOST) {
+        uint32_t point = most->first_point;
+        while (point < most->end_point && replay->points.items[point].kind != POINT_RETURN) {
+            point++;
+        }
+        pacemaker.may_be_waiting = point == most->end_point;
     }
     bulk_free(path_ns);
     return pacemaker;

@@ -1,5 +1,6 @@
 /* call_rules.c - ranks that do not make the same calls: a hang, a mismatch, a missing member. */
 #include "affected.h"
+#include "hang_records.h"
 #include "npuscope/analysis/communication.h"
 #include "npuscope/model/warning.h"
 #include "rules.h"
@@ -116,39 +117,14 @@ static void describe_absentee(const struct cluster_rules *rules, struct finding 
     rules_claim(rules, finding, index, ACCOUNT_IDLE);
 }
 
-void rule_hung_job(struct findings *findings)
+static void blame_by_timeline(struct finding *finding, bool has_absentee)
 {
-    const struct cluster_rules *rules = cluster_rules_new(findings);
-    const struct cluster *cluster = &rules->cluster;
-    int64_t count;
-    const struct cluster_collective *first = first_in_state(cluster, COLLECTIVE_HUNG, &count);
-    if (!first) {
-        return;
-    }
-    bool *is_absent = bulk_new(cluster->ranks.count, sizeof *is_absent);
-    const struct cluster_collective *awaited = find_absentees(cluster, is_absent);
-    first = awaited ? awaited : first;
-    struct rank_list absent = {0};
-    struct rank_list stuck = {0};
-    for (size_t i = 0; i < cluster->ranks.count; i++) {
-        rank_list_add(&absent, is_absent[i] ? cluster->ranks.items[i].rank : NO_INDEX);
-        rank_list_add(&stuck,
-                      cluster->ranks.items[i].is_stuck ? cluster->ranks.items[i].rank : NO_INDEX);
-    }
-    struct finding *finding = finding_add(rules->findings, FINDING_HUNG_JOB, first->transfer_ns);
-    finding->severity = SEVERITY_CRITICAL;
-    rules_set_ranks(finding, "ranks", absent.items, absent.count);
-    rules_set_ranks(finding, "stuck_ranks", stuck.items, stuck.count);
-    json_write_integer(&finding->subject, "collective", first - cluster->collectives.items);
-    rules_show_collective(rules, finding, first);
     finding_say(finding, FINDING_DETAIL,
                 "When the profile ended, {stuck_ranks} had not come out of a collective.",
                 "采集结束时，{stuck_ranks} 仍阻塞在通信算子中。");
-    if (awaited && absent.count > 0) {
+    if (has_absentee) {
         finding_say(finding, FINDING_TITLE, "The job hung: {ranks} never arrived at {collective}",
                     "任务卡死：{ranks} 始终没有进入 {collective}");
-        describe_absentee(rules, finding, cluster_capture_of_rank(cluster, absent.items[0]),
-                          awaited);
         finding_say(finding, FINDING_ACTION,
                     "Read the log and Python stack of {ranks}, not those of the ranks that timed "
                     "out. Look for a crash, an empty data loader, or a branch that skips the call.",
@@ -162,6 +138,38 @@ void rule_hung_job(struct findings *findings)
                     "check that every rank calls its collectives in the same order.",
                     "已上传的 Rank 中找不到被所有人等待的那一个。请上传其余 Rank，"
                     "或检查各 Rank 调用通信算子的顺序是否一致。");
+    }
+}
+
+/* Flight records know more than a timeline, so where there are any, they name the culprit. */
+static void report_hang(const struct cluster_rules *rules, const struct cluster_collective *first,
+                        const struct hang *records)
+{
+    const struct cluster *cluster = &rules->cluster;
+    bool *is_absent = bulk_new(cluster->ranks.count, sizeof *is_absent);
+    const struct cluster_collective *awaited = find_absentees(cluster, is_absent);
+    first = awaited ? awaited : first;
+    struct rank_list absent = {0};
+    struct rank_list stuck = {0};
+    for (size_t i = 0; i < cluster->ranks.count; i++) {
+        rank_list_add(&absent, is_absent[i] ? cluster->ranks.items[i].rank : NO_INDEX);
+        rank_list_add(&stuck,
+                      cluster->ranks.items[i].is_stuck ? cluster->ranks.items[i].rank : NO_INDEX);
+    }
+    struct finding *finding =
+        records ? hang_records_draft(rules->findings, records, first->transfer_ns)
+                : finding_add(rules->findings, FINDING_HUNG_JOB, first->transfer_ns);
+    finding->severity = SEVERITY_CRITICAL;
+    json_write_integer(&finding->subject, "collective", first - cluster->collectives.items);
+    rules_show_collective(rules, finding, first);
+    if (!records) {
+        rules_set_ranks(finding, "ranks", absent.items, absent.count);
+        rules_set_ranks(finding, "stuck_ranks", stuck.items, stuck.count);
+        blame_by_timeline(finding, awaited && absent.count > 0);
+    }
+    if (awaited && absent.count > 0) {
+        describe_absentee(rules, finding, cluster_capture_of_rank(cluster, absent.items[0]),
+                          awaited);
     }
     array_free(&absent);
     array_free(&stuck);
@@ -210,9 +218,8 @@ static void set_call(const struct cluster_rules *rules, struct finding *finding,
                                         *data_type ? data_type : "?"));
 }
 
-void rule_mismatch(struct findings *findings)
+static void report_mismatch(const struct cluster_rules *rules)
 {
-    const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     int64_t count;
     const struct cluster_collective *first = first_in_state(cluster, COLLECTIVE_MISMATCHED, &count);
@@ -257,13 +264,32 @@ void rule_mismatch(struct findings *findings)
     rules_show_member(finding, odd, "The call on {worst}", "{worst} 上的调用");
 }
 
+void rule_hung_job(struct findings *findings)
+{
+    const struct cluster_rules *rules = cluster_rules_new(findings);
+    const struct hang *records = hang_of(findings->run);
+    records = records && records->verdict != HANG_NONE ? records : NULL;
+    int64_t count;
+    const struct cluster_collective *hung =
+        first_in_state(&rules->cluster, COLLECTIVE_HUNG, &count);
+    findings->has_hung = hung != NULL;
+    if (hung) {
+        report_hang(rules, hung, records);
+    } else if (records) {
+        hang_records_draft(findings, records, 0);
+    }
+    if (!records || records->verdict != HANG_MISMATCH) {
+        report_mismatch(rules);
+    }
+}
+
 void rule_missing_collective(struct findings *findings)
 {
     const struct cluster_rules *rules = cluster_rules_new(findings);
     const struct cluster *cluster = &rules->cluster;
     int64_t count;
     const struct cluster_collective *first = first_in_state(cluster, COLLECTIVE_INCOMPLETE, &count);
-    if (!first || findings->has_found[FINDING_HUNG_JOB]) {
+    if (!first || findings->has_hung) {
         return;
     }
     size_t missing_count;

@@ -16,7 +16,7 @@ void rule_pipeline_bubble(struct findings *findings)
 {
     size_t count;
     const struct pipeline *pipeline = store_rows(findings->run->store, &pipeline_table, &count);
-    if (count == 0 || findings->has_found[FINDING_HUNG_JOB]) {
+    if (count == 0 || findings->has_hung) {
         return;
     }
     /* A stage also waits in its receives for whatever holds the others up. */

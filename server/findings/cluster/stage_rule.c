@@ -173,8 +173,7 @@ void rule_stage_imbalance(struct findings *findings)
     size_t count = 0;
     struct map places = {0};
     int64_t stages = rules->cluster.layout.pp_size == NO_INDEX ? 0 : rules->cluster.layout.pp_size;
-    for (uint32_t i = 0; !findings->has_found[FINDING_HUNG_JOB] && i < rules->cluster.ranks.count;
-         i++) {
+    for (uint32_t i = 0; !findings->has_hung && i < rules->cluster.ranks.count; i++) {
         const struct cluster_rank *rank = &rules->cluster.ranks.items[i];
         if (rank->stage == NO_INDEX || rank->computing_ns <= 0 || rank->is_cut_short) {
             continue;

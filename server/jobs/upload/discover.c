@@ -390,7 +390,8 @@ static bool explain_nothing_found(const struct store *notes, struct error *error
     error_set(error, "nothing_usable",
               "no profile was found: the upload holds %s. Upload a *_ascend_pt, *_ascend_ms or "
               "PROF_* folder, a folder of those, a Chrome trace, a profiler database, one of the "
-              "profiler's CSV files or a kernel or graph dump, as it is or in a tar or zip archive",
+              "profiler's CSV files, an allocator snapshot, flight records or a kernel or graph "
+              "dump, as it is or in a tar or zip archive",
               buffer_string(&found));
     buffer_free(&found);
     return false;

@@ -241,8 +241,10 @@ void kineto_read_devices(struct capture *capture, struct text value)
     struct json_tree tree;
     struct error ignored;
     if (json_tree_parse(value, &tree, &ignored)) {
-        capture_set_property(capture, PROPERTY_CHIP,
-                             json_tree_text(json_tree_get(json_tree_first(tree.root), "name")));
+        const struct json_node *device = json_tree_first(tree.root);
+        capture_set_property(capture, PROPERTY_CHIP, json_tree_text(json_tree_get(device, "name")));
+        capture_set_property(capture, PROPERTY_DEVICE_BYTES,
+                             json_tree_text(json_tree_get(device, "totalGlobalMem")));
     }
     json_tree_free(&tree);
 }

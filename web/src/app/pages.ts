@@ -3,10 +3,12 @@ import type { ComponentType } from "preact";
 import { defineText } from "../kit/i18n";
 import type { PageProps } from "../kit/types";
 import { ArtifactsPage } from "../pages/artifacts/ArtifactsPage";
+import { hasArtifact } from "../pages/artifacts/kinds";
 import { ClusterPage } from "../pages/cluster/ClusterPage";
 import { CommunicationPage } from "../pages/communication/CommunicationPage";
 import { ComparePage } from "../pages/compare/ComparePage";
 import { EfficiencyPage } from "../pages/efficiency/EfficiencyPage";
+import { HangPage } from "../pages/hang/HangPage";
 import { IdlePage } from "../pages/idle/IdlePage";
 import { KernelsPage } from "../pages/kernels/KernelsPage";
 import { MemoryPage } from "../pages/memory/MemoryPage";
@@ -96,6 +98,13 @@ export const PAGES: readonly RunPage[] = [
     ...ofOneCapture,
   },
   {
+    id: "hang",
+    question: "waiting",
+    tab: tab("Hang", "卡死"),
+    component: HangPage,
+    applies: (props) => hasArtifact(props, "flight_record"),
+  },
+  {
     id: "idle",
     question: "waiting",
     tab: tab("Idle time", "空闲时间"),
@@ -128,7 +137,8 @@ export const PAGES: readonly RunPage[] = [
     question: "memory",
     tab: tab("Memory", "内存"),
     component: MemoryPage,
-    ...ofOneCapture,
+    perCapture: true,
+    applies: (props) => hasCapture(props) || hasArtifact(props, "memory_snapshot"),
   },
   {
     id: "compare",

@@ -20,7 +20,7 @@ import { KINDS, kindName } from "./kinds";
 const t = defineText(
   {
     title: "Artifacts",
-    lead: "What the compiler, the runtime and msprof op left: graphs, kernel objects, operator profiles.",
+    lead: "What the compiler, the runtime and msprof op left: graphs, kernel objects, operator profiles, snapshots, flight records.",
     one: "Artifact",
     all: "All artifacts",
     allKinds: "All kinds",
@@ -33,7 +33,7 @@ const t = defineText(
   },
   {
     title: "产物",
-    lead: "编译器、运行时和 msprof op 留下的图、Kernel 目标文件和算子性能数据。",
+    lead: "编译器、运行时和 msprof op 留下的图、Kernel 目标文件、算子性能数据、内存快照和通信记录。",
     one: "产物",
     all: "全部产物",
     allKinds: "全部类型",

@@ -1,7 +1,7 @@
 // The kinds of artifact. Each one's page is loaded when it is first opened.
 import type { ComponentType } from "preact";
 import { defineText } from "../../kit/i18n";
-import type { ArtifactProps } from "../../kit/types";
+import type { ArtifactProps, PageProps } from "../../kit/types";
 
 interface Kind {
   name: Readonly<{ label: string }>;
@@ -41,7 +41,14 @@ export const KINDS: Readonly<Record<string, Kind>> = {
   op_run: kind("Operation graph run", "计算图运行记录", opGraph),
   op_topology: kind("Task topology", "任务拓扑", opGraph),
   pass_diff: kind("Pass difference", "Pass 前后差异", opGraph),
+
+  memory_snapshot: kind("Allocator snapshot", "内存分配器快照", () => import("../memory/Snapshot")),
+  flight_record: kind("Flight record", "Flight Recorder 记录", () => import("../hang/Entries")),
 };
+
+export function hasArtifact({ artifacts }: PageProps, code: string): boolean {
+  return artifacts.some(({ kind, error }) => kind === code && !error);
+}
 
 export function kindName(code: string): string {
   return KINDS[code]?.name.label ?? code;

@@ -2,20 +2,18 @@
 
 import { useMemo } from "preact/hooks";
 import type { MemoryCurve, MemoryPoint, MemorySeries } from "#api";
-import { Chart, Legend } from "../../chart/Chart";
-import { binaryTicks, SLIDER_HEIGHT, tooltip, valueAxis, zoomSlider } from "../../chart/options";
 import { isWhole, parseZoom } from "../../chart/zoom";
 import { Loaded } from "../../components/Status";
-import { words } from "../../components/words";
 import type { Fetched } from "../../kit/fetch";
 import { useFetch } from "../../kit/fetch";
-import { addNs, elapsedNs, formatBytes, formatDuration, trimZeros } from "../../kit/format";
+import { addNs, elapsedNs, formatDuration, trimZeros } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import type { Query } from "../../kit/query";
 import { navigate, useRoute } from "../../kit/router";
 import type { List } from "../../kit/types";
 import { formatElapsed } from "../shared/captures";
 import type { CaptureScope } from "../shared/Scope";
+import { Levels, ZOOM_KEY } from "./Levels";
 import { t } from "./text";
 
 interface CurveProps extends CaptureScope {
@@ -23,7 +21,6 @@ interface CurveProps extends CaptureScope {
   peakNs: string | null;
 }
 
-const ZOOM_KEY = "zoom";
 /** The columns that the server reduces the records to. */
 const WIDTH = 1600;
 /** A click opens this share of what is in view on either side. */
@@ -64,15 +61,6 @@ function Lines({ whole, ...props }: CurveProps & { whole: MemoryPoint[] }) {
   const inView = { start_ns: addNs(origin, from), end_ns: addNs(origin, to + 1) };
   const detail = usePoints(props, isWhole(zoom) ? null : inView).data;
   const points = useMemo(() => spliced(whole, detail), [whole, detail]);
-  const times = points.map((point) => elapsedNs(origin, point.time_ns));
-  const lines = (
-    [
-      { key: "allocated_bytes", term: t.allocated, color: "blue" },
-      { key: "reserved_bytes", term: t.reserved, color: "orange" },
-    ] as const
-  ).filter(({ key }) => points.some((point) => point[key] !== null));
-  const largest = Math.max(...lines.flatMap(({ key }) => points.map((point) => point[key] ?? 0)));
-  const hasTimeline = capture.slices > 0;
 
   const open = (x: number) => {
     const margin = Math.max(1000, (to - from) * OPENED_SHARE);
@@ -81,63 +69,19 @@ function Lines({ whole, ...props }: CurveProps & { whole: MemoryPoint[] }) {
   };
 
   return (
-    <>
-      <Chart
-        label={t.curve}
-        height={300}
-        inputs={[points, peakNs]}
-        zoomKey={ZOOM_KEY}
-        onPickAt={hasTimeline ? open : undefined}
-        option={(palette) => ({
-          grid: { top: 22, bottom: SLIDER_HEIGHT },
-          xAxis: {
-            type: "value",
-            // Fixed ends, so that a zoom means the same stretch whatever detail has come.
-            ...(min < max ? { min, max } : { scale: true }),
-            axisLabel: {
-              formatter: (ns: number) => trimZeros((detail ? formatElapsed : formatDuration)(ns)),
-              showMinLabel: false,
-              showMaxLabel: false,
-            },
-            splitNumber: 8,
-            splitLine: { show: false },
-          },
-          yAxis: { ...valueAxis(formatBytes), ...binaryTicks(largest) },
-          dataZoom: zoomSlider(palette),
-          tooltip: tooltip(
-            "axis",
-            ({ dataIndex }) => ({
-              title: formatElapsed(times[dataIndex] ?? 0),
-              rows: lines.map(({ key, term, color }) => [
-                term[0],
-                formatBytes(points[dataIndex]?.[key]),
-                palette[color],
-              ]),
-              hint: hasTimeline ? words.clickForTimeline : undefined,
-            }),
-            "line",
-          ),
-          series: lines.map(({ key, color }, place) => ({
-            type: "line",
-            step: "end",
-            showSymbol: points.length === 1,
-            color: palette[color],
-            lineStyle: { width: 1.5 },
-            areaStyle: { opacity: place === 0 ? 0.16 : 0 },
-            emphasis: { disabled: true },
-            data: points.map((point, index) => [times[index], point[key]]),
-            markLine: {
-              silent: true,
-              symbol: "none",
-              lineStyle: { color: palette.muted },
-              label: { formatter: () => t.peak, color: palette.muted },
-              data: place === 0 && peakNs ? [{ xAxis: elapsedNs(origin, peakNs) }] : [],
-            },
-          })),
-        })}
-      />
-      <Legend items={lines} />
-    </>
+    <Levels
+      points={points.map((point) => [
+        elapsedNs(origin, point.time_ns),
+        point.allocated_bytes,
+        point.reserved_bytes,
+      ])}
+      ends={[min, max]}
+      marks={peakNs ? [[elapsedNs(origin, peakNs), t.peak]] : []}
+      tick={(ns) => trimZeros((detail ? formatElapsed : formatDuration)(ns))}
+      title={formatElapsed}
+      inputs={[points, peakNs]}
+      onOpen={capture.slices > 0 ? open : undefined}
+    />
   );
 }
 

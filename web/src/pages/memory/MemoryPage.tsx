@@ -1,6 +1,8 @@
 // Memory curves, the peak and what was live at it, and growth per step.
+
+import type { ComponentChildren } from "preact";
 import type { LiveBlock, MemorySeries, MemoryStep } from "#api";
-import { Select } from "../../components/Controls";
+import { Segmented, Select } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { DataTable } from "../../components/DataTable";
 import { Card, Metric, Metrics, Page } from "../../components/Layout";
@@ -8,12 +10,16 @@ import { Empty, Loaded } from "../../components/Status";
 import { words } from "../../components/words";
 import { useFetchAll } from "../../kit/fetch";
 import { formatBytes, signed } from "../../kit/format";
-import { useRoute } from "../../kit/router";
+import { pageHref } from "../../kit/links";
+import { navigate, useRoute } from "../../kit/router";
 import type { PageProps } from "../../kit/types";
+import { hasArtifact } from "../artifacts/kinds";
 import { sinceStart, sliceHref, startColumn } from "../shared/captures";
 import { Missing } from "../shared/health";
 import { type CaptureScope, setScope, useCaptureScope } from "../shared/Scope";
 import { Curve } from "./Curve";
+import { Snapshots } from "./Snapshot";
+import { s } from "./snapshotText";
 import { t } from "./text";
 
 const poolKey = ({ component, device }: MemorySeries) => `${component}.${device ?? ""}`;
@@ -165,11 +171,45 @@ function Memory(scope: CaptureScope) {
   return <Loaded from={pools}>{(rows) => <Pools {...scope} pools={rows} />}</Loaded>;
 }
 
-export function MemoryPage(props: PageProps) {
+function OfProfile({ chooser, ...props }: PageProps & { chooser: ComponentChildren }) {
   const { scope, picker } = useCaptureScope(props, ["pool"]);
   return (
-    <Page title={t.title} lead={t.lead} controls={picker}>
+    <Page title={t.title} lead={t.lead} controls={[chooser, picker]}>
       <Memory {...scope} />
     </Page>
+  );
+}
+
+export function MemoryPage(props: PageProps) {
+  const { params } = useRoute();
+  const hasSnapshots = hasArtifact(props, "memory_snapshot");
+  const showsSnapshots =
+    hasSnapshots &&
+    (props.captures.length === 0 || params.has("snapshot") || !params.has("capture"));
+  const chooser = hasSnapshots && props.captures.length > 0 && (
+    <Segmented
+      label={s.source}
+      value={showsSnapshots ? "snapshots" : "profile"}
+      choices={[
+        ["snapshots", s.snapshots],
+        ["profile", s.profile],
+      ]}
+      onChange={(source) =>
+        navigate(
+          pageHref(
+            props.run.id,
+            "memory",
+            source === "profile" ? { capture: props.captures[0]?.id } : {},
+          ),
+        )
+      }
+    />
+  );
+  return showsSnapshots ? (
+    <Page title={t.title} lead={t.lead} controls={chooser}>
+      <Snapshots run={props.run.id} />
+    </Page>
+  ) : (
+    <OfProfile {...props} chooser={chooser} />
   );
 }

@@ -2,7 +2,7 @@
 import type { Finding } from "#api";
 import { Explain } from "../../components/Explain";
 import { Icon } from "../../components/Icon";
-import { Badge, type Tone } from "../../components/Layout";
+import { Badge, Card, type Tone } from "../../components/Layout";
 import { ShowMore, useShown } from "../../components/Pager";
 import { Empty } from "../../components/Status";
 import { runPath } from "../../kit/api";
@@ -14,6 +14,7 @@ import { whatIfHref } from "../what_if/scenario";
 import type { Findings } from "./evidence";
 import { evidenceHref } from "./evidence";
 import { t } from "./text";
+import "./overview.css";
 
 const SHOWN_AT_FIRST = 5;
 /** More than are shown, because the step-time chart marks the slow ranks among them. */
@@ -105,5 +106,21 @@ export function FindingList({
         <ShowMore onClick={showMore}>{t.showMore(formatCount(total - shown))}</ShowMore>
       )}
     </>
+  );
+}
+
+/** Those with evidence of one kind, for the page that shows it. */
+export function FindingsAbout({ run, kind }: { run: string; kind: string }) {
+  const all = useFindings(run).data?.items ?? [];
+  const items = all.filter(({ evidence }) => evidence.some((one) => one.kind === kind));
+  if (items.length === 0) return null;
+  return (
+    <Card title={t.findings}>
+      <ol class="findings">
+        {items.map((finding) => (
+          <Item key={finding.id} run={run} finding={finding} />
+        ))}
+      </ol>
+    </Card>
   );
 }

@@ -50,6 +50,9 @@ export function evidenceHref(run: string, evidence: Evidence): string | null {
       return pageHref(run, kind, { capture });
     case "path":
       return pageHref(run, "what-if");
+    case "snapshot":
+      return pageHref(run, "memory", { snapshot: capture, device: evidence.item });
+    case "hang":
     case "parallelism":
       return pageHref(run, kind);
     default:
