@@ -102,7 +102,7 @@ static void push_long(struct machine *machine, size_t size)
 
 static inline bool has_values(struct machine *machine, size_t count)
 {
-    if (machine->stack.count - machine->floor < count) {
+    if (!machine->fault && machine->stack.count - machine->floor < count) {
         machine->fault = "too few values on the stack";
     }
     return !machine->fault;

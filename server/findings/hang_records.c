@@ -122,7 +122,7 @@ static void tell_camps(const struct told *told, const struct hang *hang)
         finding_set_ranks(finding, "rank", &camps[i].rank, 1);
         finding_set_integer(finding, "more", camps[i].rank_count - 1);
         finding_say(finding, FINDING_DETAIL,
-                    camps[i].rank_count > 1 ? "{rank} and {more} more called {called}."
+                    camps[i].rank_count > 1 ? "{rank} and {more} more of the ranks called {called}."
                                             : "{rank} called {called}.",
                     camps[i].rank_count > 1 ? "{rank} 及另外 {more} 个 Rank 调用了 {called}。"
                                             : "{rank} 调用了 {called}。");

@@ -3,6 +3,7 @@
 
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/steps.h"
+#include "npuscope/artifact/hang.h"
 #include "npuscope/base/amount.h"
 #include "npuscope/findings/findings.h"
 #include "npuscope/health/health.h"
@@ -51,7 +52,7 @@ static void add_findings(const struct run *run, bool is_full, struct buffer *out
         if (is_explained) {
             struct text detail = store_text(run->store, rows[i].detail);
             struct text rest = detail;
-            if (!is_full) {
+            if (!is_full && rows[i].severity != SEVERITY_CRITICAL && run->captures.count > 0) {
                 text_split(&rest, '\n', &detail);
             }
             terminal_add_lines(out, "-", detail, 5);
@@ -220,8 +221,8 @@ void report_write_text(const struct run *run, bool is_full, struct buffer *out)
     if (is_full) {
         add_tables(run, out);
     }
-    /* With nothing but dumps, they are the answer. */
-    if (is_full || run->captures.count == 0) {
+    /* With nothing but dumps, they are the answer. Flight records only speak together. */
+    if (is_full || (run->captures.count == 0 && !hang_of(run))) {
         artifact_report_add_text(run, out);
     }
     if (is_full) {

@@ -104,12 +104,24 @@ export function watchMemory(server) {
 export const folderBytes = (folder) =>
   listFiles(folder).reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
 
-/** Prints one figure. A missed target is said, and makes the exit status 1. */
-export function report(name, value, unit, atMost) {
-  const missed = value > atMost;
+export async function fiveTimes(measure) {
+  const values = [];
+  while (values.length < 5) values.push(await measure());
+  return values;
+}
+
+const digitsOf = (value) => value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
+
+/** Prints one figure; of several, their median and range. A missed target is said, and makes the
+ * exit status 1. */
+export function report(name, values, unit, atMost) {
+  const all = [values].flat();
+  const missed = median(all) > atMost;
+  const range =
+    all.length > 1 ? `(${digitsOf(Math.min(...all))} to ${digitsOf(Math.max(...all))}) ` : "";
   const target = atMost === undefined ? "" : `at most ${atMost}${missed ? "  MISSED" : ""}`;
-  const digits = value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
-  console.log(`${name.padEnd(48)} ${digits.padStart(8)} ${unit.padEnd(4)} ${target}`.trimEnd());
+  const figure = `${digitsOf(median(all)).padStart(8)} ${unit.padEnd(4)}`;
+  console.log(`${name.padEnd(48)} ${figure} ${range}${target}`.trimEnd());
   if (missed) {
     process.exitCode = 1;
   }

@@ -6,7 +6,7 @@
 import { rmSync } from "node:fs";
 import {
   demoFolder,
-  median,
+  fiveTimes,
   printMachine,
   report,
   seconds,
@@ -33,9 +33,8 @@ for (const [options, atMost] of JOBS) {
     const ask = () => server.expect(200, "POST", `/runs/${id}/what-if`, { json: { changes } });
     const { tasks } = await ask();
     const stop = watchMemory(server);
-    const times = [];
-    while (times.length < 5) times.push(await seconds(ask));
-    report(`${options.slice(0, 2).join(" ")}, ${tasks} tasks`, median(times), "s", atMost);
+    const times = await fiveTimes(() => seconds(ask));
+    report(`${options.slice(0, 2).join(" ")}, ${tasks} tasks`, times, "s", atMost);
     report("  heap", stop().heap, "MiB");
   });
   rmSync(folder, { recursive: true });

@@ -12,6 +12,7 @@ import { entriesOf, tar, zip } from "../../support/archives.js";
 import { databaseOf, launchesSql } from "../../support/database.js";
 import { binary, demoFolder, listFiles, projectRoot, tempFolder } from "../../support/program.js";
 import { artifactSeeds } from "./artifacts.js";
+import { failureSeeds } from "./failures.js";
 import { csvSeeds, resultsDatabase, tableSeeds } from "./tables.js";
 
 const MAX_SEED_BYTES = 32_000;
@@ -28,6 +29,7 @@ const OPTIONS = [
 const SOURCES = {
   csv: ["server/base/csv_number.c", "server/base/csv_reader.c"],
   database: ["server/read/db", "server/read/prof", "server/read/vendor"],
+  failure: ["server/artifact/failure"],
   json: ["server/base/json_repair.c", "server/base/json_scan.c"],
   kernel: ["server/artifact/kernel"],
   logs: ["server/artifact/task_graph"],
@@ -160,6 +162,7 @@ const seeds = {
   ...artifactSeeds(),
   ...(await captureSeeds()),
   csv: csvSeeds,
+  failure: failureSeeds,
   options: OPTIONS,
   store: [],
 };

@@ -59,7 +59,7 @@ function Device({ run, figures }: { run: string; figures: RunSnapshot }) {
         <Metric term={t.growth} value={signed(formatBytes)(figures.growth_per_step_bytes)} />
       </Metrics>
       <Curve path={path} figures={figures} />
-      <div>
+      <div class="page-header">
         <Segmented
           label={s.moment}
           value={at}
