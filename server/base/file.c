@@ -13,6 +13,13 @@ enum {
     WRITE_BACK_BYTES = 4 << 20
 };
 
+static bool skips_syncs;
+
+void file_skip_syncs(void)
+{
+    skips_syncs = true;
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -82,7 +89,7 @@ bool file_write_all(int descriptor, const void *data, size_t size, const char *p
 
 void file_write_back(int descriptor, int64_t *sent_offset, int64_t end_offset)
 {
-    if (end_offset - *sent_offset >= WRITE_BACK_BYTES) {
+    if (!skips_syncs && end_offset - *sent_offset >= WRITE_BACK_BYTES) {
         sync_file_range(descriptor, *sent_offset, end_offset - *sent_offset, SYNC_FILE_RANGE_WRITE);
         *sent_offset = end_offset;
     }
@@ -107,7 +114,8 @@ bool file_sync(const char *path, struct error *error)
     if (descriptor < 0) {
         return FAIL_ERRNO(error, "cannot open %s", path);
     }
-    bool synced = fsync(descriptor) == 0 || FAIL_ERRNO(error, "cannot sync %s", path);
+    bool synced =
+        skips_syncs || fsync(descriptor) == 0 || FAIL_ERRNO(error, "cannot sync %s", path);
     close(descriptor);
     return synced;
 }

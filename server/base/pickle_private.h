@@ -37,7 +37,7 @@ static inline pickled pickle_new_container(struct pickle *pickle, enum pickled_k
 }
 
 /* For a dict, `items` are keys and values in turn. */
-void pickle_append(struct pickle *pickle, pickled container, const pickled *items, size_t count);
+void pickle_append(struct pickle *pickle, pickled value, const pickled *items, size_t count);
 
 /* Whether a megabyte more could overflow a handle. */
 bool pickle_is_full(const struct pickle *pickle);

@@ -1,11 +1,17 @@
 #include "npuscope/base/thread.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 
 #include "npuscope/base/memory.h"
 
 enum {
     STACK_BYTES = 1 << 20 /* The default would count 8 MiB against a worker's heap limit. */
+};
+
+enum {
+    MAX_LOOP_HELPERS = 15
 };
 
 struct thread {
@@ -80,5 +86,42 @@ void thread_join(struct thread *thread)
     if (thread) {
         pthread_join(thread->id, NULL);
         free(thread);
+    }
+}
+
+size_t thread_core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
+                                                           : CPU_SETSIZE;
+}
+
+struct loop {
+    size_t count;
+    void (*work)(void *context, size_t index);
+    void *context;
+    atomic_size_t next;
+};
+
+static void take_turns(void *context)
+{
+    struct loop *loop = context;
+    for (size_t index; (index = loop->next++) < loop->count;) {
+        loop->work(loop->context, index);
+    }
+}
+
+void thread_for_each(size_t count, void (*work)(void *context, size_t index), void *context)
+{
+    struct loop loop = {count, work, context};
+    struct thread *helpers[MAX_LOOP_HELPERS];
+    size_t started = 0;
+    for (size_t cores = thread_core_count();
+         started < MAX_LOOP_HELPERS && started + 1 < cores && started + 1 < count;) {
+        helpers[started++] = thread_start_if(true, take_turns, &loop);
+    }
+    take_turns(&loop);
+    while (started > 0) {
+        thread_join(helpers[--started]);
     }
 }

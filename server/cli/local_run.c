@@ -2,7 +2,11 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "npuscope/base/arena.h"
@@ -17,6 +21,12 @@ static bool has_folder;
 static unsigned run_count;
 static sigset_t stop_signals;
 
+enum {
+    MAX_READERS = 256
+};
+
+static _Atomic pid_t readers[MAX_READERS];
+
 void local_run_clean_up(void)
 {
     struct error error;
@@ -29,6 +39,12 @@ static void *clean_up_on_signal(void *unused)
 {
     int number;
     sigwait(&stop_signals, &number);
+    for (size_t i = 0; i < MAX_READERS; i++) {
+        pid_t reader = readers[i];
+        if (reader > 0 && kill(reader, SIGKILL) == 0) {
+            waitpid(reader, NULL, 0);
+        }
+    }
     local_run_clean_up();
     _exit(128 + number);
     return unused;
@@ -42,6 +58,7 @@ static bool make_folder(struct error *error)
         return FAIL_ERRNO(error, "cannot create %s (TMPDIR picks another place)", folder);
     }
     has_folder = true;
+    file_skip_syncs();
     pthread_t thread;
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
@@ -51,6 +68,54 @@ static bool make_folder(struct error *error)
         pthread_detach(thread);
     }
     return true;
+}
+
+/* Shared by the processes that read captures side by side. */
+struct reading {
+    atomic_size_t next;
+    bool is_done[];
+};
+
+static _Noreturn void read_in_turn(const struct pipeline *pipeline,
+                                   const struct discovery *discovery, struct reading *reading)
+{
+    struct error ignored;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (size_t i; (i = reading->next++) < discovery_capture_count(discovery);) {
+        reading->is_done[i] = pipeline_read(pipeline, discovery, i, &ignored);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+/* What another process could not do is done again here, which gives its error. */
+static bool read_captures(const struct pipeline *pipeline, const struct discovery *discovery,
+                          int64_t workers, struct error *error)
+{
+    size_t count = discovery_capture_count(discovery);
+    size_t size = sizeof(struct reading) + count;
+    struct reading *reading =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (reading == MAP_FAILED) {
+        memory_exhausted();
+    }
+    workers = number_min(number_min(workers, (int64_t)count), MAX_READERS);
+    for (int64_t i = 0; workers > 1 && i < workers; i++) {
+        if ((readers[i] = fork()) == 0) {
+            read_in_turn(pipeline, discovery, reading);
+        }
+    }
+    for (int64_t i = 0; i < workers; i++) {
+        if (readers[i] > 0) {
+            waitpid(readers[i], NULL, 0);
+        }
+        readers[i] = 0;
+    }
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++) {
+        done = reading->is_done[i] || pipeline_read(pipeline, discovery, i, error);
+    }
+    munmap(reading, size);
+    return done;
 }
 
 bool local_run_build(const char *path, const struct analysis_settings *settings, struct run **run,
@@ -63,7 +128,6 @@ bool local_run_build(const char *path, const struct analysis_settings *settings,
         return false;
     }
     struct limits limits = limits_default();
-    limits.workers = 1;
     limits_settle(&limits);
     struct arena paths = {0};
     const char *output = arena_format(&paths, "%s/%u", folder, ++run_count);
@@ -78,11 +142,9 @@ bool local_run_build(const char *path, const struct analysis_settings *settings,
     struct discovery *discovery = NULL;
     bool done = pipeline_start(&pipeline, limits.worker_memory_bytes, error) &&
                 (!is_archive || pipeline_unpack(&pipeline, path, path_name(path), false, error)) &&
-                pipeline_discover(&pipeline, &discovery, error);
-    for (size_t i = 0; done && i < discovery_capture_count(discovery); i++) {
-        done = pipeline_read(&pipeline, discovery, i, error);
-    }
-    done = done && pipeline_conclude(&pipeline, discovery, run, error);
+                pipeline_discover(&pipeline, &discovery, error) &&
+                read_captures(&pipeline, discovery, limits.workers, error) &&
+                pipeline_conclude(&pipeline, discovery, run, error);
     discovery_free(discovery);
     arena_free(&paths);
     return done;

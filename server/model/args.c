@@ -111,7 +111,7 @@ void args_append(struct args_writer *writer, struct text args)
     }
 }
 
-static void pack_all(struct args_writer *writer)
+void args_pack(struct args_writer *writer)
 {
     wait_for_packer(writer);
     if (writer->open.plain.size > writer->block_start) {
@@ -123,9 +123,27 @@ static void pack_all(struct args_writer *writer)
     }
 }
 
+void args_merge(struct args_writer *writer, const struct args_writer *packed)
+{
+    if (packed->blocks.count == 0) {
+        return;
+    }
+    args_pack(writer);
+    for (size_t i = 0; i < packed->blocks.count; i++) {
+        struct args_block block = packed->blocks.items[i];
+        block.end_offset += writer->bytes.count;
+        block.end_slice += writer->slice_count;
+        array_add(&writer->blocks, block);
+    }
+    array_reserve(&writer->bytes, writer->bytes.count + packed->bytes.count);
+    memcpy(writer->bytes.items + writer->bytes.count, packed->bytes.items, packed->bytes.count);
+    writer->bytes.count += packed->bytes.count;
+    writer->slice_count += packed->slice_count;
+}
+
 void args_finish(struct args_writer *writer, struct capture *capture)
 {
-    pack_all(writer);
+    args_pack(writer);
     buffer_free(&writer->open.plain); /* Memory peaks in the layout, which comes next. */
     buffer_free(&writer->full.plain);
     if (writer->blocks.count > 0) {
@@ -140,7 +158,7 @@ static void load_block(struct args_reader *reader, uint32_t slice)
     const struct capture *capture = reader->capture;
     struct args_writer *writer = capture->builder ? capture->builder->args : NULL;
     if (writer) {
-        pack_all(writer);
+        args_pack(writer);
     }
     const struct args_block *blocks = writer ? writer->blocks.items : capture->args_blocks.items;
     const char *bytes = writer ? writer->bytes.items : capture->args_bytes.items;

@@ -31,6 +31,8 @@ void args_writer_free(struct args_writer *writer);
 void args_append(struct args_writer *writer, struct text args);
 
 /* Packs what is left, and moves all blocks into the capture. */
+void args_pack(struct args_writer *writer);
+void args_merge(struct args_writer *writer, const struct args_writer *packed);
 void args_finish(struct args_writer *writer, struct capture *capture);
 
 /* One row of one track. Its slices do not overlap, so they are in order of start and of end. */

@@ -94,3 +94,14 @@ int64_t warning_count(const struct store *store, enum warning_code code)
     }
     return count;
 }
+
+void warnings_copy(const struct store *from, struct store *to)
+{
+    size_t count;
+    const struct warning *warnings = store_rows(from, &warning_table, &count);
+    for (size_t i = 0; i < count; i++) {
+        warning_add(to, warning_code_of(from, &warnings[i]), warnings[i].count,
+                    store_string(from, warnings[i].file), warnings[i].offset, "%s",
+                    store_string(from, warnings[i].message));
+    }
+}

@@ -38,7 +38,7 @@ describe("the model of a run", () => {
     await settled(page);
     await page.getByLabel("Colour by category").check();
     await page.getByRole("listitem").getByText("Experts").waitFor();
-    assert.equal(paramsOf(page).get("color"), "category");
+    await page.waitForURL(/color=category/);
     const [{ processes }] = await server.list(`${run.url}/tracks`);
     assert.deepEqual(
       processes.find(({ name }) => name === "Model").tracks.map(({ name }) => name),

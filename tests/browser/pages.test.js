@@ -12,7 +12,7 @@ import { card, paramsOf } from "./locators.js";
 const SMALL = ["--ranks", 4, "--steps", 3, "--layers", 1, "--micro-batches", 2];
 const TAG = "<img src=x>";
 
-const tab = (page, name) => page.getByRole("navigation").getByRole("link", { name });
+const tab = (page, name) => page.getByRole("navigation").getByRole("link", { name }).first();
 
 /** The demo's files, with a tag in the names of kernels, operators, collectives and groups. */
 function withTags(folder) {

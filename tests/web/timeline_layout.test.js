@@ -132,6 +132,7 @@ test("a view comes back from its URL unchanged", () => {
       query: "<img #?>",
       onlyKernels: true,
       byCategory: true,
+      showsPath: true,
       revealed: null,
       linkKinds: ["node_task", "fwdbwd"],
       marks: [range, { start: -5n, end: -5n }],

@@ -42,4 +42,8 @@ MUST_CHECK bool file_sync(const char *path, struct error *error);
 /* Syncs `from`, renames it to `to` and syncs the folder of `to`. */
 MUST_CHECK bool file_publish(const char *from, const char *to, struct error *error);
 
+/* For a process whose files do not outlive it: from now on, nothing waits for the disk. Call it
+ * before any other thread writes. */
+void file_skip_syncs(void);
+
 #endif

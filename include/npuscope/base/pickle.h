@@ -66,7 +66,7 @@ static inline enum pickled_kind pickled_kind(pickled value)
 pickled pickle_word(struct pickle *pickle, const char *word);
 
 /* The items of a list, or the members of a dict. */
-size_t pickle_count(struct pickle *pickle, pickled container);
+size_t pickle_count(struct pickle *pickle, pickled value);
 
 /* An item, or a member's value. Null past the end. */
 pickled pickle_at(const struct pickle *pickle, pickled container, size_t index);

@@ -3,6 +3,7 @@
 #define NPUSCOPE_BASE_THREAD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef void (*thread_work)(void *context);
 
@@ -15,6 +16,12 @@ struct thread *thread_start_if(bool pays, thread_work work, void *context);
 
 /* For work that nobody waits for, and that the end of the process may cut short. */
 void thread_start_detached(thread_work work, void *context);
+
+/* The cores that this process may run on. */
+size_t thread_core_count(void);
+
+/* Calls `work` for each number below `count`, on as many cores as help, and waits for all. */
+void thread_for_each(size_t count, void (*work)(void *context, size_t index), void *context);
 
 /* Waits for the work to end, and frees the thread. NULL is nothing to wait for. */
 void thread_join(struct thread *thread);

@@ -66,6 +66,9 @@ extern const struct table warning_table;
 void warning_add(struct store *store, enum warning_code code, int64_t count, const char *file,
                  int64_t offset, const char *format, ...) PRINTF_LIKE(6, 7);
 
+/* Adds each warning of one store to another. */
+void warnings_copy(const struct store *from, struct store *to);
+
 enum warning_code warning_code_of(const struct store *store, const struct warning *warning);
 
 /* The sum over all files. */

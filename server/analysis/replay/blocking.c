@@ -143,7 +143,7 @@ static struct map usual_durations(const struct part_builder *builder)
          i < builder->gpu_calls.count; i += 1 + random_next(&random) % (2 * stride + 1)) {
         const struct slice *call = part_slice(builder, builder->gpu_calls.items[i]);
         uint32_t place = map_get_or_put(&places, call->name, (uint32_t)lists.count);
-        if (place == lists.count) {
+        if (place >= lists.count) {
             array_add(&lists, (duration_list){0});
             array_add(&names, call->name);
         }

@@ -182,13 +182,13 @@ static inline uint32_t graph_source(const struct replay *replay, uint32_t edge, 
 int64_t graph_run(struct replay *replay);
 
 /* Adds the capture's part, unless it has no task. `sample` may be NULL for all of it. */
-void part_add(struct replay *replay, uint32_t capture, const struct span *sample);
+void part_add(struct replay *replay, uint32_t index, const struct span *sample);
 void meetings_add(struct replay *replay);
 
 /* Calls `visit` for each stretch of `span` in turn, with the outermost operator there or NO_INDEX.
  * Times are aligned. */
 typedef void (*operator_visitor)(void *context, struct span span, uint32_t slice);
-void chain_visit_operators(struct replay *replay, uint32_t chain, struct span span,
+void chain_visit_operators(struct replay *replay, uint32_t index, struct span span,
                            operator_visitor visit, void *context);
 
 /* Writes `causes` and `limits`: what the critical path of the last prediction consists of. */

@@ -77,7 +77,7 @@ static void link_recorded(struct part_builder *builder)
         const struct wait *wait = &waits.items[i];
         uint32_t next = place_of(builder, wait->other_track, wait->record_ns);
         uint32_t earlier = map_get(&awaited.last, map_pair(wait->other_track, next));
-        for (size_t count = 0; earlier != NO_INDEX && count < MAX_FORWARDED; count++) {
+        for (size_t count = 0; earlier < awaited.all.count && count < MAX_FORWARDED; count++) {
             struct awaited passed = awaited.all.items[earlier];
             if (passed.time_ns <= wait->record_ns) {
                 await(builder, &awaited, wait, passed.task);

@@ -59,11 +59,11 @@ void iteration_judge(const struct sequence *sequence, const struct pass *pass,
     bool has_row_for_each =
         attention && iteration->tokens != NO_VALUE &&
         iteration->tokens <= rows_of_input(sequence, attention, BLOCK_TABLE_INPUT);
-    if (iteration->tokens == 1 || (is_one_graph(sequence->all, pass) && has_serving_kernel)) {
-        iteration->kind = KIND_DECODE;
-    } else if (traits & TRAIT_PREFILL) {
+    bool must_decode =
+        iteration->tokens == 1 || (is_one_graph(sequence->all, pass) && has_serving_kernel);
+    if (!must_decode && (traits & TRAIT_PREFILL)) {
         iteration->kind = traits & TRAIT_DECODE ? KIND_MIXED : KIND_PREFILL;
-    } else if ((traits & TRAIT_DECODE) || has_row_for_each) {
+    } else if (must_decode || (traits & TRAIT_DECODE) || has_row_for_each) {
         iteration->kind = KIND_DECODE;
     }
 }

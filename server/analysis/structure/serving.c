@@ -120,7 +120,7 @@ static void store_kinds(const struct structure *structure)
 {
     struct kind_summary summaries[KIND_COUNT] = {0};
     describe_layers(structure, summaries);
-    for (uint8_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
         summaries[kind].kind = kind;
         summarise(structure, &summaries[kind]);
     }

@@ -97,7 +97,7 @@ static void store_phases(const struct structure *structure)
     add_loaders(structure, sums);
     for (size_t i = 0; i < structure->iterations.count; i++) {
         const struct iteration *iteration = &structure->iterations.items[i];
-        for (uint8_t phase = 0; phase < PHASE_COUNT; phase++) {
+        for (unsigned phase = 0; phase < PHASE_COUNT; phase++) {
             if (sums[i].seen & 1U << phase) {
                 store_append(structure->capture->store, &phase_total_table,
                              &(struct phase_total){sums[i].kernel_ns[phase],

@@ -48,7 +48,7 @@ const struct flight_entry *job_find_collective(const struct flight_job *job, uin
                                                uint32_t group, int64_t sequence);
 
 /* `entry` may be NULL. */
-struct hang_call job_call(const struct flight_job *job, uint32_t rank,
+struct hang_call job_call(const struct flight_job *job, uint32_t number,
                           const struct flight_entry *entry);
 
 /* A string of the run's store, with them as a JSON array. */

@@ -104,7 +104,7 @@ static void store_camps(struct flight_job *job, const struct collective_calls *c
                             : 0;
         if (mark) {
             uint32_t camp = map_get_or_put(&by_mark, mark, (uint32_t)camps.count);
-            if (camp == camps.count) {
+            if (camp >= camps.count) {
                 array_add(&camps, (struct id_list){0});
             }
             array_add(&camps.items[camp], rank);

@@ -5,16 +5,14 @@
 #include "npuscope/base/sort.h"
 #include "npuscope/model/warning.h"
 
+/* clang-format off */
 #define EACH_WORD(WORD)                                                                            \
-    WORD(segments)                                                                                 \
-    WORD(device_traces)                                                                            \
-    WORD(device)                                                                                   \
-    WORD(address)                                                                                  \
-    WORD(total_size) WORD(active_size) WORD(is_expandable) WORD(blocks) WORD(size)                 \
-        WORD(requested_size) WORD(state) WORD(frames) WORD(history) WORD(inactive) WORD(action)    \
-            WORD(addr) WORD(time_us) WORD(device_free) WORD(alloc) WORD(free_completed)            \
-                WORD(segment_alloc) WORD(segment_map) WORD(segment_free) WORD(segment_unmap)       \
-                    WORD(oom) WORD(workspace_snapshot)
+    WORD(segments) WORD(device_traces) WORD(device) WORD(address) WORD(total_size)                 \
+    WORD(active_size) WORD(is_expandable) WORD(blocks) WORD(size) WORD(requested_size) WORD(state) \
+    WORD(frames) WORD(history) WORD(inactive) WORD(action) WORD(addr) WORD(time_us)                \
+    WORD(device_free) WORD(alloc) WORD(free_completed) WORD(segment_alloc) WORD(segment_map)       \
+    WORD(segment_free) WORD(segment_unmap) WORD(oom) WORD(workspace_snapshot)
+/* clang-format on */
 
 #define DECLARE_WORD(word) pickled word;
 #define FIND_WORD(word) .word = pickle_word(pickle, #word),

@@ -110,7 +110,7 @@ static uint32_t main_model_call(const struct history_of_device *history)
         uint32_t call = history->stacks->all.items[block->stack].model_call;
         if (block->born > 0 && call != NO_INDEX) {
             uint32_t row = map_get_or_put(&rows, call, (uint32_t)totals.count);
-            if (row == totals.count) {
+            if (row >= totals.count) {
                 array_add(&totals, 0);
             }
             totals.items[row] = number_add(totals.items[row], block->size_bytes);

@@ -39,10 +39,10 @@ struct stacks stacks_new(struct pickle *pickle, struct store *store);
 void stacks_free(struct stacks *stacks);
 
 /* Its index in `all`. */
-uint32_t stacks_find(struct stacks *stacks, pickled frames);
+uint32_t stacks_find(struct stacks *stacks, pickled list);
 
 /* A string id: its Python frames as a JSON array, outermost first. A backward pass has none, and
  * shows its autograd node. */
-uint32_t stacks_json(struct stacks *stacks, uint32_t stack);
+uint32_t stacks_json(struct stacks *stacks, uint32_t index);
 
 #endif

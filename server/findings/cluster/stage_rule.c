@@ -51,7 +51,7 @@ static candidate_list extra_work(const struct cluster *cluster, const struct sta
             if (place == extra.count) {
                 array_add(&extra, (struct candidate){0, i});
             }
-            if (place != NO_INDEX) {
+            if (place < extra.count) {
                 extra.items[place].weight = number_add(
                     extra.items[place].weight, (k == 0 ? 1 : -1) * (rows[i].total_ns / steps));
             }

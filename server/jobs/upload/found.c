@@ -137,13 +137,8 @@ const struct store *discovery_notes(const struct discovery *discovery)
 
 void discovery_copy_notes(const struct store *notes, struct store *to)
 {
+    warnings_copy(notes, to);
     size_t count;
-    const struct warning *warnings = store_rows(notes, &warning_table, &count);
-    for (size_t i = 0; i < count; i++) {
-        warning_add(to, warning_code_of(notes, &warnings[i]), warnings[i].count,
-                    store_string(notes, warnings[i].file), warnings[i].offset, "%s",
-                    store_string(notes, warnings[i].message));
-    }
     const struct input_file *files = store_rows(notes, &input_file_table, &count);
     for (size_t i = 0; i < count; i++) {
         input_file_add(to, store_string(notes, files[i].path), files[i].kind, files[i].use);

@@ -50,6 +50,9 @@ static inline uint64_t mix_text(uint64_t hash, struct text text)
 static uint32_t find_series(struct reader *reader, uint32_t process, const struct json_token *name,
                             const struct json_token *key, const struct json_token *label)
 {
+    if (!reader->series) {
+        reader->series = memory_new(1 << RECENT_BITS, sizeof *reader->series);
+    }
     uint64_t hash = mix_text(mix_text(process + key->text.size, name->text), label->text);
     struct recent_series *recent = &reader->series[hash >> (64 - RECENT_BITS)];
     if (recent->process != process || !recent_is(&recent->name, name->text) ||

@@ -2,6 +2,20 @@
 #include "npuscope/model/warning.h"
 #include "reader.h"
 
+void reader_start(struct reader *reader, struct capture *capture)
+{
+    *reader = (struct reader){.capture = capture, .last_ns = -MAX_TIME_NS};
+}
+
+void reader_free(struct reader *reader)
+{
+    free(reader->series);
+    buffer_free(&reader->scratch);
+    buffer_free(&reader->series_name);
+    array_free(&reader->collectives);
+    array_free(&reader->tasks);
+}
+
 void reader_warn(struct reader *reader, enum warning_code code, const char *message)
 {
     warning_add(reader->capture->store, code, 1, reader->file, reader->offset, "%s", message);

@@ -1,28 +1,31 @@
-/* prefetch.h - reads a stream ahead on a thread of its own, so that unpacking a trace and scanning
- * it take two cores. */
+/* prefetch.h - reads a stream ahead, in parts, on as many threads as there are cores. They take
+ * turns at the stream, and each then prepares the part that it has read. */
 #ifndef NPUSCOPE_READ_TRACE_PREFETCH_H
 #define NPUSCOPE_READ_TRACE_PREFETCH_H
 
 #include "npuscope/base/stream.h"
+#include "shard.h"
 
 enum {
-    PREFETCH_MARGIN_BYTES = 16 << 10
+    PREFETCH_MARGIN_BYTES = 64 << 10
 };
 
+/* The margin before `data` is the taker's to write. JSON_SCAN_PADDING zeros follow it. */
 struct prefetch_part {
-    char *data; /* Padded for scanning. The margin before it is the taker's to write in. */
+    char *data;
     size_t size;
-    double progress; /* As stream_progress() gave it. */
+    double progress;
     bool is_last;
+    struct shard *shard; /* May be NULL. */
 };
 
-/* `stream` is the thread's until the last part has been taken. */
-struct prefetch *prefetch_start(struct stream *stream);
+/* The stream is the prefetch's until that is freed. With no `order`, no part has a shard. */
+struct prefetch *prefetch_start(struct stream *stream, const struct shard_order *order);
 
-/* Waits for the next part, which is valid until the next call. Not after the last. */
+/* The next part in the file, valid until the next call. There is none after the last. */
 struct prefetch_part prefetch_take(struct prefetch *prefetch);
 
-/* Only after the last part. */
+/* After the last part has been taken. */
 void prefetch_free(struct prefetch *prefetch);
 
 #endif

@@ -72,7 +72,9 @@ struct reader {
     ARRAY(struct collective_task) tasks;
 };
 
-/* events.c: puts one event into the capture. */
+/* events.c: puts events into the capture, which it borrows. */
+void reader_start(struct reader *reader, struct capture *capture);
+void reader_free(struct reader *reader);
 void reader_add_event(void *context, const struct event *event, int64_t offset, bool non_finite);
 void reader_close_open_slices(struct reader *reader);
 

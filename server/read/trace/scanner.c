@@ -19,8 +19,9 @@ struct scanner {
     const char *end;
     int64_t end_offset;
     struct buffer joined;
-    bool in_object;           /* The events are the `traceEvents` of an object. */
-    int64_t no_closer_before; /* The offset up to which no `]` can end the events. */
+    const struct shard *shard; /* Of the part that `at` is in; may be NULL. */
+    bool in_object;            /* The events are the `traceEvents` of an object. */
+    int64_t no_closer_before;  /* The offset up to which no `]` can end the events. */
     struct event event;
     struct buffer mended;
     struct json_repairs repairs;
@@ -45,6 +46,7 @@ static bool has_more(const struct scanner *scanner)
 static struct prefetch_part take_part(struct scanner *scanner)
 {
     struct prefetch_part part = prefetch_take(scanner->prefetch);
+    scanner->shard = NULL;
     scanner->has_all = part.is_last;
     scanner->end_offset += (int64_t)part.size;
     progress_report(scanner->client->first_fraction +
@@ -65,6 +67,7 @@ static void read_more(struct scanner *scanner)
         struct prefetch_part part = take_part(scanner);
         scanner->at = memcpy(part.data - kept, joined->data, kept);
         scanner->end = part.data + part.size;
+        scanner->shard = part.shard;
         return;
     }
     while (has_more(scanner) && joined->size < 2 * kept) {
@@ -210,6 +213,11 @@ static bool skip_damage(struct scanner *scanner, enum outcome outcome)
 static inline enum outcome take_item(struct scanner *scanner)
 {
     const char *stop;
+    if (scanner->shard && scanner->at == scanner->shard->start) {
+        shard_merge(scanner->client->reader, scanner->shard);
+        scanner->at = scanner->shard->stop;
+        return WHOLE;
+    }
     if (*scanner->at == '[') {
         return BROKEN; /* Skipping it as one item would lose the events inside. */
     }
@@ -340,7 +348,8 @@ bool scanner_scan(const char *path, const struct scanner_client *client, struct 
     if (!stream_open(path, &scanner.stream, error)) {
         return false;
     }
-    scanner.prefetch = prefetch_start(scanner.stream);
+    struct shard_order order = {client->file, client->limits};
+    scanner.prefetch = prefetch_start(scanner.stream, client->reader ? &order : NULL);
     scanner.at = scanner.end = "";
     read_more(&scanner);
     scanner.at += strncmp(scanner.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;

@@ -16,6 +16,7 @@ struct scanner_client {
     double first_fraction; /* This file's part of the progress. */
     double fraction_span;
     void *context;
+    struct reader *reader; /* If `on_event` only fills this, other cores may help: see shard.h. */
 
     /* `offset` is the event's first byte. `non_finite`: some of its nulls were nan or infinity. */
     void (*on_event)(void *context, const struct event *event, int64_t offset, bool non_finite);

@@ -192,8 +192,8 @@ static void settle(struct reader *reader)
 
 bool trace_read(const struct read_input *input, struct capture *capture, struct error *error)
 {
-    struct reader reader = {.capture = capture, .last_ns = -MAX_TIME_NS};
-    reader.series = memory_new(1 << RECENT_BITS, sizeof *reader.series);
+    struct reader reader;
+    reader_start(&reader, capture);
     bool read = true;
     for (size_t i = 0; read && i < input->file_count; i++) {
         reader.file = input->files[i];
@@ -204,6 +204,7 @@ bool trace_read(const struct read_input *input, struct capture *capture, struct 
             .first_fraction = (double)i / (double)input->file_count,
             .fraction_span = 1 / (double)input->file_count,
             .context = &reader,
+            .reader = &reader,
             .on_event = reader_add_event,
             .on_member = add_member,
         };
@@ -224,10 +225,6 @@ bool trace_read(const struct read_input *input, struct capture *capture, struct 
     if (read) {
         settle(&reader);
     }
-    free(reader.series);
-    buffer_free(&reader.scratch);
-    buffer_free(&reader.series_name);
-    array_free(&reader.collectives);
-    array_free(&reader.tasks);
+    reader_free(&reader);
     return read;
 }

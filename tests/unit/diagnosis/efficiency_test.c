@@ -173,7 +173,7 @@ Test(efficiency, takes_many_short_gaps_for_a_slow_host)
         }
         expect_rows(run_of_scene(&scene),
                     "SELECT title LIKE '%probably host-bound%', action LIKE '%another process%' "
-                    "FROM finding",
+                    "FROM finding WHERE severity != 'info'",
                     gap_us == 200 ? "1,0" : "0,0");
     }
 }

@@ -54,6 +54,7 @@ static void assert_finds(struct run *run, const char *code, int64_t impact_us)
 {
     struct table_view view = run_view(run, &finding_tables[LANGUAGE_ENGLISH]);
     const struct finding_row *rows = view.rows;
+    view.count -= find(run, "uncertain_replay", LANGUAGE_ENGLISH) != NULL; /* A note, and last. */
     cr_assert_eq(view.count, code != NULL, "the last is %s",
                  view.count ? store_string(run->store, rows[view.count - 1].code) : "missing");
     if (code) {
@@ -85,7 +86,7 @@ Test(findings, a_cause_on_every_rank_is_one_finding_with_the_cost_of_one)
     cr_assert(text_contains(store_text(run->store, english->subject), "\"ranks\":[0,1,2,3]"));
     cr_assert_eq(english->severity, SEVERITY_HIGH);
     cr_assert_str_eq(findings_verdict(run, VERDICT_WHOLE, LANGUAGE_ENGLISH),
-                     "The device waits for the data loader; fixing that could save up to 19% of "
+                     "The device waits for the data loader; fixing that should save about 20% of "
                      "the profiled 12.5 ms.");
     assert_finds(run, "data_loading", 2400);
     assert_finds(run_of(paint_stall, 1, "min_impact_ratio", "0.21"), NULL, 0);

@@ -71,7 +71,7 @@ Test(records, a_long_wait_of_the_first_kernels_is_work_from_before)
     const struct run *run = run_of_events();
     expect_rows(run, "SELECT code FROM warning", "unrecorded_work");
     expect_rows(run, "SELECT unrecorded_ns FROM idle_step", "400000000");
-    expect_rows(run, "SELECT code FROM finding", NULL);
+    expect_rows(run, "SELECT code FROM finding", "uncertain_replay");
 }
 
 Test(records, a_kernel_that_outlasts_later_ones_is_cut_but_a_brief_overlap_stays)
