@@ -59,11 +59,17 @@ static bool choose_device(struct request *request, const struct capture *capture
                 *device);
 }
 
-typedef void (*exporter)(const struct capture *capture, uint32_t device, enum export_form form,
-                         struct buffer *out);
+static void free_export(void *export)
+{
+    communication_export_free(export);
+}
 
-static bool reply_export(struct request *request, exporter write, const char *file_name,
-                         struct error *error)
+static enum pull_result pull_export(void *export, struct buffer *out)
+{
+    return communication_export_next(export, out) ? PULL_MORE : PULL_DONE;
+}
+
+static bool reply_export(struct request *request, bool is_matrix, struct error *error)
 {
     static const char *const forms[] = {[EXPORT_STEP_FORM] = "step", [EXPORT_FLAT_FORM] = "flat"};
     const struct capture *capture;
@@ -74,19 +80,25 @@ static bool reply_export(struct request *request, exporter write, const char *fi
         !choose_device(request, capture, &device, error)) {
         return false;
     }
-    write(capture, device, form, reply_body(request, CONTENT_JSON));
-    reply_download(request, file_name);
+    if (is_matrix) {
+        export_communication_matrix(capture, device, form, reply_body(request, CONTENT_JSON));
+    } else {
+        struct communication_export *export = communication_export_new(capture, device, form);
+        request_defer(request, free_export, export);
+        reply_stream(request, CONTENT_JSON, pull_export, export);
+    }
+    reply_download(request, is_matrix ? "communication_matrix.json" : "communication.json");
     return true;
 }
 
 static bool export_operators(struct request *request, struct error *error)
 {
-    return reply_export(request, export_communication, "communication.json", error);
+    return reply_export(request, false, error);
 }
 
 static bool export_matrix(struct request *request, struct error *error)
 {
-    return reply_export(request, export_communication_matrix, "communication_matrix.json", error);
+    return reply_export(request, true, error);
 }
 
 const struct route communication_routes[] = {

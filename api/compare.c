@@ -96,28 +96,79 @@ static void release_trend(void *trend)
     trend_free(trend);
 }
 
-static bool list_trend(struct request *request, struct error *error)
+static void add_runs(struct trend *trend, const struct run_digest *digests, size_t count)
+{
+    for (const struct run_digest *one = digests; one < digests + count; one++) {
+        trend_add(trend, one->record->id, one->record->draft.name, one->record->created_ns,
+                  one->folder, one->is_awaited);
+    }
+}
+
+/* The trend of the runs in `rows`, after as many before them as their baselines need. */
+static struct table_view trend_of(struct request *request, struct run_digest *digests,
+                                  struct row_range rows)
 {
     struct service *service = request_context(request);
+    size_t found = rows.end;
+    for (size_t back = 2;; back *= 4) {
+        size_t first = rows.first > back ? rows.first - back : 0;
+        digests_find(service, digests + first, found - first, request_arena(request));
+        found = first;
+        struct trend *trend = trend_new();
+        request_defer(request, release_trend, trend);
+        add_runs(trend, digests + first, rows.first - first);
+        if (first == 0 || trend_is_settled(trend)) {
+            add_runs(trend, digests + rows.first, rows.end - rows.first);
+            return trend_view(trend);
+        }
+    }
+}
+
+/* A page in order of time costs its own runs alone. */
+static void reply_trend_page(struct request *request, struct run_digest *digests, size_t count,
+                             struct page page, bool is_newest_first)
+{
+    size_t end = page_end(page, count);
+    size_t first = page.first < end ? page.first : end;
+    struct row_range rows = is_newest_first ? (struct row_range){count - end, count - first}
+                                            : (struct row_range){first, end};
+    struct table_view view = trend_of(request, digests, rows);
+    struct json_writer *json = page_open(request);
+    for (size_t i = 0; i < end - first; i++) {
+        json_open_object(json, NULL);
+        table_write_members(
+            &view, is_newest_first ? view.count - 1 - i : view.count - (end - first) + i, json);
+        json_close_object(json);
+    }
+    page_close(request, page_next(page, count), count);
+}
+
+static bool list_trend(struct request *request, struct error *error)
+{
     struct arena *arena = request_arena(request);
     run_record_list records = {0};
-    bool listed = runs_list(service, arena, &records, error);
-    struct trend *trend = trend_new();
-    request_defer(request, release_trend, trend);
-    struct run_digest *digests = arena_new(arena, records.count, sizeof *digests);
+    struct page page;
+    bool listed = page_read(request, &page, error) &&
+                  runs_list(request_context(request), arena, &records, error);
+    struct run_digest *digests = arena_new(arena, records.count + 1, sizeof *digests);
     size_t count = 0;
     for (size_t i = records.count; listed && i-- > 0;) {
         if (records.items[i].revision > 0 && run_has_labels(&records.items[i], request)) {
             digests[count++].record = &records.items[i];
         }
     }
-    digests_find(service, digests, count, arena);
-    for (const struct run_digest *one = digests; one < digests + count; one++) {
-        trend_add(trend, one->record->id, one->record->draft.name, one->record->created_ns,
-                  one->folder, one->is_awaited);
+    struct text sort = text_of(query_string(request, "sort"));
+    bool is_newest_first = text_is(sort, "-created_ns");
+    static const char *const own[] = {"sort", NULL};
+    if (listed && !page.is_csv && !list_is_queried(request, &trend_table, own) &&
+        (sort.size == 0 || is_newest_first || text_is(sort, "created_ns"))) {
+        reply_trend_page(request, digests, count, page, is_newest_first);
+    } else if (listed) {
+        listed = reply_list(request, trend_of(request, digests, (struct row_range){0, count}), NULL,
+                            error);
     }
     array_free(&records);
-    return listed && reply_list(request, trend_view(trend), NULL, error);
+    return listed;
 }
 
 const struct route compare_routes[] = {

@@ -51,29 +51,6 @@ static bool read_device(struct request *request, struct subject **subject, struc
                       wanted);
 }
 
-static bool get_registry(struct request *request, struct error *error)
-{
-    struct subject *subject;
-    bool is_summary = false;
-    if (!query_flag(request, "summary", &is_summary, error) ||
-        !read_device(request, &subject, error)) {
-        return false;
-    }
-    struct json_writer *json = reply_json(request);
-    json_open_object(json, NULL);
-    json_open_array(json, "devices");
-    for (size_t i = 0; i < subject->registry.device_count; i++) {
-        json_write_index(json, NULL, subject->registry.devices[i].device);
-    }
-    json_close_array(json);
-    registry_write_device(&subject->registry, &subject->device, json);
-    if (!is_summary) {
-        registry_write_entries(&subject->registry, &subject->device, json);
-    }
-    json_close_object(json);
-    return true;
-}
-
 static void write_item(const struct table_view *view, size_t index, struct json_writer *json,
                        const void *context)
 {
@@ -83,6 +60,57 @@ static void write_item(const struct table_view *view, size_t index, struct json_
     registry_write_entry(&subject->registry, subject->device.first_entry + index,
                          subject->device.cores, json);
     json_close_object(json);
+}
+
+struct registry_stream {
+    const struct subject *subject;
+    bool is_summary;
+    bool has_begun;
+    size_t entries_sent;
+    struct json_writer json;
+};
+
+static enum pull_result pull_registry(void *context, struct buffer *out)
+{
+    struct registry_stream *stream = context;
+    const struct subject *subject = stream->subject;
+    struct json_writer *json = &stream->json;
+    json->out = out;
+    if (!stream->has_begun) {
+        stream->has_begun = true;
+        json_open_object(json, NULL);
+        json_open_array(json, "devices");
+        for (size_t i = 0; i < subject->registry.device_count; i++) {
+            json_write_index(json, NULL, subject->registry.devices[i].device);
+        }
+        json_close_array(json);
+        registry_write_device(&subject->registry, &subject->device, json);
+        if (stream->is_summary) {
+            json_close_object(json);
+            return PULL_DONE;
+        }
+        json_open_array(json, "kernels");
+    }
+    if (stream->entries_sent < subject->device.entry_count) {
+        write_item(NULL, stream->entries_sent++, json, subject);
+        return PULL_MORE;
+    }
+    json_close_array(json);
+    json_close_object(json);
+    return PULL_DONE;
+}
+
+static bool get_registry(struct request *request, struct error *error)
+{
+    struct subject *subject;
+    struct registry_stream *stream = arena_new(request_arena(request), 1, sizeof *stream);
+    if (!query_flag(request, "summary", &stream->is_summary, error) ||
+        !read_device(request, &subject, error)) {
+        return false;
+    }
+    stream->subject = subject;
+    reply_stream(request, CONTENT_JSON, pull_registry, stream);
+    return true;
 }
 
 static bool list_entries(struct request *request, struct error *error)

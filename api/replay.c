@@ -1,9 +1,8 @@
 /* The critical path of a run, what a change would gain, and the fixes in the order that pays. */
 #include "npuscope/analysis/replay.h"
 
-#include "kit/kit.h"
+#include "kit/query_reply.h"
 #include "npuscope/findings/findings.h"
-#include "npuscope/jobs/query.h"
 
 static bool request_replay(struct request *request, const struct run **run,
                            struct replay_summary *summary, struct error *error)
@@ -45,9 +44,7 @@ static bool post_what_if(struct request *request, struct error *error)
         changes_read(json_tree_get(body, "changes"), request_arena(request), &changes, error) &&
         replay_summary_of(run, &summary, error);
     array_free(&changes);
-    return is_valid &&
-           query_launch(request_context(request), id, QUERY_WHAT_IF, request_body(request),
-                        reply_body(request, CONTENT_JSON), error);
+    return is_valid && reply_query(request, id, QUERY_WHAT_IF, request_body(request), error);
 }
 
 static bool get_plan(struct request *request, struct error *error)

@@ -1,6 +1,5 @@
 /* SQL over a run, and the tables that it can read. */
-#include "kit/kit.h"
-#include "npuscope/jobs/query.h"
+#include "kit/query_reply.h"
 #include "npuscope/jobs/service.h"
 
 static bool post_sql(struct request *request, struct error *error)
@@ -23,9 +22,8 @@ static bool post_sql(struct request *request, struct error *error)
     if (as_csv) {
         reply_download(request, "result.csv");
     }
-    return query_launch(request_context(request), id, as_csv ? QUERY_SQL_AS_CSV : QUERY_SQL,
-                        text_of(statement),
-                        reply_body(request, as_csv ? CONTENT_CSV : CONTENT_JSON), error);
+    return reply_query(request, id, as_csv ? QUERY_SQL_AS_CSV : QUERY_SQL, text_of(statement),
+                       error);
 }
 
 static bool get_tables(struct request *request, struct error *error)

@@ -207,3 +207,15 @@ double analysis_settings_nominal_gb_per_s(const struct analysis_settings *settin
     }
     return NAN;
 }
+
+void analysis_settings_for_reading(const struct analysis_settings *all,
+                                   struct analysis_settings *own)
+{
+    *own = analysis_settings_default();
+    snprintf(own->step_pattern, sizeof own->step_pattern, "%s", all->step_pattern);
+    snprintf(own->soc, sizeof own->soc, "%s", all->soc);
+    own->peak_tflops = all->peak_tflops;
+    own->memory_gb_per_s = all->memory_gb_per_s;
+    own->retransmission_ns = all->retransmission_ns;
+    own->ticks_per_us = all->ticks_per_us;
+}

@@ -64,12 +64,23 @@ bool stream_mark_growing(int descriptor)
     return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
 }
 
-static bool is_growing(const struct stream *stream)
+static bool is_growing(int descriptor)
 {
     const struct flock mark = growth_lock(F_RDLCK);
     struct flock held = mark;
-    return fcntl(stream->descriptor, F_OFD_GETLK, &held) == 0 && held.l_type == F_WRLCK &&
+    return fcntl(descriptor, F_OFD_GETLK, &held) == 0 && held.l_type == F_WRLCK &&
            held.l_start == mark.l_start;
+}
+
+bool stream_is_growing(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    bool grows = is_growing(descriptor);
+    close(descriptor);
+    return grows;
 }
 
 static size_t read_file(struct stream *stream, void *data, size_t size)
@@ -79,7 +90,7 @@ static size_t read_file(struct stream *stream, void *data, size_t size)
         got = read(stream->descriptor, data, size);
         if (got == 0 && may_grow) {
             /* Read again either way: the writer may have added its last bytes and left. */
-            may_grow = is_growing(stream);
+            may_grow = is_growing(stream->descriptor);
             if (may_grow) {
                 usleep(FOLLOW_PAUSE_US);
             }

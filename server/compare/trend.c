@@ -76,6 +76,7 @@ struct trend {
     /* The last since then whose ranks did not match. If the next one matches it, the job has
      * changed size, and it is the new baseline. */
     struct earlier resized;
+    bool is_settled;
 };
 
 struct trend *trend_new(void)
@@ -140,6 +141,7 @@ static void place_after_others(struct trend *trend, struct point *point, struct 
     struct digest digest = digest_in(store);
     struct earlier self = {store, point->id};
     point->flaw = store_intern_string(trend->store, digest.totals->flaw.code);
+    bool has_earlier = trend->whole.store != NULL;
     bool matches = !trend->whole.store || set_ruling(trend, point, &digest, trend->whole);
     if (*digest.totals->flaw.code) {
         store_free(store);
@@ -150,6 +152,7 @@ static void place_after_others(struct trend *trend, struct point *point, struct 
         *point = other;
         matches = true;
     }
+    trend->is_settled |= matches && has_earlier;
     replace(&trend->resized, matches ? (struct earlier){0} : self);
     if (matches) {
         replace(&trend->whole, self);
@@ -172,6 +175,7 @@ void trend_add(struct trend *trend, const char *id, const char *name, int64_t cr
     if (is_known) {
         place_after_others(trend, &point, store);
     } else if (is_rebuilding) { /* It may be the next one's baseline, so none before it is. */
+        trend->is_settled = true;
         replace(&trend->whole, (struct earlier){0});
         replace(&trend->resized, (struct earlier){0});
     }
@@ -181,4 +185,9 @@ void trend_add(struct trend *trend, const char *id, const char *name, int64_t cr
 struct table_view trend_view(const struct trend *trend)
 {
     return store_view(trend->store, &trend_table, NULL);
+}
+
+bool trend_is_settled(const struct trend *trend)
+{
+    return trend->is_settled;
 }

@@ -72,13 +72,11 @@ static struct export_file export_open(const struct capture *capture, uint32_t de
     if (form != EXPORT_FLAT_FORM) {
         sort_indexes(file.rows.items, file.rows.count, order_by_step, operators);
     }
-    json_open_object(&file.json, NULL);
     return file;
 }
 
-static void export_close(struct export_file *file)
+static void export_free(struct export_file *file)
 {
-    json_close_object(&file->json);
     array_free(&file->rows);
     buffer_free(&file->key);
     map_free(&file->key_uses);
@@ -108,76 +106,122 @@ static const char *operator_key(struct export_file *file, const struct communica
     return key_of(file, op->name, suffix, op->group_hash);
 }
 
-static void write_operators(struct export_file *file, size_t first, size_t end,
-                            enum export_form form)
-{
-    struct communication_total total = {0};
-    for (size_t place = first; place < end; place++) {
-        const struct communication_operator *op = operator_at(file, place);
-        export_operator(&file->communication, op, &file->json, operator_key(file, op));
-        communication_total_add(&total, &file->communication, op);
-    }
-    if (first < end) {
-        export_total(&total, form, &file->json,
-                     form == EXPORT_FLAT_FORM ? FLAT_TOTAL_KEY : STEP_TOTAL_KEY);
-    }
-    communication_total_free(&total);
-    map_free(&file->key_uses);
-}
-
 static const char *const side_names[] = {"p2p", "collective"};
 
-/* Writes the step's operators, which start at `*place`, and moves past them. */
-static void write_step(struct export_file *file, uint32_t step, size_t *place)
-{
-    export_open_step(&file->json, step);
-    for (size_t side = 0; side < COUNT_OF(side_names); side++) {
-        size_t first = *place;
-        while (*place < file->rows.count && operator_at(file, *place)->marked_step == step &&
-               operator_at(file, *place)->is_filed_p2p == (side == 0)) {
-            ++*place;
-        }
-        json_open_object(&file->json, side_names[side]);
-        write_operators(file, first, *place, EXPORT_STEP_FORM);
-        json_close_object(&file->json);
-    }
-    json_close_object(&file->json);
-}
+/* The flat form is like one side of one step, with nothing around it. */
+struct communication_export {
+    struct export_file file;
+    bool is_flat;
+    bool has_begun;
+    ARRAY(int64_t) steps;
+    size_t step;
+    size_t side;
+    size_t first; /* The places of the side's first operator and of the next. */
+    size_t place;
+    struct communication_total total;
+};
 
-static void write_steps(struct export_file *file, uint32_t device)
+/* A step with no operator is listed too. */
+static void list_steps(struct communication_export *export, uint32_t device)
 {
-    /* A step with no operator is listed too. */
-    ARRAY(int64_t) numbers = {0};
     size_t count;
     const struct step *steps =
-        store_rows(file->communication.capture->store, &marked_step_table, &count);
+        store_rows(export->file.communication.capture->store, &marked_step_table, &count);
     for (size_t i = 0; i < count; i++) {
         if (steps[i].device == device) {
-            array_add(&numbers, steps[i].step);
+            array_add(&export->steps, steps[i].step);
         }
     }
-    for (size_t place = 0; place < file->rows.count; place++) {
-        array_add(&numbers, operator_at(file, place)->marked_step);
+    for (size_t place = 0; place < export->file.rows.count; place++) {
+        array_add(&export->steps, operator_at(&export->file, place)->marked_step);
     }
-    sort_items(numbers.items, numbers.count, sizeof *numbers.items, sort_by_leading_int64, NULL);
-    for (size_t i = 0, place = 0; i < numbers.count; i++) {
-        if (i == 0 || numbers.items[i] != numbers.items[i - 1]) {
-            write_step(file, (uint32_t)numbers.items[i], &place);
+    int64_t *numbers = export->steps.items;
+    sort_items(numbers, export->steps.count, sizeof *numbers, sort_by_leading_int64, NULL);
+    count = 0;
+    for (size_t i = 0; i < export->steps.count; i++) {
+        if (i == 0 || numbers[i] != numbers[i - 1]) {
+            numbers[count++] = numbers[i];
         }
     }
-    array_free(&numbers);
+    export->steps.count = count;
 }
 
-void export_communication(const struct capture *capture, uint32_t device, enum export_form form,
-                          struct buffer *out)
+struct communication_export *communication_export_new(const struct capture *capture,
+                                                      uint32_t device, enum export_form form)
 {
-    struct export_file file = export_open(capture, device, form, out);
-    if (form == EXPORT_FLAT_FORM) {
-        write_operators(&file, 0, file.rows.count, form);
-    } else {
-        write_steps(&file, device);
+    struct communication_export *export = memory_new(1, sizeof *export);
+    export->file = export_open(capture, device, form, NULL);
+    export->is_flat = form == EXPORT_FLAT_FORM;
+    if (!export->is_flat) {
+        list_steps(export, device);
     }
-    export_close(&file);
+    return export;
+}
+
+void communication_export_free(struct communication_export *export)
+{
+    export_free(&export->file);
+    array_free(&export->steps);
+    communication_total_free(&export->total);
+    free(export);
+}
+
+/* Opens the next side, or else ends the file and returns false. */
+static bool open_side(struct communication_export *export)
+{
+    struct json_writer *json = &export->file.json;
+    if (export->step == export->steps.count) {
+        json_close_object(json);
+        return false;
+    }
+    if (export->side == 0) {
+        export_open_step(json, (uint32_t) export->steps.items[export->step]);
+    }
+    json_open_object(json, side_names[export->side]);
+    return true;
+}
+
+static void close_side(struct communication_export *export)
+{
+    struct json_writer *json = &export->file.json;
+    if (export->first < export->place) {
+        export_total(&export->total, export->is_flat ? EXPORT_FLAT_FORM : EXPORT_STEP_FORM, json,
+                     export->is_flat ? FLAT_TOTAL_KEY : STEP_TOTAL_KEY);
+    }
+    communication_total_free(&export->total);
+    export->total = (struct communication_total){0};
+    export->first = export->place;
+    map_free(&export->file.key_uses);
+    if (!export->is_flat) {
+        json_close_object(json);
+        export->side = !export->side;
+    }
+    if (!export->is_flat && export->side == 0) {
+        json_close_object(json);
+        export->step++;
+    }
+}
+
+bool communication_export_next(struct communication_export *export, struct buffer *out)
+{
+    struct export_file *file = &export->file;
+    file->json.out = out;
+    if (!export->has_begun) {
+        export->has_begun = true;
+        json_open_object(&file->json, NULL);
+        return export->is_flat || open_side(export);
+    }
+    const struct communication_operator *op =
+        export->place < file->rows.count ? operator_at(file, export->place) : NULL;
+    if (op && (export->is_flat || (op->marked_step == export->steps.items[export->step] &&
+                                   op->is_filed_p2p == (export->side == 0)))) {
+        export_operator(&file->communication, op, &file->json, operator_key(file, op));
+        communication_total_add(&export->total, &file->communication, op);
+        export->place++;
+        return true;
+    }
+    close_side(export);
+    return open_side(export);
 }
 
 static void write_flat_matrix(struct export_file *file, uint32_t device)
@@ -283,10 +327,12 @@ void export_communication_matrix(const struct capture *capture, uint32_t device,
                                  enum export_form form, struct buffer *out)
 {
     struct export_file file = export_open(capture, device, form, out);
+    json_open_object(&file.json, NULL);
     if (form == EXPORT_FLAT_FORM) {
         write_flat_matrix(&file, device);
     } else {
         write_step_matrix(&file, device);
     }
-    export_close(&file);
+    json_close_object(&file.json);
+    export_free(&file);
 }

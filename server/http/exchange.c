@@ -67,9 +67,22 @@ static bool handle(void *context, struct error *error)
     return request->options->handle(request, error);
 }
 
+/* A request that has met a damaged block is tried again, and then waits for the run's rebuild. */
+static bool handle_guarded(struct request *request)
+{
+    if (store_guard(handle, request, &request->error)) {
+        return true;
+    }
+    if (!error_is(&request->error, "store_damaged") || strcmp(request->method, "GET") != 0) {
+        return false;
+    }
+    reply_clear(request);
+    return store_guard(handle, request, &request->error);
+}
+
 static enum MHD_Result finish(struct request *request)
 {
-    if (request->has_failed || !store_guard(handle, request, &request->error)) {
+    if (request->has_failed || !handle_guarded(request)) {
         request->has_failed = true;
         problem_reply(request, &request->error);
     }

@@ -1,8 +1,7 @@
 #include "npuscope/jobs/limits.h"
 
-#include <sched.h>
-
 #include "npuscope/base/json_scan.h"
+#include "npuscope/base/thread.h"
 #include "npuscope/jobs/discover.h"
 
 #define MOST_WORKER_BYTES (INT64_C(4) << 30)
@@ -12,13 +11,6 @@ enum {
     AMPLE_WORKER_BYTES = 1 << 30, /* Fewer workers are better than less than this for each. */
     LEAST_WORKER_BYTES = 128 << 20
 };
-
-static int64_t count_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                           : MAX_DEFAULT_WORKERS;
-}
 
 /* A quarter is left for the server, SQL queries, and the workers for small runs. */
 static int64_t bytes_for_workers(struct allowance allowance)
@@ -57,7 +49,7 @@ void limits_fit(struct limits *limits, struct allowance allowance)
 void limits_settle(struct limits *limits)
 {
     struct allowance allowance = cgroup_allowance("");
-    allowance.cores = number_min(allowance.cores, count_cores());
+    allowance.cores = number_min(allowance.cores, (int64_t)thread_core_count());
     limits_fit(limits, allowance);
 }
 

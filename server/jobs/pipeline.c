@@ -1,5 +1,6 @@
 #include "npuscope/jobs/pipeline.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -8,11 +9,10 @@
 #include "npuscope/base/stream.h"
 #include "npuscope/compare/digest.h"
 #include "npuscope/model/warning.h"
-#include "npuscope/read/merged.h"
-#include "npuscope/read/trace.h"
 #include "npuscope/roster/analyses.h"
 
 #include "durable.h"
+#include "origin.h"
 
 enum {
     SPILL_FROM_BYTES = 432 << 20
@@ -43,11 +43,11 @@ bool pipeline_unpack(const struct pipeline *pipeline, const char *body, const ch
                      bool is_durable, struct error *error)
 {
     struct store *notes = store_new();
-    bool unpacked =
-        file_remove_tree(pipeline->files, error) &&
-        unpack_upload(body, body_name, pipeline->files, pipeline->limits, notes, error) &&
-        (!is_durable || durable_sync_tree(pipeline->files, error)) &&
-        unpack_save_notes(notes, pipeline->notes, error);
+    bool unpacked = file_remove_tree(pipeline->files, error) &&
+                    unpack_upload_watched(body, body_name, pipeline->files, pipeline->limits,
+                                          pipeline->watcher, notes, error) &&
+                    (!is_durable || durable_sync_tree(pipeline->files, error)) &&
+                    unpack_save_notes(notes, pipeline->notes, error);
     if (!unpacked) {
         durable_discard(pipeline->files);
     }
@@ -110,13 +110,13 @@ static bool find_failure(const char *output, size_t index, struct error *failure
 
 /* Unpacking does not count a compressed trace or table, which is kept as it came. */
 static bool read_within_limit(const struct pipeline *pipeline, const char *kind,
-                              const struct read_input *input, struct capture **capture,
+                              const struct read_input *input,
+                              const struct analysis_settings *settings, struct capture **capture,
                               struct error *error)
 {
     stream_start_limit(pipeline->limits.max_bytes);
-    bool read =
-        kind ? artifact_read(artifact_kind_named(kind), input, &pipeline->settings, capture, error)
-             : read_capture(input, capture, error);
+    bool read = kind ? artifact_read(artifact_kind_named(kind), input, settings, capture, error)
+                     : read_capture(input, capture, error);
     if (!stream_end_limit()) {
         return read;
     }
@@ -131,14 +131,17 @@ static bool read_into(const struct pipeline *pipeline, const char *kind,
                       struct error *error)
 {
     struct capture *capture;
-    if (!read_within_limit(pipeline, kind, input, &capture, error)) {
+    struct analysis_settings settings;
+    analysis_settings_for_reading(&pipeline->settings, &settings);
+    if (!read_within_limit(pipeline, kind, input, &settings, &capture, error)) {
         struct error failure = *error;
         return !error_is(&failure, "disk_full") &&
                pipeline_record_failure(pipeline->output, index, &failure, error);
     }
     if (!kind) {
-        analyses_of_capture(capture, &pipeline->settings);
+        analyses_of_capture(capture, &settings);
     }
+    origin_record(pipeline, input, capture->store);
     bool written = store_move_to_draft(capture->store, store_path, error);
     capture_free(capture);
     return written && store_publish_draft(store_path, error);
@@ -165,23 +168,17 @@ bool pipeline_read(const struct pipeline *pipeline, const struct discovery *disc
     return done;
 }
 
-bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body, const char *body_name,
-                         struct error *error)
+bool pipeline_adopt(const struct pipeline *pipeline, const struct discovery *discovery,
+                    size_t index, const char *folder)
 {
-    if (unpack_is_archive(body) || !trace_recognise(body) || merged_recognise(body)) {
-        return true;
-    }
-    /* A link of its own gives the capture the path that it will have, and outlasts `body`. */
-    char *files = work_path(pipeline->output, "ahead");
-    struct store *notes = store_new();
-    struct discovery *discovery = NULL;
-    bool done = unpack_upload(body, body_name, files, pipeline->limits, notes, error) &&
-                discovery_run(files, files, pipeline->limits, &discovery, error) &&
-                pipeline_read(pipeline, discovery, 0, error);
-    discovery_free(discovery);
-    store_free(notes);
-    free(files);
-    return done;
+    struct read_input input = discovery_capture(discovery, index);
+    char *from = discovery_store_path(discovery, index, folder);
+    char *to = discovery_store_path(discovery, index, pipeline->output);
+    bool is_adopted =
+        origin_matches(pipeline, &input, from) && (link(from, to) == 0 || errno == EEXIST);
+    free(from);
+    free(to);
+    return is_adopted;
 }
 
 static void copy_unpack_notes(const struct pipeline *pipeline, struct run *run)
@@ -243,9 +240,5 @@ bool pipeline_conclude(const struct pipeline *pipeline, const struct discovery *
         concluded = digest_build(made, &pipeline->settings, error) && run_save(made, error);
     }
     run_free(made);
-    if (!concluded || !run_open(pipeline->output, run, error)) {
-        return false;
-    }
-    (*run)->check = STORE_CHECK_IF_SMALL;
-    return true;
+    return concluded && run_open(pipeline->output, STORE_CHECK_IF_SMALL, run, error);
 }

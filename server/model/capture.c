@@ -1,5 +1,11 @@
 #include "levels.h"
 #include "npuscope/base/json_tree.h"
+#include "npuscope/model/selection.h"
+
+enum {
+    SUMMED_FROM_SLICES = 4000000, /* Fewer are summed up quickly enough on request. */
+    STRETCH_SLICES = 50000
+};
 
 const char *const capture_source_names[SOURCE_COUNT] = {
     [SOURCE_DB] = "db",   [SOURCE_TRACE] = "trace",     [SOURCE_SQLITE] = "sqlite",
@@ -111,6 +117,9 @@ void capture_finish(struct capture *capture)
         struct any_array array = get_part(capture, &parts[i]);
         store_take(capture->store, parts[i].table, array.items, array.count);
         borrow_part(capture, &parts[i]);
+    }
+    if (capture->slices.count >= SUMMED_FROM_SLICES) {
+        selection_prepare(capture, STRETCH_SLICES);
     }
 }
 

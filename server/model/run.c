@@ -98,14 +98,15 @@ bool run_save(struct run *run, struct error *error)
     return saved;
 }
 
-bool run_open(const char *folder, struct run **run, struct error *error)
+bool run_open(const char *folder, enum store_check check, struct run **run, struct error *error)
 {
     struct store *store;
     char *path = path_join(folder, "run.store");
-    bool opened = store_open(path, &store, error);
+    bool opened = store_open_checking(path, check, &store, error);
     free(path);
     if (opened) {
         *run = create(folder, store);
+        (*run)->check = check;
         (*run)->captures.items = (void *)store_rows(store, &capture_table, &(*run)->captures.count);
         set_artifacts_apart(*run);
     }

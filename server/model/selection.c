@@ -1,11 +1,14 @@
 #include "npuscope/model/selection.h"
 
 #include "npuscope/base/map.h"
+#include "npuscope/base/sort.h"
+#include "npuscope/base/thread.h"
 #include "npuscope/model/nesting.h"
 #include "npuscope/model/search.h"
 
 enum {
-    MAX_SELF_TIME_SLICES = 200000
+    MAX_SELF_TIME_SLICES = 200000,
+    MIN_SLICES_PER_ROW = 4 /* Otherwise a summary would save little. */
 };
 
 static const struct column columns[] = {
@@ -44,51 +47,191 @@ static void include(const struct capture *capture, struct selection_row *row,
     }
 }
 
-static void add_track(const struct capture *capture, uint32_t track, int64_t start_ns,
-                      int64_t end_ns, struct map *paths, struct selection *selection)
+/* A stretch of one track that no slice reaches into or out of, with its flame graph. */
+struct stretch {
+    int64_t track;
+    int64_t first_ns;
+    int64_t last_ns;
+    size_t first_row;
+    size_t row_count;
+};
+
+static const struct table stretch_table = {"selection.stretches", sizeof(struct stretch)};
+static const struct table stretch_row_table = {"selection.rows", sizeof(struct selection_row)};
+
+struct flame {
+    const struct capture *capture;
+    struct selection *selection;
+    struct map paths;
+    struct nesting_walk walk;
+    ARRAY(struct open_parent) stack;
+};
+
+static uint32_t add_row(struct flame *flame, const struct selection_row *own)
 {
-    struct nesting_walk walk = {0};
-    ARRAY(struct open_parent) stack = {0};
-    struct search *search = search_track(capture, track, start_ns, end_ns);
+    struct selection *selection = flame->selection;
+    uint32_t next = (uint32_t)selection->flame.count;
+    uint32_t row = map_get_or_put(&flame->paths, map_pair(own->parent, own->name), next);
+    if (row == next) {
+        array_add(&selection->flame, *own);
+    } else {
+        include(flame->capture, &selection->flame.items[row], own);
+    }
+    return row;
+}
+
+static void add_slice(struct flame *flame, uint32_t id, struct span area)
+{
+    const struct slice *slice = &flame->capture->slices.items[id];
+    nesting_walk_enter(&flame->walk, flame->capture->slices.items, id);
+    flame->stack.count = flame->walk.count - 1;
+    struct span inside = {number_max(slice->start_ns, area.start_ns),
+                          number_min(slice_end_ns(slice), area.end_ns)};
+    int64_t ns = inside.end_ns - inside.start_ns;
+    struct selection_row own = {1, ns, ns, slice->name, id, NO_INDEX, (uint32_t)flame->stack.count};
+    if (flame->stack.count > 0) {
+        struct open_parent *parent = array_last(&flame->stack);
+        own.parent = parent->row;
+        flame->selection->flame.items[parent->row].self_ns -=
+            span_reach(&parent->covered_to_ns, inside);
+    }
+    uint32_t row = add_row(flame, &own);
+    array_add(&flame->stack, (struct open_parent){inside.start_ns, row});
+}
+
+static void add_slices(struct flame *flame, uint32_t track, struct span area)
+{
+    struct search *search = search_track(flame->capture, track, area.start_ns, area.end_ns);
+    flame->walk.count = 0;
     for (struct search_hit hit; search_next(search, &hit);) {
-        const struct slice *slice = &capture->slices.items[hit.slice];
-        nesting_walk_enter(&walk, capture->slices.items, hit.slice);
-        stack.count = walk.count - 1;
-        int64_t from_ns = number_max(slice->start_ns, start_ns);
-        int64_t to_ns = number_min(slice_end_ns(slice), end_ns);
-        struct selection_row own = {1,         to_ns - from_ns, to_ns - from_ns,      slice->name,
-                                    hit.slice, NO_INDEX,        (uint32_t)stack.count};
-        if (stack.count > 0) {
-            struct open_parent *parent = array_last(&stack);
-            own.parent = parent->row;
-            selection->flame.items[parent->row].self_ns -=
-                span_reach(&parent->covered_to_ns, (struct span){from_ns, to_ns});
-        }
-        uint32_t next = (uint32_t)selection->flame.count;
-        uint32_t row = map_get_or_put(paths, map_pair(own.parent, own.name), next);
-        if (row == next) {
-            array_add(&selection->flame, own);
-        } else {
-            include(capture, &selection->flame.items[row], &own);
-        }
-        array_add(&stack, (struct open_parent){from_ns, row});
+        add_slice(flame, hit.slice, area);
     }
     search_free(search);
-    array_free(&walk);
-    array_free(&stack);
+}
+
+static void add_stretch(struct flame *flame, const struct selection_row *rows, size_t count)
+{
+    uint32_t *places = bulk_new(count, sizeof *places);
+    for (size_t i = 0; i < count; i++) {
+        struct selection_row row = rows[i];
+        row.parent = row.parent == NO_INDEX ? NO_INDEX : places[row.parent];
+        places[i] = add_row(flame, &row);
+    }
+    bulk_free(places);
+}
+
+static void add_track(struct flame *flame, uint32_t track, struct span area)
+{
+    size_t count;
+    const struct selection_row *rows =
+        store_rows(flame->capture->store, &stretch_row_table, &count);
+    const struct stretch *stretches = store_rows(flame->capture->store, &stretch_table, &count);
+    for (size_t i = sort_count_below(stretches, count, sizeof *stretches, track);
+         i < count && stretches[i].track == track && stretches[i].last_ns < area.end_ns; i++) {
+        if (stretches[i].first_ns > area.start_ns) {
+            add_slices(flame, track, (struct span){area.start_ns, stretches[i].first_ns});
+        }
+        if (stretches[i].first_ns >= area.start_ns) {
+            add_stretch(flame, rows + stretches[i].first_row, stretches[i].row_count);
+            area.start_ns = stretches[i].last_ns + 1;
+        }
+    }
+    if (area.start_ns < area.end_ns) {
+        add_slices(flame, track, area);
+    }
+}
+
+static void flame_free(struct flame *flame)
+{
+    map_free(&flame->paths);
+    array_free(&flame->walk);
+    array_free(&flame->stack);
+}
+
+struct track_summary {
+    const struct capture *capture;
+    size_t least_slices;
+    ARRAY(struct stretch) stretches;
+    ARRAY(struct selection_row) rows;
+};
+
+static void keep_stretch(struct track_summary *summary, struct stretch stretch, size_t slices,
+                         struct flame *flame)
+{
+    stretch.first_row = summary->rows.count;
+    stretch.row_count = flame->selection->flame.count;
+    if (slices > 0 && stretch.row_count * MIN_SLICES_PER_ROW <= slices) {
+        array_add(&summary->stretches, stretch);
+        for (size_t i = 0; i < stretch.row_count; i++) {
+            array_add(&summary->rows, flame->selection->flame.items[i]);
+        }
+    }
+    flame->selection->flame.count = 0;
+    map_free(&flame->paths);
+}
+
+static void summarise_track(void *summaries, size_t track)
+{
+    struct track_summary *summary = (struct track_summary *)summaries + track;
+    const struct capture *capture = summary->capture;
+    if (capture->tracks.items[track].is_counter || capture->tracks.items[track].is_summary) {
+        return;
+    }
+    struct selection selection = {0};
+    struct flame flame = {capture, &selection};
+    struct span all = {-INT64_MAX, INT64_MAX};
+    struct stretch stretch = {(int64_t)track, .last_ns = -INT64_MAX};
+    size_t slices = 0;
+    struct search *search = search_track(capture, (uint32_t)track, all.start_ns, all.end_ns);
+    for (struct search_hit hit; search_next(search, &hit); slices++) {
+        const struct slice *slice = &capture->slices.items[hit.slice];
+        if (slices >= summary->least_slices && slice->start_ns > stretch.last_ns) {
+            keep_stretch(summary, stretch, slices, &flame);
+            slices = 0;
+        }
+        stretch.first_ns = slices == 0 ? slice->start_ns : stretch.first_ns;
+        stretch.last_ns = number_max(stretch.last_ns, slice_end_ns(slice));
+        add_slice(&flame, hit.slice, all);
+    }
+    keep_stretch(summary, stretch, slices, &flame);
+    search_free(search);
+    flame_free(&flame);
+    selection_free(&selection);
+}
+
+void selection_prepare(struct capture *capture, size_t least_slices)
+{
+    struct track_summary *summaries = bulk_new(capture->tracks.count, sizeof *summaries);
+    for (size_t i = 0; i < capture->tracks.count; i++) {
+        summaries[i] = (struct track_summary){capture, least_slices};
+    }
+    thread_for_each(capture->tracks.count, summarise_track, summaries);
+    for (size_t i = 0, first_row = 0; i < capture->tracks.count; i++) {
+        for (size_t each = 0; each < summaries[i].stretches.count; each++) {
+            summaries[i].stretches.items[each].first_row += first_row;
+            store_append(capture->store, &stretch_table, &summaries[i].stretches.items[each]);
+        }
+        for (size_t each = 0; each < summaries[i].rows.count; each++, first_row++) {
+            store_append(capture->store, &stretch_row_table, &summaries[i].rows.items[each]);
+        }
+        array_free(&summaries[i].stretches);
+        array_free(&summaries[i].rows);
+    }
+    bulk_free(summaries);
 }
 
 void selection_build(const struct capture *capture, const uint32_t *tracks, size_t track_count,
                      int64_t start_ns, int64_t end_ns, struct selection *selection)
 {
     *selection = (struct selection){0};
-    struct map places = {0};
+    struct flame flame = {capture, selection};
     for (size_t i = 0; i < track_count; i++) {
         if (!capture->tracks.items[tracks[i]].is_summary) {
-            add_track(capture, tracks[i], start_ns, end_ns, &places, selection);
+            add_track(&flame, tracks[i], (struct span){start_ns, end_ns});
         }
     }
-    map_free(&places);
+    flame_free(&flame);
+    struct map places = {0};
     for (size_t i = 0; i < selection->flame.count; i++) {
         const struct selection_row *path = &selection->flame.items[i];
         uint32_t next = (uint32_t)selection->names.count;

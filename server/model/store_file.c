@@ -1,5 +1,6 @@
 /* A store's file, in the byte order of the machine: the header, one entry per table, each table's
- * rows at a multiple of 16, and a checksum of all that. The strings are the first two tables. */
+ * rows at a multiple of 32, in a large store a checksum of each block of those, and a checksum of
+ * all that. The strings are the first two tables. */
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@
 enum {
     ALIGNMENT = 32, /* So that no slice lies across two cache lines. */
     CHUNK_BYTES = 256 << 10,
-    LARGE_STORE_BYTES = 32 << 20,
+    LARGE_STORE_BYTES = 4 << 20,
     STRING_TABLE_COUNT = 2
 };
 
@@ -27,7 +28,7 @@ struct file_header {
     char magic[8];
     uint64_t fingerprint;
     uint64_t entry_count;
-    uint64_t reserved;
+    uint64_t content_size; /* Up to the checksums of blocks; 0 with none. */
 };
 
 struct file_entry {
@@ -47,6 +48,9 @@ struct output {
     int64_t size;
     int64_t size_sent_to_disk;
     XXH3_state_t hash;
+    bool has_blocks;
+    XXH3_state_t block_hash;
+    ARRAY(uint64_t) block_sums;
 };
 
 static uint64_t padded(uint64_t size)
@@ -54,12 +58,30 @@ static uint64_t padded(uint64_t size)
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
+static size_t count_blocks(uint64_t size)
+{
+    return (size + STORE_BLOCK_BYTES - 1) / STORE_BLOCK_BYTES;
+}
+
+static void end_block(struct output *output)
+{
+    array_add(&output->block_sums, XXH3_64bits_digest(&output->block_hash));
+    XXH3_64bits_reset(&output->block_hash);
+}
+
 static bool write_bytes(struct output *output, const void *data, size_t size, struct error *error)
 {
-    for (size_t done = 0; done < size; done += CHUNK_BYTES) {
+    for (size_t done = 0, chunk_size; done < size; done += chunk_size) {
         const char *chunk = (const char *)data + done;
-        size_t chunk_size = size - done < CHUNK_BYTES ? size - done : CHUNK_BYTES;
+        chunk_size =
+            (size_t)number_min((int64_t)(size - done), CHUNK_BYTES - output->size % CHUNK_BYTES);
         XXH3_64bits_update(&output->hash, chunk, chunk_size);
+        if (output->has_blocks) {
+            XXH3_64bits_update(&output->block_hash, chunk, chunk_size);
+            if ((output->size + chunk_size) % STORE_BLOCK_BYTES == 0) {
+                end_block(output);
+            }
+        }
         if (!file_write_all(output->descriptor, chunk, chunk_size, output->path, error)) {
             return false;
         }
@@ -101,6 +123,7 @@ static bool start_draft(const struct store *store, const char *path, struct outp
 {
     *output = (struct output){.path = draft_path(path)};
     XXH3_64bits_reset(&output->hash);
+    XXH3_64bits_reset(&output->block_hash);
     output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (output->descriptor < 0) {
         return FAIL_ERRNO(error, "cannot create %s", output->path);
@@ -108,9 +131,14 @@ static bool start_draft(const struct store *store, const char *path, struct outp
     struct file_header header = {.fingerprint = store_fingerprint,
                                  .entry_count = STRING_TABLE_COUNT + store->sections.count};
     memcpy(header.magic, magic, sizeof magic);
-    bool written = write_bytes(output, &header, sizeof header, error);
-
     uint64_t offset = sizeof header + header.entry_count * sizeof(struct file_entry);
+    uint64_t size = offset;
+    for (size_t i = 0; i < header.entry_count; i++) {
+        size += padded(section_at(store, i).row_size * section_at(store, i).count);
+    }
+    output->has_blocks = size >= LARGE_STORE_BYTES;
+    header.content_size = output->has_blocks ? size : 0;
+    bool written = write_bytes(output, &header, sizeof header, error);
     for (size_t i = 0; written && i < header.entry_count; i++) {
         struct section section = section_at(store, i);
         struct file_entry entry = {"", section.row_size, section.count, offset};
@@ -128,6 +156,13 @@ static bool start_draft(const struct store *store, const char *path, struct outp
 /* Removes the draft unless all of it was `written`. */
 static bool end_draft(struct output *output, bool written, struct error *error)
 {
+    if (output->has_blocks && output->size % STORE_BLOCK_BYTES != 0) {
+        end_block(output);
+    }
+    output->has_blocks = false;
+    written = written && write_bytes(output, output->block_sums.items,
+                                     output->block_sums.count * sizeof(uint64_t), error);
+    array_free(&output->block_sums);
     uint64_t checksum = XXH3_64bits_digest(&output->hash);
     written = written && write_bytes(output, &checksum, sizeof checksum, error);
     if (output->descriptor >= 0 && close(output->descriptor) != 0 && written) {
@@ -233,6 +268,52 @@ static bool adopt_sections(struct store *store, uint64_t content_size)
     return strings_fit(&store->strings, entries);
 }
 
+static bool block_matches(const struct store *store, size_t block)
+{
+    const char *start = store->open_copy + block * STORE_BLOCK_BYTES;
+    size_t size = (size_t)number_min(STORE_BLOCK_BYTES,
+                                     (int64_t)(store->content_size - block * STORE_BLOCK_BYTES));
+    bool matches = XXH3_64bits(start, size) ==
+                   ((const uint64_t *)(store->open_copy + store->content_size))[block];
+    madvise((void *)start, size, MADV_DONTNEED); /* Or it would count twice as resident. */
+    return matches;
+}
+
+bool store_check_block(const struct store *store, size_t offset)
+{
+    size_t block = offset / STORE_BLOCK_BYTES;
+    if (offset >= store->content_size || !block_matches(store, block)) {
+        return false;
+    }
+    if (mprotect((char *)store->mapping + block * STORE_BLOCK_BYTES, STORE_BLOCK_BYTES,
+                 PROT_READ) == 0) {
+        return true;
+    }
+    /* The process has too many maps. With every block open, this store needs only one. */
+    size_t count = count_blocks(store->content_size);
+    for (block = 0; block < count; block++) {
+        if (!block_matches(store, block)) {
+            return false;
+        }
+    }
+    return mprotect(store->mapping, count * STORE_BLOCK_BYTES, PROT_READ) == 0;
+}
+
+static bool map_twice(struct store *store, int descriptor, size_t file_size)
+{
+    size_t half = count_blocks(file_size) * STORE_BLOCK_BYTES;
+    char *mapping = mmap(NULL, 2 * half, PROT_NONE, MAP_SHARED, descriptor, 0);
+    if (mapping == MAP_FAILED) {
+        return false;
+    }
+    store->mapping = mapping;
+    store->mapping_size = 2 * half;
+    store->open_copy = mapping + half;
+    store_list_mapping(store);
+    return mmap(mapping + half, half, PROT_READ, MAP_SHARED | MAP_FIXED, descriptor, 0) !=
+           MAP_FAILED;
+}
+
 static bool map_store(struct store *store, int descriptor, const char *name, enum store_check check,
                       struct error *error)
 {
@@ -247,7 +328,18 @@ static bool map_store(struct store *store, int descriptor, const char *name, enu
         return FAIL(error, "store_outdated", "%s was written by another version", name);
     }
     uint64_t content_size = (uint64_t)status.st_size - sizeof(uint64_t);
-    bool is_trusted = check == STORE_CHECK_IF_SMALL && content_size >= LARGE_STORE_BYTES;
+    bool has_blocks =
+        header.content_size >= LARGE_STORE_BYTES && header.content_size % ALIGNMENT == 0 &&
+        header.content_size < content_size &&
+        content_size - header.content_size == count_blocks(header.content_size) * sizeof(uint64_t);
+    if (has_blocks && check == STORE_CHECK_AS_READ) {
+        store->content_size = header.content_size;
+        return (map_twice(store, descriptor, (size_t)status.st_size) ||
+                FAIL_ERRNO(error, "cannot map %s", name)) &&
+               ((store_check_block(store, 0) && adopt_sections(store, header.content_size)) ||
+                FAIL(error, "store_damaged", "%s does not match its checksum", name));
+    }
+    bool is_trusted = has_blocks && check == STORE_CHECK_IF_SMALL;
     if (!is_trusted && !checksum_matches(descriptor, content_size)) {
         return FAIL(error, "store_damaged", "%s does not match its checksum", name);
     }

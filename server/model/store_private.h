@@ -7,6 +7,10 @@
 #include "npuscope/base/intern.h"
 #include "npuscope/model/store.h"
 
+enum {
+    STORE_BLOCK_BYTES = 1 << 20
+};
+
 struct section {
     const char *name;
     size_t row_size;
@@ -20,8 +24,15 @@ struct store {
     ARRAY(struct section) sections;
     void *mapping; /* Holds the rows and strings of an opened store. */
     size_t mapping_size;
+    /* For STORE_CHECK_AS_READ: the file is mapped twice, side by side. The first is closed to
+     * readers, block by block, until that block has been checked through the second. */
+    const char *open_copy;
+    size_t content_size; /* The checksums of its blocks follow. */
     LIST_ENTRY(store) among_mapped;
 };
+
+/* store_file.c. Opens the block at `offset` to readers, if it matches its checksum. */
+bool store_check_block(const struct store *store, size_t offset);
 
 /* store_guard.c. A store is listed for as long as it has a mapping. */
 void store_list_mapping(struct store *store);

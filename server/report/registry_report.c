@@ -60,8 +60,8 @@ void registry_write_device(const struct registry *registry, const struct registr
     json_write_real(json, "slack_us", slack_us);
 }
 
-void registry_write_entries(const struct registry *registry, const struct registry_device *device,
-                            struct json_writer *json)
+static void registry_write_entries(const struct registry *registry,
+                                   const struct registry_device *device, struct json_writer *json)
 {
     json_open_array(json, "kernels");
     for (size_t i = 0; i < device->entry_count; i++) {

@@ -167,30 +167,23 @@ const item = (id, parent, name, total_ns, self_ns) => ({
   self_ns,
   slice: id,
 });
-const parts = [
-  { capture: "a", items: [item(7, null, "step", 100, 40), item(3, 7, "mm", 60, 60)] },
-  {
-    capture: "b",
-    items: [item(0, null, "step", 100, 0), item(1, 0, "mm", 80, 80), item(2, 0, "add", 20, 20)],
-  },
+const paths = [
+  item(7, null, "step", 200, 40),
+  item(3, 7, "mm", 140, 140),
+  item(2, 7, "add", 20, 20),
 ];
-
-test("totals add up over ranks, and lead to the rank that spent the most", () => {
-  const { count, total_ns, self_ns, capture, slice } = model.sumByName(parts)[1];
-  assert.deepEqual([count, total_ns, self_ns, capture, slice], [2, 140, 140, "b", 1]);
-});
 
 test("totals as CSV keep any name in one cell, as text", () => {
   const csv = model.totalsCsv([item(0, null, '=A1,"x"', 5, 3)]);
   assert.equal(csv, `name,count,total_ns,self_ns\r\n"'=A1,""x""",1,5,3\r\n`);
 });
 
-test("flame graphs merge by path, and boxes lie within their parents", () => {
+test("a flame graph's boxes lie within their parents", () => {
   const boxes = (root, least) =>
     model
       .flameBoxes(root, least)
       .map(({ node, left, width }) => [node.name, node.depth, +left.toFixed(6), +width.toFixed(6)]);
-  const root = model.mergeFlames(parts);
+  const root = model.flameTree(paths);
   assert.deepEqual(boxes(root, 0), [
     ["", 0, 0, 1],
     ["step", 1, 0, 1],
@@ -199,12 +192,7 @@ test("flame graphs merge by path, and boxes lie within their parents", () => {
   ]);
   assert.equal(boxes(root, 0.2).length, 3);
   const parallel = [item(0, null, "op", 10, 0), item(1, 0, "x", 10, 10), item(2, 0, "y", 10, 10)];
-  assert.deepEqual(boxes(model.mergeFlames([{ capture: "a", items: parallel }]), 0).at(-1), [
-    "y",
-    2,
-    0.5,
-    0.5,
-  ]);
+  assert.deepEqual(boxes(model.flameTree(parallel), 0).at(-1), ["y", 2, 0.5, 0.5]);
 });
 
 test("a chain's arrows tell recorded links from derived ones and from nesting", () => {

@@ -56,6 +56,11 @@ struct analysis_settings {
 
 struct analysis_settings analysis_settings_default(void);
 
+/* The defaults, but for those that bear on the store of one capture or artifact. Reading gets no
+ * others, so that a store can be kept when only others change. Equal ones have equal bytes. */
+void analysis_settings_for_reading(const struct analysis_settings *all,
+                                   struct analysis_settings *own);
+
 /* Sets one by name from its text. Fails with `bad_setting`, naming what is allowed. */
 MUST_CHECK bool analysis_settings_set(struct analysis_settings *settings, const char *name,
                                       const char *value, struct error *error);

@@ -26,6 +26,8 @@ MUST_CHECK bool stream_open(const char *path, struct stream **stream, struct err
  * how a worker follows an upload as it arrives. False if the file system has no locks. */
 MUST_CHECK bool stream_mark_growing(int descriptor);
 
+bool stream_is_growing(const char *path);
+
 /* Between these two, in this process, a compressed file ends as if cut once it has given more than
  * `max_bytes`. The second returns whether one did. No stream may be open during either. */
 void stream_start_limit(int64_t max_bytes);

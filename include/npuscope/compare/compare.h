@@ -64,6 +64,9 @@ void trend_free(struct trend *trend);
 void trend_add(struct trend *trend, const char *id, const char *name, int64_t created_ns,
                const char *folder, bool is_rebuilding);
 
+/* Whether runs before those that were added could no longer change the rows of later ones. */
+bool trend_is_settled(const struct trend *trend);
+
 struct table_view trend_view(const struct trend *trend);
 
 extern const struct table trend_table;

@@ -16,9 +16,14 @@ enum export_form {
 uint32_t export_default_device(const struct capture *capture);
 bool export_has_device(const struct capture *capture, uint32_t device);
 
-/* Each adds a whole file. The two JSON files describe one device. */
-void export_communication(const struct capture *capture, uint32_t device, enum export_form form,
-                          struct buffer *out);
+/* communication.json of one device, an operator at a time. The second returns false after the end.
+ */
+struct communication_export *communication_export_new(const struct capture *capture,
+                                                      uint32_t device, enum export_form form);
+bool communication_export_next(struct communication_export *export, struct buffer *out);
+void communication_export_free(struct communication_export *export);
+
+/* Each adds a whole file. The first describes one device. */
 void export_communication_matrix(const struct capture *capture, uint32_t device,
                                  enum export_form form, struct buffer *out);
 void export_step_trace_time(const struct capture *capture, struct buffer *out);

@@ -14,6 +14,7 @@ struct pipeline {
     struct analysis_settings settings;
     struct unpack_limits limits;
     struct event_limits event_limits;
+    const struct unpack_watcher *watcher; /* Of pipeline_unpack(); may be NULL. */
 };
 
 #define PIPELINE_WORK "work"
@@ -38,10 +39,10 @@ MUST_CHECK bool pipeline_open_discovery(const struct pipeline *pipeline,
 MUST_CHECK bool pipeline_read(const struct pipeline *pipeline, const struct discovery *discovery,
                               size_t index, struct error *error);
 
-/* If `body` is a lone trace, does step 2 for it before the others, following the file while its
- * writer holds a lock on it. Otherwise does nothing. */
-MUST_CHECK bool pipeline_read_ahead(const struct pipeline *pipeline, const char *body,
-                                    const char *body_name, struct error *error);
+/* In place of step 2: links the capture's store from the output `folder` of another pipeline, if
+ * that made it from the same files and settings. */
+bool pipeline_adopt(const struct pipeline *pipeline, const struct discovery *discovery,
+                    size_t index, const char *folder);
 
 /* Records the failure of a capture whose process did not live to do so. */
 MUST_CHECK bool pipeline_record_failure(const char *output, size_t index,

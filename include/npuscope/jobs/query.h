@@ -3,6 +3,8 @@
 #ifndef NPUSCOPE_JOBS_QUERY_H
 #define NPUSCOPE_JOBS_QUERY_H
 
+#include <stdio.h>
+
 #include "npuscope/jobs/service.h"
 #include "npuscope/sql/sql.h"
 
@@ -12,11 +14,24 @@ enum query_kind {
     QUERY_WHAT_IF
 };
 
-/* In the server: blocks until the result is in `out`. It is of the revision that the run has when
- * the query's turn comes. Fails as sql_run() and revision_acquire() do, or with `sql_timeout` or
- * `sql_busy`. */
-MUST_CHECK bool query_launch(struct service *service, const char *id, enum query_kind kind,
-                             struct text statement, struct buffer *out, struct error *error);
+struct query {
+    enum query_kind kind;
+    struct text statement;
+    bool (*is_abandoned)(const void *client); /* Then it is stopped. */
+    const void *client;
+
+    /* Its result: in `out` if it is short, or else whole in a file with no name, so that a client
+     * that reads slowly holds no memory. Start `file` as NULL, and close it also after a failure.
+     */
+    struct buffer *out;
+    FILE *file;
+};
+
+/* In the server: blocks until there is a result. It is of the revision that the run has when the
+ * query's turn comes. Fails as sql_run() and revision_acquire() do, or with `sql_timeout`,
+ * `sql_busy` or `disk_full`. */
+MUST_CHECK bool query_launch(struct service *service, const char *id, struct query *query,
+                             struct error *error);
 
 /* In that process: reads the statement from standard input. It writes a line with the error's code,
  * or an empty one, and then the message or the result. */

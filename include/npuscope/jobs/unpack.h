@@ -20,6 +20,9 @@ bool unpack_fail_too_many(struct unpack_limits limits, struct error *error);
 /* Whether the file is a tar or zip, plain or inside gzip, zstd, xz or bzip2. Goes by content. */
 bool unpack_is_archive(const char *path);
 
+/* Whether it is one that is read from front to back, as a zip is not. */
+bool unpack_is_streamed(const char *path);
+
 /* Fills `folder`, which it creates, from the file at `source`. Anything that is no archive is
  * hard-linked there under `name` (NULL for a default), and copied only across file systems.
  * `source` stays, so the call can be repeated on an emptied folder. Nothing is synced.
@@ -30,6 +33,17 @@ bool unpack_is_archive(const char *path);
 MUST_CHECK bool unpack_upload(const char *source, const char *name, const char *folder,
                               struct unpack_limits limits, struct store *notes,
                               struct error *error);
+
+/* Told of each file of an archive before it is written. All before it are whole. */
+struct unpack_watcher {
+    void (*on_file)(void *context, const char *path);
+    void *context;
+};
+
+MUST_CHECK bool unpack_upload_watched(const char *source, const char *name, const char *folder,
+                                      struct unpack_limits limits,
+                                      const struct unpack_watcher *watcher, struct store *notes,
+                                      struct error *error);
 
 /* Keeps those warnings in a file that outlasts a power cut and an upgrade, and adds them back. */
 MUST_CHECK bool unpack_save_notes(const struct store *notes, const char *path, struct error *error);

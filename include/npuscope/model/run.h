@@ -52,7 +52,8 @@ void run_add_capture(struct run *run, const char *kind, const char *path,
 void run_order_captures(struct run *run);
 
 MUST_CHECK bool run_save(struct run *run, struct error *error);
-MUST_CHECK bool run_open(const char *folder, struct run **run, struct error *error);
+MUST_CHECK bool run_open(const char *folder, enum store_check check, struct run **run,
+                         struct error *error);
 void run_free(struct run *run);
 
 /* NO_INDEX if there is none. */

@@ -30,6 +30,10 @@ void selection_build(const struct capture *capture, const uint32_t *tracks, size
                      int64_t start_ns, int64_t end_ns, struct selection *selection);
 void selection_free(struct selection *selection);
 
+/* Before a finished capture is saved: sums up each track in stretches of at least so many slices.
+ * A selection then costs the stretches that it holds, and the slices at its two ends. */
+void selection_prepare(struct capture *capture, size_t least_slices);
+
 /* NO_VALUE for a slice with too many others inside it to answer at once. */
 int64_t selection_self_ns(const struct capture *capture, uint32_t slice);
 

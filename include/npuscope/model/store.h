@@ -10,10 +10,12 @@
  * another is refused as `store_outdated`, and rebuilt from the uploaded files. */
 extern const uint64_t store_fingerprint;
 
-/* The checksum takes half a second a gigabyte. */
+/* A small store is always checked whole as it is opened. These say what is done with a large one.
+ */
 enum store_check {
     STORE_CHECK_ALWAYS,
-    STORE_CHECK_IF_SMALL, /* For a worker whose stores were just written, or the server has open. */
+    STORE_CHECK_AS_READ, /* Each block when it is first touched. Damage then fails store_guard(). */
+    STORE_CHECK_IF_SMALL, /* Nothing: for a worker whose stores were just written. */
 };
 
 struct store *store_new(void);
@@ -30,7 +32,7 @@ bool store_file_is_whole(const char *path);
 
 typedef bool (*store_reader)(void *context, struct error *error);
 
-/* Calls `read`, and breaks it off if it touches an opened store that has been cut short
+/* Calls `read`, and breaks it off if it touches a block that is damaged or has been cut off
  * (`store_damaged`), or a table whose rows have another size than its struct (`store_outdated`).
  * Outside a guard, either ends the process. What `read` has allocated by then is lost, so it must
  * hold no lock while it reads a store. Guards nest. */

@@ -10,10 +10,6 @@
 void registry_write_device(const struct registry *registry, const struct registry_device *device,
                            struct json_writer *json);
 
-/* `kernels`: every entry of the device. */
-void registry_write_entries(const struct registry *registry, const struct registry_device *device,
-                            struct json_writer *json);
-
 void registry_write_entry(const struct registry *registry, size_t index, struct cores cores,
                           struct json_writer *json);
 

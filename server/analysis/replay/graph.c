@@ -99,6 +99,16 @@ static void add_parts(struct replay *replay, size_t max_tasks)
     summary->tasks = (int64_t)replay->tasks.count;
 }
 
+static void add_moves(struct replay *replay, uint32_t point)
+{
+    if (replay->points.items[point].last_edge == NO_INDEX) {
+        array_add(&replay->moves, (struct move){NO_INDEX, NO_INDEX, point});
+    }
+    EACH_EDGE(edge, replay, point) {
+        array_add(&replay->moves, (struct move){edge, replay->edges.items[edge].source, point});
+    }
+}
+
 /* Depth first, with a stack of its own. An edge that closes a cycle was a wrong guess, and goes. */
 static void order_points(struct replay *replay)
 {
@@ -114,8 +124,8 @@ static void order_points(struct replay *replay)
     ARRAY(struct visit) stack = {0};
     const struct point *points = replay->points.items;
     uint8_t *states = bulk_new(replay->points.count, 1);
-    replay->order = bulk_new(replay->points.count, sizeof *replay->order);
-    for (uint32_t root = 0, placed = 0; root < replay->points.count; root++) {
+    array_reserve(&replay->moves, replay->edges.count);
+    for (uint32_t root = 0; root < replay->points.count; root++) {
         if (states[root] == UNSEEN) {
             states[root] = OPEN;
             array_add(&stack, (struct visit){root, points[root].last_edge});
@@ -125,7 +135,7 @@ static void order_points(struct replay *replay)
             uint32_t edge = top->edge;
             if (edge == NO_INDEX) {
                 states[top->point] = PLACED;
-                replay->order[placed++] = top->point;
+                add_moves(replay, top->point);
                 stack.count--;
                 continue;
             }
@@ -170,18 +180,19 @@ static int64_t find_end_ns(struct replay *replay)
 int64_t graph_run(struct replay *replay)
 {
     int64_t *times_ns = replay->times_ns;
-    for (size_t i = 0; i < replay->points.count; i++) {
-        uint32_t point = replay->order[i];
-        int64_t time_ns = NO_VALUE;
-        EACH_EDGE(edge, replay, point) {
-            if (replay->lags[edge] != NO_VALUE) {
-                time_ns =
-                    number_max(time_ns, number_add(times_ns[graph_source(replay, edge, point)],
-                                                   replay->lags[edge]));
-            }
+    const struct move *end = replay->moves.items + replay->moves.count;
+    int64_t time_ns = NO_VALUE;
+    for (const struct move *move = replay->moves.items; move < end; move++) {
+        if (move->edge != NO_INDEX && replay->lags[move->edge] != NO_VALUE) {
+            uint32_t source = replay->is_overlapped ? graph_source(replay, move->edge, move->point)
+                                                    : move->source;
+            time_ns = number_max(time_ns, number_add(times_ns[source], replay->lags[move->edge]));
         }
-        times_ns[point] =
-            time_ns == NO_VALUE ? replay->points.items[point].time_ns : clamp_time(time_ns);
+        if (move + 1 == end || move[1].point != move->point) {
+            times_ns[move->point] = time_ns == NO_VALUE ? replay->points.items[move->point].time_ns
+                                                        : clamp_time(time_ns);
+            time_ns = NO_VALUE;
+        }
     }
     return find_end_ns(replay) - replay->baseline.start_ns;
 }
@@ -245,7 +256,7 @@ void replay_free(struct replay *replay)
     array_free(&replay->points);
     array_free(&replay->edges);
     array_free(&replay->measured_lags);
-    bulk_free(replay->order);
+    array_free(&replay->moves);
     bulk_free(replay->lags);
     bulk_free(replay->times_ns);
     bulk_free(replay->is_overlapped);

@@ -37,6 +37,13 @@ struct edge {
     uint32_t previous; /* Of the same point. */
 };
 
+/* An edge with its ends, so that a replay reads memory in order. */
+struct move {
+    uint32_t edge; /* NO_INDEX for a point that has none. */
+    uint32_t source;
+    uint32_t point;
+};
+
 struct task {
     int64_t start_ns; /* These three are on its capture's own clock. */
     int64_t end_ns;
@@ -98,7 +105,7 @@ struct replay {
     ARRAY(struct point) points;
     ARRAY(struct edge) edges;
     ARRAY(int64_t) measured_lags; /* By edge. NO_VALUE for one that is dropped. */
-    uint32_t *order;              /* Each point comes after its sources. */
+    ARRAY(struct move) moves;     /* Those into each point come after those into its sources. */
 
     /* The last prediction. */
     int64_t *lags;

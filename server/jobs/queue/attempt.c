@@ -35,7 +35,7 @@ static void take_message(struct attempt *attempt, const struct json_node *messag
     if (strcmp(message->key, "progress") == 0) {
         attempt->progress = json_tree_real(message, 0);
     } else if (strcmp(message->key, "capture_bytes") == 0) {
-        array_add(&attempt->capture_bytes, json_tree_integer(message, 0));
+        array_add(&attempt->capture_bytes, json_tree_integer(message, NO_VALUE));
     } else if (strcmp(message->key, "error") == 0) {
         error_set(&attempt->failure, json_tree_string(json_tree_get(message, "code"), "io_error"),
                   "%s", json_tree_string(json_tree_get(message, "detail"), ""));
@@ -242,9 +242,14 @@ static void queue_captures(struct catalog *catalog, const struct attempt *attemp
     int64_t max_captures = number_min(MAX_BATCH_CAPTURES, count / MIN_BATCHES);
     struct job_record batch = {.run = attempt->job.run, .kind = JOB_READING};
     for (int64_t i = 0; i < count; i++) {
+        if (attempt->capture_bytes.items[i] == NO_VALUE) {
+            batch.first_item++;
+            continue;
+        }
         batch.item_count++;
         batch.weight += attempt->capture_bytes.items[i];
         if (i + 1 == count || batch.item_count >= max_captures ||
+            attempt->capture_bytes.items[i + 1] == NO_VALUE ||
             batch.weight + attempt->capture_bytes.items[i + 1] > MAX_BATCH_BYTES) {
             job_record_add(catalog, &batch);
             batch = (struct job_record){.run = batch.run, .kind = batch.kind, .first_item = i + 1};

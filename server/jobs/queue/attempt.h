@@ -23,8 +23,8 @@ struct attempt {
     _Atomic double progress;
 
     enum attempt_outcome outcome;
-    struct error failure; /* Its code is empty if there was none. */
-    ARRAY(int64_t) capture_bytes;
+    struct error failure;         /* Its code is empty if there was none. */
+    ARRAY(int64_t) capture_bytes; /* NO_VALUE for one that has its store. */
     struct run_summary summary;
 };
 

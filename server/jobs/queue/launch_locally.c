@@ -16,7 +16,7 @@
 
 enum {
     CHECK_EVERY_MS = 50,
-    READ_BYTES = 16 << 10
+    READ_BYTES = 64 << 10
 };
 
 /* Returns 0 or an errno. */
@@ -63,7 +63,8 @@ static bool read_lines(const struct launch *launch, int input, struct buffer *he
         return got < 0 && errno == EINTR;
     }
     held->size += (size_t)got;
-    const char *last = memrchr(held->data + held->size - got, '\n', (size_t)got);
+    const char *last =
+        launch->take_output ? NULL : memrchr(held->data + held->size - got, '\n', (size_t)got);
     if (last) {
         size_t used = (size_t)(last + 1 - held->data);
         for (struct text rest = {held->data, used}, line; text_split(&rest, '\n', &line);) {
@@ -83,8 +84,12 @@ static struct launch_end follow(const struct launch *launch, int input, pid_t ch
     struct buffer held = {0};
     struct pollfd output = {.fd = input, .events = POLLIN};
     while (poll(&output, 1, CHECK_EVERY_MS) <= 0 || read_lines(launch, input, &held)) {
-        if (*launch->is_cancelled || clock_steady_ns() > deadline_ns) {
-            end.how = *launch->is_cancelled ? LAUNCH_CANCELLED : LAUNCH_TIMED_OUT;
+        bool is_cancelled = launch->take_output
+                                ? !launch->take_output(launch->context, buffer_text(&held))
+                                : *launch->is_cancelled;
+        held.size = launch->take_output ? 0 : held.size;
+        if (is_cancelled || clock_steady_ns() > deadline_ns) {
+            end.how = is_cancelled ? LAUNCH_CANCELLED : LAUNCH_TIMED_OUT;
             kill(child, SIGKILL);
             break;
         }

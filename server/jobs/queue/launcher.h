@@ -18,6 +18,9 @@ struct launch {
 
     /* Only for a local launch: */
     struct text input; /* Its standard input. */
+    /* In place of `take_line` and `is_cancelled`: gets the output as it comes, and nothing every so
+     * often. False cancels. */
+    bool (*take_output)(void *context, struct text output);
     /* Another program than this one, from PATH. Its standard error joins its output. */
     const char *program;
     char *const *environment; /* Of that program. */

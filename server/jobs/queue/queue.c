@@ -1,7 +1,7 @@
 /* The threads that run jobs. Each is a slot that holds one shift at a time, and belongs to a pool:
  * one pool starts local workers, and with Slurm another follows job arrays. Beside its ordinary
- * slots, a pool has two that let a run pass much larger ones. One more slot reads a trace while it
- * is being uploaded, so that a slow client holds none of the others. */
+ * slots, a pool has two that let a run pass much larger ones. One more slot works on an upload
+ * while it arrives (ahead.h), so that a slow client holds none of the others. */
 #include <errno.h>
 
 #include "npuscope/base/buffer.h"

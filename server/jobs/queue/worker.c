@@ -8,12 +8,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "ahead.h"
 #include "durable.h"
 #include "npuscope/base/arena.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/json_tree.h"
 #include "npuscope/base/log.h"
 #include "npuscope/base/progress.h"
+#include "npuscope/base/thread.h"
 #include "npuscope/catalog/job_record.h"
 #include "npuscope/jobs/pipeline.h"
 #include "npuscope/model/warning.h"
@@ -76,6 +78,7 @@ static bool check_originals(const struct worker_order *order, struct error *erro
 static bool unpack_body(struct worker *worker, struct error *error)
 {
     const struct worker_order *order = worker->order;
+    ahead_take_turn(&worker->pipeline);
     if (access(RUN_MANIFEST, F_OK) == 0 && !check_originals(order, error)) {
         return false;
     }
@@ -90,19 +93,76 @@ static bool unpack_body(struct worker *worker, struct error *error)
     return file_remove_tree(RUN_MANIFEST, error) && file_remove_tree(RUN_BODY, error);
 }
 
+struct adoption {
+    const struct worker *worker;
+    ARRAY(const char *) folders;
+    bool *is_adopted; /* By capture. */
+};
+
+static void adopt_capture(void *context, size_t index)
+{
+    struct adoption *adoption = context;
+    for (size_t i = 0; !adoption->is_adopted[index] && i < adoption->folders.count; i++) {
+        adoption->is_adopted[index] =
+            pipeline_adopt(&adoption->worker->pipeline, adoption->worker->discovery, index,
+                           adoption->folders.items[i]);
+    }
+}
+
+/* Takes the stores that an earlier build has made, or that were made while the upload arrived. */
+static bool *adopt_captures(struct worker *worker)
+{
+    size_t count = discovery_capture_count(worker->discovery);
+    struct adoption adoption = {worker,
+                                .is_adopted = arena_new(&worker->arena, count + 1, sizeof(bool))};
+    array_add(&adoption.folders,
+              arena_format(&worker->arena, "%s/" AHEAD_OUTPUT, worker->pipeline.output));
+    DIR *builds = opendir(RUN_BUILDS);
+    for (const struct dirent *entry; builds && (entry = readdir(builds));) {
+        int64_t build;
+        if (number_parse_integer(text_of(entry->d_name), &build) && build < worker->order->build) {
+            array_add(&adoption.folders,
+                      arena_format(&worker->arena, RUN_BUILDS "/%" PRId64, build));
+        }
+    }
+    if (builds) {
+        closedir(builds);
+    }
+    thread_for_each(count, adopt_capture, &adoption);
+    array_free(&adoption.folders);
+    return adoption.is_adopted;
+}
+
+/* The originals are checked against their hashes before any is read. If none has to be, it is
+ * enough that they look untouched. */
 static bool unpack(struct worker *worker, struct error *error)
 {
     const struct pipeline *pipeline = &worker->pipeline;
-    if ((access(RUN_BODY, F_OK) == 0 && !unpack_body(worker, error)) ||
-        !check_originals(worker->order, error) ||
-        !pipeline_discover(pipeline, &worker->discovery, error) ||
+    if (access(RUN_BODY, F_OK) == 0 && !unpack_body(worker, error)) {
+        return false;
+    }
+    bool is_checked = !manifest_looks_untouched(".");
+    if (is_checked && !check_originals(worker->order, error)) {
+        return false;
+    }
+    if (!pipeline_discover(pipeline, &worker->discovery, error)) {
+        struct error damage;
+        *error = is_checked || check_originals(worker->order, &damage) ? *error : damage;
+        return false;
+    }
+    size_t count = discovery_capture_count(worker->discovery);
+    const bool *is_adopted = adopt_captures(worker);
+    if ((!is_checked && memchr(is_adopted, false, count) &&
+         !check_originals(worker->order, error)) ||
+        !file_sync(arena_format(&worker->arena, "%s/captures", pipeline->output), error) ||
         !file_sync(pipeline->output, error) || !file_sync(RUN_BUILDS, error) ||
         !file_sync(".", error)) {
         return false;
     }
-    for (size_t i = 0; i < discovery_capture_count(worker->discovery); i++) {
+    for (size_t i = 0; i < count; i++) {
         json_write_integer(open_line(worker), "capture_bytes",
-                           discovery_capture_bytes(worker->discovery, i));
+                           is_adopted[i] ? NO_VALUE
+                                         : discovery_capture_bytes(worker->discovery, i));
         send_line(worker);
     }
     return true;
@@ -112,7 +172,7 @@ static bool read_captures(struct worker *worker, struct error *error)
 {
     const struct worker_order *order = worker->order;
     if (order->reads_ahead) {
-        return pipeline_read_ahead(&worker->pipeline, RUN_BODY, order->body_name, error);
+        return ahead_work(&worker->pipeline, order->body_name, error);
     }
     if (!pipeline_open_discovery(&worker->pipeline, &worker->discovery, error)) {
         return false;

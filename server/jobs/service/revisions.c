@@ -12,7 +12,8 @@
 enum {
     MAX_REVISIONS = 16,
     MAX_CAPTURES = 20000,
-    MAX_TRIES = 3
+    MAX_TRIES = 3,
+    WARY_SECONDS = 60
 };
 
 struct revision {
@@ -32,6 +33,8 @@ struct revision_cache {
     size_t count;
     int watcher;
     uint64_t abandoned_reads; /* When it last looked. */
+    _Atomic int64_t
+        wary_until_ns; /* Damage has been met, so stores are checked whole, to find it. */
 };
 
 struct revision_cache *revision_cache_new(void)
@@ -65,6 +68,11 @@ static void evict(struct revision_cache *cache, size_t index)
     drop_user(take_out(cache, index));
 }
 
+void revision_cache_beware(struct revision_cache *cache)
+{
+    cache->wary_until_ns = clock_steady_ns() + WARY_SECONDS * NS_PER_SECOND;
+}
+
 /* The next to open such a revision checks it again. A read that was broken off shows a change that
  * the watch may not see, as one by another machine. */
 static void evict_changed(struct revision_cache *cache)
@@ -77,6 +85,9 @@ static void evict_changed(struct revision_cache *cache)
     uint64_t abandoned_reads = store_abandoned_reads();
     bool doubts_all = abandoned_reads != cache->abandoned_reads;
     cache->abandoned_reads = abandoned_reads;
+    if (doubts_all) {
+        revision_cache_beware(cache);
+    }
     for (size_t i = cache->count; i-- > 0;) {
         if (doubts_all || cache->entries[i]->watch.has_changed) {
             evict(cache, i);
@@ -151,6 +162,7 @@ static struct revision *find_or_add(struct revision_cache *cache, const struct r
 
 struct opening {
     const char *folder;
+    enum store_check check;
     struct run *run;
 };
 
@@ -159,7 +171,8 @@ struct opening {
 static bool open_whole(void *context, struct error *error)
 {
     struct opening *opening = context;
-    if (!digest_check(opening->folder, error) || !run_open(opening->folder, &opening->run, error)) {
+    if (!digest_check(opening->folder, error) ||
+        !run_open(opening->folder, opening->check, &opening->run, error)) {
         return false;
     }
     const struct run *run = opening->run;
@@ -178,7 +191,8 @@ static bool open_published(struct service *service, const struct run_record *rec
     const char *folder = folder_of_build(service, record->id, record->published_build, arena);
     struct revision *revision = find_or_add(service->revisions, record, folder);
     pthread_mutex_lock(&revision->opening);
-    struct opening opening = {folder};
+    bool is_wary = clock_steady_ns() < service->revisions->wary_until_ns;
+    struct opening opening = {folder, is_wary ? STORE_CHECK_ALWAYS : STORE_CHECK_AS_READ};
     if (!revision->run && store_guard(open_whole, &opening, error)) {
         revision->run = opening.run;
     }

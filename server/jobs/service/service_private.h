@@ -109,6 +109,7 @@ void revision_cache_free(struct revision_cache *cache);
 bool revision_needs_rebuild(const struct error *error);
 
 /* Closes the run's revisions once nobody reads them, so that their files leave the disk. */
+void revision_cache_beware(struct revision_cache *cache);
 void revision_cache_forget(struct revision_cache *cache, const char *id);
 
 /* intake.c. Fails with `too_large` past the limit of an upload. */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define XXH_STATIC_LINKING_ONLY /* For the size of its state. */
@@ -291,6 +292,42 @@ bool manifest_update(const char *folder, struct published_size published, struct
                    (audit.faults.count == 0 || fail_damaged(&audit, error));
     audit_free(&audit);
     return updated;
+}
+
+/* NO_VALUE unless the file is there, with that size if one is given. */
+static int64_t written_ns(const char *folder, struct text name, int64_t size_bytes)
+{
+    char *path = memory_format("%s/%.*s", folder, TEXT_ARGS(name));
+    struct stat status;
+    bool fits =
+        stat(path, &status) == 0 && (size_bytes == NO_VALUE || status.st_size == size_bytes);
+    free(path);
+    return fits ? status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec : NO_VALUE;
+}
+
+bool manifest_looks_untouched(const char *folder)
+{
+    struct buffer recorded = {0};
+    struct file_list list = {0};
+    struct error ignored;
+    char *root = path_join(folder, RUN_FILES);
+    int64_t hashed_ns = written_ns(folder, text_of(RUN_MANIFEST), NO_VALUE);
+    bool exists;
+    bool is_untouched = load(folder, &recorded, &exists, &ignored) && exists &&
+                        file_list_read(&list, root, &ignored);
+    size_t count = 0;
+    for (struct text rest = buffer_text(&recorded), line;
+         is_untouched && text_split(&rest, '\n', &line); count++) {
+        struct entry entry;
+        int64_t own_ns =
+            parse_entry(line, &entry) ? written_ns(folder, entry.path, entry.size_bytes) : NO_VALUE;
+        is_untouched = own_ns != NO_VALUE && own_ns <= hashed_ns;
+    }
+    is_untouched &= count == list.files.count;
+    file_list_free(&list);
+    buffer_free(&recorded);
+    free(root);
+    return is_untouched;
 }
 
 bool manifest_forget(const char *folder, const struct intern_pool *paths, struct error *error)

@@ -31,6 +31,10 @@ void audit_free(struct audit *audit);
 MUST_CHECK bool manifest_update(const char *folder, struct published_size published,
                                 struct error *error);
 
+/* From sizes and times alone: whether the originals are just those that have hashes, and none has
+ * been written since. */
+bool manifest_looks_untouched(const char *folder);
+
 /* Before the files at these paths are replaced. */
 MUST_CHECK bool manifest_forget(const char *folder, const struct intern_pool *paths,
                                 struct error *error);

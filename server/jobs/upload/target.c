@@ -85,6 +85,9 @@ bool target_open_file(struct target *target, const char *path, struct error *err
             return false;
         }
     }
+    if (target->watcher) {
+        target->watcher->on_file(target->watcher->context, path);
+    }
     for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
         if (!claim(target, (struct text){path, (size_t)(slash - path)}, true, error)) {
             return false;

@@ -13,6 +13,7 @@ struct target {
     const char *folder;
     struct unpack_limits limits;
     struct store *notes;
+    const struct unpack_watcher *watcher; /* May be NULL. */
 
     int64_t outer_files; /* Of the upload around a nested archive. They count too. */
     int64_t files;

@@ -79,6 +79,12 @@ bool unpack_is_archive(const char *path)
     return packing_of(path) != PACKING_NONE;
 }
 
+bool unpack_is_streamed(const char *path)
+{
+    enum packing packing = packing_of(path);
+    return packing == PACKING_TAR || packing == PACKING_FILTER;
+}
+
 /* libarchive can go through any number of bytes in headers, or in search of one. */
 static bool note_length(struct unpacker *unpacker, int64_t size_bytes)
 {
@@ -462,9 +468,16 @@ static bool place_file(struct target *target, const char *source, const char *na
 bool unpack_upload(const char *source, const char *name, const char *folder,
                    struct unpack_limits limits, struct store *notes, struct error *error)
 {
+    return unpack_upload_watched(source, name, folder, limits, NULL, notes, error);
+}
+
+bool unpack_upload_watched(const char *source, const char *name, const char *folder,
+                           struct unpack_limits limits, const struct unpack_watcher *watcher,
+                           struct store *notes, struct error *error)
+{
     char *clean = NULL;
     name = unpack_clean_path(text_of(name), &clean, error) ? path_name(clean) : "upload";
-    struct target target = {.folder = folder, .limits = limits, .notes = notes};
+    struct target target = {.folder = folder, .limits = limits, .notes = notes, .watcher = watcher};
     bool unpacked = unpack_is_archive(source) ? target_unpack(&target, source, name, "", error)
                                               : place_file(&target, source, name, error);
     target_free(&target);

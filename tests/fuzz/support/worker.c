@@ -98,7 +98,11 @@ static void ask_capture(const struct capture *capture, struct asking *asking)
         ask_timeline(capture, asking);
     }
     uint32_t device = capture->devices.count ? capture->devices.items[0] : capture->summary.device;
-    export_communication(capture, device, EXPORT_STEP_FORM, &asking->out);
+    struct communication_export *export =
+        communication_export_new(capture, device, EXPORT_STEP_FORM);
+    while (communication_export_next(export, &asking->out)) {
+    }
+    communication_export_free(export);
     fuzz_check_json(&asking->out);
     export_communication_matrix(capture, device, EXPORT_STEP_FORM, &asking->out);
     fuzz_check_json(&asking->out);

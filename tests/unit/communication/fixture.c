@@ -113,7 +113,10 @@ static const struct json_node *parse(struct buffer *text)
 const struct json_node *fixture_export(enum export_form form)
 {
     struct buffer text = {0};
-    export_communication(capture, 0, form, &text);
+    struct communication_export *export = communication_export_new(capture, 0, form);
+    while (communication_export_next(export, &text)) {
+    }
+    communication_export_free(export);
     return parse(&text);
 }
 

@@ -400,3 +400,43 @@ Test(model, a_changed_or_cut_store_is_refused)
     }
     buffer_free(&bytes);
 }
+
+Test(model, sums_of_stretches_change_no_selection)
+{
+    struct random random = {7};
+    struct capture *captures[2] = {capture_new(), capture_new()};
+    uint32_t track = 0;
+    for (int64_t i = 0; i < 3000; i++) {
+        struct slice slice = {i / 10 * 100 + random_between(&random, 0, 5) * 10,
+                              random_between(&random, 0, 6) * 10};
+        const char *name = random_between(&random, 0, 1) ? "a" : "b";
+        for (size_t each = 0; each < 2; each++) {
+            struct capture *capture = captures[each];
+            slice.track = track =
+                builder_track(capture, builder_process(capture, text_of("1")), text_of("1"));
+            slice.name = store_intern_string(capture->store, name);
+            builder_add_slice(capture, &slice, NO_VALUE, text_of(NULL));
+        }
+    }
+    capture_finish(captures[0]);
+    capture_finish(captures[1]);
+    selection_prepare(captures[1], 400);
+    cr_assert_gt(
+        store_view(captures[1]->store, &(struct table){"selection.stretches", 40}, NULL).count, 2);
+    for (int round = 0; round < 300; round++) {
+        int64_t start_ns = random_between(&random, -10, 1500) * 10;
+        int64_t end_ns = start_ns + random_between(&random, 1, 3000) * 10;
+        struct selection plain;
+        struct selection summed;
+        selection_build(captures[0], &track, 1, start_ns, end_ns, &plain);
+        selection_build(captures[1], &track, 1, start_ns, end_ns, &summed);
+        cr_assert_eq(plain.flame.count, summed.flame.count);
+        cr_assert(plain.flame.count == 0 ||
+                  memcmp(plain.flame.items, summed.flame.items,
+                         plain.flame.count * sizeof *plain.flame.items) == 0);
+        selection_free(&plain);
+        selection_free(&summed);
+    }
+    capture_free(captures[0]);
+    capture_free(captures[1]);
+}

@@ -162,8 +162,6 @@ export const t = defineText(
     flame: "Flame graph",
     everything: "All",
     overCaptures: (count: number) => `Summed over ${count} ranks`,
-    firstCaptures: (shown: number, count: number) =>
-      `Only the first ${shown} of ${count} ranks are counted`,
     areaSum: (slices: string, names: string, self: string) =>
       `Slices: ${slices} · Names: ${names} · Self time: ${self}`,
     firstNames: (count: string) => `Only the ${count} names with the largest totals on each rank`,
@@ -316,7 +314,6 @@ export const t = defineText(
     flame: "火焰图",
     everything: "全部",
     overCaptures: (count) => `${count} 个 Rank 之和`,
-    firstCaptures: (shown, count) => `仅统计 ${count} 个 Rank 中的前 ${shown} 个`,
     areaSum: (slices, names, self) => `${slices} 个事件，${names} 个名称，自身耗时共 ${self}`,
     firstNames: (count) => `每个 Rank 仅统计总耗时最长的 ${count} 个名称`,
     firstPaths: (count) => `每个 Rank 仅显示最大的 ${count} 个方块`,

@@ -1,13 +1,8 @@
-// Adds up the figures of an area over several captures, and lays out its flame graph. Pure.
+// The figures of an area as CSV, and the layout of its flame graph. Pure.
 
-import type { FlameNode as FlameItem, NameTotal } from "#api";
+import type { AreaTotal } from "#api";
 
-export interface Sum extends NameTotal {
-  name: string;
-  capture: string;
-  /** What that capture spent. */
-  capture_ns: number;
-}
+export type Sum = Omit<AreaTotal, "id" | "parent">;
 
 export interface FlameNode extends Sum {
   readonly parent?: FlameNode;
@@ -22,42 +17,6 @@ export interface FlameBox {
   readonly width: number;
 }
 
-export interface Part<T> {
-  readonly capture: string;
-  readonly items: readonly T[];
-}
-
-const emptySum = (name: string): Sum => ({
-  name,
-  count: 0,
-  total_ns: 0,
-  self_ns: 0,
-  slice: 0,
-  capture: "",
-  capture_ns: -1,
-});
-
-function add(sum: Sum, capture: string, item: NameTotal): void {
-  sum.count += item.count;
-  sum.total_ns += item.total_ns;
-  sum.self_ns += item.self_ns;
-  if (item.total_ns <= sum.capture_ns) return;
-  Object.assign(sum, { capture, slice: item.slice, capture_ns: item.total_ns });
-}
-
-export function sumByName(parts: readonly Part<NameTotal>[]): Sum[] {
-  const sums = new Map<string, Sum>();
-  for (const { capture, items } of parts) {
-    for (const item of items) {
-      const name = item.name ?? "";
-      const sum = sums.get(name) ?? emptySum(name);
-      sums.set(name, sum);
-      add(sum, capture, item);
-    }
-  }
-  return [...sums.values()];
-}
-
 /** A name that a spreadsheet would run as a formula gets an apostrophe before it. */
 export function totalsCsv(rows: readonly Sum[]): string {
   const cell = (name: string) => `"${name.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
@@ -65,24 +24,19 @@ export function totalsCsv(rows: readonly Sum[]): string {
   return ["name,count,total_ns,self_ns", ...lines, ""].join("\r\n");
 }
 
-/** One tree under an unnamed root at depth 0, with equal paths merged. */
-export function mergeFlames(parts: readonly Part<FlameItem>[]): FlameNode {
-  const root: FlameNode = { ...emptySum(""), depth: 0, children: new Map() };
-  for (const { capture, items } of parts) {
-    const nodes = new Map<number | null, FlameNode>();
-    for (const item of items) {
-      const parent = nodes.get(item.parent) ?? root;
-      const name = item.name ?? "";
-      const node = parent.children.get(name) ?? {
-        ...emptySum(name),
-        parent,
-        depth: parent.depth + 1,
-        children: new Map(),
-      };
-      parent.children.set(name, node);
-      add(node, capture, item);
-      if (parent === root) add(root, capture, { ...item, self_ns: 0 });
-      nodes.set(item.id, node);
+/** One tree under an unnamed root at depth 0. A parent comes before its children. */
+export function flameTree(items: readonly AreaTotal[]): FlameNode {
+  const nothing = { name: "", count: 0, total_ns: 0, self_ns: 0, slice: 0, capture: "" };
+  const root: FlameNode = { ...nothing, depth: 0, children: new Map() };
+  const nodes = new Map<number | null, FlameNode>();
+  for (const item of items) {
+    const parent = nodes.get(item.parent) ?? root;
+    const node = { ...item, parent, depth: parent.depth + 1, children: new Map() };
+    parent.children.set(item.name, node);
+    nodes.set(item.id, node);
+    if (parent === root) {
+      root.count += item.count;
+      root.total_ns += item.total_ns;
     }
   }
   return root;

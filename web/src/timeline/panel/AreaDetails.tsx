@@ -1,21 +1,20 @@
 // What lies in a dragged area: a table by name, and a flame graph.
 
-import type { FlameNode as FlameItem, NameTotal } from "#api";
+import type { AreaTotal, AreaTotals } from "#api";
 import { Search, Segmented } from "../../components/Controls";
 import { columnsOf } from "../../components/columns";
 import { Icon } from "../../components/Icon";
 import { Empty, Loaded } from "../../components/Status";
 import { type Column, Table } from "../../components/Table";
 import { words } from "../../components/words";
-import { capturePath, getJson, inTurns } from "../../kit/api";
+import { runPath, send } from "../../kit/api";
 import { saveFile } from "../../kit/download";
 import { useLoad } from "../../kit/fetch";
 import { formatCount, formatDuration } from "../../kit/format";
 import { sum } from "../../kit/lists";
 import { useStore } from "../../kit/store";
-import type { List } from "../../kit/types";
 import { type AreaPart, fileStem, partsOf } from "../model/area";
-import { mergeFlames, type Part, type Sum, sumByName, totalsCsv } from "../model/totals";
+import { flameTree, type Sum, totalsCsv } from "../model/totals";
 import { ownWindow } from "../model/tracks";
 import type { AreaSelection } from "../model/view_state";
 import { lengthNs } from "../model/viewport";
@@ -24,11 +23,7 @@ import type { Timeline } from "../timeline";
 import { Flame } from "./Flame";
 import { Heading, SliceLink, Swatch, useListed } from "./parts";
 
-/** Each costs a request. */
-const MAX_CAPTURES = 64;
-/** A browser has six connections, and the tracks need some. */
-const PARALLEL_REQUESTS = 3;
-/** Of each capture: those with the largest totals. */
+/** The server gives those with the largest totals. */
 const MAX_ITEMS = 10_000;
 const PAGE_ROWS = 200;
 
@@ -38,24 +33,26 @@ interface Props {
   parts: readonly AreaPart[];
 }
 
-/** Asks `route` of each capture in the area, and joins the answers. */
-function useArea<Item, Joined>(
+function useArea<Joined>(
   { timeline, area, parts }: Props,
-  route: string,
-  join: (parts: Part<Item>[]) => Joined,
+  query: string,
+  join: (items: AreaTotal[]) => Joined,
 ) {
   return useLoad([area.range.start, area.range.end, ...area.keys].join(), async (signal) => {
-    const lists = await inTurns(parts, PARALLEL_REQUESTS, async ({ capture, tracks }) => {
-      const path = `${capturePath(timeline.run, capture.capture)}/${route}`;
-      const query = {
-        ...ownWindow(capture, area.range),
-        tracks: tracks?.join(","),
-        limit: MAX_ITEMS,
-      };
-      return { capture: capture.capture, ...(await getJson<List<Item>>(path, query, signal)) };
-    });
-
-    return { joined: join(lists), cut: lists.some(({ next }) => next !== null) };
+    const body = {
+      parts: parts.map(({ capture, tracks }) => {
+        const { start_ns, end_ns } = ownWindow(capture, area.range);
+        return {
+          capture: capture.capture,
+          start_ns: `${start_ns}`,
+          end_ns: `${end_ns}`,
+          tracks: tracks?.map(Number),
+        };
+      }),
+    };
+    const path = `${runPath(timeline.run)}/selection${query}`;
+    const { items, total } = await send<AreaTotals>("POST", path, body, signal);
+    return { joined: join(items), cut: total > items.length };
   });
 }
 
@@ -84,7 +81,6 @@ function nameColumns(timeline: Timeline): Column<NameRow>[] {
   ];
 }
 
-/** The sums over several ranks exist only here, so the server cannot write this file. */
 function downloadCsv(stem: string, rows: readonly Sum[]): void {
   saveFile(`${stem}.csv`, new Blob([totalsCsv(rows)], { type: "text/csv" }));
 }
@@ -142,8 +138,8 @@ function NameTable({ timeline, rows, cut, busy, stem }: NameTableProps) {
 }
 
 function ByName({ filter, ...props }: Props & { filter: string }) {
-  const loaded = useArea(props, "selection", (parts: Part<NameTotal>[]) =>
-    sumByName(parts).map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
+  const loaded = useArea(props, "", (items) =>
+    items.map((sum) => ({ ...sum, mean_ns: sum.total_ns / sum.count })),
   );
   const matches = ({ name }: NameRow) => name.toLowerCase().includes(filter.trim().toLowerCase());
   return (
@@ -170,9 +166,7 @@ function ByName({ filter, ...props }: Props & { filter: string }) {
 }
 
 function ByStack({ filter, ...props }: Props & { filter: string }) {
-  const loaded = useArea(props, "selection/flame", (parts: Part<FlameItem>[]) =>
-    mergeFlames(parts),
-  );
+  const loaded = useArea(props, "?flame=true", flameTree);
   return (
     <Loaded from={loaded}>
       {({ joined: root, cut }) =>
@@ -210,13 +204,9 @@ export function AreaDetails({ timeline, area }: Omit<Props, "parts">) {
           value={filter}
           onChange={(areaFilter) => timeline.update({ areaFilter })}
         />
-        {parts.length > MAX_CAPTURES ? (
-          <span class="warning">{t.firstCaptures(MAX_CAPTURES, parts.length)}</span>
-        ) : (
-          <span class="muted">{parts.length > 1 && t.overCaptures(parts.length)}</span>
-        )}
+        <span class="muted">{parts.length > 1 && t.overCaptures(parts.length)}</span>
       </Heading>
-      <View timeline={timeline} area={area} parts={parts.slice(0, MAX_CAPTURES)} filter={filter} />
+      <View timeline={timeline} area={area} parts={parts} filter={filter} />
     </>
   );
 }
