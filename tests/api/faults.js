@@ -95,6 +95,8 @@ export function makeConclusionHang(server, id) {
 
 /** Makes the second analysis of a run hang where it stores this capture. Returns what undoes that. */
 export function makeReadingHang(server, id, captureId) {
+  // Or the stores of the first would be kept.
+  execFileSync("find", [join(runFolder(server, id), "files"), "-exec", "touch", "{}", "+"]);
   const folder = join(runFolder(server, id), "builds/2/captures");
   mkdirSync(folder, { recursive: true });
   const path = join(folder, `${captureId}.store.part`);

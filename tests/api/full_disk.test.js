@@ -150,7 +150,8 @@ diskTest("a second analysis, which leaves the first in place", async ({ disk, se
   const run = await server.upload(traceOf(50_000));
   await eventually(() => !storedFiles(server).some((path) => path.includes("/work/")));
   disk.fill(MIB);
-  assertFull(await server.request("POST", `${run.url}/analyses`, WAIT));
+  const json = { settings: { step_pattern: "op1" } };
+  assertFull(await server.request("POST", `${run.url}/analyses`, { ...WAIT, json }));
   assert.deepEqual(await slicesOf(server, run.id), [50_000]);
   assert.equal((await server.get(stored.url)).state, "ready");
 });
@@ -269,7 +270,8 @@ for (const signal of ["SIGTERM", "SIGKILL"]) {
 diskTest("a rebuild that found no room is made once there is some", async (scene) => {
   const run = await scene.server.upload(traceOf(50_000));
   await scene.server.stop();
-  truncateSync(join(runFolder(scene.server, run.id), "builds/1/run.store"), 10);
+  const store = `builds/1/captures/${run.captures[0].id}.store`;
+  truncateSync(join(runFolder(scene.server, run.id), store), 10);
   scene.server = await scene.start();
   scene.disk.fill(MIB);
   assertFull(await scene.server.request("GET", `${run.url}/captures`));

@@ -80,7 +80,7 @@ test("a new threshold keeps the captures' stores, and a new step pattern does no
   const run = await server.upload({ ...rankFiles(0), ...rankFiles(1) });
   const before = inodesOf(run);
   const sharedAfter = async (settings) => {
-    await server.expect(202, "POST", `${run.url}/analyse`, { json: { settings } });
+    await server.expect(202, "POST", `${run.url}/analyses`, { json: { settings } });
     assert.equal((await server.settled(run.id)).state, "ready");
     await eventually(() => readdirSync(join(server.data, "runs", run.id, "builds")).length === 1);
     return inodesOf(run).filter((inode) => before.includes(inode)).length;

@@ -25,7 +25,7 @@ describe("a store that changes under a request", () => {
     await server.request("GET", capture.url);
     await server.settled(run.id);
     assert.equal((await server.get(capture.url)).slices, count);
-    assert.match(server.output.stderr, /a store was cut short/);
+    assert.match(server.output.stderr, /a store was damaged or cut short/);
   });
 
   test("queries that wait their turn during a new analysis run on its revision", async () => {

@@ -3,7 +3,7 @@
 //
 //   node tests/bench/cluster.js [RANKS] [--rounds N]
 //
-// RANKS (1,024) is held against an eighth as many. Each time to ready is the median of 3 rounds.
+// RANKS (4,096) is held against an eighth as many.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -31,8 +31,8 @@ const { values, positionals } = parseArgs({
   options: { rounds: { type: "string" } },
   allowPositionals: true,
 });
-const rankCount = Number(positionals[0] ?? 1024);
-const rounds = Number(values.rounds ?? 3);
+const rankCount = Number(positionals[0] ?? 4096);
+const rounds = Number(values.rounds ?? 5);
 
 async function makeArchive(ranks) {
   const folder = await demoFolder("--ranks", ranks, "--steps", 2);
@@ -67,7 +67,11 @@ async function timeJob(ranks) {
   const [wall, cpu, firstMs] = ["wall", "cpu", "firstMs"].map((key) =>
     median(results.map((result) => result[key])),
   );
-  report(`${ranks} ranks, from upload to ready`, wall, "s");
+  report(
+    `${ranks} ranks, from upload to ready`,
+    results.map((result) => result.wall),
+    "s",
+  );
   report("  CPU time of the server and its workers", cpu, "s");
   report("  first reply after ready", firstMs, "ms", REPLY_MS);
   return { ...results[0], wall, cpu };
@@ -81,6 +85,7 @@ async function requestsOf(server, id) {
   return [
     ...pages.flatMap((page) => page(job, job.captures[0], seededRandom(1))),
     ...[...LISTS, `collectives/${world.id}`].map((to) => `${job.url}/cluster/${to}`),
+    ...["layers", "iterations"].map((to) => `${job.url}/captures/${job.captures[0].id}/${to}`),
     `${job.url}/tracks?limit=10000`,
   ];
 }

@@ -59,9 +59,18 @@ export async function replyMs(server, path, query = {}) {
 }
 
 /** Streams a file with curl, and gives the ready run. */
-export async function uploadFile(server, path) {
+export async function uploadFile(server, path, ...options) {
   const url = `${server.url}api/v1/runs?wait=true`;
-  const { stdout } = await run("curl", ["-sS", "--fail-with-body", "-X", "POST", "-T", path, url]);
+  const { stdout } = await run("curl", [
+    "-sS",
+    "--fail-with-body",
+    "-X",
+    "POST",
+    "-T",
+    path,
+    ...options,
+    url,
+  ]);
   return JSON.parse(stdout);
 }
 

@@ -158,7 +158,7 @@ bool intake_commit(struct intake *intake, char id[RUN_ID_SIZE], struct error *er
                 : !durable_sync_tree(intake->folder, error)) {
         return false;
     }
-    int64_t stored_bytes = durable_tree_bytes(intake->folder);
+    int64_t stored_bytes = durable_tree_bytes(is_body ? intake->body : intake->folder);
     pthread_mutex_lock(&service->lock);
     catalog_begin(service->writer);
     run_record_add(service->writer, intake->id, &intake->draft, is_body ? intake->body_name : NULL,

@@ -82,13 +82,14 @@ static void read_whole_captures(void *context, const char *next_file)
     discovery_free(discovery);
 }
 
-static bool unpack_tar(const struct pipeline *pipeline, const char *body_name, struct error *error)
+static bool unpack_tar(const struct pipeline *pipeline, const char *body_name, bool reads_members,
+                       struct error *error)
 {
     if (!ahead_take_turn(pipeline) || access(pipeline->notes, F_OK) == 0) {
         return true;
     }
     struct arena arena = {0};
-    struct follower follower = {*pipeline};
+    struct follower follower = {*pipeline, .next_look_ns = reads_members ? 0 : INT64_MAX};
     const char *output = arena_format(&arena, "%s/" AHEAD_OUTPUT, pipeline->output);
     follower.early.output = output;
     follower.expanded = arena_format(&arena, "%s/expanded", output);
@@ -101,10 +102,12 @@ static bool unpack_tar(const struct pipeline *pipeline, const char *body_name, s
     return done;
 }
 
-bool ahead_work(const struct pipeline *pipeline, const char *body_name, struct error *error)
+bool ahead_work(const struct pipeline *pipeline, const char *body_name, bool reads_members,
+                struct error *error)
 {
     if (unpack_is_archive(RUN_BODY)) {
-        return !unpack_is_streamed(RUN_BODY) || unpack_tar(pipeline, body_name, error);
+        return !unpack_is_streamed(RUN_BODY) ||
+               unpack_tar(pipeline, body_name, reads_members, error);
     }
     return !trace_recognise(RUN_BODY) || merged_recognise(RUN_BODY) ||
            read_trace(pipeline, body_name, error);

@@ -9,9 +9,10 @@
  */
 #define AHEAD_OUTPUT PIPELINE_WORK "/early"
 
-/* Reads a lone trace. Unpacks a tar, and reads each capture of it that has come whole. */
+/* Reads a lone trace. Unpacks a tar, and with `reads_members` reads each capture of it that has
+ * come whole. */
 MUST_CHECK bool ahead_work(const struct pipeline *pipeline, const char *body_name,
-                           struct error *error);
+                           bool reads_members, struct error *error);
 
 /* Waits until no other worker is unpacking the body, and keeps others from it until this process
  * ends. False if the file system has no locks. */

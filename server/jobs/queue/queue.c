@@ -277,7 +277,12 @@ void queue_read_ahead(struct service *service, const char *id, const char *body_
             .body_name = body_name ? arena_copy(arena, text_of(body_name)) : NULL,
             .draft.settings = arena_copy(arena, text_of(settings ? settings : "{}")),
         };
-        shift_add_jobs(shift, &(struct job_record){.run = shift->run.id, .kind = JOB_READING}, 1);
+        /* With Slurm, the captures of an archive are for its nodes. */
+        shift_add_jobs(shift,
+                       &(struct job_record){.run = shift->run.id,
+                                            .kind = JOB_READING,
+                                            .item_count = !service->slurm},
+                       1);
         set_shift(slot, shift);
     }
     pthread_mutex_unlock(&service->lock);

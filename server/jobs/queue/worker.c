@@ -172,7 +172,7 @@ static bool read_captures(struct worker *worker, struct error *error)
 {
     const struct worker_order *order = worker->order;
     if (order->reads_ahead) {
-        return ahead_work(&worker->pipeline, order->body_name, error);
+        return ahead_work(&worker->pipeline, order->body_name, order->item_count > 0, error);
     }
     if (!pipeline_open_discovery(&worker->pipeline, &worker->discovery, error)) {
         return false;
