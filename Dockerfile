@@ -2,7 +2,7 @@
 FROM debian:12 AS build
 WORKDIR /src
 # The tools come first, so that a change to the source does not install them again.
-COPY scripts/install-tools scripts/
+COPY scripts/install-tools scripts/python scripts/
 COPY package.json package-lock.json ./
 RUN scripts/install-tools --package
 COPY . .

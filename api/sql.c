@@ -22,8 +22,11 @@ static bool post_sql(struct request *request, struct error *error)
     if (as_csv) {
         reply_download(request, "result.csv");
     }
-    return reply_query(request, id, as_csv ? QUERY_SQL_AS_CSV : QUERY_SQL, text_of(statement),
-                       error);
+    bool is_big = json_tree_kind(json_tree_get(body, "big_integers")) == JSON_KIND_TRUE;
+    enum query_kind kind = as_csv   ? QUERY_SQL_AS_CSV
+                           : is_big ? QUERY_SQL_WITH_BIG_INTEGERS
+                                    : QUERY_SQL;
+    return reply_query(request, id, kind, text_of(statement), error);
 }
 
 static bool get_tables(struct request *request, struct error *error)

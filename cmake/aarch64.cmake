@@ -2,6 +2,7 @@
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(NPUSCOPE_EMULATOR qemu-aarch64)
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../build/arm/root ABSOLUTE)
 set(CMAKE_SYSROOT ${root})
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)

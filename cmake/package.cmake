@@ -2,7 +2,7 @@
 #
 #   program    the binary, its man page and the manual; all that `cmake --install` installs unasked
 #   service    the systemd unit and its settings, at Debian's paths; only in the .deb
-#   libraries  every library that the binary needs but glibc's own; only in the tarball
+#   libraries  every library that the binary needs, and a launcher; only in the tarball
 include(GNUInstallDirs)
 set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(private_libraries lib/npuscope)
@@ -21,10 +21,12 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program OP
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 
 if(NOT NPUSCOPE_SANITIZE)
+  # The page is made from the help of a program that runs here.
+  set(describer $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,${PROJECT_SOURCE_DIR}/build/npuscope,$<TARGET_FILE:npuscope>>)
   set(man_page ${CMAKE_BINARY_DIR}/npuscope.1.gz)
   add_custom_command(
     OUTPUT ${man_page}
-    COMMAND ${NODE} ${packaging}/man-page.js $<TARGET_FILE:npuscope> ${man_page}
+    COMMAND ${NODE} ${packaging}/man-page.js ${describer} ${man_page}
     DEPENDS npuscope ${packaging}/man-page.js ${packaging}/npuscope.1.in
     VERBATIM)
   add_custom_target(man_page ALL DEPENDS ${man_page})
@@ -38,6 +40,9 @@ install(FILES ${packaging}/npuscope.default DESTINATION /etc/default RENAME npus
 
 install(CODE "
   set(binary \"$<TARGET_FILE:npuscope>\")
+  set(root \"${CMAKE_SYSROOT}\")
+  set(triplet ${CMAKE_LIBRARY_ARCHITECTURE})
+  set(emulator ${NPUSCOPE_EMULATOR})
   set(library_folder ${private_libraries})
   set(licence_folder ${CMAKE_INSTALL_DOCDIR}/libraries)
   include(\"${PROJECT_SOURCE_DIR}/cmake/bundle.cmake\")"

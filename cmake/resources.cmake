@@ -56,11 +56,12 @@ function(fingerprint_sources_except)
   target_link_libraries(npuscope_model INTERFACE npuscope_fingerprint)
 endfunction()
 
-fingerprint_sources_except(export report sql demo catalog http cli
+fingerprint_sources_except(export extract report sql demo catalog http cli
   jobs/service jobs/queue jobs/slurm jobs/intake jobs/storage)
 list_symbols(npuscope_api api_routes "struct route" api/*.c "%_routes[]" "%_routes"
              npuscope/http/route.h)
 list_symbols(npuscope commands "struct command" server/cli/*_command.c % &%
              ${PROJECT_SOURCE_DIR}/server/cli/command.h)
 embed_output(api_description_files scripts/embed-openapi.js api/openapi/*)
-embed_output(api_viewer_files web/build.js web/src/* web/public/*)
+embed_output(api_viewer_files web/build.js web/src/* web/public/* web/bundling.js)
+embed_output(api_report_files web/build-report.js web/src/* web/bundling.js)

@@ -3,10 +3,9 @@
 // chart library.
 import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { bundling, web } from "./bundling.js";
 
-const web = fileURLToPath(new URL(".", import.meta.url));
 const outdir = process.argv[2];
 if (!outdir) {
   console.error("usage: node web/build.js OUTDIR");
@@ -20,18 +19,13 @@ for (const name of await readdir(outdir)) {
 }
 
 const { metafile } = await build({
+  ...bundling,
   entryPoints: { app: join(web, "src/main.tsx") },
   outdir,
   chunkNames: "chunk-[hash]",
-  bundle: true,
   splitting: true,
   format: "esm",
-  target: ["es2022", "chrome111", "firefox113", "safari16.4"],
-  charset: "utf8",
-  minify: true,
-  define: { "process.env.NODE_ENV": '"production"' },
   metafile: true,
-  logLevel: "warning",
 });
 await cp(join(web, "public"), outdir, { recursive: true });
 

@@ -34,25 +34,32 @@ bool gate_accept_token(struct request *request, struct text secret, struct error
            (request_caller(request)->name || request_refuse_token(request, error));
 }
 
-/* A browser sends the cookie unasked, also for a page on another port or subdomain, which SameSite
+/* A browser sends a cookie unasked, also for a page on another port or subdomain, which SameSite
  * lets through. It names that page in `Origin` for every method but GET, and the HTTP layer has
  * refused foreign ones; what is left is to insist on the header. */
-static bool accept_session(struct request *request, const struct route *route, struct error *error)
+static bool check_origin(struct request *request, const struct route *route, struct error *error)
 {
-    struct text secret = request_session(request);
-    if (secret.size > 0 && !identify(request, token_record_find_by_session, secret, error)) {
-        return false;
-    }
     return !request_caller(request)->name || strcmp(route->method, "GET") == 0 ||
-           request_header(request, "Origin") ||
+           !request_header(request, "Cookie") || request_header(request, "Origin") ||
            FAIL(error, "foreign_origin",
                 "a change made with the session cookie needs an Origin header; from a program, "
                 "send the token as `Authorization: Bearer TOKEN`");
 }
 
+/* Where a sign-in proxy names the user, a bearer token is the proxy's own business. */
 bool api_identify(struct request *request, const struct route *route, struct error *error)
 {
+    if (!request_header(request, TOKEN_HEADER) && !sign_in_identify(request, error)) {
+        return false;
+    }
+    if (request_caller(request)->is_from_proxy) {
+        return check_origin(request, route, error);
+    }
     struct text token = request_bearer_token(request);
-    return token.size > 0 ? gate_accept_token(request, token, error)
-                          : accept_session(request, route, error);
+    if (token.size > 0) {
+        return gate_accept_token(request, token, error);
+    }
+    struct text secret = request_session(request);
+    return (secret.size == 0 || identify(request, token_record_find_by_session, secret, error)) &&
+           check_origin(request, route, error);
 }

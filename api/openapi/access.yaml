@@ -39,7 +39,8 @@ components:
       required: all
       properties:
         needs_token: { type: boolean, description: Whether the server runs with `--auth`. }
-        name: { type: [string, "null"], description: The token's. }
+        name: { type: [string, "null"], description: The token's or the user's. }
+        is_from_proxy: { type: boolean, description: Whether a sign-in proxy has named the user. }
         role:
           enum: [viewer, editor, admin, null]
           description: Null until signed in. Without `--auth` everyone is an admin.

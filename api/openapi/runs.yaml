@@ -14,6 +14,16 @@ paths:
           description: A zip, streamed.
           content:
             application/zip: {}
+  /runs/{run}/report.html:
+    get:
+      tags: [runs]
+      summary: Download the verdict, findings, plan and main charts as one page
+      description: It opens with no server or network.
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html: {}
   /imports:
     post:
       tags: [runs]

@@ -17,6 +17,9 @@ paths:
           required: [sql]
           properties:
             sql: { type: string }
+            big_integers:
+              type: boolean
+              description: Send every integer as a number, for a client that reads them exactly.
       responses:
         "200":
           description: The result. An integer past 2^53 is a string.

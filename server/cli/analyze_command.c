@@ -4,6 +4,7 @@
 #include "command.h"
 #include "local_run.h"
 #include "npuscope/analysis/replay.h"
+#include "npuscope/api/api.h"
 #include "npuscope/base/file.h"
 #include "npuscope/report/report.h"
 #include "what_if_words.h"
@@ -13,6 +14,7 @@ extern const struct command analyze_command;
 struct form {
     bool as_json;
     bool is_full;
+    const char *html_path;
     struct buffer what_if; /* Its body; empty for none. */
 };
 
@@ -34,11 +36,24 @@ static bool add_what_if(const struct run *run, const struct form *form, struct b
     return done;
 }
 
+static bool write_page(const struct run *run, const char *profile, const char *path,
+                       struct error *error)
+{
+    struct buffer page = {0};
+    char *real = realpath(profile, NULL);
+    api_write_report(run, path_name(real ? real : profile), &page);
+    bool done = file_write(path, buffer_text(&page), error);
+    free(real);
+    buffer_free(&page);
+    return done;
+}
+
 static bool analyze(const char *path, const struct analysis_settings *settings,
                     const struct form *form, struct buffer *report, struct error *error)
 {
     struct run *run = NULL;
-    bool done = local_run_build(path, settings, &run, error);
+    bool done = local_run_build(path, settings, &run, error) &&
+                (!form->html_path || write_page(run, path, form->html_path, error));
     if (done && form->what_if.size > 0) {
         done = add_what_if(run, form, report, error);
     } else if (done && form->as_json) {
@@ -61,6 +76,8 @@ static int run_analyze(char **argv)
     const struct option options[] = {
         {"json", NULL, "Print JSON in place of text", .flag = &form.as_json},
         {"full", NULL, "Print the tables and health too", .flag = &form.is_full},
+        {"html", "FILE", "Also write the report as one page that needs no server",
+         .string = &form.html_path},
         {"what-if", "CHANGE",
          "Predict a change, such as 'kernels name=MatMul* factor=0.5'; can be repeated",
          .list = &changes},

@@ -6,16 +6,11 @@
 #include "client.h"
 #include "command.h"
 #include "local_run.h"
-#include "npuscope/base/clock.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
 #include "npuscope/compare/compare.h"
 
 extern const struct command check_command;
-
-enum {
-    POLL_MICROSECONDS = 250000
-};
 
 struct check {
     const char *run;
@@ -99,21 +94,6 @@ static void add_query(struct buffer *path, const struct check *check, const char
     add_ratio(path, "memory_threshold_ratio", check->thresholds.memory_ratio);
 }
 
-/* A job usually checks a run that it has only just uploaded. */
-static bool fetch_when_ready(struct client *client, const char *path, struct check *check,
-                             struct error *error)
-{
-    int64_t deadline_ns = clock_steady_ns() + check->wait_seconds * NS_PER_SECOND;
-    while (!client_send(client, &(struct client_request){.path = path}, &check->result, error)) {
-        if (!error_is(error, "not_ready") || clock_steady_ns() >= deadline_ns) {
-            return false;
-        }
-        json_tree_free(&check->result);
-        usleep(POLL_MICROSECONDS);
-    }
-    return true;
-}
-
 /* By id, since the name of a baseline will later mean another run. */
 static const char *id_of(const struct check *check, const char *side, const char *reference)
 {
@@ -134,7 +114,9 @@ static bool compare_on_server(struct check *check, struct error *error)
     buffer_add_string(&path, "/compare");
     client_add_query(&path, "run", check->run);
     add_query(&path, check, check->baseline);
-    bool done = fetch_when_ready(client, buffer_string(&path), check, error);
+    bool done =
+        client_send_when_ready(client, &(struct client_request){.path = buffer_string(&path)},
+                               check->wait_seconds, &check->result, error);
     if (done) {
         buffer_format(&check->page_url, "%s/#/runs/", client_address(client));
         client_add_escaped(&check->page_url, id_of(check, "run", check->run));

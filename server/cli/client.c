@@ -1,13 +1,16 @@
 #include "client.h"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include "loopback.h"
+#include "npuscope/base/clock.h"
 #include "npuscope/http/caller.h"
 
 enum {
     CONNECT_TIMEOUT_S = 30,
     SILENCE_TIMEOUT_S = 600, /* Completing a large upload keeps a server quiet for a while. */
+    POLL_MICROSECONDS = 250000,
     MAX_REPLY_BYTES = 1 << 30
 };
 
@@ -79,6 +82,13 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+/* A bundled libcurl knows only where the system that built it keeps its authorities. */
+static const char *const system_bundles[] = {
+    "/etc/ssl/certs/ca-certificates.crt", /* Debian and Ubuntu. */
+    "/etc/pki/tls/certs/ca-bundle.crt",   /* openEuler, Kylin and Red Hat. */
+    "/etc/ssl/ca-bundle.pem",             /* SUSE. */
+};
+
 /* The curl program reads these variables, in this order, but its library does not. */
 static void choose_authorities(CURL *curl, const char *ca_file)
 {
@@ -87,6 +97,9 @@ static void choose_authorities(CURL *curl, const char *ca_file)
         curl_easy_setopt(curl, CURLOPT_CAPATH, variable("SSL_CERT_DIR"));
     }
     file = file ? file : variable("SSL_CERT_FILE");
+    for (size_t i = 0; !file && i < COUNT_OF(system_bundles); i++) {
+        file = access(system_bundles[i], R_OK) == 0 ? system_bundles[i] : NULL;
+    }
     if (file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, file);
     }
@@ -270,4 +283,18 @@ bool client_send(struct client *client, const struct client_request *request,
         json_tree_free(tree);
     }
     return done;
+}
+
+bool client_send_when_ready(struct client *client, const struct client_request *request,
+                            int64_t wait_seconds, struct json_tree *reply, struct error *error)
+{
+    int64_t deadline_ns = clock_steady_ns() + wait_seconds * NS_PER_SECOND;
+    while (!client_send(client, request, reply, error)) {
+        if (!error_is(error, "not_ready") || clock_steady_ns() >= deadline_ns) {
+            return false;
+        }
+        json_tree_free(reply);
+        usleep(POLL_MICROSECONDS);
+    }
+    return true;
 }

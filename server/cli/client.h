@@ -40,4 +40,9 @@ void client_add_query(struct buffer *path, const char *name, const char *value);
 MUST_CHECK bool client_send(struct client *client, const struct client_request *request,
                             struct json_tree *reply, struct error *error);
 
+/* The same, but asks again while the run is being analysed. */
+MUST_CHECK bool client_send_when_ready(struct client *client, const struct client_request *request,
+                                       int64_t wait_seconds, struct json_tree *reply,
+                                       struct error *error);
+
 #endif

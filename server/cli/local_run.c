@@ -50,7 +50,7 @@ static void *clean_up_on_signal(void *unused)
     return unused;
 }
 
-static bool make_folder(struct error *error)
+bool local_run_make_folder(const char **path, struct error *error)
 {
     const char *parent = getenv("TMPDIR");
     snprintf(folder, sizeof folder, "%s/npuscope-XXXXXX", parent && *parent ? parent : "/tmp");
@@ -59,6 +59,15 @@ static bool make_folder(struct error *error)
     }
     has_folder = true;
     file_skip_syncs();
+    *path = folder;
+    return true;
+}
+
+static bool make_folder(struct error *error)
+{
+    if (!local_run_make_folder(&(const char *){NULL}, error)) {
+        return false;
+    }
     pthread_t thread;
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);

@@ -10,6 +10,9 @@
 MUST_CHECK bool local_run_build(const char *path, const struct analysis_settings *settings,
                                 struct run **run, struct error *error);
 
+/* Only makes the folder, for a command that has its own use for it and handles signals itself. */
+MUST_CHECK bool local_run_make_folder(const char **path, struct error *error);
+
 /* Removes the folder, once every run has been freed. Call it also after a failure. */
 void local_run_clean_up(void);
 

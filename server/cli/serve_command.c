@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "local_run.h"
 #include "npuscope/api/api.h"
 #include "npuscope/base/json_scan.h"
 #include "npuscope/base/log.h"
 #include "npuscope/jobs/intake.h"
+#include "private_server.h"
 
 extern const struct command serve_command;
 
@@ -26,9 +28,12 @@ struct serve_options {
     const char *logged;
     const char *launcher;
     bool follows_links;
+    bool is_private;
     struct limits limits;
     struct http_options http;
     word_list allowed_hosts;
+    word_list proxies;
+    word_list roles;
     word_list import_roots;
     word_list sbatch_words;
     word_list paths;
@@ -46,6 +51,19 @@ static void read_options(char **argv, struct serve_options *serve)
          .string = &http->listen},
         {"auth", NULL, "Ask everyone for a token; see `npuscope token`",
          .flag = &http->needs_token},
+        {"sign-in-proxy", "ADDRESS",
+         "Believe who this proxy says a user is; implies --auth; can be repeated",
+         .list = &serve->proxies},
+        {"sign-in-role", "GROUP=ROLE", "The role of that group's users; * is all; can be repeated",
+         .list = &serve->roles},
+        {"sign-in-user-header", "NAME", "Where the proxy names the user",
+         .string = &http->sign_in.user_header},
+        {"sign-in-groups-header", "NAME", "Where it lists their groups",
+         .string = &http->sign_in.groups_header},
+        {"private", NULL,
+         "Serve only the program that started it: print a token, keep nothing, and end with "
+         "standard input",
+         .flag = &serve->is_private},
         {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate and its chain",
          .string = &http->tls_certificate_file},
         {"tls-key", "FILE", "Its PEM key", .string = &http->tls_key_file},
@@ -114,6 +132,27 @@ static void read_options(char **argv, struct serve_options *serve)
     limits->slurm.sbatch_word_count = serve->sbatch_words.count;
     http->allowed_hosts = serve->allowed_hosts.items;
     http->allowed_host_count = serve->allowed_hosts.count;
+    http->sign_in.proxies = serve->proxies.items;
+    http->sign_in.proxy_count = serve->proxies.count;
+    http->sign_in.roles = serve->roles.items;
+    http->sign_in.role_count = serve->roles.count;
+    http->needs_token |= serve->proxies.count > 0;
+}
+
+/* Of the environment, which may describe a team's server, only the limits count. Whoever has the
+ * token can read this account's files anyway. */
+static void make_private(struct serve_options *serve, const struct http_options *usual)
+{
+    static const char *const everything[] = {"/"};
+    serve->http = *usual;
+    serve->http.listen = "127.0.0.1:0";
+    serve->http.needs_token = true;
+    serve->logged = "none";
+    serve->launcher = "local";
+    serve->limits.slurm = limits_default().slurm;
+    serve->limits.shared_folder = NULL;
+    serve->limits.import_roots = everything;
+    serve->limits.import_root_count = 1;
 }
 
 static bool read_logged(struct serve_options *serve)
@@ -214,10 +253,12 @@ static bool serve(struct serve_options *options, struct error *error)
     struct service *service = NULL;
     struct http_server *server = NULL;
     options->http.max_json_depth = (int)options->limits.max_json_depth;
-    bool started = service_start(options->data, &options->limits, &service, error);
+    bool started = (!options->is_private || local_run_make_folder(&options->data, error)) &&
+                   service_start(options->data, &options->limits, &service, error);
     options->http.context = service;
     started = started && http_start(&options->http, &server, error) &&
-              import_paths(service, options, &stop_signals, error);
+              import_paths(service, options, &stop_signals, error) &&
+              (!options->is_private || private_server_announce(service, error));
     if (started) {
         int number;
         printf("listening on %s\n", http_origin(server));
@@ -227,6 +268,7 @@ static bool serve(struct serve_options *options, struct error *error)
     service_stop(service);
     http_stop(server);
     service_free(service);
+    local_run_clean_up();
     return started;
 }
 
@@ -242,12 +284,18 @@ static int run_serve(char **argv)
                  .max_connections = 512,
                  .idle_seconds = 120,
                  .min_bytes_per_second = 256,
+                 .sign_in = {.user_header = "X-Forwarded-User",
+                             .groups_header = "X-Forwarded-Groups"},
                  .identify = api_identify,
                  .handle = api_handle,
                  .routes = api_all_routes(),
                  .files = api_viewer_files},
     };
+    const struct http_options usual = options.http;
     read_options(argv, &options);
+    if (options.is_private) {
+        make_private(&options, &usual);
+    }
     const char *mistake = read_logged(&options) ? find_launcher_mistake(&options)
                                                 : "--log-requests takes none, notable or all";
     if (mistake) {
@@ -257,6 +305,8 @@ static int run_serve(char **argv)
     struct error error;
     bool served = serve(&options, &error);
     array_free(&options.allowed_hosts);
+    array_free(&options.proxies);
+    array_free(&options.roles);
     array_free(&options.import_roots);
     array_free(&options.sbatch_words);
     array_free(&options.paths);

@@ -283,8 +283,7 @@ static bool write_sample(struct trace_export *export)
     return false;
 }
 
-/* The category under which the profilers record this kind. */
-static const char *flow_category(const struct capture *capture, const struct link *link)
+const char *trace_export_flow_category(const struct capture *capture, const struct link *link)
 {
     static const char *const categories[LINK_KIND_COUNT] = {[LINK_MSTX] = "MsTx",
                                                             [LINK_TASK_QUEUE] = "async_task_queue",
@@ -305,7 +304,7 @@ static void write_flow_event(struct trace_export *export, const struct link *lin
     open_event(export, is_end ? "f" : "s", capture_text(capture, link->kind_name),
                capture->slices.items[id].track, export->layers[id]);
     write_time(export, "ts", capture->slices.items[id].start_ns - export->base_ns);
-    json_write_string(&export->json, "cat", flow_category(capture, link));
+    json_write_string(&export->json, "cat", trace_export_flow_category(capture, link));
     json_write_integer(&export->json, "id", link - capture->links.items + 1);
     if (is_end) {
         json_write_string(&export->json, "bp", "e");

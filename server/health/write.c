@@ -160,14 +160,19 @@ static void write_analyses(const struct run *run, enum language language, struct
     json_close_array(json);
 }
 
-void health_write_json(const struct run *run, enum language language, struct json_writer *json,
-                       const char *key)
+void health_write_summary(const struct run *run, enum language language, struct json_writer *json)
 {
-    json_open_object(json, key);
     json_write_string(json, "status", status_of(run));
     write_ranks(run, json);
     write_table(run, &health_issue_table, json, "issues");
     write_analyses(run, language, json);
+}
+
+void health_write_json(const struct run *run, enum language language, struct json_writer *json,
+                       const char *key)
+{
+    json_open_object(json, key);
+    health_write_summary(run, language, json);
     write_table(run, &health_capture_table, json, "captures");
     write_files(run, json);
     json_close_object(json);

@@ -32,8 +32,10 @@ bool guard_admit(struct request *request, struct error *error)
                     "for the npuscope commands set NPUSCOPE_TOKEN");
     }
     return caller->access <= route->access ||
-           FAIL(error, "forbidden", "this needs the role %s, and the token %s has the role %s",
-                access_names[route->access], caller->name, access_names[caller->access]);
+           FAIL(error, "forbidden", "this needs the role %s, and the %s %s has %s%s",
+                access_names[route->access], caller->is_from_proxy ? "user" : "token", caller->name,
+                caller->access == ACCESS_PUBLIC ? "no group with a role" : "the role ",
+                caller->access == ACCESS_PUBLIC ? "" : access_names[caller->access]);
 }
 
 /* "[::1]:80" gives "::1". */

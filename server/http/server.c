@@ -68,7 +68,7 @@ static bool resolve(const struct http_options *options, struct addrinfo **addres
 static bool open_socket(const struct http_options *options, int *descriptor, struct error *error)
 {
     struct addrinfo *address;
-    if (!resolve(options, &address, error)) {
+    if (!sign_in_check(&options->sign_in, error) || !resolve(options, &address, error)) {
         return false;
     }
     int on = 1;

@@ -72,11 +72,15 @@ void traffic_end(const struct request *request)
         bool is_known =
             request->route && request->sent_status != 401 && request->sent_status != 404;
         const char *unknown = request->route ? request->route->pattern : "-";
+        char *who = memory_copy_string(request->caller.name ? request->caller.name : "-");
+        for (char *space = who; (space = strchr(space, ' '));) {
+            *space = '+'; /* A name is one word of the line. */
+        }
         log_line("address=%s who=%s method=%.20s status=%u ms=%.1f code=%s path=%.500s",
-                 request->caller.address, request->caller.name ? request->caller.name : "-",
-                 request->method, request->sent_status, (double)duration_ns / 1e6,
-                 request->has_failed ? request->error.code : "-",
+                 request->caller.address, who, request->method, request->sent_status,
+                 (double)duration_ns / 1e6, request->has_failed ? request->error.code : "-",
                  is_known ? request->path : unknown);
+        free(who);
     }
 }
 

@@ -9,6 +9,14 @@ enum {
     MAX_FILE_BYTES = 64 << 20
 };
 
+const char *const extract_properties[] = {PROPERTY_CHIP,
+                                          PROPERTY_DEVICE_BYTES,
+                                          PROPERTY_HOST_UID,
+                                          PROPERTY_PROFILER_LEVEL,
+                                          PROPERTY_CUBE_CORES,
+                                          PROPERTY_VECTOR_CORES,
+                                          NULL};
+
 uint32_t profiler_rank_of_name(const char *path)
 {
     static const char *const prefixes[] = {"profiler_info_", "ascend_pytorch_profiler_",
@@ -104,6 +112,13 @@ void profiler_add_metadata(struct capture *capture, struct text key, const struc
         add_groups(capture, value);
     } else if (text_is(key, "ENV_VARIABLES")) {
         set_json_property(capture, PROPERTY_ENVIRONMENT, value);
+    } else if (text_is(key, EXTRACT_METADATA_KEY)) {
+        for (const char *const *name = extract_properties; *name; name++) {
+            capture_set_property(capture, *name, json_tree_text(json_tree_get(value, *name)));
+        }
+        if (capture->summary.device == NO_INDEX) {
+            capture->summary.device = json_tree_index(json_tree_get(value, "device"));
+        }
     } else if (text_is(key, "distributed_args")) {
         set_json_property(capture, PROPERTY_DISTRIBUTED_ARGS, value);
         if (capture->summary.rank == NO_INDEX) {

@@ -108,7 +108,7 @@ static struct text cell_as_text(sqlite3_stmt *statement, int column)
     return (struct text){text, text ? (size_t)sqlite3_column_bytes(statement, column) : 0};
 }
 
-static void write_json_row(sqlite3_stmt *statement, struct json_writer *json)
+static void write_json_row(sqlite3_stmt *statement, bool has_big_integers, struct json_writer *json)
 {
     json_open_array(json, NULL);
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
@@ -118,9 +118,11 @@ static void write_json_row(sqlite3_stmt *statement, struct json_writer *json)
             json_write_null(json, NULL);
         } else if (type == SQLITE_FLOAT) {
             json_write_real(json, NULL, sqlite3_column_double(statement, i));
-        } else if (type == SQLITE_INTEGER && integer <= max_exact_integer &&
-                   integer >= -max_exact_integer) {
-            json_write_integer(json, NULL, integer);
+        } else if (type == SQLITE_INTEGER &&
+                   (has_big_integers ||
+                    (integer <= max_exact_integer && integer >= -max_exact_integer))) {
+            json_start_value(json, NULL);
+            buffer_add_integer(json->out, integer);
         } else {
             json_write_text(json, NULL, cell_as_text(statement, i));
         }
@@ -173,7 +175,7 @@ static bool write_rows(sqlite3_stmt *statement, const struct members *members,
         if (request->as_csv) {
             write_csv_row(statement, false, out);
         } else if (rows < request->max_rows) {
-            write_json_row(statement, &json);
+            write_json_row(statement, request->has_big_integers, &json);
         } else {
             return FAIL(error, "sql_too_many_rows",
                         "the result is over the limit of %" PRId64

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import { ownProcessor, packageOf } from "./packages.js";
 
 process.env.NPUSCOPE_BINARY = fileURLToPath(new URL("out-of-reach", import.meta.url));
 const { binary, projectRoot, runProgram, startProgram, tempFolder } = await import(
@@ -16,12 +17,6 @@ const { eventually, startServer } = await import("../support/server.js");
 
 const run = (program, ...args) => execFileSync(program, args, { encoding: "utf8" });
 const read = (...path) => readFileSync(join(...path), "utf8");
-const packages = join(projectRoot, "build/packages");
-const packageOf = (ending) =>
-  join(
-    packages,
-    readdirSync(packages).find((name) => name.endsWith(ending)),
-  );
 const noDpkg = spawnSync("dpkg-deb", ["--version"]).error && "there is no dpkg here";
 
 // Containers often forbid namespaces. Then the checkout is only not pointed to.
@@ -94,7 +89,7 @@ describe("the tarball", () => {
   /** Unpacked in one place and then moved to another. */
   function unpack() {
     const [folder, prefix] = [tempFolder(), join(tempFolder(), "some other place")];
-    run("tar", "-xzf", packageOf(".tar.gz"), "-C", folder);
+    run("tar", "-xzf", packageOf(`${ownProcessor}.tar.gz`), "-C", folder);
     assert.equal(readdirSync(folder).length, 1);
     renameSync(join(folder, readdirSync(folder)[0]), prefix);
     return prefix;
@@ -102,21 +97,17 @@ describe("the tarball", () => {
 
   test("does the main job wherever it is put", (t) => doMainJob(t, unpack()));
 
-  test("takes nothing but glibc from the host, whatever LD_LIBRARY_PATH says", () => {
+  test("takes no library from the host, whatever its variables say", () => {
     const prefix = unpack();
-    const env = {
-      LD_TRACE_LOADED_OBJECTS: "1",
-      LD_LIBRARY_PATH: tempFolder({ "libzstd.so.1": "not a library" }),
-    };
-    const loaded = execFileSync(join(prefix, "bin/npuscope"), { env, encoding: "utf8" });
-    const lines = loaded.split("\n").filter((line) => line.includes(" => "));
-    const isGlibc = (line) => /^\s*lib(c|m|dl|rt|pthread|resolv)\.so/.test(line);
-    assert.ok(
-      lines.some((line) => line.includes("libarchive")),
-      loaded,
-    );
+    const wrong = tempFolder({ "libzstd.so.1": "not a library" });
+    const env = { LD_DEBUG: "libs", LD_LIBRARY_PATH: wrong };
+    const { status, stderr } = spawnSync(join(prefix, "bin/npuscope"), ["--version"], { env });
+    assert.equal(status, 0, stderr);
+    const [, afterShell] = String(stderr).split(/transferring control: \S*sh\n/);
+    const loaded = afterShell.match(/(?<=calling init: ).*/g);
+    assert.ok(loaded.some((path) => path.includes("libarchive")));
     assert.deepEqual(
-      lines.filter((line) => isGlibc(line) === line.includes(prefix)),
+      loaded.filter((path) => !path.startsWith(prefix)),
       [],
     );
   });
@@ -124,7 +115,7 @@ describe("the tarball", () => {
   test("has the licence of each package that it bundles", { skip: noDpkg }, () => {
     const folder = join(unpack(), "share/doc/npuscope/libraries");
     const names = read(folder, "versions.txt").match(/^\S+/gm);
-    for (const name of ["libacl1", "libzstd1"]) assert.ok(names.includes(name), name);
+    for (const name of ["libc6", "libacl1", "libzstd1"]) assert.ok(names.includes(name), name);
     assert.deepEqual(
       names.filter((name) => !existsSync(join(folder, name, "copyright"))),
       [],

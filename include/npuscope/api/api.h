@@ -20,6 +20,12 @@ enum openapi_form {
 /* The whole OpenAPI document. */
 const struct static_file *api_openapi(enum openapi_form form);
 
+struct buffer;
+struct run;
+
+/* The report as one page that needs no server. `name` is its title. */
+void api_write_report(const struct run *run, const char *name, struct buffer *out);
+
 /* The `identify` and `handle` of the server's options. */
 bool api_identify(struct request *request, const struct route *route, struct error *error);
 bool api_handle(struct request *request, struct error *error);

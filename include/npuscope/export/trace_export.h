@@ -16,4 +16,7 @@ void trace_export_free(struct trace_export *export);
 /* Appends the next part. False once that was the last. */
 bool trace_export_next(struct trace_export *export, struct buffer *out);
 
+/* The category under which the profilers record a link of this kind. */
+const char *trace_export_flow_category(const struct capture *capture, const struct link *link);
+
 #endif

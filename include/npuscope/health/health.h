@@ -25,6 +25,9 @@ int64_t health_ranks_expected(const struct run *run);
 void health_write_json(const struct run *run, enum language language, struct json_writer *json,
                        const char *key);
 
+/* Its members but those that list captures and files. */
+void health_write_summary(const struct run *run, enum language language, struct json_writer *json);
+
 /* Indented lines for a terminal, with no heading. */
 void health_write_text(const struct run *run, struct buffer *out);
 

@@ -7,8 +7,9 @@
 
 struct caller {
     const char *address; /* Of the connection: behind a proxy, the proxy's. */
-    const char *name;    /* The token's; NULL without one. */
+    const char *name;    /* The token's or the user's; NULL without one. */
     enum access access;  /* The strictest routes that it may use. */
+    bool is_from_proxy;  /* A sign-in proxy has named the user. */
 };
 
 struct caller *request_caller(struct request *request);

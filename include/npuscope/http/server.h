@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "npuscope/http/route.h"
+#include "npuscope/http/sign_in.h"
 
 /* A table of them ends with {0}. */
 struct static_file {
@@ -39,6 +40,7 @@ struct http_options {
 
     /* Without it everyone is an admin, so only this machine may connect. */
     bool needs_token;
+    struct sign_in_options sign_in;
     /* With it, sets request_caller() for a route that is not public, before the body is read. */
     bool (*identify)(struct request *request, const struct route *route, struct error *error);
     route_handler handle; /* Calls the `handle` of request_route(). */

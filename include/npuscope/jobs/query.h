@@ -10,6 +10,7 @@
 
 enum query_kind {
     QUERY_SQL,
+    QUERY_SQL_WITH_BIG_INTEGERS,
     QUERY_SQL_AS_CSV,
     QUERY_WHAT_IF
 };

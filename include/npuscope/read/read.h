@@ -36,6 +36,11 @@ struct read_input {
 #define PROPERTY_RECORD_SHAPES "record_shapes"
 #define PROPERTY_PROFILE_MEMORY "profile_memory"
 
+/* The profilers keep these properties only in databases and raw folders, so an extract has them
+ * under a key of its own in profiler_metadata.json. The list ends with NULL. */
+#define EXTRACT_METADATA_KEY "npuscope"
+extern const char *const extract_properties[];
+
 /* Takes the best timeline source that can be read, and adds the detail of the other files. The
  * capture's store lists what became of each file (input_file.h). */
 MUST_CHECK bool read_capture(const struct read_input *input, struct capture **capture,

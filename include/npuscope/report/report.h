@@ -13,6 +13,9 @@ void report_write_capture_members(const struct run *run, size_t index, struct js
 void report_write_json(const struct run *run, struct json_writer *json);
 void report_write_text(const struct run *run, bool is_full, struct buffer *out);
 
+/* What the page of `analyze --html` draws. */
+void report_write_page_data(const struct run *run, const char *name, struct json_writer *json);
+
 /* Adds nothing for a plan of one fix, which its finding has told. */
 void report_add_plan(const struct run *run, size_t max_items, struct buffer *out);
 

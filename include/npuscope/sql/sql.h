@@ -10,6 +10,7 @@
 struct sql_request {
     struct text statement;
     bool as_csv;
+    bool has_big_integers;    /* In JSON, one past 2^53 is then a number too. */
     int64_t max_rows;         /* Of JSON. */
     int64_t max_memory_bytes; /* For SQLite, and as much again for the result. */
     size_t *effort;           /* If set, it gets the number of rows that were looked at. */

@@ -48,12 +48,12 @@ void rule_pipeline_bubble(struct findings *findings)
                     pipeline->micro_batches == 1
                         ? "The pipeline's bubble is {ratio} with one micro-batch"
                         : "The pipeline's bubble is {ratio} with {batches} micro-batches",
-                    "{batches} 个 micro-batch 使流水线气泡达到 {ratio}");
+                    "{batches} 个 micro-batch 使流水线空泡达到 {ratio}");
         finding_say(finding, FINDING_DETAIL,
                     "Even equal stages wait that long while a pipeline of {stages} fills and "
                     "drains. With {more} micro-batches it would be {smaller}.",
                     "{stages} 级流水线在填充和排空时，即使各 Stage 均衡也要等待这么久。若有 {more} "
-                    "个 micro-batch，气泡可降至 {smaller}。");
+                    "个 micro-batch，空泡可降至 {smaller}。");
     } else {
         finding_say(finding, FINDING_TITLE, "Pipeline stages wait for each other",
                     "流水线各 Stage 相互等待");

@@ -13,6 +13,7 @@
 #include "npuscope/base/buffer.h"
 #include "npuscope/base/clock.h"
 #include "npuscope/base/memory.h"
+#include "npuscope/base/program.h"
 
 enum {
     CHECK_EVERY_MS = 50,
@@ -45,8 +46,7 @@ static int spawn(const struct launch *launch, int input, int output, pid_t *chil
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
 
-    /* This path is the running binary even after an upgrade has replaced its file. */
-    const char *path = launch->program ? launch->program : "/proc/self/exe";
+    const char *path = launch->program ? launch->program : program_path();
     int status = posix_spawnp(child, path, &actions, &attributes, (char *const *)argv,
                               launch->program ? launch->environment : environ);
     posix_spawnattr_destroy(&attributes);

@@ -209,6 +209,7 @@ void query_serve(const char *folder, enum query_kind kind, struct sql_request re
     worker_confine(parent, kind == QUERY_WHAT_IF ? request.max_memory_bytes
                                                  : 3 * request.max_memory_bytes + SPARE_BYTES);
     request.as_csv = kind == QUERY_SQL_AS_CSV;
+    request.has_big_integers = kind == QUERY_SQL_WITH_BIG_INTEGERS;
     struct buffer statement = {0};
     for (ssize_t got;
          (got = read(STDIN_FILENO, buffer_room(&statement, READ_BYTES), READ_BYTES)) > 0;) {

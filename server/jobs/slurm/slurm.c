@@ -5,6 +5,7 @@
 #include "durable.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/log.h"
+#include "npuscope/base/program.h"
 #include "slurm_client.h"
 #include "slurm_private.h"
 #include "storage/layout.h"
@@ -70,7 +71,7 @@ static void try_submitting(const struct slurm *slurm)
 static bool prepare(struct slurm *slurm, const char *runs_home, struct error *error)
 {
     const char *program = slurm->limits->slurm.program;
-    slurm->program = program ? memory_copy_string(program) : realpath("/proc/self/exe", NULL);
+    slurm->program = program ? memory_copy_string(program) : realpath(program_path(), NULL);
     if (!slurm->program) {
         return FAIL_ERRNO(error, "cannot find this program's path, so give --slurm-program");
     }

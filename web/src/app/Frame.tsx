@@ -5,11 +5,9 @@ import { Dialog } from "../components/Dialog";
 import { IconButton } from "../components/Icon";
 import { Empty } from "../components/Status";
 import { words } from "../components/words";
-import { language, setLanguage } from "../kit/i18n";
 import { href } from "../kit/router";
-import { useStore } from "../kit/store";
-import { setTheme, theme } from "../kit/theme";
 import { Account } from "../pages/access/Account";
+import { Switches } from "./Switches";
 import { t } from "./text";
 
 const KEYS = { tabs: "1 … 6", search: "/", rows: "↑ ↓", open: "Enter", close: "Esc", help: "?" };
@@ -85,7 +83,6 @@ export function Frame({
   fullWindow = false,
   children,
 }: FrameProps) {
-  const isDark = useStore(theme) === "dark";
   const [helping, setHelping] = useState(false);
   useShortcuts(fullWindow, () => setHelping(true));
   useEffect(() => {
@@ -108,18 +105,7 @@ export function Frame({
           </a>
         )}
         <Account />
-        <button
-          type="button"
-          class="button quiet"
-          onClick={() => setLanguage(language.value === "zh" ? "en" : "zh")}
-        >
-          {t.otherLanguage}
-        </button>
-        <IconButton
-          icon={isDark ? "sun" : "moon"}
-          label={isDark ? t.toLight : t.toDark}
-          onClick={() => setTheme(isDark ? "light" : "dark")}
-        />
+        <Switches />
         <IconButton icon="help" label={t.shortcuts} onClick={() => setHelping(true)} />
       </header>
       {banner}

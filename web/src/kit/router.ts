@@ -35,6 +35,13 @@ export function href(path: readonly string[], query?: Query): string {
 
 export const route = new Store(parseRoute(""));
 
+/** A report is a file or a frame with no address of its own, so it keeps its view in memory. */
+let usesAddress = true;
+
+export function keepRouteInMemory(): void {
+  usesAddress = false;
+}
+
 export function startRouter(): void {
   const read = () => route.set(parseRoute(location.hash));
   addEventListener("hashchange", read);
@@ -47,8 +54,7 @@ export function useRoute(): Route {
 
 export function navigate(target: string, { replace = false }: NavigateOptions = {}): void {
   if (target === location.hash) return;
-  if (replace) history.replaceState(null, "", target);
-  else history.pushState(null, "", target);
+  if (usesAddress) history[replace ? "replaceState" : "pushState"](null, "", target);
   route.set(parseRoute(target));
 }
 

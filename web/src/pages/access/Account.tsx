@@ -8,7 +8,7 @@ import { useStore } from "../../kit/store";
 import { t } from "./text";
 
 export function Account() {
-  const { name, role } = useStore(session) ?? {};
+  const { name, role, is_from_proxy } = useStore(session) ?? {};
   const [isOpen, setOpen] = useState(false);
   const close = () => setOpen(false);
   if (!name || !role) return null;
@@ -18,10 +18,16 @@ export function Account() {
         {name}
       </button>
       {isOpen && (
-        <FormDialog title={name} action={t.signOut} onSubmit={signOut} onClose={close}>
+        <FormDialog
+          title={name}
+          action={is_from_proxy ? t.ok : t.signOut}
+          onSubmit={is_from_proxy ? async () => close() : signOut}
+          onClose={close}
+        >
           <p>
             <Badge tone="accent">{t.roles[role]}</Badge> {t.rights[role]}
           </p>
+          {is_from_proxy && <p class="muted">{t.fromProxy}</p>}
           {role === "admin" && (
             <a href={href(["changes"])} onClick={close}>
               {t.changes}

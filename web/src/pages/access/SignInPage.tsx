@@ -1,8 +1,9 @@
 // Stands in for whichever page the URL names, so a shared link leads there after signing in.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Snippet } from "../../components/Controls";
+import { Empty } from "../../components/Status";
 import type { ApiError } from "../../kit/api";
-import { signIn } from "../../kit/session";
+import { session, signIn } from "../../kit/session";
 import { t } from "./text";
 import "./access.css";
 
@@ -18,6 +19,8 @@ export function SignInPage() {
       .catch(setError)
       .finally(() => setBusy(false));
   };
+  if (session.value?.is_from_proxy)
+    return <Empty title={session.value.name ?? ""}>{t.noRole}</Empty>;
   return (
     <form class="card sign-in" onSubmit={submit}>
       <h1>{t.signIn}</h1>

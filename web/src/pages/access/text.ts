@@ -13,6 +13,9 @@ export const t = defineText(
       too_many_attempts: "Too many wrong tokens. Check yours, and try again in a few seconds.",
     } as Record<string, string>,
     account: "Account",
+    ok: "OK",
+    fromProxy: "Your company's sign-in has named you, so sign out there.",
+    noRole: "None of your groups has a role here. Ask whoever runs this server for one.",
     roles: { viewer: "Viewer", editor: "Editor", admin: "Admin" },
     rights: {
       viewer: "You can read every run, compare runs and use SQL.",
@@ -24,7 +27,7 @@ export const t = defineText(
     searchChanges: "Filter the changes",
     noChanges: "Nothing has been changed yet",
     time: term("Time"),
-    who: term("Who", "The token's name, or the account that ran a command on the server."),
+    who: term("Who", "The token or user, or the account that ran a command on the server."),
     address: term("Address", "Where the connection came from; behind a proxy, the proxy."),
     action: term("Action"),
     run: term("Run", "Its name before the change."),
@@ -42,6 +45,9 @@ export const t = defineText(
       too_many_attempts: "错误的令牌过多。请检查令牌，几秒后再试。",
     },
     account: "账号",
+    ok: "确定",
+    fromProxy: "你通过公司的统一登录进入，请在那里退出。",
+    noRole: "你所在的组在这里都没有角色。请联系服务器管理员。",
     roles: { viewer: "查看者", editor: "编辑者", admin: "管理员" },
     rights: {
       viewer: "你可以查看和比较所有运行记录，并使用 SQL。",

@@ -89,7 +89,7 @@ export const t = defineText(
     wall: "整个迭代",
     parts: {
       idle: term("空闲", "设备没有执行任何任务。"),
-      bubble: term("流水线气泡", "设备仅在收发数据。"),
+      bubble: term("流水线空泡", "设备仅在收发数据。"),
       communication: term("未掩盖的通信", "设备仅在进行集合通信。"),
       other_work: term("非矩阵计算", "归一化、激活、拷贝等。"),
       unknown_work: term("上限未知的矩阵计算", "shape 或芯片未知。"),

@@ -37,7 +37,7 @@ function Lines({ label, text }: { label?: string; text: string | null }) {
   );
 }
 
-function Item({ run, finding }: { run: string; finding: Finding }) {
+function Item({ run, finding }: { run?: string; finding: Finding }) {
   const { severity, impact_ns, impact_ratio, replayed_ns, changes } = finding;
   const share =
     impact_ratio &&
@@ -57,25 +57,27 @@ function Item({ run, finding }: { run: string; finding: Finding }) {
       <Lines text={finding.detail} />
       <Lines label={t.action} text={finding.action} />
       <Lines label={t.caution} text={finding.caution} />
-      <p class="evidence">
-        {finding.evidence.map((evidence, place) => {
-          const target = evidenceHref(run, evidence);
-          return (
-            target && (
-              <a key={place} href={target}>
-                <Icon name={["slices", "range"].includes(evidence.kind) ? "timeline" : "arrow"} />
-                {evidence.label}
-              </a>
-            )
-          );
-        })}
-        {changes && (
-          <a href={whatIfHref(run, changes)}>
-            <Icon name="arrow" />
-            {t.tryIt}
-          </a>
-        )}
-      </p>
+      {run && (
+        <p class="evidence">
+          {finding.evidence.map((evidence, place) => {
+            const target = evidenceHref(run, evidence);
+            return (
+              target && (
+                <a key={place} href={target}>
+                  <Icon name={["slices", "range"].includes(evidence.kind) ? "timeline" : "arrow"} />
+                  {evidence.label}
+                </a>
+              )
+            );
+          })}
+          {changes && (
+            <a href={whatIfHref(run, changes)}>
+              <Icon name="arrow" />
+              {t.tryIt}
+            </a>
+          )}
+        </p>
+      )}
     </li>
   );
 }
@@ -86,12 +88,13 @@ export function useFindings(run: string): Fetched<Findings> {
   return useFetch<Findings>(`${runPath(run)}/findings`, { lang: language.value, limit });
 }
 
+/** With no `run`, it has no links. */
 export function FindingList({
   run,
   findings: { items, total = 0 },
 }: {
-  run: string;
-  findings: Findings;
+  run?: string;
+  findings: Pick<Findings, "items" | "total">;
 }) {
   const [shown, showMore] = useShown("findings", SHOWN_AT_FIRST);
   if (items.length === 0) return <Empty title={t.noFindings}>{t.noFindingsWhy}</Empty>;

@@ -19,7 +19,7 @@ const OPEN_UP_TO = 4;
 const MOST_ALERTS = 2;
 
 /** It stands by the verdict, which it qualifies, and leads down to the report. */
-export function HealthBadge({ health }: { health: RunHealth }) {
+export function HealthBadge({ health }: { health: Pick<RunHealth, "status"> }) {
   const reveal = () => document.getElementById("health")?.scrollIntoView({ behavior: "smooth" });
   return (
     <button type="button" onClick={reveal}>
@@ -29,7 +29,7 @@ export function HealthBadge({ health }: { health: RunHealth }) {
 }
 
 /** The worst issues, for the top of the page: a killed run may be why the person came. */
-export function HealthAlerts({ health }: { health: RunHealth }) {
+export function HealthAlerts({ health }: { health: Pick<RunHealth, "issues"> }) {
   const serious = health.issues.filter(({ severity }) => severity !== "info");
   return <Warnings warnings={serious.slice(0, MOST_ALERTS)} />;
 }
@@ -118,6 +118,19 @@ function UnusedFiles({ files }: { files: InputFile[] }) {
   );
 }
 
+export function HealthSummary({ issues, analyses }: Pick<RunHealth, "issues" | "analyses">) {
+  return (
+    <div class="card-body health">
+      <h3>{t.issuesTitle}</h3>
+      {issues.length > 0 ? <Warnings warnings={issues} /> : <p>{t.noIssues}</p>}
+      <h3>{t.analysesTitle}</h3>
+      <div>
+        <Analyses analyses={analyses} />
+      </div>
+    </div>
+  );
+}
+
 export function HealthReport({ health }: { health: Fetched<RunHealth> }) {
   const ranks = health.data?.ranks;
   return (
@@ -129,14 +142,7 @@ export function HealthReport({ health }: { health: Fetched<RunHealth> }) {
       <Loaded from={health}>
         {({ issues, analyses, captures, unused_files }) => (
           <>
-            <div class="card-body health">
-              <h3>{t.issuesTitle}</h3>
-              {issues.length > 0 ? <Warnings warnings={issues} /> : <p>{t.noIssues}</p>}
-              <h3>{t.analysesTitle}</h3>
-              <div>
-                <Analyses analyses={analyses} />
-              </div>
-            </div>
+            <HealthSummary issues={issues} analyses={analyses} />
             <Captures captures={captures} />
             {unused_files.length > 0 && <UnusedFiles files={unused_files} />}
           </>

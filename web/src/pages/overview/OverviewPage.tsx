@@ -1,13 +1,11 @@
 // Where a run opens: the verdict, the findings, step time and the health report.
 
 import { useMemo, useState } from "preact/hooks";
-import type { RunStepTime } from "#api";
 import { Icon } from "../../components/Icon";
-import { Badge, Card, Metric, Metrics } from "../../components/Layout";
+import { Badge, Card } from "../../components/Layout";
 import { Loaded } from "../../components/Status";
-import { runPath } from "../../kit/api";
+import { apiUrl, runPath } from "../../kit/api";
 import { useFetch } from "../../kit/fetch";
-import { formatDuration, formatPercent } from "../../kit/format";
 import { language } from "../../kit/i18n";
 import { pageHref } from "../../kit/links";
 import { can } from "../../kit/session";
@@ -15,52 +13,17 @@ import type { PageProps } from "../../kit/types";
 import { ArtifactTable } from "../artifacts/ArtifactsPage";
 import { labelList } from "../runs/labels";
 import { useHealth } from "../shared/health";
-import { meanTimes, ofLongestKind, restNs } from "../shared/steps";
-import { hasRest, stepTerms } from "../shared/stepTerms";
-import { structureTerms } from "../shared/structure";
+import { ofLongestKind } from "../shared/steps";
 import { useSteps } from "../shared/useSteps";
 import { Plan, type PlanReply } from "../what_if/Plan";
 import { FindingList, useFindings } from "./FindingList";
+import { Headline } from "./Headline";
 import { HealthAlerts, HealthBadge, HealthReport } from "./HealthReport";
 import { SettingsDialog } from "./SettingsDialog";
 import { StepPicture } from "./StepPicture";
 import { StepChart, StepTable } from "./StepTime";
 import { t } from "./text";
 import "./overview.css";
-
-function Headline({ rows, isSample }: { rows: readonly RunStepTime[]; isSample: boolean }) {
-  const kind = rows[0]?.kind;
-  const mean = meanTimes(rows);
-  const parts = [
-    [stepTerms.computing, mean.computing_ns],
-    [stepTerms.exposed, mean.exposed_communication_ns],
-    [stepTerms.free, mean.free_ns],
-    ...(mean.before_step_ns > 0 ? [[stepTerms.beforeStep, mean.before_step_ns] as const] : []),
-    ...(hasRest(mean) ? [[stepTerms.rest, restNs(mean)] as const] : []),
-  ] as const;
-  return (
-    <Metrics>
-      <Metric
-        term={t.meanStep}
-        value={formatDuration(mean.wall_ns)}
-        note={[
-          kind && kind !== "training" && structureTerms.kinds[kind],
-          isSample && t.meanOfSample,
-        ]
-          .filter(Boolean)
-          .join(" · ")}
-      />
-      {parts.map(([term, ns]) => (
-        <Metric
-          key={term[0]}
-          term={term}
-          value={formatPercent(ns / mean.wall_ns)}
-          note={formatDuration(ns)}
-        />
-      ))}
-    </Metrics>
-  );
-}
 
 export function OverviewPage(props: PageProps) {
   const { run, captures, artifacts } = props;
@@ -100,6 +63,15 @@ export function OverviewPage(props: PageProps) {
           {findings.data?.job && <p class="job">{findings.data.job}</p>}
           <h1>{findings.data?.diagnosis}</h1>
         </div>
+        <a
+          class="button"
+          href={apiUrl(`${runPath(run.id)}/report.html`)}
+          download=""
+          title={t.reportHint}
+        >
+          <Icon name="download" />
+          {t.report}
+        </a>
         {can("editor") && (
           <button type="button" class="button" onClick={() => setSetting(true)}>
             <Icon name="settings" />

@@ -14,18 +14,28 @@ import { stepTerms } from "../shared/stepTerms";
 import { CATEGORY_COLORS, type CategoryName, structureTerms } from "../shared/structure";
 import { t } from "./text";
 
-/** `rows` are of one kind, and not empty. */
-export function StepPicture({ run, rows }: { run: string; rows: readonly RunStepTime[] }) {
+interface Props {
+  /** Without one, it has no links. */
+  run?: string;
+  /** Of one kind, and not empty. */
+  rows: readonly RunStepTime[];
+}
+
+export function StepPicture({ run, rows }: Required<Props>) {
+  const path = `${capturePath(run, rows[0]?.capture ?? "")}/model-parts`;
+  return <StepStrip run={run} rows={rows} all={useFetchAll<ModelPart>(path).data ?? []} />;
+}
+
+export function StepStrip({ run, rows, all }: Props & { all: readonly ModelPart[] }) {
   const { capture, rank, kind } = rows[0] as RunStepTime;
   const nameOf = useRankName();
-  const all = useFetchAll<ModelPart>(`${capturePath(run, capture)}/model-parts`).data ?? [];
   const parts = all.filter((part) => !part.communicates && (!kind || part.kind === kind));
   const categories = largestFirst(sumsBy(parts, LEVELS.category, 1));
   const own = rows.filter((row) => row.capture === capture);
   const mean = meanTimes(own);
   const kernelNs = sum(categories, ({ ns }) => ns);
   if (kernelNs === 0 || mean.computing_ns === 0) return null;
-  const idle = pageHref(run, "idle", { capture });
+  const idle = run && pageHref(run, "idle", { capture });
   return (
     <Card
       title={t.picture}
@@ -38,13 +48,13 @@ export function StepPicture({ run, rows }: { run: string; rows: readonly RunStep
             name: wordsFor(structureTerms.categories, key),
             ns: (ns / kernelNs) * mean.computing_ns,
             color: CATEGORY_COLORS[key as CategoryName],
-            href: pageHref(run, "model", { capture, kind, category: key }),
+            href: run && pageHref(run, "model", { capture, kind, category: key }),
           })),
           {
             name: stepTerms.exposed[0],
             ns: mean.exposed_communication_ns,
             color: "orange",
-            href: pageHref(run, "communication", { capture }),
+            href: run && pageHref(run, "communication", { capture }),
           },
           { name: stepTerms.free[0], ns: mean.free_ns, color: "grey", href: idle },
           { name: stepTerms.beforeStep[0], ns: mean.before_step_ns, color: "grey", href: idle },

@@ -38,7 +38,10 @@ function stepHref(run: string, step: RunStepTime): string | null {
   return start ? timelineHref(run, { capture: step.capture, start, end }) : null;
 }
 
-function barsOf({ by, rows }: Steps, names: Map<string, string>): Bar[] {
+export function barsOf(
+  { by, rows }: Pick<Steps, "by" | "rows">,
+  names: Map<string, string>,
+): Bar[] {
   const bar = (name: string, members: RunStepTime[]): Bar[] =>
     members[0]
       ? [{ ...meanTimes(members), name, first: members[0], isMean: members.length > 1 }]

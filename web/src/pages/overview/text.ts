@@ -38,6 +38,8 @@ export const t = defineText(
     stepTable: "Every rank and step",
 
     settings: "Analysis settings",
+    report: "Report",
+    reportHint: "Download this page as one file that opens with no server",
     settingsNote: "The uploaded files are analysed again. Leave a field empty for its default.",
   },
   {
@@ -74,6 +76,8 @@ export const t = defineText(
     stepTable: "各 Rank 各迭代明细",
 
     settings: "分析设置",
+    report: "报告",
+    reportHint: "把本页下载为单个文件，无需服务器即可打开",
     settingsNote: "将重新分析已上传的文件。留空则使用默认值。",
   },
 );

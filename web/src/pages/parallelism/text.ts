@@ -36,7 +36,7 @@ export const t = defineText(
     lead: "流水线、梯度同步和专家并行各付出了多少代价？",
     stages: term("Stage 数"),
     microBatches: term("Micro-batch 数", "每个迭代的数量，由收发次数推算。"),
-    bubble: term("气泡", "即使各 Stage 均衡，也要等待的时间占比。"),
+    bubble: term("空泡", "即使各 Stage 均衡，也要等待的时间占比。"),
     quadrupled: (share) => `数量增至四倍时为 ${share}`,
     schedule: "流水线调度",
     scheduleNote: "一个迭代。数字是 micro-batch 的编号。",

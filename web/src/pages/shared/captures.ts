@@ -5,9 +5,11 @@ import { addNs, elapsedNs, UNKNOWN } from "../../kit/format";
 import { timelineHref } from "../../kit/links";
 import type { Capture } from "../../kit/types";
 
+export type NamedCapture = Pick<Capture, "id" | "rank" | "path">;
+
 /** A short name for each capture id: its rank, numbered when one rank was profiled twice. */
-export function captureNames(captures: readonly Capture[]): Map<string, string> {
-  const plain = ({ rank, path }: Capture) =>
+export function captureNames(captures: readonly NamedCapture[]): Map<string, string> {
+  const plain = ({ rank, path }: NamedCapture) =>
     rank === null
       ? (path.split("/").findLast(Boolean) ?? words.wholeCapture)
       : words.rankName(rank);

@@ -3,10 +3,9 @@ import { createContext } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import { words } from "../../components/words";
 import { language } from "../../kit/i18n";
-import type { Capture } from "../../kit/types";
-import { captureNames } from "./captures";
+import { captureNames, type NamedCapture } from "./captures";
 
-export const RunCaptures = createContext<readonly Capture[]>([]);
+export const RunCaptures = createContext<readonly NamedCapture[]>([]);
 
 export type RankNamer = (rank: number | null, capture: string) => string;
 

@@ -26,7 +26,7 @@ import type { List, PageProps } from "../../kit/types";
 import { structureTerms } from "../shared/structure";
 import { Editor } from "./Editor";
 import { changeOfRow, parseScenario, scenarioText, whatIfHref } from "./scenario";
-import { t } from "./text";
+import { causeName, t } from "./text";
 import "./what_if.css";
 
 const COLORS: Record<PathCause["cause"], Token> = {
@@ -37,8 +37,6 @@ const COLORS: Record<PathCause["cause"], Token> = {
   latency: "yellow",
   unknown: "grey",
 };
-
-const causeName = (cause: string) => wordsFor(t.causes, cause);
 
 function Causes({
   title,

@@ -1,5 +1,5 @@
 import { term } from "../../components/Layout";
-import { defineText } from "../../kit/i18n";
+import { defineText, wordsFor } from "../../kit/i18n";
 
 export const t = defineText(
   {
@@ -138,3 +138,5 @@ export const t = defineText(
     atBest: "最好情况",
   },
 );
+
+export const causeName = (cause: string) => wordsFor(t.causes, cause);

@@ -1,0 +1,314 @@
+#include "scrub.h"
+
+#include <ctype.h>
+
+#include "allowed.h"
+#include "npuscope/base/arena.h"
+#include "npuscope/base/file.h"
+#include "npuscope/base/map.h"
+#include "npuscope/model/args.h"
+#include "npuscope/read/read.h"
+
+enum {
+    MIN_SECRET_BYTES = 3 /* A shorter name is part of every other text by chance. */
+};
+
+struct scrub {
+    struct store *groups; /* Only for its strings. */
+    struct arena arena;
+    ARRAY(struct text) secrets;
+    ARRAY(struct text) results;
+    struct map result_places; /* By the hash of a text, plus its kind. */
+    struct map stand_ins;     /* Their numbers, by the hash of the text. */
+};
+
+struct scrub *scrub_new(void)
+{
+    struct scrub *scrub = memory_new(1, sizeof *scrub);
+    scrub->groups = store_new();
+    return scrub;
+}
+
+void scrub_free(struct scrub *scrub)
+{
+    if (scrub) {
+        store_free(scrub->groups);
+        arena_free(&scrub->arena);
+        array_free(&scrub->secrets);
+        array_free(&scrub->results);
+        map_free(&scrub->result_places);
+        map_free(&scrub->stand_ins);
+        free(scrub);
+    }
+}
+
+/* What follows the first `mark`; without one, a text with no data. */
+static struct text after(struct text text, const char *mark)
+{
+    const char *found = text.size ? memmem(text.data, text.size, mark, strlen(mark)) : NULL;
+    return found ? text_skip(text, (size_t)(found - text.data) + strlen(mark)) : (struct text){0};
+}
+
+static struct text before(struct text text, const char *mark)
+{
+    const char *found = text.size ? memmem(text.data, text.size, mark, strlen(mark)) : NULL;
+    return found ? (struct text){text.data, (size_t)(found - text.data)} : text;
+}
+
+static void add_secret(struct scrub *scrub, struct text name)
+{
+    for (size_t i = 0; i < scrub->secrets.count; i++) {
+        if (text_equals(scrub->secrets.items[i], name)) {
+            return;
+        }
+    }
+    if (name.size >= MIN_SECRET_BYTES && !allowed_word(name)) {
+        array_add(&scrub->secrets, text_of(arena_copy(&scrub->arena, name)));
+    }
+}
+
+static void learn_users(struct scrub *scrub, struct text text)
+{
+    while ((text = after(text, "/home/")).size > 0) {
+        add_secret(scrub, before(before(text, "/"), "\""));
+    }
+}
+
+void scrub_learn(struct scrub *scrub, const struct capture *capture, const char *path)
+{
+    add_secret(scrub, text_of(capture_property(capture, PROPERTY_HOST_NAME)));
+    if (text_contains(text_of(path), "_ascend_") || text_contains(text_of(path), ".pt.trace")) {
+        struct text host = before(text_of(path_name(path)), "_"); /* <host>_<pid>... */
+        add_secret(scrub, text_starts_with(host, "rank") ? (struct text){0} : host);
+    }
+    for (uint32_t id = 0; id < store_string_count(capture->store); id++) {
+        learn_users(scrub, capture_text(capture, id));
+    }
+    struct args_reader args = {.capture = capture};
+    for (uint32_t id = 0; id < capture->slices.count; id++) {
+        learn_users(scrub, args_read(&args, id));
+    }
+    args_reader_free(&args);
+}
+
+static bool is_alnum_at(struct text text, size_t at)
+{
+    return at < text.size && isalnum((unsigned char)text.data[at]);
+}
+
+static bool holds_secret(const struct scrub *scrub, struct text text)
+{
+    for (size_t i = 0; i < scrub->secrets.count; i++) {
+        struct text secret = scrub->secrets.items[i];
+        for (size_t at = 0; at + secret.size <= text.size; at++) {
+            if (strncasecmp(text.data + at, secret.data, secret.size) == 0 &&
+                !is_alnum_at(text, at - 1) && !is_alnum_at(text, at + secret.size)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* An address of IPv4, with dots or the dashes of a host's name, or one of IPv6 or Ethernet. */
+static bool holds_address(struct text text)
+{
+    int marks = 0;
+    int colons = 0;
+    for (size_t at = 0; at < text.size && marks < 3 && colons < 4; at++) {
+        unsigned char c = text.data[at];
+        bool is_between_digits = at > 0 && at + 1 < text.size &&
+                                 isdigit((unsigned char)text.data[at - 1]) &&
+                                 isdigit((unsigned char)text.data[at + 1]);
+        marks = (c == '.' || c == '-') && is_between_digits ? marks + 1 : isdigit(c) ? marks : 0;
+        colons = c == ':' ? colons + 1 : isxdigit(c) ? colons : 0;
+    }
+    return marks == 3 || colons == 4;
+}
+
+/* A slash may only join two words, as in GB/s or a MindSpore scope. */
+static bool is_code(struct text text)
+{
+    for (size_t at = 0; at < text.size; at++) {
+        unsigned char c = text.data[at];
+        if (c >= 0x7F || c == '\\' || c == '~' || (c == '/' && !is_alnum_at(text, at - 1))) {
+            return false;
+        }
+    }
+    return !holds_address(text);
+}
+
+/* A capital after a small letter starts a word too. */
+static bool is_label(struct text text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    for (size_t at = 0, end = 1; at < text.size; at = end++) {
+        if (isalpha(bytes[at])) {
+            while (end < text.size && isalpha(bytes[end]) &&
+                   !(isupper(bytes[end]) && islower(bytes[end - 1]))) {
+                end++;
+            }
+            if (!allowed_word((struct text){text.data + at, end - at})) {
+                return false;
+            }
+        }
+    }
+    return is_code(text);
+}
+
+static bool is_operator(struct text text)
+{
+    static const char *const starts[] = {
+        "aclnn", "Optimizer.", "nccl:",        "gloo:",
+        "hccl:", "Hccl",       "empty_tensor", "autograd::engine::evaluate_function: "};
+    bool is_known = !text_contains(text, " ") &&
+                    (operator_name_is_dispatched(text) || text_ends_with(text, "Backward0") ||
+                     text_ends_with(text, "Backward1"));
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        is_known |= text_starts_with(text, starts[i]);
+    }
+    return (is_known && !text_contains(text, "/") && is_code(text)) || is_label(text);
+}
+
+static uint32_t number_of(struct scrub *scrub, struct text text)
+{
+    return map_get_or_put(&scrub->stand_ins, text_hash(text), (uint32_t)scrub->stand_ins.count + 1);
+}
+
+static void add_if(struct scrub *scrub, bool may_stay, struct text text, struct buffer *out)
+{
+    if (may_stay && !holds_secret(scrub, text)) {
+        buffer_add_text(out, text);
+    } else {
+        buffer_format(out, "hidden%u", number_of(scrub, text));
+    }
+}
+
+/* A file of a known library keeps its path within that library, and its function. */
+static void add_frame(struct scrub *scrub, struct text frame, struct buffer *out)
+{
+    struct text function = after(frame, "): ");
+    struct text place = before(frame, "): ");
+    const char *bracket = function.size ? memrchr(place.data, '(', place.size) : NULL;
+    if (!bracket) {
+        bool is_builtin = text_starts_with(frame, "<built-in ");
+        bool has_address = is_builtin && text_contains(frame, " at 0x");
+        frame = has_address ? before(frame, " at 0x") : frame;
+        add_if(scrub,
+               is_builtin || module_class_of(frame).size ? is_code(frame) : is_operator(frame),
+               frame, out);
+        buffer_add_string(out, has_address ? ">" : "");
+        return;
+    }
+    struct text file = {place.data, (size_t)(bracket - place.data)};
+    struct text within = after(file, "-packages/").size ? after(file, "-packages/") : file;
+    bool is_known = allowed_library(within) && is_code(within) && !holds_secret(scrub, within);
+    if (is_known) {
+        buffer_add_text(out, within);
+    } else { /* Only a name that ends in .py is taken for the user's own code. */
+        bool is_pythons = within.data == file.data && text_contains(file, "/lib/python3");
+        buffer_format(out, text_ends_with(file, ".py") && !is_pythons ? "file%u.py" : "file%u",
+                      number_of(scrub, file));
+    }
+    int64_t line = 0;
+    bool has_line = number_parse_integer(text_skip(place, file.size + 1), &line);
+    buffer_format(out, "(%lld): ", has_line ? (long long)line : 0);
+    add_if(scrub, is_known ? is_code(function) : is_label(function), function, out);
+}
+
+static void add_group(struct scrub *scrub, struct text identifier, struct buffer *out)
+{
+    buffer_add_text(out,
+                    store_text(scrub->groups, collective_group_hash(scrub->groups, identifier)));
+}
+
+static void add_scrubbed(struct scrub *scrub, enum text_kind kind, struct text text,
+                         struct buffer *out)
+{
+    if (kind == TEXT_STACK) {
+        for (struct text frame; text_split(&text, ';', &frame);) {
+            if (text_trim(frame).size > 0) {
+                buffer_add_string(out, out->size ? ";\r\n" : "");
+                add_frame(scrub, text_trim(frame), out);
+            }
+        }
+    } else if (kind == TEXT_FRAME) {
+        add_frame(scrub, text, out);
+    } else if (kind == TEXT_GROUP) {
+        add_group(scrub, text, out);
+    } else if (kind == TEXT_TRACK && text_starts_with(text, "Group ") &&
+               text_ends_with(text, " Communication")) {
+        buffer_add_string(out, "Group ");
+        add_group(scrub, text_trim(before(after(text, "Group"), " Communication")), out);
+        buffer_add_string(out, " Communication");
+    } else {
+        add_if(scrub,
+               kind == TEXT_CODE       ? is_code(text)
+               : kind == TEXT_OPERATOR ? is_operator(text)
+                                       : kind != TEXT_PRIVATE && is_label(text),
+               text, out);
+    }
+}
+
+enum text_kind scrub_kind_of(enum role role)
+{
+    return role == ROLE_PYTHON_FUNCTION                    ? TEXT_FRAME
+           : role == ROLE_MARK || role == ROLE_DEVICE_MARK ? TEXT_LABEL
+           : ROLE_BIT(role) &
+                   (DEVICE_ROLES | CALL_ROLES | ROLE_BIT(ROLE_ENQUEUE) | ROLE_BIT(ROLE_DEQUEUE))
+               ? TEXT_CODE
+               : TEXT_OPERATOR;
+}
+
+struct text scrub_text(struct scrub *scrub, enum text_kind kind, struct text text)
+{
+    if (!scrub || text.size == 0) {
+        return text;
+    }
+    uint32_t next = (uint32_t)scrub->results.count;
+    uint32_t place = map_get_or_put(&scrub->result_places, text_hash(text) + kind, next);
+    if (place == next) {
+        struct buffer out = {0};
+        add_scrubbed(scrub, kind, text, &out);
+        array_add(&scrub->results, text_of(arena_copy(&scrub->arena, buffer_text(&out))));
+        buffer_free(&out);
+    }
+    return scrub->results.items[place];
+}
+
+static void write_node(struct scrub *scrub, struct json_writer *json, const char *key,
+                       const struct json_node *node, enum text_kind kind)
+{
+    if (json_tree_kind(node) == JSON_KIND_OBJECT) {
+        json_open_object(json, key);
+        JSON_TREE_EACH(member, node) {
+            if (allowed_key(text_of(member->key), &kind)) {
+                write_node(scrub, json, member->key, member, kind);
+            }
+        }
+        json_close_object(json);
+    } else if (json_tree_kind(node) == JSON_KIND_ARRAY) {
+        json_open_array(json, key);
+        JSON_TREE_EACH(item, node) {
+            write_node(scrub, json, NULL, item, kind);
+        }
+        json_close_array(json);
+    } else if (json_tree_kind(node) == JSON_KIND_STRING) {
+        json_write_text(json, key, scrub_text(scrub, kind, json_tree_text(node)));
+    } else {
+        json_write_node(json, key, node);
+    }
+}
+
+void scrub_write_json(struct scrub *scrub, struct json_writer *json, const char *key,
+                      struct text object)
+{
+    struct json_tree tree = {0};
+    struct error ignored;
+    if (object.size > 0 && !scrub) {
+        json_write_raw(json, key, object);
+    } else if (object.size > 0 && json_tree_parse(object, &tree, &ignored)) {
+        write_node(scrub, json, key, tree.root, TEXT_PRIVATE);
+    }
+    json_tree_free(&tree);
+}

@@ -1,0 +1,85 @@
+/* Which slices belong to a part's steps. The device runs behind the host, so each side has its own
+ * range, and what joins them follows its link. */
+#include "npuscope/analysis/steps.h"
+#include "npuscope/base/span.h"
+#include "part.h"
+
+static void widen(struct span *span, int64_t start_ns, int64_t end_ns)
+{
+    if (start_ns != NO_VALUE && end_ns != NO_VALUE) {
+        span->start_ns = number_min(span->start_ns, start_ns);
+        span->end_ns = number_max(span->end_ns, end_ns);
+    }
+}
+
+static bool is_on_device(const struct capture *capture, const struct slice *slice)
+{
+    return slice_has_role(slice,
+                          DEVICE_ROLES | ROLE_BIT(ROLE_GPU_OTHER) | ROLE_BIT(ROLE_SUMMARY)) ||
+           capture->tracks.items[slice->track].device != NO_INDEX;
+}
+
+static void select_by_time(struct part *part, struct span host)
+{
+    const struct capture *capture = part->capture;
+    struct step_finder finder = step_finder_of(capture);
+    for (uint32_t id = 0; id < capture->slices.count; id++) {
+        const struct slice *slice = &capture->slices.items[id];
+        if (is_on_device(capture, slice)) {
+            const struct step *step =
+                step_on_device(&finder, capture_device_of(capture, id), slice->start_ns);
+            part->keeps[id] = step && part_has_step(part, step->step);
+        } else if (slice->role == ROLE_PYTHON_FUNCTION) { /* The callers of a step began before. */
+            part->keeps[id] = slice_overlaps(slice, host.start_ns, host.end_ns);
+        } else {
+            part->keeps[id] = slice->start_ns >= host.start_ns && slice->start_ns < host.end_ns;
+        }
+    }
+}
+
+static void select_by_links(struct part *part)
+{
+    const struct capture *capture = part->capture;
+    const struct link *links = capture->links.items;
+    for (size_t i = 0; i < capture->links.count; i++) {
+        if (links[i].kind == LINK_TASK_QUEUE) {
+            part->keeps[links[i].destination] = part->keeps[links[i].source];
+        } else if (LINK_BIT(links[i].kind) & HOST_TO_DEVICE_LINKS) {
+            part->keeps[links[i].source] = false;
+        }
+    }
+    for (size_t i = 0; i < capture->links.count; i++) {
+        if (LINK_BIT(links[i].kind) & HOST_TO_DEVICE_LINKS) {
+            part->keeps[links[i].source] |= part->keeps[links[i].destination];
+        }
+    }
+}
+
+void part_select(struct part *part)
+{
+    const struct capture *capture = part->capture;
+    struct span host = {INT64_MAX, INT64_MIN};
+    struct span whole = part->is_whole ? (struct span){INT64_MIN, INT64_MAX} : host;
+    size_t count;
+    const struct step *steps = store_rows(capture->store, &step_table, &count);
+    for (const struct step *step = steps; step < steps + count; step++) {
+        if (part_has_step(part, step->step)) {
+            bool is_marked = step->host_start_ns != NO_VALUE;
+            widen(&host, is_marked ? step->host_start_ns : step->wall_start_ns,
+                  is_marked ? step->host_end_ns : step->wall_end_ns);
+            widen(&whole, step->work_start_ns, step->work_end_ns);
+            widen(&whole, host.start_ns, host.end_ns);
+        }
+    }
+    part->start_ns = whole.start_ns;
+    part->end_ns = whole.end_ns;
+    part->keeps = bulk_new(capture->slices.count, sizeof *part->keeps);
+    if (!part->is_whole) {
+        select_by_time(part, host);
+        select_by_links(part);
+    }
+    for (size_t id = 0; id < capture->slices.count; id++) {
+        part->keeps[id] = (part->is_whole || part->keeps[id]) &&
+                          !capture->tracks.items[capture->slices.items[id].track].is_computed;
+    }
+}

@@ -1,0 +1,57 @@
+// Extracts of real captures: the same figures, and none of the private texts that they hold.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import { allText, extract, figuresOf } from "../support/extracts.js";
+import { listFiles } from "../support/program.js";
+import { needsReference, referencePath } from "../support/reference.js";
+import { useServer } from "../support/server.js";
+
+const CAPTURES = [
+  "captures/kineto_2022",
+  "captures/kineto_amd",
+  "captures/kineto_nccl_2rank",
+  "captures/msprof_db_edited",
+  "captures/prof_events_mix",
+  "captures/torch_npu_db_level0",
+  "captures/torch_npu_db_level1",
+  "captures/torch_npu_text_level0",
+  "captures/torch_npu_text_level1",
+  "efficiency/ascend-qwen-eager",
+  "efficiency/llm-stage0",
+];
+
+const PRIVATE = [
+  /\/home\/([\w.-]{3,})/g,
+  /((?:\/[A-Za-z][\w.-]+){3,})/g,
+  /\b(\d{1,3}(?:\.\d{1,3}){3})\b/g,
+  /"(?:hostname|host_name)": ?"([^"]{3,})"/g,
+];
+
+function privateTexts(folder) {
+  const found = listFiles(folder).flatMap((path) => {
+    const bytes = readFileSync(join(folder, path));
+    const text = (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString("latin1");
+    return PRIVATE.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match[1]));
+  });
+  return [...new Set(found)];
+}
+
+describe("a scrubbed extract", needsReference, () => {
+  const server = useServer();
+  for (const name of CAPTURES) {
+    test(name, async () => {
+      const input = referencePath(name, "input");
+      const scrubbed = await extract(input, "--scrub");
+      assert.deepEqual(await figuresOf(server, scrubbed), await figuresOf(server, input));
+      // A library's own files stay, from the root of its package.
+      const text = allText(scrubbed).replace(/(?<="|\\n)[a-z_]+(\/\w+)+\.py/g, "");
+      assert.deepEqual(
+        privateTexts(input).filter((secret) => text.includes(secret)),
+        [],
+      );
+    });
+  }
+});
