@@ -37,7 +37,7 @@ class ClientTest(unittest.TestCase):
         prediction = run.what_if(finding["changes"])
         saving = prediction["baseline_ns"] - prediction["predicted_ns"]
         self.assertEqual(saving, finding["replayed_ns"])
-        self.assertIn("IndexPut", run.verdict())
+        self.assertIn("Training", run.verdict())
         self.assertEqual(self.client.upload(demo("none")).compare(run)["verdict"], "improved")
 
     def test_reads_every_page_with_exact_instants(self):

@@ -298,7 +298,7 @@ static void add_report(struct buffer *out, const struct style *style,
     JSON_TREE_EACH(fixed, json_tree_get(result, "fixed_findings")) {
         buffer_add_string(out, "Gone: ");
         add_sentence(out, style, text_at(fixed, "title"));
-        buffer_add_string(out, " All changes together gained ");
+        buffer_add_string(out, ". All changes together gained ");
         amount_add_duration(out, json_tree_integer(json_tree_get(fixed, "gained_ns"), 0));
         buffer_add_string(out, " a step.\n\n");
     }

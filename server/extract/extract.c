@@ -60,6 +60,17 @@ static bool is_asked(const struct number_ranges *ranges, uint32_t number)
     return ranges->count == 0;
 }
 
+/* NULL if it cannot be read, or holds only the profiler's statistics. */
+static const struct capture *usable_capture(const struct run *run, size_t index)
+{
+    const struct capture *capture = run_capture(run, index);
+    return capture &&
+                   (capture->summary.source != SOURCE_SUMMARY || capture->kernels.count > 0 ||
+                    capture->collectives.count > 0 || capture_view(capture, &step_table).count > 0)
+               ? capture
+               : NULL;
+}
+
 static bool check_found(const struct number_ranges *asked, const struct map *found,
                         const char *what, struct error *error)
 {
@@ -82,7 +93,7 @@ static bool check_request(const struct run *run, const struct extract_request *r
     struct map ranks = {0};
     struct map numbers = {0};
     for (size_t i = 0; i < run->captures.count; i++) {
-        const struct capture *capture = run_capture(run, i);
+        const struct capture *capture = usable_capture(run, i);
         if (capture && is_asked(&request->ranks, capture->summary.rank)) {
             map_put(&ranks, capture->summary.rank, 0);
             size_t count;
@@ -95,7 +106,8 @@ static bool check_request(const struct run *run, const struct extract_request *r
     bool is_there =
         check_found(&request->ranks, &ranks, "rank", error) &&
         check_found(&request->steps, &numbers, "step", error) &&
-        (ranks.count > 0 || FAIL(error, "usage", "there is no capture to extract from"));
+        (ranks.count > 0 ||
+         FAIL(error, "usage", "there is no timeline, kernel table or result to extract from"));
     map_free(&ranks);
     map_free(&numbers);
     return is_there;
@@ -230,7 +242,7 @@ bool extract_write(const struct run *run, const struct extract_request *request,
     size_t warnings = 0;
     bool done = true;
     for (size_t i = 0; done && i < run->captures.count; i++) {
-        const struct capture *capture = run_capture(run, i);
+        const struct capture *capture = usable_capture(run, i);
         failed += !capture;
         if (capture && is_asked(&request->ranks, capture->summary.rank)) {
             warnings += capture_view(capture, &warning_table).count;
@@ -238,7 +250,8 @@ bool extract_write(const struct run *run, const struct extract_request *request,
         }
     }
     buffer_format(account, "Captures written: %zu.\n", written);
-    buffer_format(account, failed ? "Left out, as they cannot be read: %zu.\n" : "", failed);
+    buffer_format(account, failed ? "Left out, as unreadable or only statistics: %zu.\n" : "",
+                  failed);
     buffer_format(account, run->artifact_count ? "Dumps left out: %zu.\n" : "",
                   run->artifact_count);
     buffer_format(account,

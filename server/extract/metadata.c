@@ -37,6 +37,22 @@ static void write_groups(const struct part *part, struct json_writer *json)
     json_close_object(json);
 }
 
+static void write_step_marks(const struct part *part, struct json_writer *json)
+{
+    json_open_array(json, "steps");
+    for (size_t i = 0; i < part->capture->step_marks.count; i++) {
+        const struct step_mark *mark = &part->capture->step_marks.items[i];
+        if (part_has_step(part, mark->number)) {
+            json_open_object(json, NULL);
+            json_write_index(json, "number", mark->number);
+            json_write_instant(json, "start_ns", mark->start_ns);
+            json_write_instant(json, "end_ns", mark->end_ns);
+            json_close_object(json);
+        }
+    }
+    json_close_array(json);
+}
+
 void part_write_metadata(const struct part *part, struct output *output)
 {
     const struct capture *capture = part->capture;
@@ -49,8 +65,12 @@ void part_write_metadata(const struct part *part, struct output *output)
     }
     json_open_object(&json, EXTRACT_METADATA_KEY);
     json_write_index(&json, "device", capture->summary.device);
+    write_step_marks(part, &json);
     for (const char *const *name = extract_properties; *name; name++) {
         struct text value = text_of(capture_property(capture, *name));
+        if (value.size == 0 && strcmp(*name, PROPERTY_EXTRACTED_FROM) == 0) {
+            value = text_of(capture_source_names[capture->summary.source]);
+        }
         bool is_private = strcmp(*name, PROPERTY_HOST_UID) == 0;
         if (value.size > 0) {
             json_write_text(&json, *name,

@@ -15,6 +15,8 @@ struct part {
     struct number_range steps;
 
     /* Filled by part_select(). */
+    bool has_iterations; /* Its steps are inferred, and must not be written as if they were marked.
+                          */
     int64_t start_ns;
     int64_t end_ns;
     bool *keeps; /* By slice. Release with bulk_free(). */

@@ -19,6 +19,24 @@ static bool is_on_device(const struct capture *capture, const struct slice *slic
            capture->tracks.items[slice->track].device != NO_INDEX;
 }
 
+/* An iteration begins with its first kernel, but the tasks that open its graph come before that. */
+static uint32_t step_of_task(const struct capture *capture, const struct step_finder *finder,
+                             uint32_t id)
+{
+    const struct slice *slice = &capture->slices.items[id];
+    const struct step *step =
+        step_on_device(finder, capture_device_of(capture, id), slice->start_ns);
+    if (!step) {
+        const struct step *first = finder->step_count > 0 ? finder->steps : NULL;
+        return first && first->is_iteration && slice->role == ROLE_TASK &&
+                       slice->start_ns < first->start_ns
+                   ? first->step
+                   : NO_INDEX;
+    }
+    return step->step +
+           (step->is_iteration && slice->role == ROLE_TASK && slice->start_ns >= step->work_end_ns);
+}
+
 static void select_by_time(struct part *part, struct span host)
 {
     const struct capture *capture = part->capture;
@@ -26,9 +44,7 @@ static void select_by_time(struct part *part, struct span host)
     for (uint32_t id = 0; id < capture->slices.count; id++) {
         const struct slice *slice = &capture->slices.items[id];
         if (is_on_device(capture, slice)) {
-            const struct step *step =
-                step_on_device(&finder, capture_device_of(capture, id), slice->start_ns);
-            part->keeps[id] = step && part_has_step(part, step->step);
+            part->keeps[id] = part_has_step(part, step_of_task(capture, &finder, id));
         } else if (slice->role == ROLE_PYTHON_FUNCTION) { /* The callers of a step began before. */
             part->keeps[id] = slice_overlaps(slice, host.start_ns, host.end_ns);
         } else {
@@ -63,6 +79,7 @@ void part_select(struct part *part)
     size_t count;
     const struct step *steps = store_rows(capture->store, &step_table, &count);
     for (const struct step *step = steps; step < steps + count; step++) {
+        part->has_iterations |= step->is_iteration;
         if (part_has_step(part, step->step)) {
             bool is_marked = step->host_start_ns != NO_VALUE;
             widen(&host, is_marked ? step->host_start_ns : step->wall_start_ns,

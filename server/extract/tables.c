@@ -56,17 +56,29 @@ static void end_row(struct output *output)
 
 static void add_kernel(const struct part *part, const struct kernel *kernel, struct buffer *out)
 {
-    const uint32_t numbers[] = {kernel->step,        kernel->device,         kernel->model_id,
-                                kernel->task_id,     kernel->stream,         kernel->context_id,
-                                kernel->block_count, kernel->mix_block_count};
+    const uint32_t numbers[] = {part->has_iterations ? NO_INDEX : kernel->step,
+                                kernel->device,
+                                kernel->model_id,
+                                kernel->task_id,
+                                kernel->stream,
+                                kernel->context_id,
+                                kernel->block_count,
+                                kernel->mix_block_count};
     const uint32_t texts[] = {kernel->name,          kernel->op_type,      kernel->core_type,
                               kernel->op_state,      kernel->hf32,         kernel->input_types,
                               kernel->input_formats, kernel->output_types, kernel->output_formats};
+    enum {
+        CORE_PLACE = 2
+    };
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         add_index(out, numbers[i]);
     }
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        add_text(part, out, TEXT_CODE, texts[i]);
+        if (i == CORE_PLACE && kernel->duty == DUTY_DRIVER) { /* Its name may not tell. */
+            buffer_add_string(out, "COMMUNICATION,");
+        } else {
+            add_text(part, out, TEXT_CODE, texts[i]);
+        }
     }
     add_shapes(part, out, kernel->input_shapes);
     add_shapes(part, out, kernel->output_shapes);
@@ -107,8 +119,9 @@ static void add_collectives(const struct part *part, size_t metric_count, struct
     const struct capture *capture = part->capture;
     for (size_t i = 0; i < capture->collectives.count; i++) {
         const struct collective *row = &capture->collectives.items[i];
-        bool is_kept =
-            row->slice == NO_INDEX ? part_has_step(part, row->step) : part->keeps[row->slice];
+        bool is_kept = row->slice != NO_INDEX  ? part->keeps[row->slice]
+                       : row->step != NO_INDEX ? part_has_step(part, row->step)
+                                               : part_has_time(part, row->start_ns);
         if (!is_kept || !collective_has_times(row)) {
             continue;
         }

@@ -1,10 +1,13 @@
 /* A part's timeline. Unlike the export for other viewers, it keeps each pid and tid, from which a
  * reader learns devices and groups. */
-#include "npuscope/analysis/steps.h"
 #include "npuscope/export/trace_export.h"
 #include "npuscope/model/args.h"
 #include "npuscope/read/read.h"
 #include "part.h"
+
+enum {
+    PACKED_LIMIT = 32
+};
 
 struct trace {
     const struct part *part;
@@ -29,6 +32,19 @@ static void write_id(struct trace *trace, const char *key, struct text id)
     }
 }
 
+/* Databases and raw folders give a device's processes no number. A trace packs the device and the
+ * sort index into it, so one is made likewise. NO_VALUE for any other process. */
+static int64_t packed_pid(const struct trace *trace, const struct track *track)
+{
+    int64_t index = trace->capture->processes.items[track->process].sort_index;
+    return trace->capture->summary.source != SOURCE_TRACE && track->device < PACKED_LIMIT &&
+                   index >= 0
+               ? (((int64_t)track->process + 1) * PACKED_LIMIT + index % PACKED_LIMIT) *
+                         PACKED_LIMIT +
+                     track->device
+               : NO_VALUE;
+}
+
 /* Leaves the event's object open. */
 static void open_event(struct trace *trace, const char *phase, struct text name,
                        const struct track *track)
@@ -40,7 +56,12 @@ static void open_event(struct trace *trace, const char *phase, struct text name,
     json_open_object(json, NULL);
     json_write_string(json, "ph", phase);
     json_write_text(json, "name", name);
-    write_id(trace, "pid", label_of(trace, trace->capture->processes.items[track->process].pid));
+    if (packed_pid(trace, track) != NO_VALUE) {
+        json_write_integer(json, "pid", packed_pid(trace, track));
+    } else {
+        write_id(trace, "pid",
+                 label_of(trace, trace->capture->processes.items[track->process].pid));
+    }
     write_id(trace, "tid", track->tid ? label_of(trace, track->tid) : text_of("0"));
 }
 
@@ -85,7 +106,9 @@ static void write_names(struct trace *trace)
             write_metadata(trace, track, "process_labels", "labels",
                            label_of(trace, process->labels), NO_VALUE);
             write_metadata(trace, track, "process_sort_index", "sort_index", none,
-                           process->sort_index);
+                           packed_pid(trace, track) == NO_VALUE
+                               ? process->sort_index
+                               : process->sort_index % PACKED_LIMIT);
         }
         if (!track->is_counter) {
             struct text name = capture_text(capture, track->name);
@@ -141,29 +164,6 @@ static void write_slices(struct trace *trace)
     args_reader_free(&args);
 }
 
-/* A database can list its steps apart from its slices, which a trace cannot. */
-static void write_step_marks(struct trace *trace)
-{
-    const struct capture *capture = trace->capture;
-    const struct step *steps = store_rows(capture->store, &marked_step_table, &(size_t){0});
-    if (capture->step_marks.count == 0 || (steps && steps->slice != NO_INDEX)) {
-        return;
-    }
-    for (size_t i = 0; i < capture->step_marks.count; i++) {
-        const struct step_mark *mark = &capture->step_marks.items[i];
-        if (part_has_step(trace->part, mark->number)) {
-            buffer_format(trace->json.out,
-                          "%s\n{\"ph\":\"X\",\"name\":\"ProfilerStep#%u\",\"cat\":\"cpu_op\","
-                          "\"pid\":\"Steps\",\"tid\":0",
-                          trace->json.needs_comma ? "," : "", mark->number);
-            trace->json.needs_comma = true;
-            write_time(trace, "ts", mark->start_ns - trace->base_ns);
-            write_time(trace, "dur", mark->end_ns - mark->start_ns);
-            json_close_object(&trace->json);
-        }
-    }
-}
-
 static void write_samples(struct trace *trace, const struct track *track)
 {
     const struct sample *samples = trace->capture->samples.items + track->first;
@@ -200,7 +200,6 @@ static void write_events(struct trace *trace, const char *key)
     json_open_array(&trace->json, key);
     write_names(trace);
     write_slices(trace);
-    write_step_marks(trace);
     for (size_t i = 0; i < capture->tracks.count; i++) {
         if (capture->tracks.items[i].is_counter && !capture->tracks.items[i].is_computed) {
             write_samples(trace, &capture->tracks.items[i]);

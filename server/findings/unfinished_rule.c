@@ -6,7 +6,8 @@
 /* The earliest, since it holds up those behind it; or NO_INDEX. */
 static uint32_t first_unfinished_kernel(const struct capture *capture)
 {
-    if (warning_count(capture->store, WARNING_UNFINISHED_KERNEL) == 0) {
+    if (warning_count(capture->store, WARNING_UNFINISHED_KERNEL) == 0 &&
+        warning_count(capture->store, WARNING_UNPAIRED_BEGIN) == 0) {
         return NO_INDEX;
     }
     const struct slice *slices = capture->slices.items;

@@ -9,13 +9,9 @@ enum {
     MAX_FILE_BYTES = 64 << 20
 };
 
-const char *const extract_properties[] = {PROPERTY_CHIP,
-                                          PROPERTY_DEVICE_BYTES,
-                                          PROPERTY_HOST_UID,
-                                          PROPERTY_PROFILER_LEVEL,
-                                          PROPERTY_CUBE_CORES,
-                                          PROPERTY_VECTOR_CORES,
-                                          NULL};
+const char *const extract_properties[] = {
+    PROPERTY_CHIP,       PROPERTY_DEVICE_BYTES, PROPERTY_HOST_UID,       PROPERTY_PROFILER_LEVEL,
+    PROPERTY_CUBE_CORES, PROPERTY_VECTOR_CORES, PROPERTY_EXTRACTED_FROM, NULL};
 
 uint32_t profiler_rank_of_name(const char *path)
 {
@@ -106,6 +102,25 @@ static void add_groups(struct capture *capture, const struct json_node *groups)
     map_free(&known);
 }
 
+static void add_extract_facts(struct capture *capture, const struct json_node *value)
+{
+    for (const char *const *name = extract_properties; *name; name++) {
+        capture_set_property(capture, *name, json_tree_text(json_tree_get(value, *name)));
+    }
+    if (capture->summary.device == NO_INDEX) {
+        capture->summary.device = json_tree_index(json_tree_get(value, "device"));
+    }
+    JSON_TREE_EACH(step, json_tree_get(value, "steps")) {
+        struct step_mark mark = {json_tree_integer(json_tree_get(step, "start_ns"), -1),
+                                 json_tree_integer(json_tree_get(step, "end_ns"), -1),
+                                 json_tree_index(json_tree_get(step, "number"))};
+        if (mark.start_ns >= 0 && mark.end_ns >= mark.start_ns && mark.end_ns <= MAX_TIME_NS &&
+            mark.number != NO_INDEX) {
+            array_add(&capture->step_marks, mark);
+        }
+    }
+}
+
 void profiler_add_metadata(struct capture *capture, struct text key, const struct json_node *value)
 {
     if (text_is(key, "parallel_group_info")) {
@@ -113,12 +128,7 @@ void profiler_add_metadata(struct capture *capture, struct text key, const struc
     } else if (text_is(key, "ENV_VARIABLES")) {
         set_json_property(capture, PROPERTY_ENVIRONMENT, value);
     } else if (text_is(key, EXTRACT_METADATA_KEY)) {
-        for (const char *const *name = extract_properties; *name; name++) {
-            capture_set_property(capture, *name, json_tree_text(json_tree_get(value, *name)));
-        }
-        if (capture->summary.device == NO_INDEX) {
-            capture->summary.device = json_tree_index(json_tree_get(value, "device"));
-        }
+        add_extract_facts(capture, value);
     } else if (text_is(key, "distributed_args")) {
         set_json_property(capture, PROPERTY_DISTRIBUTED_ARGS, value);
         if (capture->summary.rank == NO_INDEX) {

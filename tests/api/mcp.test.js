@@ -41,8 +41,8 @@ test("an assistant reads a profile, predicts a fix, and checks the gain", async 
   assert.deepEqual(names, ["open", ...TOOLS]);
   const lines = (await call("findings", {})).split("\n").filter((line) => line.startsWith("{"));
   const finding = lines.map(JSON.parse).find(({ code }) => code === "ai_cpu_fallback");
-  assert.match(finding.title, /IndexPut/);
-  assert.match(await call("plan", {}), /IndexPut/);
+  assert.match(finding.detail, /IndexPut/);
+  assert.match(await call("plan", {}), /AI CPU/);
   assert.match(await call("what_if", { changes: finding.changes }), /^A step should go from/);
 
   assert.match(await call("table", {}), /^kernel_name: /m);
@@ -54,7 +54,7 @@ test("an assistant reads a profile, predicts a fix, and checks the gain", async 
 
   const { id: baseline } = JSON.parse(await call("runs", {}));
   await call("open", { path: await job("none") });
-  assert.match(await call("compare", { baseline }), /improved/i);
+  assert.match(await call("compare", { baseline }), /Gone: .* AI CPU .* gained 16 ms/);
 
   assert.match(await call("sql", { sql: "SELECT nothing" }, true), /no such column/);
   assert.match(await call("sql", {}, true), /`sql` must be/);

@@ -23,8 +23,8 @@ describe("the report", () => {
     const page = await open(t, pathToFileURL(path).href, { offline: true });
     await settled(page);
     assert.ok(JSON.parse(stdout).verdict.includes(await page.locator("h1").innerText()));
-    await page.locator(".plan").getByText("IndexPut").waitFor();
-    await page.locator(".finding h3").getByText("IndexPut").waitFor();
+    await page.locator(".plan").getByText("AI CPU").waitFor();
+    await page.locator(".finding h3").getByText("AI CPU").waitFor();
     assert.equal(await page.locator(".chart canvas, .chart svg").count(), 2);
     assert.equal(await page.locator("a[href]").count(), 0);
     await page.getByRole("button", { name: "中文" }).click();

@@ -1,6 +1,6 @@
 // Extracts of real captures: the same figures, and none of the private texts that they hold.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
@@ -10,17 +10,20 @@ import { needsReference, referencePath } from "../support/reference.js";
 import { useServer } from "../support/server.js";
 
 const CAPTURES = [
+  "communication/real/pipeline_4rank",
+  "communication/synthetic/cluster16/unified",
+  "misreads/aicpu-communication",
+  "prof/910b-events-mix/capture.tar.gz",
   "captures/kineto_2022",
   "captures/kineto_amd",
   "captures/kineto_nccl_2rank",
-  "captures/msprof_db_edited",
-  "captures/prof_events_mix",
   "captures/torch_npu_db_level0",
   "captures/torch_npu_db_level1",
   "captures/torch_npu_text_level0",
   "captures/torch_npu_text_level1",
   "efficiency/ascend-qwen-eager",
-  "efficiency/llm-stage0",
+  "structure/spliced-ascend-deepseek",
+  "structure/spliced-vllm",
 ];
 
 const PRIVATE = [
@@ -30,10 +33,10 @@ const PRIVATE = [
   /"(?:hostname|host_name)": ?"([^"]{3,})"/g,
 ];
 
-function privateTexts(folder) {
-  const found = listFiles(folder).flatMap((path) => {
-    const bytes = readFileSync(join(folder, path));
-    const text = (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString("latin1");
+function privateTexts(input) {
+  const found = (statSync(input).isFile() ? [""] : listFiles(input)).flatMap((path) => {
+    const bytes = readFileSync(join(input, path));
+    const text = ((path || input).endsWith(".gz") ? gunzipSync(bytes) : bytes).toString("latin1");
     return PRIVATE.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match[1]));
   });
   return [...new Set(found)];
@@ -43,7 +46,7 @@ describe("a scrubbed extract", needsReference, () => {
   const server = useServer();
   for (const name of CAPTURES) {
     test(name, async () => {
-      const input = referencePath(name, "input");
+      const input = [referencePath(name, "input"), referencePath(name)].find(existsSync);
       const scrubbed = await extract(input, "--scrub");
       assert.deepEqual(await figuresOf(server, scrubbed), await figuresOf(server, input));
       // A library's own files stay, from the root of its package.

@@ -61,6 +61,6 @@ for (const tarball of packagesOf(".tar.gz")) {
     assert.equal(status, 0, stdout + stderr);
     assert.match(stdout, /cannot trust https:\/\/profiles\.test/);
     assert.match(stdout, /ai_cpu_fallback.*"isError":false/);
-    assert.match(stdout, /^npuscope\n.*IndexPut/ms);
+    assert.match(stdout, /^npuscope\n.*AI CPU/ms);
   });
 }

@@ -155,6 +155,7 @@ struct property {
 #define PROPERTY_PROFILER_LEVEL "profiler_level" /* Level0, Level1 or Level2. */
 #define PROPERTY_CUBE_CORES "cube_cores"
 #define PROPERTY_VECTOR_CORES "vector_cores"
+#define PROPERTY_EXTRACTED_FROM "extracted_from" /* Of an extract: the first source's name. */
 /* These hold JSON: profiler_info.json, two keys of profiler_metadata.json, and Kineto's object. */
 #define PROPERTY_PROFILER_INFO "profiler_info"
 #define PROPERTY_ENVIRONMENT "environment"

@@ -36,8 +36,8 @@ struct read_input {
 #define PROPERTY_RECORD_SHAPES "record_shapes"
 #define PROPERTY_PROFILE_MEMORY "profile_memory"
 
-/* The profilers keep these properties only in databases and raw folders, so an extract has them
- * under a key of its own in profiler_metadata.json. The list ends with NULL. */
+/* The profilers keep these properties, and a list of steps, only in databases and raw folders. An
+ * extract has them under a key of its own in profiler_metadata.json. The list ends with NULL. */
 #define EXTRACT_METADATA_KEY "npuscope"
 extern const char *const extract_properties[];
 

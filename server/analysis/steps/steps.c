@@ -20,6 +20,7 @@ struct grid {
     const struct step_list *marks;
     struct step_list rows;
     struct map first_rows; /* By device. */
+    bool is_from_database;
 };
 
 static void add_device(struct grid *grid, uint32_t device)
@@ -61,7 +62,7 @@ static void widen(struct step *step, int64_t start_ns, int64_t end_ns)
 static uint32_t launcher_of(struct grid *grid, uint32_t task)
 {
     uint32_t source = NO_INDEX;
-    if (grid->capture->summary.source != SOURCE_DB) {
+    if (!grid->is_from_database) {
         source = launch_finder_source(&grid->launches, task, LINK_BIT(LINK_TORCH_NPU));
     }
     return source != NO_INDEX ? source : launch_finder_source(&grid->launches, task, WORK_LINKS);
@@ -120,6 +121,9 @@ static struct step_list rows_of_marks(struct capture *capture, const struct step
                                       const struct task_list *tasks, const struct work_list *work)
 {
     struct grid grid = {.capture = capture, .launches = {capture}, .marks = marks};
+    grid.is_from_database = capture->summary.source == SOURCE_DB ||
+                            text_is(text_of(capture_property(capture, PROPERTY_EXTRACTED_FROM)),
+                                    capture_source_names[SOURCE_DB]);
     add_device(&grid, work->count ? work->items[0].device : capture->summary.device);
     for (size_t i = 1; i < work->count; i++) {
         if (work->items[i].device != work->items[i - 1].device) {

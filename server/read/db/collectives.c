@@ -57,10 +57,9 @@ static uint32_t add_track(struct capture *capture, uint32_t device, uint32_t nam
                           int64_t sort_index)
 {
     uint32_t process = builder_named_process(capture, LAYER_COMMUNICATION, "Communication", device);
-    uint32_t track =
-        builder_numbered_track(capture, process, "Track", (int64_t)capture->tracks.count, device);
+    /* As in a trace, a plane's tid follows its group's, so that an export is read back alike. */
+    uint32_t track = builder_numbered_track(capture, process, "Track", sort_index, device);
     capture->tracks.items[track].name = name;
-    capture->tracks.items[track].sort_index = sort_index;
     return track;
 }
 

@@ -362,6 +362,9 @@ static bool take_kernel(struct csv_reader *csv, void *context)
     }
     if (kernel != NO_INDEX) {
         fill_kernel(join, csv, kernel);
+        if (is_communication(csv)) {
+            join->capture->kernels.items[kernel].duty = DUTY_DRIVER;
+        }
     }
     return kernel != NO_INDEX;
 }
