@@ -11,10 +11,9 @@ import zipfile
 from decimal import Decimal
 from unittest import mock
 
-from support import demo, start_server, temp_folder
-
 import npuscope
 from npuscope import _upload
+from support import demo, start_server, temp_folder
 
 
 def originals(run):
@@ -38,7 +37,8 @@ class ClientTest(unittest.TestCase):
         saving = prediction["baseline_ns"] - prediction["predicted_ns"]
         self.assertEqual(saving, finding["replayed_ns"])
         self.assertIn("Training", run.verdict())
-        self.assertEqual(self.client.upload(demo("none")).compare(run)["verdict"], "improved")
+        [fixed] = self.client.upload(demo("none")).compare(run)["fixed_findings"]
+        self.assertEqual(fixed["code"], "ai_cpu_fallback")
 
     def test_reads_every_page_with_exact_instants(self):
         with self.table.open() as file:
@@ -123,7 +123,9 @@ class ClientTest(unittest.TestCase):
         self.assertEqual(seen, ["/api/v1/session"])
 
     def test_shows_itself_in_a_notebook(self):
-        self.assertRegex(self.job_run._repr_html_(), r'^<iframe sandbox="allow-scripts"[^<]*IndexPut')
+        self.assertRegex(
+            self.job_run._repr_html_(), r'^<iframe sandbox="allow-scripts"[^<]*IndexPut'
+        )
 
 
 class PrivateServerTest(unittest.TestCase):

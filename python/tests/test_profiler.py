@@ -9,10 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-from support import demo, start_server, temp_folder
-
 import npuscope
 from npuscope import _profiler
+from support import demo, start_server, temp_folder
 
 
 class TorchProfile:
@@ -20,7 +19,15 @@ class TorchProfile:
         self.rank = rank
 
     def export_chrome_trace(self, path):
-        event = {"ph": "X", "name": "aten::mm", "cat": "cpu_op", "pid": 1, "tid": 1, "ts": 1, "dur": 1}
+        event = {
+            "ph": "X",
+            "name": "aten::mm",
+            "cat": "cpu_op",
+            "pid": 1,
+            "tid": 1,
+            "ts": 1,
+            "dur": 1,
+        }
         trace = {"distributedInfo": {"rank": self.rank}, "traceEvents": [event]}
         Path(path).write_text(json.dumps(trace))
 

@@ -169,6 +169,10 @@ static bool select_rows(struct call *call, struct text statement, int64_t limit,
     json_close_object(&json);
     free(bounded);
     if (!ask_run(call, "/sql", error)) {
+        char *place = strstr(error->message, ", at byte "); /* It would count what was added. */
+        if (place) {
+            *place = '\0';
+        }
         return false;
     }
     add_row(call->out, json_tree_get(call->reply.root, "columns"));

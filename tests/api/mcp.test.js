@@ -56,7 +56,7 @@ test("an assistant reads a profile, predicts a fix, and checks the gain", async 
   await call("open", { path: await job("none") });
   assert.match(await call("compare", { baseline }), /Gone: .* AI CPU .* gained 16 ms/);
 
-  assert.match(await call("sql", { sql: "SELECT nothing" }, true), /no such column/);
+  assert.match(await call("sql", { sql: "SELECT colour" }, true), /no such column/);
   assert.match(await call("sql", {}, true), /`sql` must be/);
   assert.match(await call("findings", { rnu: baseline }, true), /only the arguments/);
   assert.match(await call("table", { name: 'step" --' }, true), /no table/);

@@ -43,7 +43,7 @@ def _is_this_machine(host: str) -> bool:
 
 
 def _credentials(token: str | None) -> dict[str, str]:
-    token = (token or os.environ.get("NPUSCOPE_TOKEN", "")).strip()
+    token = (token or os.environ.get("NPUSCOPE_TOKEN") or "").strip()
     proxy = os.environ.get("NPUSCOPE_PROXY_AUTHORIZATION", "").strip()
     if not (token + proxy).isprintable():  # The library's own error would quote them.
         raise ValueError("a token must be one line")

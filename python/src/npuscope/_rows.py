@@ -43,7 +43,7 @@ def fetch_rows(connection: Connection, path: str, query: Mapping[str, object]) -
     limit = query.get("limit")
     if limit is not None and not (isinstance(limit, int) and limit > 0):
         raise ValueError("limit must be a whole number above 0")
-    wanted = {**query, "limit": min(limit or LARGEST_PAGE, LARGEST_PAGE)}
+    wanted: dict[str, object] = {**query, "limit": min(limit or LARGEST_PAGE, LARGEST_PAGE)}
     rows: list[dict[str, Any]] = []
     while True:
         page = connection.json("GET", path, wanted)
