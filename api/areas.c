@@ -36,14 +36,13 @@ static void free_area(void *context)
 static void add_selection(struct area *area, uint32_t index, const struct selection *selection)
 {
     const struct capture *capture = run_capture(area->run, index);
-    const struct selection_row *rows =
-        area->as_flame ? selection->flame.items : selection->names.items;
-    size_t count = area->as_flame ? selection->flame.count : selection->names.count;
+    const struct selection_row *rows = selection->rows.items;
+    size_t count = selection->rows.count;
     uint32_t *places = bulk_new(count, sizeof *places);
     for (size_t i = 0; i < count; i++) {
         struct selection_row own = rows[i];
         own.name = store_intern(area->names, capture_text(capture, own.name));
-        own.parent = area->as_flame && own.parent != NO_INDEX ? places[own.parent] : NO_INDEX;
+        own.parent = own.parent != NO_INDEX ? places[own.parent] : NO_INDEX;
         places[i] = map_get_or_put(&area->paths, map_pair(own.parent, own.name),
                                    (uint32_t)area->rows.count);
         if (places[i] >= area->rows.count) {
@@ -114,7 +113,7 @@ static bool add_part(struct area *area, const struct json_node *part, struct err
                     read_instant(part, "end_ns", &end_ns, error) &&
                     read_tracks(json_tree_get(part, "tracks"), capture, &tracks, &count, error);
     if (is_valid) {
-        struct selection selection;
+        struct selection selection = {.is_flame = area->as_flame};
         selection_build(capture, tracks, count, start_ns, end_ns, &selection);
         add_selection(area, index, &selection);
         selection_free(&selection);

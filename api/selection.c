@@ -24,16 +24,14 @@ static bool reply_selection(struct request *request, bool as_flame, struct error
         request_defer(request, bulk_free, (void *)area.tracks);
     }
     struct selection *selection = arena_new(request_arena(request), 1, sizeof *selection);
+    selection->is_flame = as_flame;
     selection_build(capture, area.tracks, area.track_count, area.start_ns, area.end_ns, selection);
     request_defer(request, free_selection, selection);
 
     static const char *const own[] = {"start_ns", "end_ns", NULL};
-    struct table_view names = {&selection_name_table, selection->names.items,
-                               selection->names.count, capture->store};
-    struct table_view flame = {&selection_flame_table, selection->flame.items,
-                               selection->flame.count, capture->store};
-    return reply_list(request, as_flame ? flame : names,
-                      &(struct list_options){.own_parameters = own}, error);
+    struct table_view view = {as_flame ? &selection_flame_table : &selection_name_table,
+                              selection->rows.items, selection->rows.count, capture->store};
+    return reply_list(request, view, &(struct list_options){.own_parameters = own}, error);
 }
 
 static bool get_names(struct request *request, struct error *error)

@@ -47,7 +47,7 @@ static void include(const struct capture *capture, struct selection_row *row,
     }
 }
 
-/* A stretch of one track that no slice reaches into or out of, with its flame graph. */
+/* A stretch of one track that no slice reaches into or out of, with its sums by name. */
 struct stretch {
     int64_t track;
     int64_t first_ns;
@@ -70,12 +70,12 @@ struct flame {
 static uint32_t add_row(struct flame *flame, const struct selection_row *own)
 {
     struct selection *selection = flame->selection;
-    uint32_t next = (uint32_t)selection->flame.count;
+    uint32_t next = (uint32_t)selection->rows.count;
     uint32_t row = map_get_or_put(&flame->paths, map_pair(own->parent, own->name), next);
     if (row == next) {
-        array_add(&selection->flame, *own);
+        array_add(&selection->rows, *own);
     } else {
-        include(flame->capture, &selection->flame.items[row], own);
+        include(flame->capture, &selection->rows.items[row], own);
     }
     return row;
 }
@@ -91,8 +91,8 @@ static void add_slice(struct flame *flame, uint32_t id, struct span area)
     struct selection_row own = {1, ns, ns, slice->name, id, NO_INDEX, (uint32_t)flame->stack.count};
     if (flame->stack.count > 0) {
         struct open_parent *parent = array_last(&flame->stack);
-        own.parent = parent->row;
-        flame->selection->flame.items[parent->row].self_ns -=
+        own.parent = flame->selection->is_flame ? parent->row : NO_INDEX;
+        flame->selection->rows.items[parent->row].self_ns -=
             span_reach(&parent->covered_to_ns, inside);
     }
     uint32_t row = add_row(flame, &own);
@@ -109,30 +109,22 @@ static void add_slices(struct flame *flame, uint32_t track, struct span area)
     search_free(search);
 }
 
-static void add_stretch(struct flame *flame, const struct selection_row *rows, size_t count)
-{
-    uint32_t *places = bulk_new(count, sizeof *places);
-    for (size_t i = 0; i < count; i++) {
-        struct selection_row row = rows[i];
-        row.parent = row.parent == NO_INDEX ? NO_INDEX : places[row.parent];
-        places[i] = add_row(flame, &row);
-    }
-    bulk_free(places);
-}
-
 static void add_track(struct flame *flame, uint32_t track, struct span area)
 {
     size_t count;
     const struct selection_row *rows =
         store_rows(flame->capture->store, &stretch_row_table, &count);
     const struct stretch *stretches = store_rows(flame->capture->store, &stretch_table, &count);
+    count = flame->selection->is_flame ? 0 : count;
     for (size_t i = sort_count_below(stretches, count, sizeof *stretches, track);
          i < count && stretches[i].track == track && stretches[i].last_ns < area.end_ns; i++) {
         if (stretches[i].first_ns > area.start_ns) {
             add_slices(flame, track, (struct span){area.start_ns, stretches[i].first_ns});
         }
         if (stretches[i].first_ns >= area.start_ns) {
-            add_stretch(flame, rows + stretches[i].first_row, stretches[i].row_count);
+            for (size_t k = 0; k < stretches[i].row_count; k++) {
+                add_row(flame, &rows[stretches[i].first_row + k]);
+            }
             area.start_ns = stretches[i].last_ns + 1;
         }
     }
@@ -159,14 +151,14 @@ static void keep_stretch(struct track_summary *summary, struct stretch stretch, 
                          struct flame *flame)
 {
     stretch.first_row = summary->rows.count;
-    stretch.row_count = flame->selection->flame.count;
+    stretch.row_count = flame->selection->rows.count;
     if (slices > 0 && stretch.row_count * MIN_SLICES_PER_ROW <= slices) {
         array_add(&summary->stretches, stretch);
         for (size_t i = 0; i < stretch.row_count; i++) {
-            array_add(&summary->rows, flame->selection->flame.items[i]);
+            array_add(&summary->rows, flame->selection->rows.items[i]);
         }
     }
-    flame->selection->flame.count = 0;
+    flame->selection->rows.count = 0;
     map_free(&flame->paths);
 }
 
@@ -223,7 +215,6 @@ void selection_prepare(struct capture *capture, size_t least_slices)
 void selection_build(const struct capture *capture, const uint32_t *tracks, size_t track_count,
                      int64_t start_ns, int64_t end_ns, struct selection *selection)
 {
-    *selection = (struct selection){0};
     struct flame flame = {capture, selection};
     for (size_t i = 0; i < track_count; i++) {
         if (!capture->tracks.items[tracks[i]].is_summary) {
@@ -231,24 +222,11 @@ void selection_build(const struct capture *capture, const uint32_t *tracks, size
         }
     }
     flame_free(&flame);
-    struct map places = {0};
-    for (size_t i = 0; i < selection->flame.count; i++) {
-        const struct selection_row *path = &selection->flame.items[i];
-        uint32_t next = (uint32_t)selection->names.count;
-        uint32_t row = map_get_or_put(&places, path->name, next);
-        if (row == next) {
-            array_add(&selection->names, *path);
-        } else {
-            include(capture, &selection->names.items[row], path);
-        }
-    }
-    map_free(&places);
 }
 
 void selection_free(struct selection *selection)
 {
-    array_free(&selection->names);
-    array_free(&selection->flame);
+    array_free(&selection->rows);
 }
 
 int64_t selection_self_ns(const struct capture *capture, uint32_t slice)

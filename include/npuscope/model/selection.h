@@ -18,20 +18,22 @@ struct selection_row {
 };
 
 struct selection {
-    ARRAY(struct selection_row) names; /* One row per name. */
-    ARRAY(struct selection_row) flame; /* One per path of names. */
+    bool is_flame; /* Then it has a row for each path of names; else for each name. */
+    ARRAY(struct selection_row) rows;
 };
 
 extern const struct table selection_name_table;
 extern const struct table selection_flame_table;
 
-/* Adds one track's slices in [start_ns, end_ns) each, for `track_count` distinct tracks. */
+/* Fills `selection`, which has no rows yet, with the slices in [start_ns, end_ns) of `track_count`
+ * distinct tracks. */
 void selection_build(const struct capture *capture, const uint32_t *tracks, size_t track_count,
                      int64_t start_ns, int64_t end_ns, struct selection *selection);
 void selection_free(struct selection *selection);
 
 /* Before a finished capture is saved: sums up each track in stretches of at least so many slices.
- * A selection then costs the stretches that it holds, and the slices at its two ends. */
+ * A selection by name then costs the stretches that it holds, and the slices at its two ends. A
+ * flame graph would gain nothing, since each step's name starts new paths. */
 void selection_prepare(struct capture *capture, size_t least_slices);
 
 /* NO_VALUE for a slice with too many others inside it to answer at once. */

@@ -370,10 +370,13 @@ Test(model, a_selection_clips_and_counts_crossing_children_once)
                           NO_VALUE, text_of(NULL));
     }
     capture_finish(capture);
-    struct selection selection;
+    struct selection selection = {0};
+    struct selection flame = {.is_flame = true};
     selection_build(capture, &track, 1, 10, 90, &selection);
-    const struct selection_row *rows = selection.names.items;
-    cr_assert(selection.names.count == 3 && selection.flame.count == 4);
+    selection_build(capture, &track, 1, 10, 90, &flame);
+    const struct selection_row *rows = selection.rows.items;
+    cr_assert(selection.rows.count == 3 && flame.rows.count == 4);
+    selection_free(&flame);
     cr_assert(rows[0].total_ns == 80 && rows[0].self_ns == 20);
     cr_assert(rows[1].count == 2 && rows[1].total_ns == 40 && rows[1].self_ns == 37);
     cr_assert(rows[2].count == 2 && rows[2].total_ns == 33 && rows[2].slice == 2);
@@ -426,14 +429,14 @@ Test(model, sums_of_stretches_change_no_selection)
     for (int round = 0; round < 300; round++) {
         int64_t start_ns = random_between(&random, -10, 1500) * 10;
         int64_t end_ns = start_ns + random_between(&random, 1, 3000) * 10;
-        struct selection plain;
-        struct selection summed;
+        struct selection plain = {0};
+        struct selection summed = {0};
         selection_build(captures[0], &track, 1, start_ns, end_ns, &plain);
         selection_build(captures[1], &track, 1, start_ns, end_ns, &summed);
-        cr_assert_eq(plain.flame.count, summed.flame.count);
-        cr_assert(plain.flame.count == 0 ||
-                  memcmp(plain.flame.items, summed.flame.items,
-                         plain.flame.count * sizeof *plain.flame.items) == 0);
+        cr_assert_eq(plain.rows.count, summed.rows.count);
+        cr_assert(plain.rows.count == 0 ||
+                  memcmp(plain.rows.items, summed.rows.items,
+                         plain.rows.count * sizeof *plain.rows.items) == 0);
         selection_free(&plain);
         selection_free(&summed);
     }
