@@ -79,8 +79,8 @@ static bool list_structure(struct request *request, struct error *error)
 {
     struct compare_side baseline;
     struct compare_side run;
-    int language = LANGUAGE_ENGLISH;
-    if (!query_choice(request, "lang", language_names, LANGUAGE_COUNT, &language, error) ||
+    enum language language;
+    if (!request_language(request, &language, error) ||
         !read_side(request, "baseline", &baseline, error) ||
         !read_side(request, "run", &run, error)) {
         return false;

@@ -5,9 +5,8 @@
 static bool get_health(struct request *request, struct error *error)
 {
     const struct run *run;
-    int language = LANGUAGE_ENGLISH;
-    if (!request_run(request, &run, error) ||
-        !query_choice(request, "lang", language_names, LANGUAGE_COUNT, &language, error)) {
+    enum language language;
+    if (!request_run(request, &run, error) || !request_language(request, &language, error)) {
         return false;
     }
     health_write_json(run, language, reply_json(request), NULL);

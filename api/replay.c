@@ -50,9 +50,8 @@ static bool post_what_if(struct request *request, struct error *error)
 static bool get_plan(struct request *request, struct error *error)
 {
     const struct run *run;
-    int language = LANGUAGE_ENGLISH;
-    if (!request_run(request, &run, error) ||
-        !query_choice(request, "lang", language_names, LANGUAGE_COUNT, &language, error)) {
+    enum language language;
+    if (!request_run(request, &run, error) || !request_language(request, &language, error)) {
         return false;
     }
     struct json_writer *json = list_members(request);

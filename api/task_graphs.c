@@ -7,7 +7,7 @@
 struct subject {
     struct artifact artifact;
     struct task_study study;
-    int language;
+    enum language language;
     struct store *texts; /* Of the rows that are made for a list. */
 };
 
@@ -24,7 +24,7 @@ static bool open_subject(struct request *request, const char *kinds, struct subj
     struct subject *subject = *opened = arena_new(request_arena(request), 1, sizeof *subject);
     struct artifact_query query = request_artifact_query(request);
     if (!request_artifact(request, kinds, &subject->artifact, error) ||
-        !query_choice(request, "lang", language_names, LANGUAGE_COUNT, &subject->language, error) ||
+        !request_language(request, &subject->language, error) ||
         !task_study_open(&subject->artifact, &query, &subject->study, error)) {
         return false;
     }

@@ -6,6 +6,7 @@
 #ifndef NPUSCOPE_API_KIT_H
 #define NPUSCOPE_API_KIT_H
 
+#include "npuscope/base/phrase.h"
 #include "npuscope/http/reply.h"
 #include "npuscope/http/request.h"
 #include "npuscope/http/route.h"
@@ -16,6 +17,10 @@
 
 /* The id of the run in the path, where a baseline's name can stand for it. It need not exist. */
 MUST_CHECK bool request_run_id(struct request *request, const char **id, struct error *error);
+
+/* That of `lang`, by default English. */
+MUST_CHECK bool request_language(struct request *request, enum language *language,
+                                 struct error *error);
 
 /* The published revision of the run in the path. It and its captures stay open until the request
  * ends. Fails with `not_found`, or `not_ready` or `run_failed` while there is no revision. */

@@ -53,3 +53,11 @@ bool request_capture(struct request *request, const struct capture **capture, st
            (run_open_capture(run, index, capture, error) ||
             FAIL(error, "capture_failed", "this capture could not be read: %s", error->message));
 }
+
+bool request_language(struct request *request, enum language *language, struct error *error)
+{
+    int choice = LANGUAGE_ENGLISH;
+    bool is_valid = query_choice(request, "lang", language_names, LANGUAGE_COUNT, &choice, error);
+    *language = choice;
+    return is_valid;
+}

@@ -115,7 +115,9 @@ bool text_is_utf8(struct text text)
 {
     bool valid = true;
     for (size_t at = 0; valid && at < text.size;) {
-        at += utf8_measure(text.data + at, text.size - at, &valid);
+        at += (unsigned char)text.data[at] < 0x80
+                  ? 1
+                  : utf8_measure(text.data + at, text.size - at, &valid);
     }
     return valid;
 }

@@ -9,7 +9,15 @@ import { projectRoot, tempFolder } from "../support/program.js";
 import { ownProcessor, packagesOf } from "./packages.js";
 
 const nameServer = join(projectRoot, "tests/package/name_server.js");
-const NAMESPACES = ["--user", "--map-root-user", "--mount", "--net", "--pid", "--fork", "--kill-child"];
+const NAMESPACES = [
+  "--user",
+  "--map-root-user",
+  "--mount",
+  "--net",
+  "--pid",
+  "--fork",
+  "--kill-child",
+];
 const skip =
   spawnSync("unshare", [...NAMESPACES, "true"]).status !== 0 && "no user namespaces here";
 

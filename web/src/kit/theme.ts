@@ -4,6 +4,17 @@ import { Store, useStore } from "./store";
 
 export type Theme = "light" | "dark";
 
+export const SERIES = [
+  "blue",
+  "orange",
+  "green",
+  "pink",
+  "sky",
+  "vermilion",
+  "yellow",
+  "violet",
+] as const;
+
 const TOKENS = [
   "background",
   "surface",
@@ -17,14 +28,7 @@ const TOKENS = [
   "danger",
   "warning",
   "good",
-  "blue",
-  "orange",
-  "green",
-  "pink",
-  "sky",
-  "vermilion",
-  "yellow",
-  "violet",
+  ...SERIES,
   "teal",
   "brown",
   "sand",
@@ -46,17 +50,6 @@ export interface Palette extends Record<Token, string> {
   /** From little to much; its lightness alone carries the value. */
   ramp: string[];
 }
-
-export const SERIES: readonly Token[] = [
-  "blue",
-  "orange",
-  "green",
-  "pink",
-  "sky",
-  "vermilion",
-  "yellow",
-  "violet",
-];
 
 export const theme = new Store<Theme>("light");
 let cached: Palette | undefined;
