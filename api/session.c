@@ -11,9 +11,9 @@ static void write_session(struct request *request)
     json_open_object(json, NULL);
     json_write_bool(json, "needs_token", request_needs_token(request));
     json_write_string(json, "name", caller->name);
-    json_write_bool(json, "is_from_proxy", caller->is_from_proxy);
     json_write_string(json, "role",
                       caller->access == ACCESS_PUBLIC ? NULL : access_names[caller->access]);
+    json_write_bool(json, "is_from_proxy", caller->is_from_proxy);
     json_close_object(json);
 }
 

@@ -1,6 +1,7 @@
 #include "local_run.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@ static char folder[4096];
 static bool has_folder;
 static unsigned run_count;
 static sigset_t stop_signals;
+static sem_t is_waiting;
 
 enum {
     MAX_READERS = 256
@@ -38,6 +40,7 @@ void local_run_clean_up(void)
 static void *clean_up_on_signal(void *unused)
 {
     int number;
+    sem_post(&is_waiting);
     sigwait(&stop_signals, &number);
     for (size_t i = 0; i < MAX_READERS; i++) {
         pid_t reader = readers[i];
@@ -73,7 +76,10 @@ static bool make_folder(struct error *error)
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    sem_init(&is_waiting, 0, 0);
     if (pthread_create(&thread, NULL, clean_up_on_signal, NULL) == 0) {
+        sem_wait(
+            &is_waiting); /* While it starts, it can hold a lock that a fork would keep shut. */
         pthread_detach(thread);
     }
     return true;
@@ -109,9 +115,11 @@ static bool read_captures(const struct pipeline *pipeline, const struct discover
     }
     workers = number_min(number_min(workers, (int64_t)count), MAX_READERS);
     for (int64_t i = 0; workers > 1 && i < workers; i++) {
-        if ((readers[i] = fork()) == 0) {
+        pid_t reader = fork();
+        if (reader == 0) {
             read_in_turn(pipeline, discovery, reading);
         }
+        readers[i] = reader;
     }
     for (int64_t i = 0; i < workers; i++) {
         if (readers[i] > 0) {

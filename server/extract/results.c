@@ -27,8 +27,9 @@ void part_write_step_times(const struct part *part, struct output *output)
     size_t kept = 0;
     for (struct text line; text_split(&lines, '\n', &line);) {
         struct text cells = line;
-        struct text step = {0};
-        if (text_split(&cells, ',', &step) && text_split(&cells, ',', &step) &&
+        struct text device;
+        struct text step;
+        if (text_split(&cells, ',', &device) && text_split(&cells, ',', &step) &&
             (kept == 0 || is_kept(part, step))) {
             buffer_format(&output->text, "%.*s\n", TEXT_ARGS(line));
             kept++;

@@ -47,8 +47,8 @@ static enum access read_role(const char *given, struct text *group)
     const char *sign = strrchr(given, '=');
     *group = (struct text){given, sign ? (size_t)(sign - given) : 0};
     enum access access = ACCESS_ADMIN;
-    while (access < ACCESS_PUBLIC &&
-           !(group->size && strcmp(sign + 1, access_names[access]) == 0)) {
+    struct text role = text_of(sign && sign > given ? sign + 1 : NULL);
+    while (access < ACCESS_PUBLIC && !text_is(role, access_names[access])) {
         access++;
     }
     return access;

@@ -121,7 +121,7 @@ describe("pages agree", () => {
     const csv = panelOf(page).getByRole("button", { name: "CSV" });
     await csv.waitFor();
     const held = [];
-    await page.route("**/selection?*", (route) => held.push(route));
+    await page.route(/\/selection(\?|$)/, (route) => held.push(route));
     await page.goto(`${server.url}#${run.url}/timeline?${area(90)}`);
     await eventually(() => held.length);
     assert.ok(await csv.isDisabled());

@@ -1,6 +1,6 @@
 /* experts.c - the grouped matmuls between two exchanges of tokens, rank by rank. */
-#include "../efficiency/tensor.h"
 #include "capture_queries.h"
+#include "efficiency/tensor.h"
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/steps.h"
 #include "npuscope/base/sort.h"

@@ -1,5 +1,5 @@
 /* change_host.c - changes to the time of a host. */
-#include "../idle/activity.h"
+#include "idle/activity.h"
 #include "npuscope/analysis/idle.h"
 #include "npuscope/base/sort.h"
 #include "scenario.h"

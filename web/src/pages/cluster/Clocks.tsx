@@ -37,7 +37,7 @@ function Drift({ clocks }: { clocks: ClusterClock[] }) {
     .slice(0, SERIES.length)
     .map(({ ranks, steps }, place) => ({
       term: [words.rankName(rankRanges(ranks))] as const,
-      color: SERIES[place] ?? "grey",
+      color: SERIES[place] ?? ("grey" as const),
       offsets: new Map(steps?.map(({ step, offset_ns }) => [step, offset_ns])),
     }));
   if (lines.length === 0) return null;
