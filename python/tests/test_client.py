@@ -27,7 +27,7 @@ class ClientTest(unittest.TestCase):
     def setUpClass(cls):
         cls.client = npuscope.Client(start_server(cls))
         cls.job = demo()
-        cls.job_run = cls.client.upload(cls.job, labels={"branch": "main"})
+        cls.job_run = cls.client.upload(cls.job, labels={"branch": "main", "at_ns": "7"})
         cls.table = next(cls.job.glob("*rank1*/*/kernel_details.csv"))
 
     def test_finds_predicts_and_compares(self):
@@ -49,6 +49,25 @@ class ClientTest(unittest.TestCase):
             self.assertEqual(len(self.job_run.capture(1).list("slices", limit=150)), 150)
         self.assertGreater(len(expected), 200)
         self.assertEqual(sorted(kernels.frame()["start_ns"].tolist()), expected)
+
+    def test_reads_every_list_of_a_run_and_a_capture(self):
+        self.assertEqual(self.job_run.get()["labels"]["at_ns"], "7")
+        owners = {
+            "/runs/{run}/captures/{capture}/": self.job_run.capture(0),
+            "/runs/{run}/": self.job_run,
+            "/": self.client,
+        }
+        read = 0
+        for path, methods in self.client.get("openapi.json")["paths"].items():
+            prefix = next(each for each in owners if path.startswith(each))
+            route = path[len(prefix) :]
+            if "{" in route or not route or "compare" in route or "get" not in methods:
+                continue
+            if "A page of the list" in str(methods["get"]):
+                with self.subTest(path):
+                    owners[prefix].list(route, limit=3)
+                read += 1
+        self.assertGreater(read, 60)
 
     def test_sql_keeps_integers_and_texts_apart(self):
         big = 2**63 - 1

@@ -9,6 +9,9 @@ import { projectRoot, tempFolder } from "../support/program.js";
 import { ownProcessor, packagesOf } from "./packages.js";
 
 const nameServer = join(projectRoot, "tests/package/name_server.js");
+const busybox = ["bin", "usr/bin"]
+  .map((folder) => join(projectRoot, "build/busybox-static", folder, "busybox"))
+  .find(existsSync);
 const NAMESPACES = [
   "--user",
   "--map-root-user",
@@ -23,13 +26,13 @@ const skip =
 
 const ENTER = `
   root=$1; mkdir -p $root/bin $root/dev $root/proc $root/tmp $root/opt $root/etc/pki/tls/certs
-  cp /bin/busybox $root/opt/busybox; [ -e $root/bin/sh ] || ln -s /opt/busybox $root/bin/sh
+  cp "$6" $root/opt/busybox; [ -e $root/bin/sh ] || ln -s /opt/busybox $root/bin/sh
   tar -xzf "$2" --no-same-owner -C $root/opt; ln -s /opt/$(basename "$2" .tar.gz)/bin/npuscope $root/opt/npuscope
   echo '127.0.0.1 listed.test' >$root/etc/hosts; echo 'nameserver 127.0.0.1' >$root/etc/resolv.conf
   openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout $root/tmp/key.pem -out $root/tmp/cert.pem \\
     -subj /CN=test -addext subjectAltName=DNS:listed.test,DNS:served.test 2>/dev/null
   rm -rf $root/etc/ssl
-  /bin/busybox ip link set lo up; node "$5" &
+  "$6" ip link set lo up; node "$5" &
   mount --rbind /dev $root/dev; mount -t proc none $root/proc
   if [ "$3" ]; then
     mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
@@ -55,6 +58,7 @@ const WORK = `
 for (const tarball of packagesOf(".tar.gz")) {
   const name = basename(tarball);
   test(`${name} serves with workers, looks names up and speaks TLS`, { skip }, () => {
+    assert.ok(busybox, "scripts/install-tools --test unpacks busybox");
     const [, processor] = /-linux-(\w+)\./.exec(name);
     const root = tempFolder();
     const old = process.env.NPUSCOPE_OLD_ROOTS && join(process.env.NPUSCOPE_OLD_ROOTS, processor);
@@ -62,7 +66,14 @@ for (const tarball of packagesOf(".tar.gz")) {
       assert.ok(existsSync(old), old);
       execFileSync("cp", ["-a", `${old}/.`, root]);
     }
-    const words = [root, tarball, processor === ownProcessor ? "" : "emulated", WORK, nameServer];
+    const words = [
+      root,
+      tarball,
+      processor === ownProcessor ? "" : "emulated",
+      WORK,
+      nameServer,
+      busybox,
+    ];
     const { status, stdout, stderr } = spawnSync(
       "unshare",
       [...NAMESPACES, "sh", "-ec", ENTER, "sh", ...words],

@@ -121,7 +121,7 @@ class Connection:
     ) -> dict[str, Any]:
         content = self.send(method, path, query, body)
         try:
-            return dict(json.loads(content, object_hook=_with_instants))
+            return dict(_with_instants(json.loads(content)))
         except (ValueError, TypeError):
             raise Error("bad_reply", f"{self.url} does not answer as npuscope does") from None
 
@@ -134,9 +134,12 @@ class Connection:
             return Error(code, f"{self.url} answered {refusal.code}, and not as npuscope does")
 
 
-def _with_instants(members: dict[str, Any]) -> dict[str, Any]:
+def _with_instants(value: Any, key: str = "") -> Any:
     """The API sends instants as text, which Python's integers do not need."""
-    for key, value in members.items():
-        if key.endswith("_ns") and isinstance(value, str) and value.lstrip("-").isdecimal():
-            members[key] = int(value)
-    return members
+    if isinstance(value, dict) and key not in ("labels", "args"):  # Their keys are the user's.
+        return {name: _with_instants(member, name) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_with_instants(item, key) for item in value]
+    if key.endswith("_ns") and isinstance(value, str) and value.lstrip("-").isdecimal():
+        return int(value)
+    return value
