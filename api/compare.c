@@ -98,7 +98,7 @@ static void release_trend(void *trend)
 
 static void add_runs(struct trend *trend, const struct run_digest *digests, size_t count)
 {
-    for (const struct run_digest *one = digests; one < digests + count; one++) {
+    for (const struct run_digest *one = digests; one != items_end(digests, count); one++) {
         trend_add(trend, one->record->id, one->record->draft.name, one->record->created_ns,
                   one->folder, one->is_awaited);
     }

@@ -67,7 +67,7 @@ static void add_parts(struct structure_comparison *comparison, size_t index)
     size_t count;
     const struct model_part *parts = store_rows(side->capture->store, &model_part_table, &count);
     double passes = fmax(side->kind->passes, 1);
-    for (const struct model_part *part = parts; part < parts + count; part++) {
+    for (const struct model_part *part = parts; part != items_end(parts, count); part++) {
         if (part->kind != side->kind->kind) {
             continue;
         }

@@ -192,7 +192,7 @@ static void write_total(struct cluster_export *export, const struct entry *entri
 {
     struct communication_total total = {0};
     struct communication_link sum = {.src_rank = NO_INDEX};
-    for (const struct entry *entry = entries; entry < entries + count; entry++) {
+    for (const struct entry *entry = entries; entry != items_end(entries, count); entry++) {
         if (export->file == CLUSTER_COMMUNICATION) {
             struct communication communication = communication_at(export, entry->capture);
             communication_total_add(&total, &communication, &communication.operators[entry->row]);

@@ -78,7 +78,7 @@ void part_select(struct part *part)
     struct span whole = part->is_whole ? (struct span){INT64_MIN, INT64_MAX} : host;
     size_t count;
     const struct step *steps = store_rows(capture->store, &step_table, &count);
-    for (const struct step *step = steps; step < steps + count; step++) {
+    for (const struct step *step = steps; step != items_end(steps, count); step++) {
         part->has_iterations |= step->is_iteration;
         if (part_has_step(part, step->step)) {
             bool is_marked = step->host_start_ns != NO_VALUE;

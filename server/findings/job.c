@@ -77,7 +77,7 @@ bool job_sentence_add(struct findings *findings, struct buffer sentences[LANGUAG
     const struct kind_summary *kinds = store_rows(capture->store, &kind_summary_table, &count);
     const struct kind_summary *deepest = kinds;
     bool serves = false;
-    for (const struct kind_summary *kind = kinds; kind < kinds + count; kind++) {
+    for (const struct kind_summary *kind = kinds; kind != items_end(kinds, count); kind++) {
         serves |= kind->kind != KIND_NONE && kind->kind != KIND_TRAINING;
         deepest = kind_layers(kind) > kind_layers(deepest) ? kind : deepest;
     }

@@ -108,7 +108,7 @@ static const struct model_part *grown_part(const struct capture *capture, uint32
     double own_ns[CATEGORY_COUNT] = {0};
     double others_ns[CATEGORY_COUNT] = {0};
     uint32_t last = 1;
-    for (const struct model_part *part = parts; part < parts + count; part++) {
+    for (const struct model_part *part = parts; part != items_end(parts, count); part++) {
         if (part->layer == NO_INDEX || part->category == CATEGORY_COMMUNICATION) {
             continue;
         }

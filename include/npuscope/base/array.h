@@ -33,6 +33,9 @@
     ((array)->items = (block), (array)->count = (total),                                           \
      (void)((array)->capacity = (array)->count ? (array)->count : 1))
 
+/* Where a loop over them stops. With none `items` may be NULL, to which not even 0 may be added. */
+#define items_end(items, count) ((count) > 0 ? (items) + (count) : (items))
+
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 #define array_free(array)                                                                          \

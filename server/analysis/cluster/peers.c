@@ -197,7 +197,7 @@ static void keep_shared_window(const struct cluster_work *work, struct entry *en
 {
     struct span shared = {INT64_MIN, INT64_MAX};
     int64_t shortest_ns = INT64_MAX;
-    for (const struct entry *entry = entries; entry < entries + count; entry++) {
+    for (const struct entry *entry = entries; entry != items_end(entries, count); entry++) {
         if (entry->step->work_start_ns == NO_VALUE || entry->step->origin == STEP_FROM_VENDOR) {
             return;
         }
@@ -210,7 +210,7 @@ static void keep_shared_window(const struct cluster_work *work, struct entry *en
     if (length_ns <= shortest_ns / 4) {
         return; /* Their clocks are not tied, or they are windows from different times. */
     }
-    for (struct entry *entry = entries; entry < entries + count; entry++) {
+    for (struct entry *entry = entries; entry != items_end(entries, count); entry++) {
         int64_t offset_ns = offset_of(&work->cluster, entry->capture);
         if (entry->figures_ns[FIGURE_PERIOD] - length_ns > length_ns / 100 * RANK_WINDOW_PERCENT) {
             measure_within(work, entry,
@@ -284,7 +284,7 @@ static void compare_step(struct comparison *comparison, struct entry *entries, s
     }
     sort_figure(comparison, entries, count, FIGURE_COMPUTING);
     sort_figure(comparison, entries, count, FIGURE_IDLE);
-    for (const struct entry *entry = entries; entry < entries + count; entry++) {
+    for (const struct entry *entry = entries; entry != items_end(entries, count); entry++) {
         struct cluster_rank *rank = &cluster->ranks.items[entry->capture];
         const int64_t *own = entry->figures_ns;
         int64_t computing_ns =

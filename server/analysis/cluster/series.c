@@ -140,7 +140,7 @@ static void place_series(struct placer *placer, const struct series *series, con
     for (size_t i = 1; i < placer->records.count; i++) {
         reference = records[i].length > reference->length ? &records[i] : reference;
     }
-    for (struct record *own = records; own < records + placer->records.count; own++) {
+    for (struct record *own = records; own != items_end(records, placer->records.count); own++) {
         own->shift = own == reference ? 0
                      : series->has_step
                          ? shift_in_step(reference, own)

@@ -71,7 +71,7 @@ static void store_blocks(struct capture *capture, const struct event *events, si
     const struct event *opener = NULL;
     struct expert_load block = {.layer = NO_INDEX};
     struct expert_load last = {.layer = NO_INDEX};
-    for (const struct event *event = events; event < events + count; event++) {
+    for (const struct event *event = events; event != items_end(events, count); event++) {
         if (event > events && event->device != event[-1].device) {
             opener = NULL;
             block.layer = last.layer = NO_INDEX;

@@ -95,7 +95,7 @@ static int64_t find_spans(const struct part *part, const struct change *change,
     enum activity_kind wanted = wanted_activity(change);
     int64_t count = 0;
     for (const struct name_run *run = capture->name_runs.items;
-         run < capture->name_runs.items + capture->name_runs.count; run++) {
+         run != items_end(capture->name_runs.items, capture->name_runs.count); run++) {
         const uint32_t *slices = &capture->slices_by_name.items[run->first];
         enum activity_kind kind = activity_of_name(capture_text(capture, run->name), run->role);
         /* The collector has a track of its own, and stops every thread that runs Python. */

@@ -201,7 +201,7 @@ static void store_totals(struct run *run, const struct path_segment *segments, s
 {
     for (enum path_grouping grouping = 0; grouping < PATH_GROUPING_COUNT; grouping++) {
         struct totals totals = {0};
-        for (const struct path_segment *each = segments; count > 0 && each < segments + count;
+        for (const struct path_segment *each = segments; each != items_end(segments, count);
              each++) {
             const uint32_t keys[PATH_GROUPING_COUNT] = {0, each->name, each->category,
                                                         each->capture};

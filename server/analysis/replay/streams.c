@@ -76,8 +76,8 @@ void streams_gather(struct part_builder *builder)
     }
     array_reserve(&replay->tasks, end);
     replay->tasks.count = builder->part->end_task = end;
-    for (const struct found_task *each = found.items;
-         found.count > 0 && each < found.items + found.count; each++) {
+    for (const struct found_task *each = found.items; each != items_end(found.items, found.count);
+         each++) {
         const struct slice *slice = part_slice(builder, each->slice);
         replay->tasks
             .items[builder->streams.items[builder->stream_of_track[each->track]].end_task++] =

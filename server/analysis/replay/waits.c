@@ -63,7 +63,7 @@ static void link_recorded(struct part_builder *builder)
 {
     ARRAY(struct wait) waits = {0};
     for (const struct replay_clue *clue = builder->clues;
-         builder->clue_count > 0 && clue < builder->clues + builder->clue_count; clue++) {
+         clue != items_end(builder->clues, builder->clue_count); clue++) {
         if (clue->kind == CLUE_WAIT && clue->record != NO_INDEX && clue->stream != NO_INDEX &&
             clue->other_stream != NO_INDEX) {
             array_add(&waits, (struct wait){part_slice(builder, clue->slice)->start_ns,

@@ -20,7 +20,7 @@ static struct step_list rows_of(const struct iteration *iterations, size_t count
                                 enum step_origin origin)
 {
     struct step_list rows = {0};
-    for (const struct iteration *own = iterations; own < iterations + count; own++) {
+    for (const struct iteration *own = iterations; own != items_end(iterations, count); own++) {
         bool has_next = own + 1 < iterations + count && own[1].device == own->device;
         struct step row = step_unknown();
         row.start_ns = own->start_ns;

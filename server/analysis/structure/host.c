@@ -205,7 +205,7 @@ static void label_items(struct sweep *sweep)
 {
     struct structure *structure = sweep->structure;
     for (struct item *item = structure->items.items;
-         item < structure->items.items + structure->items.count; item++) {
+         item != items_end(structure->items.items, structure->items.count); item++) {
         if (item->origin == NO_INDEX) {
             continue;
         }

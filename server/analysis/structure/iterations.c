@@ -268,8 +268,8 @@ static void measure_rows(struct sequence *sequence, enum iteration_source source
 {
     struct stream_census census = take_census(sequence, source == FROM_ANNOTATION ? count : 0);
     struct map launches = {0};
-    for (const struct item *item = sequence->items; item < sequence->items + sequence->count;
-         item++) {
+    for (const struct item *item = sequence->items;
+         item != items_end(sequence->items, sequence->count); item++) {
         if (item->iteration == NO_INDEX) {
             continue;
         }
@@ -295,7 +295,7 @@ static void file_layers(struct sequence *sequence, enum iteration_source source,
 {
     struct structure *all = sequence->all;
     for (const struct pass *pass = sequence->passes.items;
-         pass < sequence->passes.items + sequence->passes.count; pass++) {
+         pass != items_end(sequence->passes.items, sequence->passes.count); pass++) {
         const struct item *item = &sequence->items[pass->first_item];
         uint32_t index = 0;
         for (uint32_t i = 0, previous = NO_INDEX; i < pass->layer_count; i++) {

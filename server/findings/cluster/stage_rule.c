@@ -103,7 +103,7 @@ static bool has_kernels(const struct run *run, uint32_t index)
 static void state_fix(const struct cluster *cluster, struct finding *finding,
                       const struct stage_load *loads, size_t count, double mean_ns)
 {
-    for (const struct stage_load *load = loads; load < loads + count; load++) {
+    for (const struct stage_load *load = loads; load != items_end(loads, count); load++) {
         struct json_writer *change = fix_add(finding, "kernels");
         json_open_array(change, "ranks");
         for (size_t i = 0; i < cluster->ranks.count; i++) {
