@@ -1,7 +1,6 @@
 #include "local_run.h"
 
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -21,7 +20,8 @@ static char folder[4096];
 static bool has_folder;
 static unsigned run_count;
 static sigset_t stop_signals;
-static sem_t is_waiting;
+static pthread_t watcher;
+static bool is_watching;
 
 enum {
     MAX_READERS = 256
@@ -40,8 +40,10 @@ void local_run_clean_up(void)
 static void *clean_up_on_signal(void *unused)
 {
     int number;
-    sem_post(&is_waiting);
     sigwait(&stop_signals, &number);
+    if (number == SIGRTMIN) {
+        return unused;
+    }
     for (size_t i = 0; i < MAX_READERS; i++) {
         pid_t reader = readers[i];
         if (reader > 0 && kill(reader, SIGKILL) == 0) {
@@ -51,6 +53,20 @@ static void *clean_up_on_signal(void *unused)
     local_run_clean_up();
     _exit(128 + number);
     return unused;
+}
+
+static void start_watching(void)
+{
+    is_watching = pthread_create(&watcher, NULL, clean_up_on_signal, NULL) == 0;
+}
+
+/* Signals wait meanwhile. */
+static void stop_watching(void)
+{
+    if (is_watching) {
+        pthread_kill(watcher, SIGRTMIN);
+        pthread_join(watcher, NULL);
+    }
 }
 
 bool local_run_make_folder(const char **path, struct error *error)
@@ -71,17 +87,12 @@ static bool make_folder(struct error *error)
     if (!local_run_make_folder(&(const char *){NULL}, error)) {
         return false;
     }
-    pthread_t thread;
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
+    sigaddset(&stop_signals, SIGRTMIN);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-    sem_init(&is_waiting, 0, 0);
-    if (pthread_create(&thread, NULL, clean_up_on_signal, NULL) == 0) {
-        sem_wait(
-            &is_waiting); /* While it starts, it can hold a lock that a fork would keep shut. */
-        pthread_detach(thread);
-    }
+    start_watching();
     return true;
 }
 
@@ -114,6 +125,7 @@ static bool read_captures(const struct pipeline *pipeline, const struct discover
         memory_exhausted();
     }
     workers = number_min(number_min(workers, (int64_t)count), MAX_READERS);
+    stop_watching(); /* A lock that another thread holds at a fork stays shut in the child. */
     for (int64_t i = 0; workers > 1 && i < workers; i++) {
         pid_t reader = fork();
         if (reader == 0) {
@@ -121,6 +133,7 @@ static bool read_captures(const struct pipeline *pipeline, const struct discover
         }
         readers[i] = reader;
     }
+    start_watching();
     for (int64_t i = 0; i < workers; i++) {
         if (readers[i] > 0) {
             waitpid(readers[i], NULL, 0);
