@@ -122,6 +122,11 @@ void *bulk_new(size_t count, size_t item_size)
     return bulk_resize(NULL, count, item_size);
 }
 
+void *bulk_copy(const void *items, size_t count, size_t item_size)
+{
+    return items && count > 0 ? memcpy(bulk_new(count, item_size), items, count * item_size) : NULL;
+}
+
 void *bulk_resize(void *block, size_t count, size_t item_size)
 {
     size_t size;

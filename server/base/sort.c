@@ -158,7 +158,7 @@ static int order_items(uint32_t a, uint32_t b, const void *context)
 /* Several times as fast as in place, since no read waits for the one before it. */
 static void permute_by_copy(char *items, size_t count, size_t item_size, const uint32_t *sources)
 {
-    char *copy = memcpy(bulk_new(count, item_size), items, count * item_size);
+    char *copy = bulk_copy(items, count, item_size);
     for (size_t i = 0; i < count; i++) {
         memcpy(items + i * item_size, copy + sources[i] * item_size, item_size);
     }

@@ -42,12 +42,13 @@ struct option {
 struct planner {
     struct findings *findings;
     ARRAY(struct option) options;
-    struct change_list changes; /* Of the items so far. */
+    struct change_list changes; /* Of the option in hand. The replay keeps those of the items. */
     int64_t length_ns;
 };
 
-static void add_changes(struct planner *planner, const struct option *option)
+static void gather_changes(struct planner *planner, const struct option *option)
 {
+    planner->changes.count = 0;
     for (size_t i = 0; i < option->count; i++) {
         const struct fix *fix = &option->findings[i]->fix;
         for (size_t k = 0; !fix->is_planned && k < fix->changes.count; k++) {
@@ -58,13 +59,11 @@ static void add_changes(struct planner *planner, const struct option *option)
 
 static void try_option(struct planner *planner, struct option *option)
 {
-    size_t before = planner->changes.count;
-    add_changes(planner, option);
-    option->predicted_ns = planner->changes.count == before
+    gather_changes(planner, option);
+    option->predicted_ns = planner->changes.count == 0
                                ? planner->length_ns
                                : replay_predict(planner->findings->replay, planner->changes.items,
                                                 planner->changes.count, NULL);
-    planner->changes.count = before;
 }
 
 static void find_options(struct planner *planner)
@@ -149,7 +148,8 @@ void plan_make(struct findings *findings)
             try_option(&planner, best);
         }
         if (planner.length_ns - best->predicted_ns >= least_ns) {
-            add_changes(&planner, best);
+            gather_changes(&planner, best);
+            replay_keep(findings->replay, planner.changes.items, planner.changes.count);
             store_item(&planner, best);
             planner.length_ns = best->predicted_ns;
             items++;

@@ -83,6 +83,9 @@ struct replay_summary replay_store(struct replay *replay, struct run *run);
 int64_t replay_predict(struct replay *replay, const struct change *changes, size_t count,
                        int64_t *matched);
 
+/* Makes these changes the first of every later prediction, which then costs only its own. */
+void replay_keep(struct replay *replay, const struct change *changes, size_t count);
+
 /* The time of the work that a change of kernels, copies or communication selects on one capture. */
 int64_t replay_selected_ns(struct replay *replay, const struct change *change, uint32_t capture);
 

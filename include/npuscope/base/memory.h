@@ -31,6 +31,7 @@ _Noreturn void memory_exhausted(void);
  * lives in an unlinked file once the process holds more than its budget. Thread-safe. */
 void *bulk_new(size_t count, size_t item_size) __attribute__((returns_nonnull)); /* Zeroed. */
 void *bulk_resize(void *block, size_t count, size_t item_size) __attribute__((returns_nonnull));
+void *bulk_copy(const void *items, size_t count, size_t item_size); /* NULL for NULL, or none. */
 void bulk_free(void *block);
 
 /* Turns spilling on, before any thread starts. `directory` is copied. */

@@ -1,6 +1,8 @@
 /* The activities of each kind and place are merged into disjoint stretches with running totals. */
 #include "activity.h"
 
+#include <limits.h>
+
 #include "capture_queries.h"
 #include "npuscope/analysis/records.h"
 #include "npuscope/base/map.h"
@@ -84,13 +86,15 @@ static bool sign_matches(const struct sign *sign, struct text name)
     }
 }
 
-/* A bit for each sign that the name shows, and the top bit so that the result is never 0. */
-static uint32_t signs_of_name(struct text name, bool has_calls)
+/* A bit for each sign that the name shows in one of those roles, and the top bit so that the result
+ * is never 0. */
+static uint32_t signs_of_name(struct text name, unsigned roles, bool has_calls)
 {
     _Static_assert(COUNT_OF(signs) < 32, "a bit for each sign");
     uint32_t shown = 1U << 31;
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (!(has_calls && signs[i].stands_in_for_calls) && sign_matches(&signs[i], name)) {
+        if ((signs[i].roles & roles) && !(has_calls && signs[i].stands_in_for_calls) &&
+            sign_matches(&signs[i], name)) {
             shown |= 1U << i;
         }
     }
@@ -113,7 +117,7 @@ static enum activity_kind kind_of(const struct slice *slice, uint32_t shown)
 enum activity_kind activity_of_name(struct text name, enum role role)
 {
     return kind_of(&(struct slice){.duration_ns = MIN_COMPILATION_NS, .role = role},
-                   signs_of_name(name, true));
+                   signs_of_name(name, ROLE_BIT(role), true));
 }
 
 static void add_at(struct activities *activities, enum activity_kind kind, uint32_t place,
@@ -183,7 +187,8 @@ struct activities *activities_new(const struct capture *capture, const struct sk
             continue;
         }
         if (shown[slice->name] == NOT_YET_NAMED) {
-            shown[slice->name] = signs_of_name(capture_text(capture, slice->name), calls_tell);
+            shown[slice->name] =
+                signs_of_name(capture_text(capture, slice->name), UINT_MAX, calls_tell);
         }
         enum activity_kind kind = kind_of(slice, shown[slice->name]);
         int64_t length_ns = number_max(slice->duration_ns, kind == ACTIVITY_DEVICE_RECORD);

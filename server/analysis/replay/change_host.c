@@ -178,7 +178,10 @@ struct tally {
 static uint64_t name_of(const struct tally *tally, uint32_t slice)
 {
     const struct part *part = &tally->scenario->replay->parts.items[tally->part];
-    return slice_name_hash(part->capture, slice) + (tally->chain != part->main_chain);
+    const struct capture *capture = part->capture;
+    uint64_t hash =
+        slice == NO_INDEX ? 0 : text_hash(capture_text(capture, capture->slices.items[slice].name));
+    return hash + (tally->chain != part->main_chain);
 }
 
 static void count_stretch(void *context, struct span span, uint32_t slice)
@@ -274,7 +277,20 @@ int64_t change_host(struct scenario *scenario, const struct change *change)
     return matched;
 }
 
-void scenario_finish(struct scenario *scenario)
+void host_changes_copy(struct scenario *scenario, const struct scenario *kept)
+{
+    const struct replay *replay = kept->replay;
+    scenario->scales = bulk_copy(kept->scales, replay->chains.count, sizeof *kept->scales);
+    scenario->queue_factors =
+        bulk_copy(kept->queue_factors, replay->parts.count, sizeof *kept->queue_factors);
+    for (size_t i = 0; scenario->scales && i < replay->chains.count; i++) {
+        struct host_scale *scale = &scenario->scales[i];
+        scale->items = bulk_copy(scale->items, scale->count, sizeof *scale->items);
+        scale->capacity = scale->count;
+    }
+}
+
+void host_changes_apply(const struct scenario *scenario)
 {
     struct replay *replay = scenario->replay;
     for (uint32_t id = 0; scenario->scales && id < replay->points.count; id++) {
@@ -294,7 +310,11 @@ void scenario_finish(struct scenario *scenario)
             }
         }
     }
-    for (size_t i = 0; scenario->scales && i < replay->chains.count; i++) {
+}
+
+void host_changes_free(struct scenario *scenario)
+{
+    for (size_t i = 0; scenario->scales && i < scenario->replay->chains.count; i++) {
         array_free(&scenario->scales[i]);
     }
     bulk_free(scenario->scales);

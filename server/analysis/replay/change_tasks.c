@@ -19,6 +19,11 @@ struct selection {
     struct id_list tasks;
 };
 
+static uint64_t task_name_hash(const struct part *part, const struct task *task)
+{
+    return text_hash(capture_text(part->capture, task->name));
+}
+
 static void count_tasks(void *context, uint32_t index, struct name_totals *totals)
 {
     struct selection *selection = context;
@@ -27,7 +32,7 @@ static void count_tasks(void *context, uint32_t index, struct name_totals *total
     select_tasks(replay, part, selection->change, &selection->tasks);
     for (size_t i = 0; i < selection->tasks.count; i++) {
         const struct task *task = &replay->tasks.items[selection->tasks.items[i]];
-        name_totals_add(totals, slice_name_hash(part->capture, task->slice),
+        name_totals_add(totals, task_name_hash(part, task),
                         (double)number_max(replay->lags[task_edge(replay, task)], 0));
     }
 }
@@ -108,8 +113,7 @@ int64_t change_tasks(struct replay *replay, const struct change *change)
             int64_t *lag_ns = &replay->lags[task_edge(replay, task)];
             *lag_ns =
                 peers.totals
-                    ? scale_lag(*lag_ns, peers_factor(&peers, index,
-                                                      slice_name_hash(part->capture, task->slice)))
+                    ? scale_lag(*lag_ns, peers_factor(&peers, index, task_name_hash(part, task)))
                     : changed_ns(change, *lag_ns);
         }
     }

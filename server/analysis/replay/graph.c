@@ -241,9 +241,9 @@ void replay_free(struct replay *replay)
     if (!replay) {
         return;
     }
+    scenario_free(replay->kept);
     for (size_t i = 0; i < replay->parts.count; i++) {
         bulk_free(replay->parts.items[i].chain_of_track);
-        array_free(&replay->parts.items[i].names);
     }
     for (size_t i = 0; i < replay->chains.count; i++) {
         array_free(&replay->chains.items[i].operators);

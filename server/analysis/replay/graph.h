@@ -50,6 +50,7 @@ struct task {
     int64_t issue_ns;
     uint32_t part;
     uint32_t slice;
+    uint32_t name;
     uint32_t row;   /* Among the capture's kernels or collectives. */
     uint32_t start; /* Points; the last two may be NO_INDEX. */
     uint32_t launch;
@@ -80,7 +81,6 @@ struct part {
     uint32_t main_chain;
     uint32_t last_point;      /* Where its steps end on the host; or NO_INDEX. */
     uint32_t *chain_of_track; /* NO_INDEX for a track that is in none. */
-    struct id_list names;     /* Of its tasks, side by side, once a change has asked for them. */
 };
 
 /* One collective across its ranks. */
@@ -106,6 +106,8 @@ struct replay {
     ARRAY(struct edge) edges;
     ARRAY(int64_t) measured_lags; /* By edge. NO_VALUE for one that is dropped. */
     ARRAY(struct move) moves;     /* Those into each point come after those into its sources. */
+
+    struct scenario *kept; /* What predictions start from; NULL for the job as measured. */
 
     /* The last prediction. */
     int64_t *lags;
@@ -184,6 +186,8 @@ static inline uint32_t graph_source(const struct replay *replay, uint32_t edge, 
                             replay->tasks.items[points[point].owner].cause == CAUSE_COMMUNICATION;
     return is_communication ? source : source - 1;
 }
+
+void scenario_free(struct scenario *scenario);
 
 /* Replays with `lags`, and returns the length without the unknown time. */
 int64_t graph_run(struct replay *replay);

@@ -37,17 +37,36 @@ static double pipeline_saving_ns(const struct replay *replay, const struct pipel
            changed_ns / fmax(measured_ns, 1);
 }
 
-int64_t replay_predict(struct replay *replay, const struct change *changes, size_t count,
-                       int64_t *matched)
+/* NULL for a job with none. */
+static const struct pipeline *pipeline_of(const struct replay *replay)
 {
-    size_t pipelines;
-    const struct pipeline *pipeline = store_rows(replay->run->store, &pipeline_table, &pipelines);
-    struct scenario scenario = {replay};
-    int64_t unknown_ns = replay->summary.unknown_ns;
-    double micro_batches = 0;
-    memcpy(replay->lags, replay->measured_lags.items, replay->edges.count * sizeof *replay->lags);
+    size_t count;
+    const struct pipeline *pipeline = store_rows(replay->run->store, &pipeline_table, &count);
+    return count > 0 && pipeline->fill_ns != NO_VALUE ? pipeline : NULL;
+}
+
+/* Sets the graph back to what is kept. */
+static struct scenario start_scenario(struct replay *replay)
+{
+    const struct scenario *kept = replay->kept;
+    struct scenario scenario = {replay, .unknown_ns = replay->summary.unknown_ns};
+    memcpy(replay->lags, kept ? kept->lags : replay->measured_lags.items,
+           replay->edges.count * sizeof *replay->lags);
     bulk_free(replay->is_overlapped);
     replay->is_overlapped = NULL;
+    if (kept) {
+        replay->is_overlapped = bulk_copy(kept->is_overlapped, replay->tasks.count, sizeof(bool));
+        host_changes_copy(&scenario, kept);
+        scenario.unknown_ns = kept->unknown_ns;
+        scenario.micro_batches = kept->micro_batches;
+    }
+    return scenario;
+}
+
+static struct scenario make_changes(struct replay *replay, const struct change *changes,
+                                    size_t count, int64_t *matched)
+{
+    struct scenario scenario = start_scenario(replay);
     for (size_t i = 0; i < count; i++) {
         const struct change *change = &changes[i];
         int64_t selected;
@@ -60,11 +79,11 @@ int64_t replay_predict(struct replay *replay, const struct change *changes, size
             break;
         case TARGET_GAPS:
             selected = change_gaps(replay, change->amount);
-            unknown_ns = scale_lag(unknown_ns, change->amount);
+            scenario.unknown_ns = scale_lag(scenario.unknown_ns, change->amount);
             break;
         case TARGET_PIPELINE:
-            selected = pipelines > 0 && pipeline->fill_ns != NO_VALUE;
-            micro_batches = selected ? change->amount : 0;
+            selected = pipeline_of(replay) != NULL;
+            scenario.micro_batches = selected ? change->amount : 0;
             break;
         default:
             selected = change_tasks(replay, change);
@@ -73,17 +92,47 @@ int64_t replay_predict(struct replay *replay, const struct change *changes, size
             matched[i] = selected;
         }
     }
-    scenario_finish(&scenario);
+    return scenario;
+}
+
+void scenario_free(struct scenario *scenario)
+{
+    if (scenario) {
+        host_changes_free(scenario);
+        bulk_free(scenario->lags);
+        bulk_free(scenario->is_overlapped);
+        free(scenario);
+    }
+}
+
+void replay_keep(struct replay *replay, const struct change *changes, size_t count)
+{
+    struct scenario *kept = memory_new(1, sizeof *kept);
+    *kept = make_changes(replay, changes, count, NULL);
+    scenario_free(replay->kept);
+    kept->lags = bulk_copy(replay->lags, replay->edges.count, sizeof *replay->lags);
+    kept->is_overlapped = bulk_copy(replay->is_overlapped, replay->tasks.count, sizeof(bool));
+    replay->kept = kept;
+}
+
+int64_t replay_predict(struct replay *replay, const struct change *changes, size_t count,
+                       int64_t *matched)
+{
+    struct scenario scenario = make_changes(replay, changes, count, matched);
+    host_changes_apply(&scenario);
+    host_changes_free(&scenario);
     int64_t length_ns = graph_run(replay);
-    if (micro_batches > 0) {
+    if (scenario.micro_batches > 0) {
+        const struct pipeline *pipeline = pipeline_of(replay);
         /* No schedule beats one with no bubble. */
         double most_ns = (double)length_ns * pipeline->bubble_ratio;
         length_ns = number_add(
             length_ns,
-            -(int64_t)fmax(fmin(pipeline_saving_ns(replay, pipeline, micro_batches), most_ns),
-                           -(double)MAX_TIME_NS));
+            -(int64_t)fmax(
+                fmin(pipeline_saving_ns(replay, pipeline, scenario.micro_batches), most_ns),
+                -(double)MAX_TIME_NS));
     }
-    return number_add(length_ns, unknown_ns);
+    return number_add(length_ns, scenario.unknown_ns);
 }
 
 static void answer(const struct run *run, const struct change_list *changes,

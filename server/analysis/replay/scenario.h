@@ -24,6 +24,12 @@ struct scenario {
     struct replay *replay;
     struct host_scale *scales; /* By chain; NULL until the host is changed. */
     double *queue_factors;     /* By part, for the edges between its chains. */
+    int64_t unknown_ns;
+    double micro_batches; /* 0 if they are as measured. */
+
+    /* Only of one that is kept: the graph's, as its changes left them. */
+    int64_t *lags;
+    bool *is_overlapped;
 };
 
 /* Each returns how many things it selected. */
@@ -31,11 +37,13 @@ int64_t change_tasks(struct replay *replay, const struct change *change);
 int64_t change_communication(struct replay *replay, const struct change *change);
 int64_t change_host(struct scenario *scenario, const struct change *change);
 
-/* Applies the host's changes, and releases them. */
-void scenario_finish(struct scenario *scenario);
+/* Gives `scenario` its own copy of the host's changes in `kept`. */
+void host_changes_copy(struct scenario *scenario, const struct scenario *kept);
+void host_changes_apply(const struct scenario *scenario);
+void host_changes_free(struct scenario *scenario);
 
 /* Fills the list with the part's kernels or copies that the change selects. */
-void select_tasks(struct replay *replay, struct part *part, const struct change *change,
+void select_tasks(const struct replay *replay, const struct part *part, const struct change *change,
                   struct id_list *tasks);
 bool select_meeting(const struct replay *replay, const struct meeting *meeting,
                     const struct change *change);
@@ -68,11 +76,5 @@ void peers_count(struct peers *peers, const struct change *change);
 /* What makes a part's time in that name the median of its peers'; at most 1. */
 double peers_factor(struct peers *peers, uint32_t part, uint64_t name);
 void peers_free(struct peers *peers);
-
-static inline uint64_t slice_name_hash(const struct capture *capture, uint32_t slice)
-{
-    return slice == NO_INDEX ? 0
-                             : text_hash(capture_text(capture, capture->slices.items[slice].name));
-}
 
 #endif

@@ -124,7 +124,7 @@ static bool has_kernel_selector(const struct change *change)
     return has_any;
 }
 
-void select_tasks(struct replay *replay, struct part *part, const struct change *change,
+void select_tasks(const struct replay *replay, const struct part *part, const struct change *change,
                   struct id_list *tasks)
 {
     const struct capture *capture = part->capture;
@@ -134,17 +134,13 @@ void select_tasks(struct replay *replay, struct part *part, const struct change 
     if (change->selectors[SELECT_MODULE].is_set) {
         sieve.modules = module_spans(capture, change);
     }
-    for (uint32_t i = part->first_task + (uint32_t)part->names.count; i < part->end_task; i++) {
-        array_add(&part->names, capture->slices.items[replay->tasks.items[i].slice].name);
-    }
     enum path_cause cause = change->target == TARGET_KERNELS ? CAUSE_COMPUTING : CAUSE_COPY;
     bool is_narrowed = has_kernel_selector(change);
     tasks->count = 0;
     for (uint32_t i = part->first_task; i < part->end_task; i++) {
         const struct task *task = &replay->tasks.items[i];
-        if (matches(&sieve, SELECT_NAME, part->names.items[i - part->first_task]) &&
-            task->cause == cause && task_edge(replay, task) != NO_INDEX &&
-            (!is_narrowed || matches_kernel(&sieve, task))) {
+        if (task->cause == cause && matches(&sieve, SELECT_NAME, task->name) &&
+            task_edge(replay, task) != NO_INDEX && (!is_narrowed || matches_kernel(&sieve, task))) {
             array_add(tasks, i);
         }
     }

@@ -81,10 +81,12 @@ void streams_gather(struct part_builder *builder)
         const struct slice *slice = part_slice(builder, each->slice);
         replay->tasks
             .items[builder->streams.items[builder->stream_of_track[each->track]].end_task++] =
-            (struct task){
-                slice->start_ns, slice_end_ns(slice), -MAX_TIME_NS, (uint32_t)replay->parts.count,
-                each->slice,     each->row,           NO_INDEX,     NO_INDEX,
-                NO_INDEX,        each->cause};
+            (struct task){slice->start_ns, slice_end_ns(slice),
+                          -MAX_TIME_NS,    (uint32_t)replay->parts.count,
+                          each->slice,     slice->name,
+                          each->row,       NO_INDEX,
+                          NO_INDEX,        NO_INDEX,
+                          each->cause};
     }
     for (size_t i = 0; i < builder->streams.count; i++) {
         const struct stream *stream = &builder->streams.items[i];
