@@ -9,7 +9,9 @@
 #include "npuscope/base/buffer.h"
 #include "npuscope/base/file.h"
 #include "npuscope/base/memory.h"
+#include "npuscope/base/number.h"
 #include "npuscope/base/stream.h"
+#include "npuscope/base/thread.h"
 
 enum {
     HEAD_BYTES = 64 << 10, /* A smaller file is not worth compressing. */
@@ -18,7 +20,12 @@ enum {
      * little quicker. Larger ones gain nothing. */
     LEAST_FRAME_BYTES = 128 << 10,
     FRAME_BYTES = 256 << 10,
-    LEVEL = 1
+    LEVEL = 1,
+    /* Traces repeat long stretches, so these two make them both smaller and quicker to pack. */
+    MIN_MATCH_BYTES = 7,
+    HASH_LOG = 12,
+    JOB_BYTES = 2 << 20,
+    MAX_HELPERS = 4 /* No more can be fed by one inflater. */
 };
 
 /* A zstd skippable frame: its magic number, its size, and our name. */
@@ -41,6 +48,7 @@ struct spool {
     struct spool_mark mark;
     int64_t sent_to_disk_bytes;
     bool is_decided;
+    int helpers;        /* With any, the file is one frame. */
     struct buffer held; /* Until there is enough for a frame, or for the choice. */
     struct buffer packed;
     ZSTD_CCtx *zstd;
@@ -80,6 +88,12 @@ bool spool_hold(struct spool *spool)
     return stream_mark_growing(spool->descriptor);
 }
 
+void spool_use_cores(struct spool *spool)
+{
+    size_t cores = thread_core_count();
+    spool->helpers = cores > 1 ? (int)number_min((int64_t)cores, MAX_HELPERS) : 0;
+}
+
 static bool store_bytes(struct spool *spool, const void *data, size_t size, struct error *error)
 {
     if (!file_write_all(spool->descriptor, data, size, spool->shown_path, error)) {
@@ -90,23 +104,39 @@ static bool store_bytes(struct spool *spool, const void *data, size_t size, stru
     return true;
 }
 
-static bool store_frame(struct spool *spool, struct text content, struct error *error)
+static ZSTD_CCtx *new_packer(int helpers)
 {
-    if (!spool->zstd) {
-        spool->zstd = ZSTD_createCCtx();
-        if (!spool->zstd) {
-            memory_exhausted();
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    if (!zstd) {
+        memory_exhausted();
+    }
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, MIN_MATCH_BYTES);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, HASH_LOG);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_nbWorkers, helpers);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_jobSize, JOB_BYTES);
+    return zstd;
+}
+
+static bool store_packed(struct spool *spool, struct text content, ZSTD_EndDirective directive,
+                         struct error *error)
+{
+    spool->zstd = spool->zstd ? spool->zstd : new_packer(spool->helpers);
+    size_t room = ZSTD_COMPRESSBOUND(FRAME_BYTES);
+    ZSTD_inBuffer in = {content.data, content.size, 0};
+    size_t unwritten;
+    do {
+        ZSTD_outBuffer out = {buffer_room(&spool->packed, room), room, 0};
+        unwritten = ZSTD_compressStream2(spool->zstd, &out, &in, directive);
+        if (ZSTD_isError(unwritten)) {
+            memory_exhausted(); /* Nothing else can go wrong with valid parameters. */
         }
-        ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_compressionLevel, LEVEL);
-        ZSTD_CCtx_setParameter(spool->zstd, ZSTD_c_checksumFlag, 1);
-    }
-    size_t room = ZSTD_compressBound(content.size);
-    char *frame = buffer_room(&spool->packed, room);
-    size_t size = ZSTD_compress2(spool->zstd, frame, room, content.data, content.size);
-    if (ZSTD_isError(size)) {
-        memory_exhausted(); /* Nothing else can go wrong with valid parameters. */
-    }
-    return store_bytes(spool, frame, size, error);
+        if (!store_bytes(spool, out.dst, out.pos, error)) {
+            return false;
+        }
+    } while (in.pos < in.size || (directive == ZSTD_e_end && unwritten > 0));
+    return true;
 }
 
 static bool is_worth_packing(struct text head)
@@ -135,7 +165,8 @@ static bool store(struct spool *spool, struct text content, struct error *error)
     }
     for (; stored && content.size > 0; content = text_skip(content, FRAME_BYTES)) {
         size_t size = content.size < FRAME_BYTES ? content.size : FRAME_BYTES;
-        stored = store_frame(spool, (struct text){content.data, size}, error);
+        stored = store_packed(spool, (struct text){content.data, size},
+                              spool->helpers ? ZSTD_e_continue : ZSTD_e_end, error);
     }
     return stored;
 }
@@ -160,7 +191,10 @@ bool spool_write(struct spool *spool, const void *data, size_t size, struct erro
 
 bool spool_finish(struct spool *spool, struct spool_mark *mark, struct error *error)
 {
-    bool finished = store_held(spool, error);
+    spool->helpers = spool->is_decided ? spool->helpers : 0; /* One frame holds it all. */
+    bool finished =
+        store_held(spool, error) &&
+        (!spool->helpers || !spool->zstd || store_packed(spool, text_of(""), ZSTD_e_end, error));
     if (mark) {
         *mark = spool->mark;
     }

@@ -33,6 +33,9 @@ MUST_CHECK bool spool_resume(const char *path, const char *shown_path, struct sp
  * False if the file system has no locks. */
 MUST_CHECK bool spool_hold(struct spool *spool);
 
+/* Before any write: packs on other threads. For a worker, since each takes some MiB. */
+void spool_use_cores(struct spool *spool);
+
 MUST_CHECK bool spool_write(struct spool *spool, const void *data, size_t size,
                             struct error *error);
 

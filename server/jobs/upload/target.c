@@ -96,6 +96,9 @@ bool target_open_file(struct target *target, const char *path, struct error *err
     char *full = path_join(target->folder, path);
     bool opened = claim(target, text_of(path), false, error) &&
                   spool_create(full, path, &target->spool, error);
+    if (opened) {
+        spool_use_cores(target->spool);
+    }
     free(full);
     return opened;
 }
