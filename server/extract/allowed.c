@@ -1,45 +1,135 @@
 #include "allowed.h"
 
-/* Those of the profilers' own labels, and of the annotations that the analyses read. */
+#include <ctype.h>
+
+/* Those of the profilers' own labels, of the annotations that the analyses read, and of the
+ * classes of common modules and optimizers. */
 static const char words[] =
-    "ac acc accumulate activity aclnn ai aic aicpu aiv all alloc allocated allreduce alltoall "
-    "analysis and annotation app ascend async attention attn autograd average backward bandwidth "
-    "barrier batch broadcast bs buffer bwd cann capture category collective comms communication "
-    "compile computing context copy core cp cpu cuda data dataloader datapipe ddr decode default "
-    "dequeue device distributed dp driver dynamo e embd embedding end engine enqueue enumerate ep "
-    "event execute exp expert extend false flow forward free freq from fsdp function fwd fwdbwd g "
-    "gather "
-    "gb gc generation gloo gpu grad gradient graph group hardware hbm hccl hccs hit host inner "
-    "input instant iter iteration kb kernel launch layer linear llc loader loading main mb mem "
-    "memcpy memory memset mhz mindspore mixed mlp mod model modulo moe mp ms mstx multi n nccl "
-    "next "
-    "nic none not npu op operator optimizer overhead overlap overlapped p parallel param pcie pg "
-    "pipeline plane post pp prefill prepare process processing profiler pt python pytorch queue "
-    "rank rate read receive record recv reduce region request reserved roce runtime s sample "
-    "scatter send single sk sp spans sq sqsk sqsq start step steps stream sync target task tensor "
-    "thread throughput time timed to tok token toks torch tp trace traces true tx undefined usage "
-    "user "
-    "value verify wait window with write zero";
+    "ac acc accumulate aclnn activity adagrad adam adaptive ai aic aicpu aiv alex all alloc "
+    "allocated allreduce alltoall analysis and annotation app ascend async attention attn autograd "
+    "average avg b backward bandwidth barrier base basic batch bert block broadcast bs buffer "
+    "built bwd cann capture category causal checkpoint classification coalesced collect collective "
+    "column combine comms communication compile computing context conv copy core cp cpu cross cuda "
+    "d data dataloader datapipe ddr decode decoder deepseek default dense dequeue device dispatch "
+    "distributed dp driver dropout dynamo e embd embedding encoder end engine enqueue entropy "
+    "enumerate ep event execute exp expert extend f false flow for forward free freq from fsdp "
+    "fully function fused fwd fwdbwd g gather gb gc gelu generation gloo gpt gpu grad gradient "
+    "graph group hardware hbm hccl hccs head hit host identity in inner input instant intermediate "
+    "iter iteration kb kernel lamb launch layer linear llama llc lm loader loading logits loss lu "
+    "main max mb mem memcpy memory memset merged method mhz mindspore mixed mixtral mlp mod model "
+    "module modulo moe mp ms mstx multi muon n nccl net next nic nn none norm not npu object of "
+    "oop op operator optimizer output overhead overlap overlapped p parallel param pcie pg "
+    "pipeline plane pool post pp pre prefill prepare process processing processor profiler pt "
+    "python pytorch qkv queue qwen rank rate re read receive record recv reduce region request res "
+    "reserved rms roce rotary router row runtime s sample sampler scatter self send sequential sgd "
+    "sharded si single sk softmax sp spans sq sqsk sqsq start step steps stream sync target task "
+    "tensor thread throughput time timed to tok token toks torch tp trace traces transformer true "
+    "tx type undefined usage user v value verify vocab wait window with wrapper write x zero";
 
 bool allowed_word(struct text word)
 {
     return text_is_among_any_case(word, words);
 }
 
-bool allowed_library(struct text path)
+static bool is_at(struct text text, size_t at, int (*is_of_class)(int))
 {
-    static const char *const roots[] = {
-        "accelerate/", "apex/",          "contextlib.py", "deepspeed/",       "megatron/",
-        "mindspeed/",  "mindspeed_llm/", "mindspore/",    "multiprocessing/", "numpy/",
-        "queue.py",    "runpy.py",       "selectors.py",  "sglang/",          "threading.py",
-        "torch/",      "torch_npu/",     "torchvision/",  "transformers/",    "triton/",
-        "vllm/",       "vllm_ascend/"};
-    for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        if (text_starts_with(path, roots[i])) {
+    return at < text.size && is_of_class((unsigned char)text.data[at]);
+}
+
+/* Four numbers joined by any of `joints`, as in IPv4 or a host's name; or IPv6 or Ethernet. */
+static bool holds_address(struct text text, const char *joints)
+{
+    int marks = 0;
+    int colons = 0;
+    for (size_t at = 0; at < text.size && marks < 3 && colons < 4; at++) {
+        unsigned char c = text.data[at];
+        bool is_joint =
+            c && strchr(joints, c) && is_at(text, at - 1, isdigit) && is_at(text, at + 1, isdigit);
+        marks = is_joint ? marks + 1 : isdigit(c) ? marks : 0;
+        colons = c == ':' ? colons + 1 : isxdigit(c) ? colons : 0;
+    }
+    return marks == 3 || colons == 4;
+}
+
+/* A slash may only join two words, as in GB/s or a MindSpore scope. */
+bool allowed_code(struct text text)
+{
+    for (size_t at = 0; at < text.size; at++) {
+        unsigned char c = text.data[at];
+        if (c >= 0x7F || c == '\\' || c == '~' || (c == '/' && !is_at(text, at - 1, isalnum))) {
+            return false;
+        }
+    }
+    return !holds_address(text, ".-");
+}
+
+/* "Norm" is a word of "LayerNorm" and of "RMSNorm". */
+static bool starts_word(struct text text, size_t at)
+{
+    return is_at(text, at, isupper) &&
+           (is_at(text, at - 1, islower) || is_at(text, at + 1, islower));
+}
+
+bool allowed_label(struct text text)
+{
+    for (size_t at = 0, end = 1; at < text.size; at = end++) {
+        if (is_at(text, at, isalpha)) {
+            while (is_at(text, end, isalpha) && !starts_word(text, end)) {
+                end++;
+            }
+            if (!allowed_word((struct text){text.data + at, end - at})) {
+                return false;
+            }
+        }
+    }
+    /* Two colons may be those of a short IPv6 address. */
+    return allowed_code(text) && !holds_address(text, "._-") && !text_contains(text, "::");
+}
+
+static bool is_identifier(struct text text)
+{
+    size_t at = 0;
+    while (at < text.size && (is_at(text, at, isalnum) || text.data[at] == '_')) {
+        at++;
+    }
+    return at > 0 && at == text.size;
+}
+
+bool allowed_operator(struct text text)
+{
+    static const char *const starts[] = {
+        "_C::",         "_C_ascend::", "_C_cache_ops::", "_c10d_functional::",
+        "aclnn",        "aiter::",     "atb::",          "aten::",
+        "c10d::",       "fbgemm::",    "FSDP::",         "Hccl",
+        "inductor::",   "npu::",       "prim::",         "prims::",
+        "sgl_kernel::", "sglang::",    "symm_mem::",     "torch::autograd::",
+        "vllm::"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (text_starts_with(text, starts[i]) &&
+            is_identifier(text_skip(text, strlen(starts[i])))) {
             return true;
         }
     }
-    return false;
+    /* Autograd numbers its own nodes, and not those of a user's functions. */
+    bool is_node = is_at(text, 0, isupper) && is_identifier(text) &&
+                   (text_ends_with(text, "Backward0") || text_ends_with(text, "Backward1"));
+    return is_node || text_is(text, "empty_tensor") || allowed_label(text);
+}
+
+enum library allowed_library(struct text path)
+{
+    struct text root = {0};
+    text_split(&path, '/', &root);
+    return text_is_among_any_case(
+               root,
+               "accelerate apex contextlib.py mindspore multiprocessing numpy queue.py runpy.py "
+               "selectors.py threading.py torch torch_npu torchvision triton")
+               ? LIBRARY_PLAIN
+           : path.size > 0 &&
+                   text_is_among_any_case(root, "deepspeed megatron mindspeed mindspeed_llm sglang "
+                                                "transformers vllm vllm_ascend")
+               ? LIBRARY_EDITED
+               : LIBRARY_NONE;
 }
 
 /* Each key stands between two bars. */

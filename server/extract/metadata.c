@@ -66,6 +66,7 @@ void part_write_metadata(const struct part *part, struct output *output)
     json_open_object(&json, EXTRACT_METADATA_KEY);
     json_write_index(&json, "device", capture->summary.device);
     write_step_marks(part, &json);
+    json_write_instant(&json, PROPERTY_RESUMED, part->resumed_ns);
     for (const char *const *name = extract_properties; *name; name++) {
         struct text value = text_of(capture_property(capture, *name));
         if (value.size == 0 && strcmp(*name, PROPERTY_EXTRACTED_FROM) == 0) {

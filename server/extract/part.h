@@ -19,7 +19,9 @@ struct part {
                           */
     int64_t start_ns;
     int64_t end_ns;
-    bool *keeps; /* By slice. Release with bulk_free(). */
+    int64_t work_start_ns;
+    int64_t resumed_ns; /* See PROPERTY_RESUMED; or NO_VALUE. */
+    bool *keeps;        /* By slice. Release with bulk_free(). */
 };
 
 void part_select(struct part *part);

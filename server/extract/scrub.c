@@ -76,7 +76,7 @@ static void learn_users(struct scrub *scrub, struct text text)
 
 void scrub_learn(struct scrub *scrub, const struct capture *capture, const char *path)
 {
-    add_secret(scrub, text_of(capture_property(capture, PROPERTY_HOST_NAME)));
+    add_secret(scrub, before(text_of(capture_property(capture, PROPERTY_HOST_NAME)), "."));
     if (text_contains(text_of(path), "_ascend_") || text_contains(text_of(path), ".pt.trace")) {
         struct text host = before(text_of(path_name(path)), "_"); /* <host>_<pid>... */
         add_secret(scrub, text_starts_with(host, "rank") ? (struct text){0} : host);
@@ -91,83 +91,20 @@ void scrub_learn(struct scrub *scrub, const struct capture *capture, const char 
     args_reader_free(&args);
 }
 
-static bool is_alnum_at(struct text text, size_t at)
-{
-    return at < text.size && isalnum((unsigned char)text.data[at]);
-}
-
 static bool holds_secret(const struct scrub *scrub, struct text text)
 {
     for (size_t i = 0; i < scrub->secrets.count; i++) {
         struct text secret = scrub->secrets.items[i];
         for (size_t at = 0; at + secret.size <= text.size; at++) {
             if (strncasecmp(text.data + at, secret.data, secret.size) == 0 &&
-                !is_alnum_at(text, at - 1) && !is_alnum_at(text, at + secret.size)) {
+                (at == 0 || !isalnum((unsigned char)text.data[at - 1])) &&
+                (at + secret.size == text.size ||
+                 !isalnum((unsigned char)text.data[at + secret.size]))) {
                 return true;
             }
         }
     }
     return false;
-}
-
-/* An address of IPv4, with dots or the dashes of a host's name, or one of IPv6 or Ethernet. */
-static bool holds_address(struct text text)
-{
-    int marks = 0;
-    int colons = 0;
-    for (size_t at = 0; at < text.size && marks < 3 && colons < 4; at++) {
-        unsigned char c = text.data[at];
-        bool is_between_digits = at > 0 && at + 1 < text.size &&
-                                 isdigit((unsigned char)text.data[at - 1]) &&
-                                 isdigit((unsigned char)text.data[at + 1]);
-        marks = (c == '.' || c == '-') && is_between_digits ? marks + 1 : isdigit(c) ? marks : 0;
-        colons = c == ':' ? colons + 1 : isxdigit(c) ? colons : 0;
-    }
-    return marks == 3 || colons == 4;
-}
-
-/* A slash may only join two words, as in GB/s or a MindSpore scope. */
-static bool is_code(struct text text)
-{
-    for (size_t at = 0; at < text.size; at++) {
-        unsigned char c = text.data[at];
-        if (c >= 0x7F || c == '\\' || c == '~' || (c == '/' && !is_alnum_at(text, at - 1))) {
-            return false;
-        }
-    }
-    return !holds_address(text);
-}
-
-/* A capital after a small letter starts a word too. */
-static bool is_label(struct text text)
-{
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    for (size_t at = 0, end = 1; at < text.size; at = end++) {
-        if (isalpha(bytes[at])) {
-            while (end < text.size && isalpha(bytes[end]) &&
-                   !(isupper(bytes[end]) && islower(bytes[end - 1]))) {
-                end++;
-            }
-            if (!allowed_word((struct text){text.data + at, end - at})) {
-                return false;
-            }
-        }
-    }
-    return is_code(text);
-}
-
-static bool is_operator(struct text text)
-{
-    static const char *const starts[] = {
-        "aclnn", "Optimizer.", "nccl:",        "gloo:",
-        "hccl:", "Hccl",       "empty_tensor", "autograd::engine::evaluate_function: "};
-    bool is_known = !text_contains(text, " ") &&
-                    (operator_name_is_dispatched(text) || text_ends_with(text, "Backward0") ||
-                     text_ends_with(text, "Backward1"));
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        is_known |= text_starts_with(text, starts[i]);
-    }
-    return (is_known && !text_contains(text, "/") && is_code(text)) || is_label(text);
 }
 
 static uint32_t number_of(struct scrub *scrub, struct text text)
@@ -184,36 +121,77 @@ static void add_if(struct scrub *scrub, bool may_stay, struct text text, struct 
     }
 }
 
-/* A file of a known library keeps its path within that library, and its function. */
+/* A name that is hidden keeps the form by which the analyses know its sort. */
+static void add_operator(struct scrub *scrub, struct text name, struct buffer *out)
+{
+    static const char engine[] = "autograd::engine::evaluate_function: ";
+    if (text_starts_with(name, engine)) {
+        buffer_add_string(out, engine);
+        name = text_skip(name, strlen(engine));
+    }
+    struct text class = text_starts_with(name, "Optimizer.") ? before(after(name, "#"), ".")
+                                                             : module_class_of(name);
+    if (class.size > 0) {
+        struct text head = {name.data, (size_t)(class.data - name.data)};
+        struct text tail = text_skip(name, head.size + class.size);
+        if (allowed_label(head) && allowed_label(tail) && !holds_secret(scrub, tail)) {
+            buffer_add_text(out, head);
+            add_if(scrub, allowed_label(class), class, out);
+            buffer_add_text(out, tail);
+            return;
+        }
+    }
+    bool may_stay = allowed_operator(name) && !holds_secret(scrub, name);
+    buffer_add_string(out, !may_stay && operator_name_is_dispatched(name) ? "hidden::" : "");
+    add_if(scrub, may_stay, name, out);
+}
+
+static void add_builtin(struct scrub *scrub, struct text frame, struct buffer *out)
+{
+    struct text name = before(frame, " at 0x");
+    bool is_torchs = text_ends_with(name, " of Tensor object") || text_contains(name, " of torch.");
+    size_t start = out->size;
+    add_if(scrub, is_torchs ? allowed_code(name) : allowed_label(name), name, out);
+    buffer_add_string(out, name.size < frame.size && out->data[start] == '<' ? ">" : "");
+}
+
+/* Returns whether the path stays, from the root of its library. */
+static bool add_file(struct scrub *scrub, struct text file, struct buffer *out)
+{
+    struct text installed = after(file, "/site-packages/").size ? after(file, "/site-packages/")
+                                                                : after(file, "/dist-packages/");
+    struct text within = installed.size ? installed : file;
+    enum library library = allowed_library(within);
+    if ((library == LIBRARY_PLAIN || (library == LIBRARY_EDITED && installed.size)) &&
+        allowed_code(within) && !holds_secret(scrub, within)) {
+        buffer_add_text(out, within);
+        return true;
+    }
+    if (library == LIBRARY_EDITED) {
+        buffer_format(out, "%.*s/", TEXT_ARGS(before(within, "/")));
+    }
+    /* Only a name that ends in .py is taken for the user's own code. */
+    bool is_pythons = !installed.size && text_contains(file, "/lib/python3");
+    buffer_format(out, text_ends_with(file, ".py") && !is_pythons ? "file%u.py" : "file%u",
+                  number_of(scrub, file));
+    return false;
+}
+
 static void add_frame(struct scrub *scrub, struct text frame, struct buffer *out)
 {
     struct text function = after(frame, "): ");
     struct text place = before(frame, "): ");
     const char *bracket = function.size ? memrchr(place.data, '(', place.size) : NULL;
     if (!bracket) {
-        bool is_builtin = text_starts_with(frame, "<built-in ");
-        bool has_address = is_builtin && text_contains(frame, " at 0x");
-        frame = has_address ? before(frame, " at 0x") : frame;
-        add_if(scrub,
-               is_builtin || module_class_of(frame).size ? is_code(frame) : is_operator(frame),
-               frame, out);
-        buffer_add_string(out, has_address ? ">" : "");
+        (text_starts_with(frame, "<built-in ") ? add_builtin : add_operator)(scrub, frame, out);
         return;
     }
     struct text file = {place.data, (size_t)(bracket - place.data)};
-    struct text within = after(file, "-packages/").size ? after(file, "-packages/") : file;
-    bool is_known = allowed_library(within) && is_code(within) && !holds_secret(scrub, within);
-    if (is_known) {
-        buffer_add_text(out, within);
-    } else { /* Only a name that ends in .py is taken for the user's own code. */
-        bool is_pythons = within.data == file.data && text_contains(file, "/lib/python3");
-        buffer_format(out, text_ends_with(file, ".py") && !is_pythons ? "file%u.py" : "file%u",
-                      number_of(scrub, file));
-    }
+    bool is_known = add_file(scrub, file, out);
     int64_t line = 0;
     bool has_line = number_parse_integer(text_skip(place, file.size + 1), &line);
     buffer_format(out, "(%lld): ", has_line ? (long long)line : 0);
-    add_if(scrub, is_known ? is_code(function) : is_label(function), function, out);
+    add_if(scrub, is_known ? allowed_code(function) : allowed_label(function), function, out);
 }
 
 static void add_group(struct scrub *scrub, struct text identifier, struct buffer *out)
@@ -234,6 +212,8 @@ static void add_scrubbed(struct scrub *scrub, enum text_kind kind, struct text t
         }
     } else if (kind == TEXT_FRAME) {
         add_frame(scrub, text, out);
+    } else if (kind == TEXT_OPERATOR) {
+        add_operator(scrub, text, out);
     } else if (kind == TEXT_GROUP) {
         add_group(scrub, text, out);
     } else if (kind == TEXT_TRACK && text_starts_with(text, "Group ") &&
@@ -243,9 +223,7 @@ static void add_scrubbed(struct scrub *scrub, enum text_kind kind, struct text t
         buffer_add_string(out, " Communication");
     } else {
         add_if(scrub,
-               kind == TEXT_CODE       ? is_code(text)
-               : kind == TEXT_OPERATOR ? is_operator(text)
-                                       : kind != TEXT_PRIVATE && is_label(text),
+               kind == TEXT_CODE ? allowed_code(text) : kind != TEXT_PRIVATE && allowed_label(text),
                text, out);
     }
 }

@@ -11,7 +11,7 @@
 enum text_kind {
     TEXT_LABEL,    /* Anyone may have written it: each word must be a known one. */
     TEXT_CODE,     /* A compiler or runtime wrote it: a kernel's name, a shape, a type. */
-    TEXT_OPERATOR, /* Code in the forms that frameworks give their operators, else a label. */
+    TEXT_OPERATOR, /* An operator of a known library, else a label. */
     TEXT_FRAME,    /* file.py(12): function */
     TEXT_STACK,    /* Frames. */
     TEXT_GROUP,    /* HCCL's identifier, which can hold an address. It becomes its hash. */

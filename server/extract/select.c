@@ -37,6 +37,16 @@ static uint32_t step_of_task(const struct capture *capture, const struct step_fi
            (step->is_iteration && slice->role == ROLE_TASK && slice->start_ns >= step->work_end_ns);
 }
 
+/* What was launched before the part and still runs in it stays, as in a profile that began there.
+ * Without it, the time for which the first step's work queued would read as idle. */
+static bool holds_part_up(const struct slice *slice, uint32_t step, const struct part *part,
+                          struct span host)
+{
+    return !part->has_iterations && (step < part->steps.first || step == NO_INDEX) &&
+           slice_has_role(slice, DEVICE_ROLES & ~ROLE_BIT(ROLE_DEVICE_MARK)) &&
+           slice_end_ns(slice) > host.start_ns && slice->start_ns < part->work_start_ns;
+}
+
 static void select_by_time(struct part *part, struct span host)
 {
     const struct capture *capture = part->capture;
@@ -44,7 +54,8 @@ static void select_by_time(struct part *part, struct span host)
     for (uint32_t id = 0; id < capture->slices.count; id++) {
         const struct slice *slice = &capture->slices.items[id];
         if (is_on_device(capture, slice)) {
-            part->keeps[id] = part_has_step(part, step_of_task(capture, &finder, id));
+            uint32_t step = step_of_task(capture, &finder, id);
+            part->keeps[id] = part_has_step(part, step) || holds_part_up(slice, step, part, host);
         } else if (slice->role == ROLE_PYTHON_FUNCTION) { /* The callers of a step began before. */
             part->keeps[id] = slice_overlaps(slice, host.start_ns, host.end_ns);
         } else {
@@ -53,7 +64,7 @@ static void select_by_time(struct part *part, struct span host)
     }
 }
 
-static void select_by_links(struct part *part)
+static void select_by_links(struct part *part, struct span host)
 {
     const struct capture *capture = part->capture;
     const struct link *links = capture->links.items;
@@ -66,7 +77,10 @@ static void select_by_links(struct part *part)
     }
     for (size_t i = 0; i < capture->links.count; i++) {
         if (LINK_BIT(links[i].kind) & HOST_TO_DEVICE_LINKS) {
-            part->keeps[links[i].source] |= part->keeps[links[i].destination];
+            part->keeps[links[i].source] |=
+                part->keeps[links[i].destination] &&
+                (part->has_iterations ||
+                 capture->slices.items[links[i].source].start_ns >= host.start_ns);
         }
     }
 }
@@ -75,6 +89,8 @@ void part_select(struct part *part)
 {
     const struct capture *capture = part->capture;
     struct span host = {INT64_MAX, INT64_MIN};
+    struct span work = host;
+    struct span wall = host;
     struct span whole = part->is_whole ? (struct span){INT64_MIN, INT64_MAX} : host;
     size_t count;
     const struct step *steps = store_rows(capture->store, &step_table, &count);
@@ -84,16 +100,25 @@ void part_select(struct part *part)
             bool is_marked = step->host_start_ns != NO_VALUE;
             widen(&host, is_marked ? step->host_start_ns : step->wall_start_ns,
                   is_marked ? step->host_end_ns : step->wall_end_ns);
+            widen(&wall, step->wall_start_ns, step->wall_end_ns);
+            widen(&work, step->work_start_ns, step->work_end_ns);
             widen(&whole, step->work_start_ns, step->work_end_ns);
             widen(&whole, host.start_ns, host.end_ns);
         }
     }
+    part->resumed_ns = part->is_whole ? capture_resumed_ns(capture) : NO_VALUE;
+    if (!part->is_whole && wall.start_ns < work.start_ns) {
+        part->resumed_ns = wall.start_ns;
+        host.start_ns = number_min(host.start_ns, wall.start_ns);
+        whole.start_ns = number_min(whole.start_ns, wall.start_ns);
+    }
+    part->work_start_ns = work.start_ns == INT64_MAX ? host.start_ns : work.start_ns;
     part->start_ns = whole.start_ns;
     part->end_ns = whole.end_ns;
     part->keeps = bulk_new(capture->slices.count, sizeof *part->keeps);
     if (!part->is_whole) {
         select_by_time(part, host);
-        select_by_links(part);
+        select_by_links(part, host);
     }
     for (size_t id = 0; id < capture->slices.count; id++) {
         part->keeps[id] = (part->is_whole || part->keeps[id]) &&

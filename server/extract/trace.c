@@ -238,6 +238,7 @@ void part_write_kineto_trace(const struct part *part, struct output *output)
     struct json_writer *json = &trace.json;
     json_open_object(json, NULL);
     json_write_integer(json, "baseTimeNanoseconds", trace.base_ns);
+    json_write_instant(json, PROPERTY_RESUMED, part->resumed_ns);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         json_write_integer(json, settings[i], capture_property(capture, settings[i]) != NULL);
     }

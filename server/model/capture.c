@@ -194,6 +194,15 @@ const char *capture_property(const struct capture *capture, const char *name)
     return property ? capture_string(capture, property->value) : NULL;
 }
 
+int64_t capture_resumed_ns(const struct capture *capture)
+{
+    int64_t ns;
+    return number_parse_integer(text_of(capture_property(capture, PROPERTY_RESUMED)), &ns) &&
+                   builder_times_fit(ns, 0)
+               ? ns
+               : NO_VALUE;
+}
+
 int64_t capture_world_size(const struct capture *capture)
 {
     static const char *const properties[] = {PROPERTY_DISTRIBUTED_ARGS, PROPERTY_DISTRIBUTED_INFO};

@@ -107,6 +107,8 @@ static void add_extract_facts(struct capture *capture, const struct json_node *v
     for (const char *const *name = extract_properties; *name; name++) {
         capture_set_property(capture, *name, json_tree_text(json_tree_get(value, *name)));
     }
+    capture_set_property(capture, PROPERTY_RESUMED,
+                         json_tree_text(json_tree_get(value, PROPERTY_RESUMED)));
     if (capture->summary.device == NO_INDEX) {
         capture->summary.device = json_tree_index(json_tree_get(value, "device"));
     }

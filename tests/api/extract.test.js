@@ -15,6 +15,9 @@ const PRIVATE = {
   path: "/data/secret-project/shard",
   file: "secret_model.py",
   variable: "hunter-value",
+  shortAddress6: "2001:470::12",
+  peer: "peer.corp.example",
+  own: "Acme",
 };
 
 const SECRET_EVENTS = [
@@ -27,6 +30,19 @@ const SECRET_EVENTS = [
   { name: "aten::add", cat: "cpu_op", args: { "Call stack": `${PRIVATE.path}/a.py(1): f;\r\n` } },
   { name: "aten::mul", cat: PRIVATE.host, args: { note: PRIVATE.variable, [PRIVATE.host]: 1 } },
   { name: "aten::load", cat: "cpu_op", args: { "Concrete Inputs": [PRIVATE.variable] } },
+  { name: `send ${PRIVATE.shortAddress6}`, cat: "user_annotation" },
+  { name: `gloo:recv from ${PRIVATE.peer}`, cat: "user_annotation" },
+  ...[
+    "X::block",
+    "Optimizer.step#XAdam.step",
+    "autograd::engine::evaluate_function: XBackward",
+  ].map((name) => ({ name: name.replace("X", PRIVATE.own), cat: "cpu_op" })),
+  ...[
+    "nn.Module: XNet_0",
+    "<built-in method load of X object at 0x7f00>",
+    "megatron/X/a.py(1): f",
+    "/my-packages/torch/X.py(1): f",
+  ].map((name) => ({ name: name.replace("X", PRIVATE.own), cat: "python_function" })),
   { name: "process_name", ph: "M", args: { name: `python on ${PRIVATE.host}` } },
   { name: "thread_name", ph: "M", args: { name: PRIVATE.user } },
   { name: PRIVATE.path, ph: "C", args: { [PRIVATE.host]: 1 } },
@@ -77,7 +93,7 @@ describe("an extract", () => {
     const part = await extract(job, "--ranks", "0,2-3", "--steps", "13,10-11");
     const expected = await figuresOf(server, job, "rank != 1 AND step != 12");
     assert.equal(expected.steps.length, 9);
-    assert.deepEqual(await figuresOf(server, part), expected);
+    assert.deepEqual(await figuresOf(server, part, "step IS NOT NULL"), expected);
   });
 
   test("keeps none of what is private, and the same findings", async () => {
@@ -100,9 +116,27 @@ describe("an extract", () => {
     );
   });
 
+  test("drops a kernel's name that holds the host of a GPU trace", async () => {
+    const kernel = {
+      ph: "X",
+      cat: "kernel",
+      name: `k_${PRIVATE.host}`,
+      pid: 0,
+      tid: 7,
+      ts: 1,
+      dur: 1,
+    };
+    const path = join(tempFolder(), "t.json");
+    writeFileSync(
+      path,
+      JSON.stringify({ host_name: `${PRIVATE.host}.corp`, traceEvents: [kernel] }),
+    );
+    assert.ok(!allText(await extract(path, "--scrub")).includes(PRIVATE.host));
+  });
+
   test("of a job with no step marks keeps those iterations", async () => {
     const served = await demoFolder("--inference", "--steps", 1, "--fault", "none");
-    const queries = { steps: "computing_ns, free_ns FROM step_time" };
+    const queries = { steps: "wall_ns, computing_ns, free_ns FROM step_time" };
     assert.deepEqual(
       await figuresOf(server, await extract(served, "--steps", "2-7"), "1", queries),
       await figuresOf(server, served, "step BETWEEN 2 AND 7", queries),

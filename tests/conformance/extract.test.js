@@ -58,3 +58,23 @@ describe("a scrubbed extract", needsReference, () => {
     });
   }
 });
+
+describe("one step of an extract lasts as long as it did", needsReference, () => {
+  const server = useServer();
+  for (const [name, step] of [
+    ["structure/resnet-checkpoint", 16], // The host runs far ahead.
+    ["structure/qwen1.5-eager", 6], // Work from before the profile holds it up.
+    ["replay/resnet-loader", 6],
+    ["misreads/global-peer-ranks", 3], // Most of it is the gap before it.
+    ["misreads/aclgraph-gaps", 2],
+    ["misreads/ms-prof-2023-dev0", 6],
+  ]) {
+    test(name, async () => {
+      const input = referencePath(name, "input");
+      const stepOf = async (path) => (await figuresOf(server, path, `step = ${step}`)).steps;
+      const expected = await stepOf(input);
+      assert.ok(expected.length > 0);
+      assert.deepEqual(await stepOf(await extract(input, "--steps", step)), expected);
+    });
+  }
+});

@@ -18,7 +18,8 @@ export const allText = (folder) =>
     .join("\n");
 
 const QUERIES = {
-  steps: "rank, step, duration_ns, computing_ns, exposed_communication_ns, free_ns FROM step_time",
+  steps:
+    "rank, step, wall_ns, duration_ns, computing_ns, exposed_communication_ns, free_ns FROM step_time",
   kernels: "rank, step, name, op_type, input_shapes, duration_ns, launch_slice IS NULL FROM kernel",
   communication: "rank, step, name, elapse_ns / 1000, transit_ns / 1000 FROM communication",
 };

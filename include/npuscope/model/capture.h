@@ -156,6 +156,9 @@ struct property {
 #define PROPERTY_CUBE_CORES "cube_cores"
 #define PROPERTY_VECTOR_CORES "vector_cores"
 #define PROPERTY_EXTRACTED_FROM "extracted_from" /* Of an extract: the first source's name. */
+/* Of an extract: the instant at which its first step began, with the end of one that it left out.
+ */
+#define PROPERTY_RESUMED "resumed_ns"
 /* These hold JSON: profiler_info.json, two keys of profiler_metadata.json, and Kineto's object. */
 #define PROPERTY_PROFILER_INFO "profiler_info"
 #define PROPERTY_ENVIRONMENT "environment"
@@ -167,6 +170,9 @@ void capture_set_property(struct capture *capture, const char *name, struct text
 
 /* NULL if it is not set. */
 const char *capture_property(const struct capture *capture, const char *name);
+
+/* PROPERTY_RESUMED, or NO_VALUE. */
+int64_t capture_resumed_ns(const struct capture *capture);
 
 /* A variable of the job's environment; NO_VALUE unless it was recorded and is a number. */
 int64_t capture_variable(const struct capture *capture, const char *name);

@@ -157,6 +157,10 @@ static void bound_steps(struct part_builder *builder, bool is_sample)
     if (part->steps.end_ns < part->steps.start_ns) {
         part->steps = unmarked_span(builder);
     }
+    int64_t resumed_ns = is_sample ? NO_VALUE : capture_resumed_ns(builder->capture);
+    if (resumed_ns != NO_VALUE) {
+        part->steps.start_ns = number_min(part->steps.start_ns, resumed_ns);
+    }
     bool has_host = false;
     for (uint32_t i = part->first_task; i < part->end_task; i++) {
         struct task *task = &builder->replay->tasks.items[i];

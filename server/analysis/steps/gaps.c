@@ -21,11 +21,15 @@ static void add_free_gaps(struct step_gaps *gaps, const struct work_list *work)
 
 /* Free time ends with a step's last kernel and starts again with the next step's first, so it
  * misses the very place where a data loader stalls. This is that gap; it may be empty. */
-static struct step_gap gap_before(const struct step *steps, uint32_t row)
+static struct step_gap gap_before(const struct step *steps, uint32_t row, int64_t resumed_ns)
 {
     const struct step *step = &steps[row];
     const struct step *previous = row > 0 && step[-1].device == step->device ? step - 1 : NULL;
     struct step_gap gap = {step->work_start_ns, step->work_start_ns, row, NO_INDEX, NO_INDEX, true};
+    if (!previous && resumed_ns != NO_VALUE) {
+        gap.start_ns = number_min(resumed_ns, gap.end_ns);
+        return gap;
+    }
     if (step->is_iteration) {
         bool has_both = previous && previous->work_end_ns != NO_VALUE;
         gap.start_ns = has_both ? number_min(previous->work_end_ns, gap.end_ns) : gap.end_ns;
@@ -89,8 +93,9 @@ static void add_gaps_before_steps(struct step_gaps *all, const struct capture *c
     size_t step_count;
     const struct step *steps = store_rows(capture->store, &step_table, &step_count);
     struct step_gaps gaps = {0};
+    int64_t resumed_ns = capture_resumed_ns(capture);
     for (uint32_t row = 0; row < step_count; row++) {
-        struct step_gap gap = gap_before(steps, row);
+        struct step_gap gap = gap_before(steps, row, resumed_ns);
         if (gap.start_ns < gap.end_ns) {
             array_add(&gaps, gap);
         }

@@ -121,6 +121,15 @@ static struct map find_unfinished(const struct capture *capture, const struct ta
     return unfinished;
 }
 
+/* Work of no step may lie in the gap before an extract's first step, and still count as its time.
+ */
+static void resume(struct step *first, int64_t resumed_ns)
+{
+    if (resumed_ns != NO_VALUE && first->wall_start_ns > resumed_ns) {
+        place(first, NULL, (struct span){resumed_ns, first->wall_end_ns});
+    }
+}
+
 void wall_measure_steps(struct capture *capture, const struct task_list *tasks,
                         struct step_gaps *gaps, int64_t hang_ns)
 {
@@ -153,4 +162,7 @@ void wall_measure_steps(struct capture *capture, const struct task_list *tasks,
         }
     }
     map_free(&unfinished);
+    if (count > 0 && steps[0].device == steps[count - 1].device) {
+        resume(steps, capture_resumed_ns(capture));
+    }
 }

@@ -50,6 +50,11 @@ static void note_setting(struct capture *capture, const char *property, bool is_
     capture_set_property(capture, property, text_of(is_on ? "true" : NULL));
 }
 
+static struct text unquoted(struct text value)
+{
+    return value.data[0] == '"' ? (struct text){value.data + 1, value.size - 2} : value;
+}
+
 static void add_member(void *context, struct text key, struct text value)
 {
     static const char *const settings[] = {PROPERTY_WITH_STACK, PROPERTY_RECORD_SHAPES,
@@ -61,12 +66,14 @@ static void add_member(void *context, struct text key, struct text value)
     }
     if (text_is(key, "distributedInfo")) {
         kineto_read_distributed_info(reader->capture, value);
+    } else if (text_is(key, PROPERTY_HOST_NAME)) {
+        capture_set_property(reader->capture, PROPERTY_HOST_NAME, unquoted(value));
+    } else if (text_is(key, PROPERTY_RESUMED)) {
+        capture_set_property(reader->capture, PROPERTY_RESUMED, unquoted(value));
     } else if (text_is(key, "deviceProperties")) {
         kineto_read_devices(reader->capture, value);
     } else if (text_is(key, "baseTimeNanoseconds")) {
-        bool quoted = value.data[0] == '"';
-        struct text digits = {value.data + quoted, value.size - (quoted ? 2 : 0)};
-        if (!number_parse_scaled(digits, 0, &reader->base_ns)) {
+        if (!number_parse_scaled(unquoted(value), 0, &reader->base_ns)) {
             warning_add(reader->capture->store, WARNING_INVALID_TIME_BASE, 1, reader->file,
                         NO_VALUE,
                         "baseTimeNanoseconds is not a time, so the stamps stay relative.");
