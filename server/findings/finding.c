@@ -256,7 +256,7 @@ static void add_cost_to_title(struct finding *finding)
     bool has_steps = finding->period.steps > 0;
     finding_set_duration(finding, "gain",
                          has_steps ? finding_gain_per_step_ns(finding) : finding_gain_ns(finding));
-    struct phrase cost = finding_gain_ns(finding) < finding->impact_ns / 100
+    struct phrase cost = finding_gains_nothing(finding)
                              ? (struct phrase){{" (no gain by itself)", "（单独解决没有收益）"}}
                              : costs[finding_gain_is_expected(finding)][has_steps];
     for (enum language language = 0; language < LANGUAGE_COUNT; language++) {

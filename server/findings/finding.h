@@ -119,6 +119,11 @@ static inline int64_t finding_gain_ns(const struct finding *finding)
     return finding->replayed_ns == NO_VALUE ? finding->impact_ns : finding->replayed_ns;
 }
 
+static inline bool finding_gains_nothing(const struct finding *finding)
+{
+    return finding_gain_ns(finding) < finding->impact_ns / 100;
+}
+
 /* Otherwise that is an upper bound. */
 static inline bool finding_gain_is_expected(const struct finding *finding)
 {

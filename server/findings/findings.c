@@ -2,12 +2,12 @@
 #include <assert.h>
 #include <math.h>
 
+#include "dumps_verdict.h"
 #include "finding_rules.h"
 #include "finding_text.h"
 #include "fix.h"
 #include "job.h"
 #include "npuscope/analysis/steps.h"
-#include "snapshot_rules.h"
 
 struct verdict {
     struct period profiled;
@@ -121,6 +121,10 @@ static struct phrase verdict_phrase(const struct finding *leading, struct pace p
             {" for {share} of the profiled {wall}, so this is not the job's usual pace.",
              "，占采集时长 {wall} 的 {share}，因此这不是任务的正常速度。"}};
     }
+    if (leading && finding_gains_nothing(leading)) {
+        return (struct phrase){{", but fixing that alone would save next to nothing.",
+                                "，但只解决这一项几乎不会节省时间。"}};
+    }
     if (leading && leading->period.steps > 0) {
         return (struct phrase){
             {"; fixing that {saves} {share} of the time, {gain} of each {own_step} step.",
@@ -180,7 +184,7 @@ static void store_verdict(struct findings *findings, struct pace pace)
 
     struct phrase phrase = verdict_phrase(leading, pace, unseen >= findings->settings->idle_ratio);
     if (!leading && pace.wall.ns == 0) {
-        struct phrase of_dumps = dumps_all_clear(&values);
+        struct phrase of_dumps = dumps_verdict(&values);
         phrase = of_dumps.in[LANGUAGE_ENGLISH] ? of_dumps : phrase;
     }
     struct verdict verdict = {pace.wall};

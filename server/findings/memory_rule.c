@@ -16,7 +16,7 @@ static bool is_leak(const struct findings *findings, size_t growing, size_t know
            (double)growth_bytes >= (double)peak_bytes * findings->settings->memory_growth_ratio;
 }
 
-static int64_t weigh_growth(const struct findings *findings, const struct run_snapshot *row)
+int64_t snapshot_leak_bytes(const struct findings *findings, const struct run_snapshot *row)
 {
     const struct snapshot_device *device = &row->figures;
     return is_leak(findings, device->positive_rises, device->rises, device->growth_per_step_bytes,
@@ -43,7 +43,7 @@ static bool keeps_growing(const struct findings *findings, const struct capture 
 
 /* {worst} is set. */
 static void describe_growth(struct finding *finding, int64_t growth_bytes, int64_t peak_bytes,
-                            int64_t steps)
+                            int64_t steps, bool has_run_out)
 {
     finding->severity = SEVERITY_MEDIUM;
     json_write_integer(&finding->subject, "growth_per_step_bytes", growth_bytes);
@@ -53,10 +53,13 @@ static void describe_growth(struct finding *finding, int64_t growth_bytes, int64
     finding_say(finding, FINDING_TITLE, "Device memory grows by {growth} a step",
                 "设备内存每个迭代增长 {growth}");
     finding_say(finding, FINDING_DETAIL,
-                "On {worst}, allocated memory kept rising over {steps} steps, to a peak of {peak}. "
-                "That costs no time yet, but the job will run out of memory if it goes on.",
-                "{worst} 的已分配内存在 {steps} 个迭代中持续上升，峰值达 {peak}。"
-                "目前不影响耗时，但持续下去会导致内存耗尽。");
+                "On {worst}, allocated memory kept rising over {steps} steps, to a peak of {peak}.",
+                "{worst} 的已分配内存在 {steps} 个迭代中持续上升，峰值达 {peak}。");
+    if (!has_run_out) {
+        finding_say(finding, FINDING_DETAIL,
+                    "That costs no time yet, but the job will run out of memory if it goes on.",
+                    "目前不影响耗时，但持续下去会导致内存耗尽。");
+    }
     finding_say(finding, FINDING_ACTION,
                 "Look among the blocks that are never released for tensors kept across steps, such "
                 "as losses stored without detach(). A cache that fills by design is no fault.",
@@ -81,23 +84,25 @@ void rule_memory_growth(struct findings *findings)
             worst = &series[i];
         }
     }
-    const struct run_snapshot *snapshot = snapshots_worst(findings, weigh_growth);
+    const struct run_snapshot *snapshot = snapshots_worst(findings, snapshot_leak_bytes);
     if (!worst && !snapshot) {
         return;
     }
     struct finding *finding = worst ? affected_draft(&affected, findings, FINDING_MEMORY_GROWTH, 0)
                                     : finding_add(findings, FINDING_MEMORY_GROWTH, 0);
+    bool has_run_out = snapshot && snapshot->figures.oom_count > 0;
     if (worst) {
         describe_growth(finding, worst->growth_per_step_bytes, worst->peak_allocated_bytes,
-                        worst->step_count);
+                        worst->step_count, has_run_out);
         affected_show_table(finding, affected.worst, EVIDENCE_MEMORY);
     }
     if (snapshot) {
-        snapshots_show(finding, snapshot, weigh_growth);
+        snapshots_show(finding, snapshot, snapshot_leak_bytes);
         if (!worst) {
             snapshots_set_device(finding, "worst", snapshot);
             describe_growth(finding, snapshot->figures.growth_per_step_bytes,
-                            snapshot->figures.peak_live_bytes, snapshot->figures.rises);
+                            snapshot->figures.peak_live_bytes, snapshot->figures.rises,
+                            has_run_out);
         }
         snapshots_say_leaks(finding, snapshot);
     }

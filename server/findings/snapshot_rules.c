@@ -2,7 +2,6 @@
 #include "snapshot_rules.h"
 
 #include "finding_rules.h"
-#include "npuscope/artifact/hang.h"
 
 #define MIN_UNUSED_BYTES (INT64_C(1) << 30)
 #define MIN_UNUSED_RATIO 0.2
@@ -164,6 +163,16 @@ static void explain_oom(struct finding *finding, const struct run_snapshot *row,
     int64_t gaps_bytes = oom->reserved_bytes - oom->live_bytes;
     finding_set_bytes(finding, "gaps", gaps_bytes);
     finding_set_bytes(finding, "lacking", oom->needed_bytes - oom->device_free_bytes - gaps_bytes);
+    bool leaks = snapshot_leak_bytes(finding->owner, row) > 0;
+    if (leaks) {
+        snapshots_say_leaks(finding, row);
+        finding_set_bytes(finding, "growth", row->figures.growth_per_step_bytes);
+        finding_say(finding, FINDING_ACTION,
+                    "Stop the growth of {growth} a step first: release or detach() what those "
+                    "lines keep. Anything else only delays the failure.",
+                    "请先消除每个迭代 {growth} 的增长：释放或 detach() "
+                    "这些代码行持有的张量。其他措施只会推迟失败。");
+    }
     if (oom->cause == OOM_LIMIT) {
         finding_say(finding, FINDING_TITLE, "{device} ran out of memory although {free} was free",
                     "{device} 内存不足，但设备上仍有 {free} 空闲");
@@ -185,6 +194,9 @@ static void explain_oom(struct finding *finding, const struct run_snapshot *row,
     } else {
         finding_say(finding, FINDING_TITLE, "{device} ran out of memory, {lacking} short",
                     "{device} 内存不足，还差 {lacking}");
+        if (leaks) {
+            return;
+        }
         finding_say(
             finding, FINDING_ACTION,
             "Shed at least {lacking}: use a smaller batch, recompute activations, or shard "
@@ -240,7 +252,7 @@ static int64_t weigh_unused(const struct findings *findings, const struct run_sn
                : 0;
 }
 
-static void set_peaks(struct finding *finding, const struct run_snapshot *row)
+void snapshots_set_peaks(struct finding *finding, const struct run_snapshot *row)
 {
     finding_set_bytes(finding, "peak", row->figures.peak_live_bytes);
     finding_set_bytes(finding, "reserved", row->figures.peak_reserved_bytes);
@@ -255,7 +267,7 @@ void rule_fragmentation(struct findings *findings)
     struct finding *finding = finding_add(findings, FINDING_FRAGMENTATION, 0);
     finding->severity = SEVERITY_LOW;
     snapshots_show(finding, row, weigh_unused);
-    set_peaks(finding, row);
+    snapshots_set_peaks(finding, row);
     finding_set_bytes(finding, "unused", weigh_unused(findings, row));
     finding_say(finding, FINDING_TITLE, "{device} reserves {unused} more than it ever uses",
                 "{device} 预留的内存比实际用量峰值多 {unused}");
@@ -265,30 +277,4 @@ void rule_fragmentation(struct findings *findings)
         "but leaves less room for a larger batch.",
         "预留最多达 {reserved}，而已分配峰值为 {peak}。这不影响耗时，但会挤占增大 batch 的空间。");
     advise_against_gaps(finding, &row->figures);
-}
-
-struct phrase dumps_all_clear(struct finding *values)
-{
-    const struct run *run = values->owner->run;
-    size_t count;
-    const struct run_snapshot *fullest = store_rows(run->store, &run_snapshot_table, &count);
-    if (count > 0) {
-        snapshots_set_device(values, "device", fullest);
-        set_peaks(values, fullest);
-        return fullest->figures.history == HISTORY_COMPLETE
-                   ? (struct phrase){{"No request for memory failed: the peak is {peak} allocated "
-                                      "and {reserved} reserved, on {device}.",
-                                      "没有失败的内存申请：峰值出现在{device}，已分配 "
-                                      "{peak}，已预留 {reserved}。"}}
-                   : (struct phrase){{"No failed request for memory is recorded: the peak is "
-                                      "{peak} allocated and {reserved} reserved, on {device}. One "
-                                      "before the recording may have been higher.",
-                                      "没有记录到失败的内存申请：峰值出现在{device}，已分配 "
-                                      "{peak}，已预留 {reserved}。记录开始之前的峰值可能更高。"}};
-    }
-    return hang_of(run)
-               ? (struct phrase){{"The flight records show no hang: no operation is unfinished, "
-                                  "and none is mismatched.",
-                                  "Flight Recorder 记录未显示卡死：没有未完成或不一致的通信操作。"}}
-               : (struct phrase){{NULL}};
 }

@@ -21,7 +21,10 @@ void snapshots_set_device(struct finding *finding, const char *name,
 /* Names the lines that hold more from step to step. */
 void snapshots_say_leaks(struct finding *finding, const struct run_snapshot *row);
 
-/* The verdict on a run of dumps in which nothing is wrong; NULL texts if it has none of these. */
-struct phrase dumps_all_clear(struct finding *values);
+/* What it keeps in each step, if that is a leak; else 0. */
+int64_t snapshot_leak_bytes(const struct findings *findings, const struct run_snapshot *row);
+
+/* Sets {peak} and {reserved}. */
+void snapshots_set_peaks(struct finding *finding, const struct run_snapshot *row);
 
 #endif

@@ -58,7 +58,8 @@ describe("pickles", () => {
 
   test("a checkpoint beside a profile is left alone", async () => {
     const checkpoint = Buffer.from("\x80\x02ccollections\nOrderedDict\n)R.", "latin1");
-    const { url } = await server.upload({ ...rankFiles(0), "model.pkl": checkpoint });
+    const index = pickle({ metadata: { total_size: 123 } });
+    const { url } = await server.upload({ ...rankFiles(0), "model.pkl": checkpoint, index });
     assert.deepEqual(await server.list(`${url}/artifacts`), []);
   });
 });
@@ -110,6 +111,55 @@ describe("snapshots", () => {
     await server.expect(404, "GET", `${run.url}/hang`);
   });
 
+  test("a line that an edit has shifted is no reason", async () => {
+    const run = await server.upload({
+      edited: pickle(
+        snapshotOf(100, [
+          [60, at(8)],
+          [7, at(5)],
+        ]),
+      ),
+      first: pickle(snapshotOf(100, [[60, at(5)]])),
+    });
+    const [fullest] = await server.list(`${run.url}/snapshots`);
+    assert.deepEqual([fullest.excess_call_site, fullest.excess_bytes], [site(5), 7 * MIB]);
+  });
+
+  test("a leak in every third micro-batch is found, and is why memory ran out", async () => {
+    const inModel = framesOf(
+      "/job/model.py:5:forward",
+      "/env/site-packages/torch/m.py:1:_call_impl",
+      "/job/train.py:9:main",
+    );
+    const dump = snapshotOf(100, Array(7).fill([10, at(7)]), []);
+    const [first, ...kept] = dump.device_traces[0];
+    const batch = { addr: 90 * MIB, size: MIB };
+    const microBatch = [
+      { action: "alloc", ...batch, frames: inModel },
+      { action: "free_completed", ...batch },
+      { action: "alloc", ...batch, frames: at(6) },
+      { action: "free_completed", ...batch },
+    ];
+    const oom = { action: "oom", size: 40 * MIB, device_free: 0 };
+    dump.device_traces[0] = [
+      first,
+      ...kept.flatMap((leak) => [...microBatch, ...microBatch, ...microBatch, leak]),
+      oom,
+    ];
+    const { url } = await server.upload({ a: pickle(dump) });
+    const [out, growth] = await server.list(`${url}/findings`);
+    assert.match(out.action, /^Stop the growth of 10 MiB a step/);
+    assert.match(out.detail, /10 MiB a step is kept from \/job\/model.py\(7\)/);
+    assert.equal(growth.subject.growth_per_step_bytes, 10 * MIB);
+    assert.doesNotMatch(growth.detail, /will run out/);
+  });
+
+  test("one that cannot be read clears nobody", async () => {
+    const whole = pickle(snapshotOf(100, [[60, at(5)]]));
+    const { url } = await server.upload({ a: whole, b: whole.subarray(0, -9) });
+    assert.match((await server.get(`${url}/findings`)).verdict, /not known: 1 of 2 allocator/);
+  });
+
   test("an event that fits no block is counted", async () => {
     const stray = { action: "alloc", addr: 99 * MIB, size: MIB };
     const { url } = await server.upload({ a: pickle(snapshotOf(100, [[60, at(5)]], [stray])) });
@@ -136,14 +186,13 @@ describe("snapshots", () => {
 });
 
 describe("flight records", () => {
+  const groups = { g: [0, 1, 2] };
+  const [waiting, absent] = ["scheduled", null].map((state) =>
+    pickle(flightOf(groups, [["g", 1, "completed"], ...(state ? [["g", 2, state]] : [])])),
+  );
+
   test("a cut file is named, and the other ranks are still judged", async () => {
-    const groups = { g: [0, 1, 2] };
-    const waiting = flightOf(groups, [
-      ["g", 1, "completed"],
-      ["g", 2, "scheduled"],
-    ]);
-    const files = recordsOf([waiting, flightOf(groups, [["g", 1, "completed"]]), waiting]);
-    files.dump_2 = files.dump_2.subarray(0, -9);
+    const files = { dump_0: waiting, dump_1: absent, dump_2: waiting.subarray(0, -9) };
     const { url } = await server.upload(files);
     assert.equal((await server.list(`${url}/artifacts`))[2].error.code, "truncated");
     assert.deepEqual(await server.get(`${url}/hang`), {
@@ -153,6 +202,36 @@ describe("flight records", () => {
       ranks_without_dump: [2],
       mismatch: null,
     });
+  });
+
+  test("the culprit's record alone does not clear the job", async () => {
+    const { url } = await server.upload({ dump_1: absent });
+    assert.match((await server.get(`${url}/findings`)).verdict, /not known: only 1 of 3 ranks/);
+  });
+
+  for (const [how, name] of [
+    ["a folder for each", (rank) => `rank${rank}/trace.pkl`],
+    ["a date", (rank) => `trace_rank_${rank}_20260101.pkl`],
+    ["a process id", (rank) => `trace_rank_${rank}_pid4242${rank}.pkl`],
+    ["the node's rank too", (rank) => `node_rank0_dump_${rank}`],
+  ]) {
+    test(`ranks are found with ${how}`, async () => {
+      const files = [waiting, absent, waiting].map((bytes, rank) => [name(rank), bytes]);
+      const { url } = await server.upload(Object.fromEntries(files));
+      const { verdict, ranks } = await server.get(`${url}/hang`);
+      assert.deepEqual([verdict, ranks], ["not_arrived", [1]]);
+    });
+  }
+
+  test("an empty file is named, and a rank with none is still listed as awaited", async () => {
+    const run = await server.upload({ dump_0: waiting, dump_1: Buffer.alloc(0) });
+    assert.match((await server.list(`${run.url}/artifacts`))[1].error.detail, /dump_1: .* empty/);
+    const other = await server.upload({ dump_0: waiting, dump_1: absent });
+    const ranks = await server.list(`${other.url}/hang/ranks`);
+    assert.deepEqual(
+      ranks.map(({ role }) => role),
+      ["victim", "culprit", "bystander"],
+    );
   });
 
   test("of two files of one rank the newer counts", async () => {

@@ -35,6 +35,8 @@ struct hang {
     uint32_t stuck_ranks;
     uint32_t ranks_without_dump;
     uint32_t mismatch;
+    uint32_t all_ranks;
+    uint32_t recorded_ranks;
     uint8_t verdict;
 
     /* Of a mismatch. */
@@ -60,7 +62,7 @@ struct hang_call {
     uint32_t call_site;
 };
 
-/* Each rank that has a file or is to blame. */
+/* Each rank that has a file, is waited for or is to blame. */
 struct hang_rank {
     struct hang_call call; /* Its oldest unfinished one; with none, its last. */
     uint32_t rank;

@@ -48,7 +48,10 @@ struct flight flight_of(const struct store *store);
 /* By group; collectives first; then by number. */
 int flight_entry_order(const struct flight_entry *a, const struct flight_entry *b);
 
-/* The last digits of a file's name, which alone give its rank; else NO_INDEX. */
+/* The last digits of a file's name, where PyTorch puts the rank; else NO_INDEX. */
 uint32_t flight_rank_of(const char *path);
+
+/* The last number that follows "rank" anywhere in the path; else NO_INDEX. */
+uint32_t flight_named_rank_of(const char *path);
 
 #endif

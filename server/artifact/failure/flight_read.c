@@ -52,6 +52,18 @@ uint32_t flight_rank_of(const char *path)
     return last_number(text_of(path_name(path)));
 }
 
+uint32_t flight_named_rank_of(const char *path)
+{
+    uint32_t rank = NO_INDEX;
+    for (const char *at = path; (at = strcasestr(at, "rank"));) {
+        at += strlen("rank");
+        at += strspn(at, "_-=");
+        size_t digits = strspn(at, "0123456789");
+        rank = digits > 0 ? last_number((struct text){at, digits}) : rank;
+    }
+    return rank;
+}
+
 struct reader {
     struct pickle *pickle;
     struct store *store;

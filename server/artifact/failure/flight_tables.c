@@ -93,8 +93,9 @@ const struct table flight_entry_table = TABLE("flight.entries", struct flight_en
                                               "FlightEntry", "An operation that a rank issued.");
 const struct table hang_table =
     TABLE("hang", struct hang, hang_columns, "Hang", "What the flight records say together.");
-const struct table hang_rank_table = TABLE("hang.ranks", struct hang_rank, rank_columns, "HangRank",
-                                           "A rank that has a flight record or is to blame.");
+const struct table hang_rank_table =
+    TABLE("hang.ranks", struct hang_rank, rank_columns, "HangRank",
+          "A rank that has a flight record, is waited for or is to blame.");
 const struct table hang_wait_table = TABLE("hang.waits", struct hang_wait, wait_columns, "HangWait",
                                            "A rank with an unfinished operation.");
 const struct table hang_camp_table =
@@ -110,13 +111,24 @@ static size_t count_unfinished(const struct flight *flight)
     return count;
 }
 
+/* NO_INDEX for a record that was left out. */
+static uint32_t rank_of(const struct artifact *artifact)
+{
+    size_t count;
+    const struct hang_rank *rows = store_rows(artifact->run->store, &hang_rank_table, &count);
+    while (count > 0 && rows[count - 1].capture != artifact->index) {
+        count--;
+    }
+    return count > 0 ? rows[count - 1].rank : NO_INDEX;
+}
+
 bool flight_write(const struct artifact *artifact, const struct artifact_query *query,
                   struct json_writer *json, struct error *error)
 {
     (void)query;
     (void)error;
     struct flight flight = flight_of(artifact->capture->store);
-    json_write_index(json, "rank", flight_rank_of(artifact->path));
+    json_write_index(json, "rank", rank_of(artifact));
     json_write_integer(json, "entry_count", (int64_t)flight.entry_count);
     json_write_integer(json, "unfinished_count", (int64_t)count_unfinished(&flight));
     return true;
@@ -125,6 +137,6 @@ bool flight_write(const struct artifact *artifact, const struct artifact_query *
 void flight_describe(const struct artifact *artifact, struct buffer *out)
 {
     struct flight flight = flight_of(artifact->capture->store);
-    buffer_format(out, "Operations: %zu, of which %zu unfinished.", flight.entry_count,
-                  count_unfinished(&flight));
+    buffer_format(out, "Operations: %zu, of which the rank itself marks %zu as unfinished.",
+                  flight.entry_count, count_unfinished(&flight));
 }

@@ -31,11 +31,37 @@ static void warn_of(struct flight_job *job, enum warning_code code, uint32_t ind
     free(path);
 }
 
-static void add_record(struct flight_job *job, uint32_t index, bool is_alone)
+typedef uint32_t (*rank_reader)(const char *path);
+
+/* People add a date or a process id to the names, or give each rank a folder. That shows as last
+ * numbers that are missing or too high, beside a `rank` with another number in each path. */
+static rank_reader choose_rank_reader(const struct run *run)
+{
+    struct map named = {0};
+    size_t records = 0;
+    int64_t highest_last = 0;
+    int64_t highest_named = 0;
+    for (size_t index = run->captures.count; index < run->captures.count + run->artifact_count;
+         index++) {
+        const char *path = store_string(run->store, run->captures.items[index].path);
+        if (is_flight(run, index)) {
+            map_put(&named, flight_named_rank_of(path), 0);
+            highest_named = number_max(highest_named, flight_named_rank_of(path));
+            highest_last = number_max(highest_last, flight_rank_of(path));
+            records++;
+        }
+    }
+    bool is_named = named.count == records && highest_last > highest_named &&
+                    (records > 1 || highest_last == NO_INDEX);
+    map_free(&named);
+    return is_named ? flight_named_rank_of : flight_rank_of;
+}
+
+static void add_record(struct flight_job *job, uint32_t index, rank_reader rank_of, bool is_alone)
 {
     const struct run *run = job->run;
     const struct capture *capture = run_capture(run, index);
-    uint32_t number = flight_rank_of(store_string(run->store, run->captures.items[index].path));
+    uint32_t number = rank_of(store_string(run->store, run->captures.items[index].path));
     if (number == NO_INDEX) {
         warn_of(job, WARNING_FLIGHT_RANK, index,
                 is_alone
@@ -149,13 +175,14 @@ struct flight_job flight_job_gather(struct run *run)
 {
     struct flight_job job = {run};
     size_t end = run->captures.count + run->artifact_count;
+    rank_reader rank_of = choose_rank_reader(run);
     size_t records = 0;
     for (size_t index = run->captures.count; index < end; index++) {
         records += is_flight(run, index);
     }
     for (size_t index = run->captures.count; index < end; index++) {
         if (is_flight(run, index)) {
-            add_record(&job, (uint32_t)index, records == 1);
+            add_record(&job, (uint32_t)index, rank_of, records == 1);
         }
     }
     struct map by_name = {0};

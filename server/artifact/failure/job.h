@@ -14,6 +14,7 @@ struct flight_rank {
     const struct flight_entry *head; /* Its oldest unfinished entry. Later ones say nothing. */
     uint32_t wait;                   /* With a head, its index among the waits. */
     bool is_blamed;
+    bool is_awaited;
 };
 
 struct flight_job_group {

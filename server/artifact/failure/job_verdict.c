@@ -88,10 +88,12 @@ static void store_hang(struct flight_job *job)
         if (!rank->flight.store) {
             array_add(&without_dump, number);
         }
-        if (rank->is_blamed || rank->capture != NO_INDEX) {
+        if (rank->is_blamed || rank->is_awaited || rank->capture != NO_INDEX) {
             store_rank(job, number);
         }
     }
+    hang.all_ranks = (uint32_t)job->ranks.count;
+    hang.recorded_ranks = hang.all_ranks - (uint32_t)without_dump.count;
     hang.ranks = job_ranks_json(job, &blamed);
     hang.stuck_ranks = job_ranks_json(job, &stuck);
     hang.ranks_without_dump = job_ranks_json(job, &without_dump);

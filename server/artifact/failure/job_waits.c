@@ -84,6 +84,9 @@ void job_find_waits(struct flight_job *job)
             struct flight_wait wait = head->is_p2p ? wait_in_transfer(job, number, group)
                                                    : wait_in_collective(job, group, head->sequence);
             sort_numbers(wait.ranks.items, wait.ranks.count);
+            for (size_t i = 0; i < wait.ranks.count; i++) {
+                job->ranks.items[wait.ranks.items[i]].is_awaited = true;
+            }
             wait.json = job_ranks_json(job, &wait.ranks);
             array_add(&job->waits, wait);
         }

@@ -1,27 +1,78 @@
 /* snapshot_join.c - snapshots side by side: by call site, and which device is fullest and why. */
 #include "family.h"
 #include "npuscope/artifact/snapshot.h"
+#include "npuscope/base/map.h"
 #include "npuscope/base/median.h"
+
+static struct text site_name(const struct table_view *view, size_t index)
+{
+    return store_text(view->store,
+                      ((const struct snapshot_site *)table_row(view, index))->call_site);
+}
+
+/* The surest first. An edit shifts lines, so one of the same function that holds exactly as much
+ * is taken for the same. */
+enum likeness {
+    SAME_LINE_AND_BYTES,
+    SAME_FUNCTION_AND_BYTES,
+    SAME_LINE,
+    LIKENESS_COUNT
+};
+
+static uint64_t key_of(const struct table_view *view, size_t index, enum likeness likeness)
+{
+    const struct snapshot_site *site = table_row(view, index);
+    struct text name = site_name(view, index);
+    const char *bracket =
+        likeness == SAME_FUNCTION_AND_BYTES ? memrchr(name.data, '(', name.size) : NULL;
+    uint64_t facts[] = {text_hash(name), 0, (uint64_t)site->live_bytes,
+                        (uint64_t)site->block_count};
+    if (bracket) {
+        facts[0] = text_hash((struct text){name.data, (size_t)(bracket - name.data)});
+        facts[1] = text_hash(text_of(bracket + 1 + strspn(bracket + 1, "0123456789")));
+    }
+    return likeness == SAME_LINE ? facts[0]
+                                 : text_hash((struct text){(const char *)facts, sizeof facts});
+}
 
 struct table_view snapshot_compare(struct table_view sites, struct table_view baseline,
                                    struct arena *arena)
 {
     struct site_change *rows = arena_new(arena, sites.count + baseline.count + 1, sizeof *rows);
-    struct intern_pool names = {0};
+    bool *is_paired = arena_new(arena, sites.count + baseline.count + 1, sizeof *is_paired);
+    for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++) {
+        struct map unpaired = {0};
+        for (uint32_t i = 0; i < sites.count; i++) {
+            if (!is_paired[i]) {
+                map_put(&unpaired, key_of(&sites, i, likeness), i);
+            }
+        }
+        for (size_t i = 0; i < baseline.count; i++) {
+            uint32_t own = is_paired[sites.count + i]
+                               ? NO_INDEX
+                               : map_get(&unpaired, key_of(&baseline, i, likeness));
+            if (own != NO_INDEX && !is_paired[own]) {
+                is_paired[own] = is_paired[sites.count + i] = true;
+                rows[own].baseline_bytes =
+                    ((const struct snapshot_site *)table_row(&baseline, i))->live_bytes;
+            }
+        }
+        map_free(&unpaired);
+    }
+    size_t count = 0;
     for (size_t i = 0; i < sites.count + baseline.count; i++) {
         bool is_own = i < sites.count;
-        const struct table_view *side = is_own ? &sites : &baseline;
-        const struct snapshot_site *site = table_row(side, is_own ? i : i - sites.count);
-        struct text name = store_text(side->store, site->call_site);
-        struct site_change *row = &rows[intern(&names, name)];
-        row->call_site = name;
-        *(is_own ? &row->live_bytes : &row->baseline_bytes) = site->live_bytes;
-        row->change_bytes = row->live_bytes - row->baseline_bytes;
+        if (is_own || !is_paired[i]) {
+            const struct table_view *side = is_own ? &sites : &baseline;
+            size_t index = is_own ? i : i - sites.count;
+            struct site_change *row = &rows[count++];
+            row->call_site = site_name(side, index);
+            *(is_own ? &row->live_bytes : &row->baseline_bytes) =
+                ((const struct snapshot_site *)table_row(side, index))->live_bytes;
+            row->change_bytes = row->live_bytes - row->baseline_bytes;
+        }
     }
-    size_t first = rows[0].live_bytes == 0 && rows[0].baseline_bytes == 0; /* The null site's. */
-    struct table_view view = {&site_change_table, rows + first, intern_count(&names) - first};
-    intern_free(&names);
-    return view;
+    return (struct table_view){&site_change_table, rows, count};
 }
 
 static struct table_view sites_of(const struct run *run, const struct run_snapshot *row)

@@ -5,7 +5,9 @@
 enum {
     CURVE_COLUMNS = 600,
     MAX_STACKS = 1000, /* At one moment. The smaller ones count only in their sites. */
-    MAX_OOMS = 1000    /* The last ones. */
+    MAX_OOMS = 1000,   /* The last ones. */
+    MAX_MICRO_BATCHES = 256,
+    MIN_PERIODS = 3
 };
 
 static int order_largest_first(const void *a, const void *b, const void *context)
@@ -161,6 +163,38 @@ static void store_leaks(const struct history_of_device *history, const uint32_t 
     tally_free(&last);
 }
 
+/* Whether every entry of the model finds about as much more live than the one `period` before. */
+static bool rises_evenly(const struct level *levels, const uint32_t *starts, size_t count,
+                         size_t period)
+{
+    int64_t first_bytes = levels[starts[period]].live_bytes - levels[starts[0]].live_bytes;
+    bool is_even = first_bytes > 0;
+    for (size_t i = period + 1; is_even && i < count; i++) {
+        int64_t rise_bytes = levels[starts[i]].live_bytes - levels[starts[i - period]].live_bytes;
+        is_even = llabs(rise_bytes - first_bytes) <= first_bytes / 10;
+    }
+    return is_even;
+}
+
+/* With gradient accumulation the model is entered several times a step, and a leak in each step
+ * shows in few of them. Returns how many times, where such a leak tells; else 1. */
+static size_t count_micro_batches(const struct level *levels, const uint32_t *starts, size_t count)
+{
+    size_t rises = 0;
+    for (size_t i = 2; i < count; i++) {
+        rises += levels[starts[i]].live_bytes > levels[starts[i - 1]].live_bytes;
+    }
+    bool rises_throughout = (rises + 2) * 10 >= count * 9;
+    for (size_t period = 2;
+         !rises_throughout && period <= MAX_MICRO_BATCHES && (MIN_PERIODS + 1) * period < count;
+         period++) {
+        if (rises_evenly(levels, starts + period, count - period, period)) {
+            return period;
+        }
+    }
+    return 1;
+}
+
 /* A snapshot has no step marks: an iteration starts where the model is entered. The first one sets
  * things up, and is left out. */
 static void study_growth(struct history_of_device *history)
@@ -177,6 +211,11 @@ static void study_growth(struct history_of_device *history)
             }
             was_in_model = is_in_model;
         }
+    }
+    size_t period = count_micro_batches(history->levels, starts.items, starts.count);
+    starts.count = (starts.count + period - 1) / period;
+    for (size_t i = 0; i < starts.count; i++) {
+        starts.items[i] = starts.items[i * period];
     }
     ARRAY(int64_t) rises = {0};
     for (uint32_t i = 0; i < starts.count; i++) {

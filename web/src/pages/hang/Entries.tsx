@@ -23,7 +23,17 @@ export function callColumns<Row extends Call>(): Column<Row>[] {
   ];
 }
 
-export function Entries({ path, who }: { path: string; who: string }) {
+interface Props {
+  path: string;
+  who: string;
+  /** Where the other ranks show it to wait. Gloo itself records a failure as finished. */
+  head?: Call | undefined;
+}
+
+export function Entries({ path, who, head }: Props) {
+  const hasEnded = ({ is_finished, group, sequence, operation }: FlightEntry) =>
+    is_finished &&
+    !(group === head?.group && sequence === head?.sequence && operation === head?.operation);
   const [rows, setRows] = useState<FlightEntry[]>([]);
   const wanted = useRoute().params.get("entry");
   const chosen = rows.find(({ id }) => `${id}` === wanted) ?? rows[0];
@@ -41,9 +51,9 @@ export function Entries({ path, who }: { path: string; who: string }) {
           {
             key: "is_finished",
             term: words.state,
-            cell: ({ is_finished }) => (
-              <Badge tone={is_finished ? "muted" : "warning"}>
-                {is_finished ? t.finished : t.unfinished}
+            cell: (entry) => (
+              <Badge tone={hasEnded(entry) ? "muted" : "warning"}>
+                {hasEnded(entry) ? t.finished : t.unfinished}
               </Badge>
             ),
           },

@@ -100,7 +100,11 @@ function Content({ run, hang }: { run: string; hang: Hang }) {
       )}
       <Ranks path={path} chosen={chosen?.rank} />
       {chosen?.artifact && (
-        <Entries path={artifactPath(run, chosen.artifact)} who={words.rankName(chosen.rank)} />
+        <Entries
+          path={artifactPath(run, chosen.artifact)}
+          who={words.rankName(chosen.rank)}
+          head={chosen.is_waiting ? chosen : undefined}
+        />
       )}
     </>
   );
