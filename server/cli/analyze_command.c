@@ -90,10 +90,14 @@ static int run_analyze(char **argv)
     struct analysis_settings settings = analysis_settings_default();
     struct buffer report = {0};
     struct error error;
-    bool done = command_apply_settings(&setting_words, &settings, &error) &&
-                (changes.count == 0 || what_if_words_read(&changes, &form.what_if, &error)) &&
-                analyze(paths.items[0], &settings, &form, &report, &error) &&
-                file_write_all(STDOUT_FILENO, report.data, report.size, "the report", &error);
+    bool done =
+        (!form.html_path || changes.count == 0 ||
+         FAIL(&error, "usage",
+              "the page holds no what-if; give --html and --what-if in separate commands")) &&
+        command_apply_settings(&setting_words, &settings, &error) &&
+        (changes.count == 0 || what_if_words_read(&changes, &form.what_if, &error)) &&
+        analyze(paths.items[0], &settings, &form, &report, &error) &&
+        file_write_all(STDOUT_FILENO, report.data, report.size, "the report", &error);
     buffer_free(&report);
     buffer_free(&form.what_if);
     array_free(&changes);

@@ -42,6 +42,11 @@ static bool ask(struct call *call, struct error *error)
     bool done =
         client_send_when_ready(call->tools->client, &request, WAIT_SECONDS, &call->reply, error);
     call->path.size = call->body.size = 0;
+    char *route = done ? NULL : strstr(error->message, "; GET /api/v1/runs lists");
+    if (route) { /* An assistant has tools, not routes. */
+        snprintf(route, sizeof error->message - (size_t)(route - error->message),
+                 "; give an id that the tool `runs` lists");
+    }
     return done;
 }
 
@@ -279,8 +284,14 @@ bool mcp_tools_open(struct mcp_tools *tools, const char *path, struct error *err
 
 static bool open_profile(struct call *call, struct error *error)
 {
-    if (!mcp_tools_open(call->tools, string_of(call->arguments, "path"), error) ||
-        !ask_run(call, "/findings?limit=1", error)) {
+    struct mcp_tools before = *call->tools;
+    if (!mcp_tools_open(call->tools, string_of(call->arguments, "path"), error)) {
+        return false;
+    }
+    if (!ask_run(call, "/findings?limit=1", error)) {
+        if (!error_is(error, "not_ready")) {
+            *call->tools = before; /* What cannot be read is no default for later calls. */
+        }
         return false;
     }
     buffer_format(call->out, "Opened as run %s.\n", call->tools->latest_run);
@@ -405,21 +416,34 @@ static bool check_arguments(const struct tool *tool, const struct json_node *arg
 {
     static const char *const types[] = {
         [JSON_KIND_STRING] = "string", [JSON_KIND_NUMBER] = "integer", [JSON_KIND_ARRAY] = "array"};
-    size_t known = 0;
-    for (const struct parameter *parameter = tool->parameters; parameter->name; parameter++) {
-        const struct json_node *given = json_tree_get(arguments, parameter->name);
+    JSON_TREE_EACH(given, arguments) {
+        const struct parameter *parameter = tool->parameters;
+        struct buffer names = {0};
+        for (; parameter->name && !text_is(text_of(given->key), parameter->name); parameter++) {
+            buffer_format(&names, "%s`%s`", names.size ? ", " : "", parameter->name);
+        }
         size_t kind = json_tree_kind(given);
-        bool is_absent = !given || kind == JSON_KIND_NULL;
-        known += given != NULL;
-        if (is_absent
-                ? parameter->is_required
-                : kind >= COUNT_OF(types) || !text_is(text_of(types[kind]), parameter->type)) {
-            return FAIL(error, "usage", "`%s` must be of the type %s", parameter->name,
-                        parameter->type);
+        bool fits =
+            parameter->name
+                ? kind == JSON_KIND_NULL ||
+                      (kind < COUNT_OF(types) && text_is(text_of(types[kind]), parameter->type)) ||
+                      FAIL(error, "usage", "`%s` must be of the type %s", parameter->name,
+                           parameter->type)
+                : FAIL(error, "usage", "%s has no argument `%.80s`; it takes %s", tool->name,
+                       given->key ? given->key : "", buffer_string(&names));
+        buffer_free(&names);
+        if (!fits) {
+            return false;
         }
     }
-    return known == json_tree_count(arguments) ||
-           FAIL(error, "usage", "%s takes only the arguments of its schema", tool->name);
+    for (const struct parameter *parameter = tool->parameters; parameter->is_required;
+         parameter++) {
+        const struct json_node *given = json_tree_get(arguments, parameter->name);
+        if (!given || json_tree_kind(given) == JSON_KIND_NULL) {
+            return FAIL(error, "usage", "%s needs `%s`", tool->name, parameter->name);
+        }
+    }
+    return true;
 }
 
 bool mcp_tools_call(struct mcp_tools *tools, const char *name, const struct json_node *arguments,

@@ -57,8 +57,13 @@ test("an assistant reads a profile, predicts a fix, and checks the gain", async 
   assert.match(await call("compare", { baseline }), /Gone: .* AI CPU .* gained 16 ms/);
 
   assert.match(await call("sql", { sql: "SELECT colour" }, true), /no such column/);
-  assert.match(await call("sql", {}, true), /`sql` must be/);
-  assert.match(await call("findings", { rnu: baseline }, true), /only the arguments/);
+  assert.match(await call("sql", {}, true), /sql needs `sql`/);
+  assert.match(await call("sql", { sql: 1 }, true), /`sql` must be of the type string/);
+  assert.match(await call("compare", { baseline: "nothing" }, true), /the tool `runs`/);
+  assert.match(
+    await call("findings", { rnu: baseline }, true),
+    /no argument `rnu`; it takes `run`, `limit`/,
+  );
   assert.match(await call("table", { name: 'step" --' }, true), /no table/);
   assert.match(await call("open", { path: "/no/such/folder" }, true), /cannot read/);
   await assert.rejects(client.callTool({ name: "delete" }), /no tool named delete/);

@@ -27,6 +27,8 @@ describe("the report", () => {
     await page.locator(".finding h3").getByText("AI CPU").waitFor();
     assert.equal(await page.locator(".chart canvas, .chart svg").count(), 2);
     assert.equal(await page.locator("a[href]").count(), 0);
+    const pdf = (await page.pdf({ height: "300px" })).toString("latin1");
+    assert.ok(pdf.match(/\/Type \/Page\b/g).length > 2, "on paper it goes on past a page");
     await page.getByRole("button", { name: "中文" }).click();
     assert.match(await page.locator("h1").innerText(), /\p{Script=Han}/u);
   });

@@ -35,6 +35,8 @@ class Client(Resource):
 
     def run(self, id: str) -> Run:
         """Raises Error if there is none."""
+        if not id:
+            raise ValueError("give a run's id, or a baseline's name")
         return Run(self, Run(self, id).get()["id"])
 
     def upload(

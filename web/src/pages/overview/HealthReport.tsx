@@ -123,10 +123,14 @@ export function HealthSummary({ issues, analyses }: Pick<RunHealth, "issues" | "
     <div class="card-body health">
       <h3>{t.issuesTitle}</h3>
       {issues.length > 0 ? <Warnings warnings={issues} /> : <p>{t.noIssues}</p>}
-      <h3>{t.analysesTitle}</h3>
-      <div>
-        <Analyses analyses={analyses} />
-      </div>
+      {analyses.length > 0 && (
+        <>
+          <h3>{t.analysesTitle}</h3>
+          <div>
+            <Analyses analyses={analyses} />
+          </div>
+        </>
+      )}
     </div>
   );
 }
