@@ -20,6 +20,7 @@ struct batch {
 
 struct args_writer {
     uint32_t slice_count;
+    bool packs_at_once;
     struct batch open;
     size_t block_start; /* In the open batch. */
 
@@ -93,6 +94,14 @@ static void swap_batches(struct args_writer *writer)
     writer->open.plain.size = writer->open.blocks.count = writer->block_start = 0;
 }
 
+void builder_start_part(struct capture *part)
+{
+    struct args_writer *writer = part->builder->args;
+    writer->packs_at_once = true; /* Its thread is one of many, and the block is still in cache. */
+    buffer_room(&writer->open.plain, (size_t)2 * BLOCK_BYTES);
+    buffer_room(&writer->full.plain, (size_t)2 * BLOCK_BYTES);
+}
+
 void args_append(struct args_writer *writer, struct text args)
 {
     struct buffer *plain = &writer->open.plain;
@@ -104,7 +113,9 @@ void args_append(struct args_writer *writer, struct text args)
         return;
     }
     close_block(writer);
-    if (plain->size >= BATCH_BYTES) {
+    if (writer->packs_at_once) {
+        args_pack(writer);
+    } else if (plain->size >= BATCH_BYTES) {
         wait_for_packer(writer);
         swap_batches(writer);
         writer->packer = thread_start(pack_full_batch, writer);

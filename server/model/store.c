@@ -85,7 +85,7 @@ static struct section *find_section(const struct store *store, const struct tabl
 {
     for (size_t i = store->sections.count; i-- > 0;) {
         struct section *section = &store->sections.items[i];
-        if (strcmp(section->name, table->name) != 0) {
+        if (section->name[0] != table->name[0] || strcmp(section->name, table->name) != 0) {
             continue;
         }
         if (section->row_size != table->row_size) {

@@ -46,8 +46,9 @@ uint32_t builder_add_slice(struct capture *capture, const struct slice *slice, i
 void builder_add_sample(struct capture *capture, uint32_t track, int64_t time_ns, double value);
 
 /* A part of a timeline can be built as a capture of its own, on any thread. Once that is packed,
- * the second adds its strings, tracks, slices, flows and samples as if they had been built in
+ * the last adds its strings, tracks, slices, flows and samples as if they had been built in
  * place. It returns the new id of each string, for the typed rows; release with bulk_free(). */
+void builder_start_part(struct capture *part);
 void builder_pack(struct capture *part);
 uint32_t *builder_merge(struct capture *capture, const struct capture *part);
 

@@ -21,26 +21,38 @@ void reader_warn(struct reader *reader, enum warning_code code, const char *mess
     warning_add(reader->capture->store, code, 1, reader->file, reader->offset, "%s", message);
 }
 
+/* Ids and categories differ in their length or their last bytes. */
+static size_t place_of(struct text text, uint32_t salt)
+{
+    uint32_t hash = (uint32_t)text.size + (salt << 8);
+    for (size_t i = text.size > 3 ? text.size - 3 : 0; i < text.size; i++) {
+        hash = hash * 131 + (unsigned char)text.data[i];
+    }
+    return hash * UINT32_C(0x9E3779B1) >> (32 - FEW_BITS);
+}
+
 uint32_t reader_process(struct reader *reader, const struct event *event)
 {
     const struct json_token *pid = event_field(event, FIELD_PID);
-    if (!recent_is(&reader->process, pid->text)) {
-        recent_set(&reader->process, pid->text,
+    struct recent *recent = &reader->processes[place_of(pid->text, 0)];
+    if (!recent_is(recent, pid->text)) {
+        recent_set(recent, pid->text,
                    builder_process(reader->capture, json_token_text(pid, &reader->scratch)));
-        reader->track.size_plus_one = 0;
     }
-    return reader->process.id;
+    return recent->id;
 }
 
 static uint32_t track_of(struct reader *reader, const struct event *event)
 {
     uint32_t process = reader_process(reader, event);
     const struct json_token *tid = event_field(event, FIELD_TID);
-    if (!recent_is(&reader->track, tid->text)) {
-        recent_set(&reader->track, tid->text,
+    struct recent_track *recent = &reader->tracks[place_of(tid->text, process)];
+    if (recent->process != process || !recent_is(&recent->tid, tid->text)) {
+        recent->process = process;
+        recent_set(&recent->tid, tid->text,
                    builder_track(reader->capture, process, json_token_text(tid, &reader->scratch)));
     }
-    return reader->track.id;
+    return recent->tid.id;
 }
 
 /* Also sets `category_role`. */
@@ -50,11 +62,13 @@ static uint32_t category_of(struct reader *reader, const struct event *event)
     if (category->text.size == 0 || category->kind == JSON_KIND_NULL) {
         return 0;
     }
-    if (!recent_is(&reader->category, category->text)) {
-        recent_set(&reader->category, category->text, reader_intern(reader, category));
-        reader->category_role = roles_of_category(category->text);
+    struct recent_category *recent = &reader->categories[place_of(category->text, 0)];
+    if (!recent_is(&recent->name, category->text)) {
+        recent_set(&recent->name, category->text, reader_intern(reader, category));
+        recent->role = roles_of_category(category->text);
     }
-    return reader->category.id;
+    reader->category_role = recent->role;
+    return recent->name.id;
 }
 
 static void add_slice(struct reader *reader, const struct event *event, struct slice slice)

@@ -42,7 +42,18 @@ struct recent_series {
     uint32_t track;
 };
 
+struct recent_track {
+    struct recent tid;
+    uint32_t process;
+};
+
+struct recent_category {
+    struct recent name;
+    enum role role;
+};
+
 enum {
+    FEW_BITS = 5,
     RECENT_BITS = 10
 };
 
@@ -57,10 +68,10 @@ struct reader {
     bool has_shapes;
     struct buffer scratch;
     struct buffer series_name;
-    struct recent process;
-    struct recent track;
-    struct recent category;
-    enum role category_role;
+    struct recent processes[1 << FEW_BITS]; /* Each by a hash. */
+    struct recent_track tracks[1 << FEW_BITS];
+    struct recent_category categories[1 << FEW_BITS];
+    enum role category_role;      /* Of the current event. */
     struct recent_series *series; /* 1 << RECENT_BITS of them, by a hash. */
 
     struct open_slices open_slices;

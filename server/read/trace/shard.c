@@ -48,6 +48,7 @@ struct shard *shard_read(const struct shard_order *order, struct text part, int6
         shard = memory_new(1, sizeof *shard);
         shard->start = start;
         reader_start(&shard->reader, capture_new());
+        builder_start_part(shard->reader.capture);
         shard->reader.file = order->file;
         for (const char *at = start; at && scan_independent(order, &at, &event);
              at = next_object(at)) {
