@@ -12,7 +12,16 @@ enum {
 struct flight_group {
     uint32_t name;
     uint32_t description;
-    uint32_t members; /* As the file writes them: "[0, 4]". 0 if it does not. */
+    uint32_t first_series; /* Its members, if the file lists them. */
+    uint32_t end_series;
+};
+
+/* Evenly spaced ranks. Every file lists every member, so whole lists would grow with the square of
+ * the job. */
+struct rank_series {
+    int32_t first;
+    int32_t step;
+    int32_t count;
 };
 
 struct flight_entry {
@@ -38,6 +47,7 @@ struct flight {
     const struct store *store;
     const struct flight_group *groups;
     size_t group_count;
+    const struct rank_series *series;
     const struct flight_entry *entries;
     size_t entry_count;
     const uint32_t *order; /* Of the entries, by flight_entry_order(). */

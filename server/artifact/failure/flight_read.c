@@ -14,12 +14,14 @@ enum {
 };
 
 static const struct table group_table = {"flight.groups", sizeof(struct flight_group)};
+static const struct table series_table = {"flight.series", sizeof(struct rank_series)};
 static const struct table order_table = {"flight.order", sizeof(uint32_t)};
 
 struct flight flight_of(const struct store *store)
 {
     struct flight flight = {store};
     flight.groups = store_rows(store, &group_table, &flight.group_count);
+    flight.series = store_rows(store, &series_table, &flight.entry_count);
     flight.order = store_rows(store, &order_table, &flight.entry_count);
     flight.entries = store_rows(store, &flight_entry_table, &flight.entry_count);
     return flight;
@@ -70,6 +72,7 @@ struct reader {
     struct stacks stacks;
     struct map group_of_name;
     ARRAY(struct flight_group) groups;
+    ARRAY(struct rank_series) series;
     ARRAY(struct flight_entry) entries;
     struct buffer text;
 };
@@ -97,6 +100,32 @@ static uint32_t find_group(struct reader *reader, pickled name, pickled descript
         group->description = store_intern(reader->store, short_text(reader, description));
     }
     return index;
+}
+
+/* From a text such as "[0, 4, 8]". */
+static void read_members(struct reader *reader, struct text text, struct flight_group *group)
+{
+    struct rank_series *open = NULL;
+    group->first_series = (uint32_t)reader->series.count;
+    for (size_t at = 0; at < text.size; at++) {
+        size_t start = at;
+        int32_t rank = 0;
+        for (; at < text.size && text.data[at] >= '0' && text.data[at] <= '9'; at++) {
+            rank = rank < MAX_FLIGHT_RANKS ? rank * 10 + (text.data[at] - '0') : rank;
+        }
+        if (at == start || rank >= MAX_FLIGHT_RANKS || (start > 0 && text.data[start - 1] == '-')) {
+            continue;
+        }
+        if (open && open->count == 1) {
+            open->step = rank - open->first;
+        }
+        if (!open || rank != open->first + open->step * open->count) {
+            array_add(&reader->series, (struct rank_series){rank});
+            open = array_last(&reader->series);
+        }
+        open->count++;
+    }
+    group->end_series = (uint32_t)reader->series.count;
 }
 
 struct tensors {
@@ -246,7 +275,7 @@ bool flight_read(struct pickle *pickle, const char *file, struct store *store, s
         uint32_t index =
             find_group(&reader, pickle_key_at(pickle, config, i), get(&reader, group, "desc"));
         pickled members = get(&reader, group, "ranks");
-        reader.groups.items[index].members = store_intern(store, pickle_text(pickle, members));
+        read_members(&reader, pickle_text(pickle, members), &reader.groups.items[index]);
     }
     pickled entries = get(&reader, pickle->root, "entries");
     size_t count = pickle_count(pickle, entries);
@@ -259,6 +288,7 @@ bool flight_read(struct pickle *pickle, const char *file, struct store *store, s
     store_order(&reader);
     store_take_array(store, &flight_entry_table, &reader.entries);
     store_take_array(store, &group_table, &reader.groups);
+    store_take_array(store, &series_table, &reader.series);
     stacks_free(&reader.stacks);
     map_free(&reader.group_of_name);
     buffer_free(&reader.text);

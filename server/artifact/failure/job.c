@@ -1,7 +1,6 @@
 /* job.c - ranks, groups and heads, from the records that a run holds. */
 #include "job.h"
 
-#include "npuscope/base/json_tree.h"
 #include "npuscope/model/warning.h"
 
 static struct flight_rank *reach_rank(struct flight_job *job, uint32_t rank)
@@ -85,20 +84,14 @@ static void add_record(struct flight_job *job, uint32_t index, rank_reader rank_
     }
 }
 
-static void read_members(struct flight_job *job, struct flight_job_group *group, struct text text)
+static void add_members(struct flight_job *job, struct flight_job_group *group,
+                        struct rank_series series)
 {
-    struct json_tree tree;
-    struct error ignored;
-    bool is_json = json_tree_parse(text, &tree, &ignored);
-    JSON_TREE_EACH(member, is_json ? tree.root : NULL) {
-        uint32_t rank = json_tree_index(member);
-        if (rank < MAX_FLIGHT_RANKS) {
-            reach_rank(job, rank);
-            array_add(&group->members, rank);
-        }
+    for (int32_t i = 0; i < series.count; i++) {
+        uint32_t rank = (uint32_t)(series.first + i * series.step);
+        reach_rank(job, rank);
+        array_add(&group->members, rank);
     }
-    group->is_listed = group->members.count > 0;
-    json_tree_free(&tree);
 }
 
 static void add_groups(struct flight_job *job, uint32_t number, struct map *by_name)
@@ -119,9 +112,10 @@ static void add_groups(struct flight_job *job, uint32_t number, struct map *by_n
             group->description =
                 store_intern(job->run->store, store_text(flight.store, own->description));
         }
-        if (!group->is_listed && own->members) {
-            read_members(job, group, store_text(flight.store, own->members));
+        for (uint32_t k = own->first_series; !group->is_listed && k < own->end_series; k++) {
+            add_members(job, group, flight.series[k]);
         }
+        group->is_listed = group->members.count > 0;
     }
 }
 
