@@ -7,6 +7,7 @@
 #include "npuscope/base/file.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
+#include "store_private.h"
 
 struct run_cache {
     pthread_mutex_t lock;
@@ -163,6 +164,14 @@ bool run_open_capture(const struct run *run, size_t index, const struct capture 
         free(path);
     }
     pthread_mutex_unlock(&cache->lock);
+    if (!opened && run->is_served) {
+        struct error failure = *error;
+        if (error_is(error, "store_damaged") || error_is(error, "store_outdated")) {
+            error_set(&failure, "store_damaged", "%s; ask again, which rebuilds it",
+                      error->message);
+        }
+        store_abandon_read(&failure);
+    }
     *capture = opened;
     return opened != NULL;
 }

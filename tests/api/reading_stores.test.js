@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { eventually, useServer } from "../support/server.js";
+import { eventually, startServer, useServer } from "../support/server.js";
 import { processesUsing, runFolder } from "./faults.js";
 import { rankFiles, traceOf } from "./small_job.js";
 
@@ -49,4 +49,15 @@ describe("a store that changes under a request", () => {
     }
     await Promise.all(blockers);
   });
+});
+
+test("of many stores, one that is damaged before its first use is in no reply, and is rebuilt", async (t) => {
+  const server = await startServer(t);
+  const files = Array.from({ length: 130 }, (_, rank) => rankFiles(rank, 3));
+  const run = await server.upload(Object.assign({}, ...files));
+  const [last] = await server.list(`${run.url}/captures`, { rank: 129 });
+  truncateSync(join(runFolder(server, run.id), `builds/1/captures/${last.id}.store`), 4096);
+  const refused = await server.request("GET", `${run.url}/captures?limit=1000`);
+  assert.deepEqual([refused.status, refused.body.code], [503, "store_damaged"]);
+  assert.equal((await server.get(`${run.url}/captures/${last.id}`)).slices, last.slices);
 });

@@ -26,6 +26,8 @@ struct run {
      * found like them. */
     size_t artifact_count;
     enum store_check check; /* Of the captures that are opened from now on. */
+    bool is_served; /* A store that cannot be opened then fails store_guard(), so no reply lacks a
+                       rank. */
     struct run_cache *cache;
 };
 

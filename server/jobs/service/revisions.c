@@ -12,6 +12,7 @@
 enum {
     MAX_REVISIONS = 16,
     MAX_CAPTURES = 20000,
+    MAX_OPENED_AT_ONCE = 128,
     MAX_TRIES = 3,
     WARY_SECONDS = 60
 };
@@ -166,22 +167,28 @@ struct opening {
     struct run *run;
 };
 
-/* With every capture open, a reply across ranks cannot silently miss a damaged one, and the files
- * can be removed while it is still being read. */
-static bool open_whole(void *context, struct error *error)
+/* With its captures open, damage is mended before any reply, and the files can be removed while
+ * they are still being read. So that any run opens as quickly, those of a large one wait for their
+ * first use. */
+static bool open_stores(void *context, struct error *error)
 {
     struct opening *opening = context;
     if (!digest_check(opening->folder, error) ||
         !run_open(opening->folder, opening->check, &opening->run, error)) {
         return false;
     }
-    const struct run *run = opening->run;
-    for (size_t i = 0; i < run->captures.count + run->artifact_count; i++) {
+    struct run *run = opening->run;
+    size_t count = run->captures.count + run->artifact_count;
+    if (opening->check == STORE_CHECK_AS_READ && count > MAX_OPENED_AT_ONCE) {
+        count = MAX_OPENED_AT_ONCE;
+    }
+    for (size_t i = 0; i < count; i++) {
         const struct capture *capture;
         if (!run->captures.items[i].error_code && !run_open_capture(run, i, &capture, error)) {
             return false;
         }
     }
+    run->is_served = true;
     return true;
 }
 
@@ -193,7 +200,7 @@ static bool open_published(struct service *service, const struct run_record *rec
     pthread_mutex_lock(&revision->opening);
     bool is_wary = clock_steady_ns() < service->revisions->wary_until_ns;
     struct opening opening = {folder, is_wary ? STORE_CHECK_ALWAYS : STORE_CHECK_AS_READ};
-    if (!revision->run && store_guard(open_whole, &opening, error)) {
+    if (!revision->run && store_guard(open_stores, &opening, error)) {
         revision->run = opening.run;
     }
     bool is_open = revision->run != NULL;
