@@ -148,8 +148,10 @@ void plan_make(struct findings *findings)
             try_option(&planner, best);
         }
         if (planner.length_ns - best->predicted_ns >= least_ns) {
-            gather_changes(&planner, best);
-            replay_keep(findings->replay, planner.changes.items, planner.changes.count);
+            if (next + 1 < count) { /* Keeping takes as much memory again as a prediction. */
+                gather_changes(&planner, best);
+                replay_keep(findings->replay, planner.changes.items, planner.changes.count);
+            }
             store_item(&planner, best);
             planner.length_ns = best->predicted_ns;
             items++;

@@ -51,13 +51,12 @@ describe("a store that changes under a request", () => {
   });
 });
 
-test("of many stores, one that is damaged before its first use is in no reply, and is rebuilt", async (t) => {
+test("of many stores, one that is damaged before its first use is rebuilt, not left out", async (t) => {
   const server = await startServer(t);
   const files = Array.from({ length: 130 }, (_, rank) => rankFiles(rank, 3));
   const run = await server.upload(Object.assign({}, ...files));
   const [last] = await server.list(`${run.url}/captures`, { rank: 129 });
   truncateSync(join(runFolder(server, run.id), `builds/1/captures/${last.id}.store`), 4096);
-  const refused = await server.request("GET", `${run.url}/captures?limit=1000`);
-  assert.deepEqual([refused.status, refused.body.code], [503, "store_damaged"]);
-  assert.equal((await server.get(`${run.url}/captures/${last.id}`)).slices, last.slices);
+  assert.equal((await server.list(`${run.url}/captures`))[129].slices, 3);
+  assert.match(server.output.stderr, new RegExp(`${last.id}.store does not match`));
 });
