@@ -1,5 +1,6 @@
 /* The totals and the flame graph of an area that spans any number of captures. */
 #include "kit/kit.h"
+#include "npuscope/analysis/clock.h"
 #include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/model/selection.h"
@@ -31,6 +32,7 @@ static void free_area(void *context)
     map_free(&area->paths);
     map_free(&area->captures);
     array_free(&area->rows);
+    *area = (struct area){0};
 }
 
 static void add_selection(struct area *area, uint32_t index, const struct selection *selection)
@@ -95,16 +97,11 @@ static bool read_tracks(const struct json_node *list, const struct capture *capt
     return is_valid || FAIL(error, "bad_body", "`tracks` must list tracks of its capture");
 }
 
-static bool add_part(struct area *area, const struct json_node *part, struct error *error)
+/* `part` has the window, and may have `tracks`. */
+static bool add_capture(struct area *area, uint32_t index, const struct json_node *part,
+                        int64_t offset_ns, struct error *error)
 {
-    struct text id = json_tree_text(json_tree_get(part, "capture"));
-    uint32_t index = map_get(&area->captures, text_hash(id));
-    const struct capture *capture = index < NO_INDEX - 1 ? run_capture(area->run, index) : NULL;
-    if (!capture) {
-        return FAIL(error, "bad_body", "\"%.*s\" is no readable capture of the run, or comes twice",
-                    (int)number_min((int64_t)id.size, RUN_ID_SIZE), id.size ? id.data : "");
-    }
-    map_put(&area->captures, text_hash(id), NO_INDEX - 1);
+    const struct capture *capture = run_capture(area->run, index);
     int64_t start_ns = -INT64_MAX;
     int64_t end_ns = INT64_MAX;
     uint32_t *tracks = NULL;
@@ -114,12 +111,25 @@ static bool add_part(struct area *area, const struct json_node *part, struct err
                     read_tracks(json_tree_get(part, "tracks"), capture, &tracks, &count, error);
     if (is_valid) {
         struct selection selection = {.is_flame = area->as_flame};
-        selection_build(capture, tracks, count, start_ns, end_ns, &selection);
+        selection_build(capture, tracks, count, number_add(start_ns, offset_ns),
+                        number_add(end_ns, offset_ns), &selection);
         add_selection(area, index, &selection);
         selection_free(&selection);
     }
     bulk_free(tracks);
     return is_valid;
+}
+
+static bool add_part(struct area *area, const struct json_node *part, struct error *error)
+{
+    struct text id = json_tree_text(json_tree_get(part, "capture"));
+    uint32_t index = map_get(&area->captures, text_hash(id));
+    if (index >= NO_INDEX - 1 || !run_capture(area->run, index)) {
+        return FAIL(error, "bad_body", "\"%.*s\" is no readable capture of the run, or comes twice",
+                    (int)number_min((int64_t)id.size, RUN_ID_SIZE), id.size ? id.data : "");
+    }
+    map_put(&area->captures, text_hash(id), NO_INDEX - 1);
+    return add_capture(area, index, part, 0, error);
 }
 
 static int order_by_total(uint32_t a, uint32_t b, const void *rows)
@@ -162,8 +172,11 @@ static bool post_selection(struct request *request, struct error *error)
         return false;
     }
     const struct json_node *parts = json_tree_get(body, "parts");
-    if (json_tree_kind(parts) != JSON_KIND_ARRAY) {
-        return FAIL(error, "bad_body", "send {\"parts\": [{\"capture\": ID}, ...]}");
+    const struct json_node *all = json_tree_get(body, "all");
+    if (all ? parts || json_tree_kind(all) != JSON_KIND_OBJECT
+            : json_tree_kind(parts) != JSON_KIND_ARRAY) {
+        return FAIL(error, "bad_body",
+                    "send {\"parts\": [{\"capture\": ID}, ...]} or {\"all\": {}}");
     }
     area->names = store_new();
     request_defer(request, free_area, area);
@@ -176,7 +189,13 @@ static bool post_selection(struct request *request, struct error *error)
             return false;
         }
     }
+    for (uint32_t i = 0; all && i < run->captures.count; i++) {
+        if (run_capture(run, i) && !add_capture(area, i, all, clock_offset_ns(run, i), error)) {
+            return false;
+        }
+    }
     write_area(area, reply_json(request));
+    free_area(area); /* Not only once the client has read the reply. */
     return true;
 }
 

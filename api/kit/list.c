@@ -82,10 +82,18 @@ static bool is_filtered_by(const struct request *request, const char *column,
            !is_among(own_parameters, column);
 }
 
+/* NULL if the handler deals with it. */
+static const char *list_parameter(const struct request *request, const char *const *own_parameters,
+                                  const char *name)
+{
+    return is_among(own_parameters, name) ? NULL : query_string(request, name);
+}
+
 bool list_is_queried(const struct request *request, const struct table *table,
                      const char *const *own_parameters)
 {
-    bool is_queried = query_string(request, "sort");
+    bool is_queried = list_parameter(request, own_parameters, "q") ||
+                      list_parameter(request, own_parameters, "sort");
     for (size_t i = 0; i < table->column_count; i++) {
         is_queried |= is_filtered_by(request, table->columns[i].name, own_parameters);
     }
@@ -146,13 +154,6 @@ static bool read_sort(struct request *request, const struct table *table, const 
                 given, names);
 }
 
-/* NULL if the handler deals with it. */
-static const char *list_parameter(const struct request *request, const struct list_options *options,
-                                  const char *name)
-{
-    return is_among(options->own_parameters, name) ? NULL : query_string(request, name);
-}
-
 static bool read_query(struct request *request, const struct table_view *view,
                        const struct list_options *options, struct table_query *query,
                        struct error *error)
@@ -160,15 +161,15 @@ static bool read_query(struct request *request, const struct table_view *view,
     *query = (struct table_query){
         .rows = options->rows,
         .row_count = options->row_count,
-        .search = list_parameter(request, options, "q"),
+        .search = list_parameter(request, options->own_parameters, "q"),
         .keep = options->keep,
         .context = options->context,
-        .has_window = list_parameter(request, options, "start_ns") ||
-                      list_parameter(request, options, "end_ns"),
+        .has_window = list_parameter(request, options->own_parameters, "start_ns") ||
+                      list_parameter(request, options->own_parameters, "end_ns"),
         .start_ns = -INT64_MAX,
         .end_ns = INT64_MAX,
     };
-    const char *sort = list_parameter(request, options, "sort");
+    const char *sort = list_parameter(request, options->own_parameters, "sort");
     const struct list *list = request_route(request)->list;
     list = list ? list : &(const struct list){0};
     return check_served_table(request, view->table, list->table, error) &&

@@ -14,8 +14,13 @@ paths:
         required: true
         schema:
           type: object
-          required: [parts]
           properties:
+            all:
+              description: In place of `parts`, every capture, with the clocks aligned.
+              type: object
+              properties:
+                start_ns: { type: string }
+                end_ns: { type: string }
             parts:
               type: array
               items:

@@ -1,5 +1,5 @@
 /* cluster_communication.c - cluster_communication.json and cluster_communication_matrix.json. Their
- * entries are listed and sorted first, then written one step of one set of ranks at a time. */
+ * entries are listed and sorted first, then written one key at a time. */
 #include "cluster_ranks.h"
 #include "npuscope/base/intern.h"
 #include "npuscope/base/sort.h"
@@ -24,6 +24,7 @@ struct cluster_export {
     ARRAY(struct entry) entries;
     ARRAY(struct family_link) links; /* In global ranks. */
     size_t next;
+    size_t group_first; /* Of the entries with the step and group of the last that was written. */
     struct json_writer json;
     struct buffer key;
 };
@@ -213,19 +214,21 @@ static void write_total(struct cluster_export *export, const struct entry *entri
 }
 
 /* Two windows of a rank with one step number would repeat a key, so the first stands for both. */
-static void write_group(struct cluster_export *export, struct entry *entries, size_t count)
+static void write_key(struct cluster_export *export, const struct entry *entries, size_t count)
 {
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        struct map written = {0};
-        open_key(export, intern_text(&export->texts, entries[first].key), entries->group);
-        for (; end < count && entries[end].key == entries[first].key; end++) {
-            if (map_get_or_put(&written, item_of(export, &entries[end]), (uint32_t)end) == end) {
-                write_entry(export, &entries[end]);
-            }
+    struct map written = {0};
+    open_key(export, intern_text(&export->texts, entries->key), entries->group);
+    for (uint32_t i = 0; i < count; i++) {
+        if (map_get_or_put(&written, item_of(export, &entries[i]), i) == i) {
+            write_entry(export, &entries[i]);
         }
-        json_close_object(&export->json);
-        map_free(&written);
     }
+    json_close_object(&export->json);
+    map_free(&written);
+}
+
+static void write_totals(struct cluster_export *export, struct entry *entries, size_t count)
+{
     sort_items(entries, count, sizeof *entries, order_by_item, export);
     open_key(export, text_of(STEP_TOTAL_KEY), entries->group);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -237,47 +240,59 @@ static void write_group(struct cluster_export *export, struct entry *entries, si
     json_close_object(&export->json);
 }
 
-static size_t write_step(struct cluster_export *export, size_t first)
+/* The outermost level of the file at which two entries differ. */
+enum level {
+    LEVEL_FILE, /* One of them is not there. */
+    LEVEL_SET,
+    LEVEL_STEP,
+    LEVEL_GROUP,
+    LEVEL_KEY,
+    LEVEL_NONE
+};
+
+static enum level change_before(const struct cluster_export *export, size_t index)
 {
-    struct entry *entries = export->entries.items;
-    size_t count = export->entries.count;
-    struct entry head = entries[first];
-    export_open_step(&export->json, head.step);
-    size_t end = first;
-    while (end < count && entries[end].set == head.set && entries[end].step == head.step) {
-        size_t group_first = end;
-        while (end < count && entries[end].step == head.step &&
-               entries[end].group == entries[group_first].group) {
-            end++;
-        }
-        write_group(export, &entries[group_first], end - group_first);
+    if (index == 0 || index == export->entries.count) {
+        return LEVEL_FILE;
     }
-    json_close_object(&export->json);
-    return end;
+    const struct entry *own = &export->entries.items[index];
+    return own[-1].set != own->set       ? LEVEL_SET
+           : own[-1].step != own->step   ? LEVEL_STEP
+           : own[-1].group != own->group ? LEVEL_GROUP
+           : own[-1].key != own->key     ? LEVEL_KEY
+                                         : LEVEL_NONE;
 }
 
 bool cluster_export_next(struct cluster_export *export, struct buffer *out)
 {
-    const struct entry *entries = export->entries.items;
+    struct entry *entries = export->entries.items;
     size_t first = export->next;
     export->json.out = out;
-    if (first == 0) {
+    if (export->entries.count == 0) {
+        buffer_add_string(out, "{}");
+        return false;
+    }
+    enum level level = change_before(export, first);
+    if (level == LEVEL_FILE) {
         json_open_object(&export->json, NULL);
     }
-    if (first < export->entries.count) {
-        uint32_t set = entries[first].set;
-        if (first == 0 || entries[first - 1].set != set) {
-            json_open_object(&export->json, intern_text(&export->texts, set).data);
-        }
-        export->next = write_step(export, first);
-        if (export->next == export->entries.count || entries[export->next].set != set) {
-            json_close_object(&export->json);
-        }
+    if (level <= LEVEL_SET) {
+        json_open_object(&export->json, intern_text(&export->texts, entries[first].set).data);
     }
-    if (export->next == export->entries.count) {
+    if (level <= LEVEL_STEP) {
+        export_open_step(&export->json, entries[first].step);
+    }
+    export->group_first = level <= LEVEL_GROUP ? first : export->group_first;
+    while ((level = change_before(export, ++export->next)) == LEVEL_NONE) {
+    }
+    write_key(export, &entries[first], export->next - first);
+    if (level <= LEVEL_GROUP) {
+        write_totals(export, &entries[export->group_first], export->next - export->group_first);
+    }
+    for (enum level open = level; open <= LEVEL_STEP; open++) {
         json_close_object(&export->json);
     }
-    return export->next < export->entries.count;
+    return level != LEVEL_FILE;
 }
 
 void cluster_export_free(struct cluster_export *export)

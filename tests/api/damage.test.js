@@ -14,6 +14,7 @@ import {
   runFolder,
   workersOf,
 } from "./faults.js";
+import { gpuJob } from "./gpu_job.js";
 import { outcome } from "./raw_http.js";
 import { rankFiles } from "./small_job.js";
 
@@ -143,6 +144,19 @@ test("after an upgrade a trend rebuilds its runs from the newest, and yields to 
     points.map(({ ranks, rebuilding }) => [ranks !== null, rebuilding]),
     runs.map(() => [true, false]),
   );
+});
+
+test("after an upgrade the newest page of a trend rebuilds only what it rests on", async (t) => {
+  const first = await startServer(t);
+  for (let i = 0; i < 6; i++) {
+    await first.upload(gpuJob([500]));
+  }
+  await first.stop();
+  outdateStores(first.data);
+  const server = await startServer(t, { data: first.data });
+  await server.get("/trend", { limit: 1, sort: "-created_ns" });
+  const revisions = (await server.list("/runs")).map(({ revision }) => revision);
+  assert.deepEqual([revisions[0], ...revisions.slice(3)], [2, 1, 1, 1]);
 });
 
 test("a build that an upgrade interrupted starts again", async (t) => {

@@ -171,6 +171,7 @@ test("a page of the trend is that part of the whole", async () => {
   const label = "job=paged";
   const whole = (await server.get("/trend", { label, sort: "rebuilding" })).items;
   assert.equal(whole[5].baseline, whole[1].id);
+  assert.equal((await server.get("/trend", { label, q: "no such name" })).total, 0);
   for (const limit of [1, 3]) {
     for (const [sort, rows] of [
       ["created_ns", whole],
@@ -196,7 +197,24 @@ test("an area over any number of ranks is one request", async () => {
     [total, count, total_ns, capture],
     [7, 141, 70 * 8000 + 5000, run.captures[66].id],
   );
+  const json = { all: { start_ns: "1002000" } };
+  assert.deepEqual(
+    (await server.expect(200, "POST", `${run.url}/selection`, { json })).items,
+    items,
+  );
   for (const bad of [[parts[0], parts[0]], [{ capture: "x" }], [{ ...parts[0], tracks: [99] }]]) {
     await server.expect(400, "POST", `${run.url}/selection`, { json: { parts: bad } });
   }
+});
+
+test("args stay as written, wherever the trace is cut into parts", async () => {
+  const args = `{ "note" : "${"x".repeat(300)}" }`;
+  const events = Array.from(
+    { length: 20_000 },
+    (_, ts) =>
+      `{"args": ${args}, "ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": ${ts}, "dur": 1}`,
+  );
+  const run = await server.upload(Buffer.from(`[${events.join(",")}]`));
+  const json = { sql: "SELECT DISTINCT args FROM slice" };
+  assert.deepEqual((await server.expect(200, "POST", `${run.url}/sql`, { json })).rows, [[args]]);
 });

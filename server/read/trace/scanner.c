@@ -112,20 +112,31 @@ static enum outcome mend_value(struct scanner *scanner, const char **stop)
     }
 }
 
-/* Scans the object at `at` into `event`, leaving `at` where it is. */
-static inline enum outcome scan_event(struct scanner *scanner, const char **stop)
+static enum outcome mend_event(struct scanner *scanner, const char **stop)
 {
-    *stop = scanner->at;
-    scanner->repairs = (struct json_repairs){0};
-    if (event_scan(stop, scanner->client->limits.max_depth, &scanner->event)) {
-        return scanner->event.text.size > scanner->client->limits.max_bytes ? TOO_LARGE : WHOLE;
-    }
     enum outcome outcome = mend_value(scanner, stop);
     const char *mended = scanner->mended.data;
     return outcome == WHOLE &&
                    !event_scan(&mended, scanner->client->limits.max_depth, &scanner->event)
                ? BROKEN
                : outcome;
+}
+
+/* Scans the object at `at` into `event`, leaving `at` where it is. */
+static inline enum outcome scan_event(struct scanner *scanner, const char **stop)
+{
+    const struct event_limits *limits = &scanner->client->limits;
+    scanner->repairs = (struct json_repairs){0};
+    for (*stop = scanner->at; !event_scan(stop, limits->max_depth, &scanner->event);
+         *stop = scanner->at) {
+        /* Mending drops white space, so it is not for an event that only lies across two parts. */
+        if (scanner->end - *stop >= CUT_BYTES || !has_more(scanner) ||
+            (size_t)(*stop - scanner->at) > limits->max_bytes) {
+            return mend_event(scanner, stop);
+        }
+        read_more(scanner);
+    }
+    return scanner->event.text.size > limits->max_bytes ? TOO_LARGE : WHOLE;
 }
 
 static void count_repairs(const struct scanner *scanner)

@@ -39,17 +39,22 @@ function useArea<Joined>(
   join: (items: AreaTotal[]) => Joined,
 ) {
   return useLoad([area.range.start, area.range.end, ...area.keys].join(), async (signal) => {
-    const body = {
-      parts: parts.map(({ capture, tracks }) => {
-        const { start_ns, end_ns } = ownWindow(capture, area.range);
-        return {
-          capture: capture.capture,
-          start_ns: `${start_ns}`,
-          end_ns: `${end_ns}`,
-          tracks: tracks?.map(Number),
+    // Listed one by one, many thousands of ranks would be too large a request.
+    const all = { start_ns: `${area.range.start}`, end_ns: `${area.range.end}` };
+    const isAll = area.keys.length === 0 && !timeline.artifact;
+    const body = isAll
+      ? { all }
+      : {
+          parts: parts.map(({ capture, tracks }) => {
+            const { start_ns, end_ns } = ownWindow(capture, area.range);
+            return {
+              capture: capture.capture,
+              start_ns: `${start_ns}`,
+              end_ns: `${end_ns}`,
+              tracks: tracks?.map(Number),
+            };
+          }),
         };
-      }),
-    };
     const path = `${runPath(timeline.run)}/selection${query}`;
     const { items, total } = await send<AreaTotals>("POST", path, body, signal);
     return { joined: join(items), cut: total > items.length };
