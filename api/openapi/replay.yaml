@@ -56,6 +56,7 @@ components:
       properties:
         baseline_ns: { type: integer, description: The measured length. }
         unknown_ns: { type: integer, description: What the graph does not explain of it. }
+        steps_ns: { type: integer, description: The part of it that the steps take. }
         includes_waiting: { type: boolean, description: Absent ranks are taken to gain as much. }
         is_uncertain: { type: boolean }
         is_sample: { type: boolean, description: Only steps from the middle were replayed. }
@@ -68,6 +69,7 @@ components:
       properties:
         baseline_ns: { type: integer, description: The measured length. }
         unknown_ns: { type: integer, description: What the graph does not explain of it. }
+        steps_ns: { type: integer, description: The part of it that the steps take. }
         includes_waiting: { type: boolean, description: Absent ranks are taken to gain as much. }
         is_uncertain: { type: boolean }
         is_sample: { type: boolean, description: Only steps from the middle were replayed. }
@@ -80,12 +82,14 @@ components:
       properties:
         baseline_ns: { type: integer, description: The measured length. }
         unknown_ns: { type: integer, description: What the graph does not explain of it. }
+        steps_ns: { type: integer, description: The part of it that the steps take. }
         includes_waiting: { type: boolean, description: Absent ranks are taken to gain as much. }
         is_uncertain: { type: boolean }
         is_sample: { type: boolean, description: Only steps from the middle were replayed. }
         steps: { type: [integer, "null"] }
         tasks: { type: integer }
         predicted_ns: { type: integer }
+        predicted_steps_ns: { type: integer, description: What becomes of `steps_ns`. }
         matched: { type: array, items: { type: integer }, description: How many things each change selected. }
         causes:
           description: The critical path after the changes.

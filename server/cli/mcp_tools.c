@@ -138,9 +138,8 @@ static bool list_plan(struct call *call, struct error *error)
     if (!ask_run(call, "/plan", error)) {
         return false;
     }
-    add_item(call->out, call->reply.root,
-             "baseline_ns steps includes_waiting is_uncertain is_sample");
-    add_items(call, "title saving_ns predicted_ns is_ideal changes", DEFAULT_ROWS);
+    add_item(call->out, call->reply.root, "steps_ns steps includes_waiting is_uncertain is_sample");
+    add_items(call, "title predicted_steps_ns is_ideal changes", DEFAULT_ROWS);
     return true;
 }
 

@@ -122,10 +122,20 @@ int64_t finding_gain_per_step_ns(const struct finding *finding)
     return finding->period.steps > 0 ? finding_gain_ns(finding) / finding->period.steps : NO_VALUE;
 }
 
+static void set_period(struct finding *finding, struct period period)
+{
+    struct arena *arena = &finding->owner->arena;
+    long long steps = period.steps;
+    finding->period = period;
+    finding_set_percent(finding, "impact_share", impact_ratio(finding));
+    finding_set_phrase(finding, "in_steps",
+                       steps > 1 ? arena_format(arena, " over %lld steps", steps) : "",
+                       steps > 1 ? arena_format(arena, "在 %lld 个迭代中共", steps) : "");
+}
+
 void finding_measure_on(struct finding *finding, uint32_t capture)
 {
-    finding->period = finding->owner->periods[capture];
-    finding_set_percent(finding, "impact_share", impact_ratio(finding));
+    set_period(finding, finding->owner->periods[capture]);
 }
 
 struct finding *finding_add(struct findings *findings, enum finding_code code, int64_t impact_ns)
@@ -134,12 +144,11 @@ struct finding *finding_add(struct findings *findings, enum finding_code code, i
     *finding = (struct finding){.code = code,
                                 .impact_ns = number_max(impact_ns, 0),
                                 .replayed_ns = NO_VALUE,
-                                .owner = findings,
-                                .period = findings->profiled};
+                                .owner = findings};
     finding->subject.out = &finding->subject_text;
     json_open_object(&finding->subject, NULL);
     finding_set_duration(finding, "impact", finding->impact_ns);
-    finding_set_percent(finding, "impact_share", impact_ratio(finding));
+    set_period(finding, findings->profiled);
     array_add(&findings->drafts, finding);
     return finding;
 }

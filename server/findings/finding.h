@@ -55,7 +55,7 @@ struct fix {
     struct json_writer json;
     size_t open_at;
     struct change_list changes; /* Empty unless it has been replayed. */
-    int64_t predicted_ns;
+    struct prediction predicted;
     bool is_planned;
 };
 
@@ -64,6 +64,7 @@ struct finding {
     int64_t impact_ns;
     enum severity severity;     /* Left alone, it follows from the impact. */
     struct json_writer subject; /* An open object: what the finding is about. */
+    bool has_likely_cause;      /* Though its code says that it has none. */
     struct phrase last_detail;  /* Said after all the rest, if it is set. */
 
     struct fix fix;
@@ -97,7 +98,8 @@ struct findings {
     struct arena arena;                 /* Lives as long as the drafts. */
 };
 
-/* Sets the value {impact}, and {impact_share} of the profiled time. */
+/* Sets the values {impact}, {impact_share} of the profiled time, and {in_steps}, such as " over 3
+ * steps", for a sum beside a title that is about one. */
 struct finding *finding_add(struct findings *findings, enum finding_code code, int64_t impact_ns);
 
 /* A share of the time that the job would take without its faults: one long stall must not hide

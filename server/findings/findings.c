@@ -67,7 +67,9 @@ static void choose_capture_times(struct findings *findings)
 /* Idle time with no known cause gives a user nothing to fix, so any other finding leads first. */
 static int64_t lead_ns(const struct finding *finding)
 {
-    return finding->code == FINDING_UNEXPLAINED_IDLE ? -1 : finding_gain_ns(finding);
+    return finding->code == FINDING_UNEXPLAINED_IDLE && !finding->has_likely_cause
+               ? -1
+               : finding_gain_ns(finding);
 }
 
 /* A job that cannot finish comes before any that is slow, and a mere note never leads. */

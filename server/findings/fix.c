@@ -154,8 +154,9 @@ static int64_t predict_without_stalls(struct findings *findings)
         }
     }
     int64_t predicted_ns =
-        changes.count ? replay_predict(findings->replay, changes.items, changes.count, NULL)
-                      : findings->replayed.baseline_ns;
+        changes.count
+            ? replay_predict(findings->replay, changes.items, changes.count, NULL).steps_ns
+            : findings->replayed.steps_ns;
     array_free(&changes);
     return predicted_ns;
 }
@@ -167,9 +168,9 @@ static bool replay_fix(struct finding *finding)
     struct findings *findings = finding->owner;
     struct fix *fix = &finding->fix;
     bool is_host = finding->code == FINDING_HOST_BOUND || finding->code == FINDING_TASK_QUEUE_OFF;
-    int64_t before_ns = is_host ? predict_without_stalls(findings) : findings->replayed.baseline_ns;
+    int64_t before_ns = is_host ? predict_without_stalls(findings) : findings->replayed.steps_ns;
     int64_t *matched = arena_new(&findings->arena, fix->changes.count, sizeof *matched);
-    fix->predicted_ns =
+    fix->predicted =
         replay_predict(findings->replay, fix->changes.items, fix->changes.count, matched);
     bool has_matched = false;
     for (size_t i = 0; i < fix->changes.count; i++) {
@@ -178,9 +179,22 @@ static bool replay_fix(struct finding *finding)
     if (!has_matched) {
         return false;
     }
-    finding->replayed_ns = (int64_t)fmin((double)number_max(before_ns - fix->predicted_ns, 0) *
-                                             findings->sample_factor,
-                                         MAX_TIME_NS);
+    double saved_ns =
+        (double)number_max(before_ns - fix->predicted.steps_ns, 0) * findings->sample_factor;
+    if (saved_ns > (double)finding->period.ns &&
+        finding->period.ns > 0) { /* The seams count too. */
+        saved_ns = fmin(saved_ns / findings->sample_factor / (double)before_ns, 1) *
+                   (double)finding->period.ns;
+    }
+    finding->replayed_ns = (int64_t)fmin(saved_ns, MAX_TIME_NS);
+    /* With no known cause there is no remedy, and the replay can only show that none would pay. */
+    if (finding->code == FINDING_UNEXPLAINED_IDLE) {
+        fix->is_planned = true;
+        if (finding->replayed_ns >= finding->impact_ns / 2) {
+            finding->replayed_ns = NO_VALUE;
+            return false;
+        }
+    }
     if (finding->replayed_ns < finding->impact_ns / 2) {
         struct pacemaker pacemaker = replay_pacemaker(findings->replay);
         /* Such a host most likely stood still because of the fault. */

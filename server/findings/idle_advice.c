@@ -1,5 +1,6 @@
 /* Which remedy fits a cause of idle time, given what the job does already. */
 #include "advice.h"
+#include "affected.h"
 #include "finding_rules.h"
 #include "kernel_spans.h"
 #include "npuscope/analysis/efficiency.h"
@@ -10,7 +11,8 @@
 enum {
     MIN_HOST_GAP_NS = 50000,
     MAX_HOST_GAP_NS = 1000000,
-    MIN_HOST_GAPS = 20
+    MIN_HOST_GAPS = 20,
+    MIN_STALL_NS = 20000000 /* No launch takes this long. */
 };
 
 /* Of the kind of iteration that takes most time. */
@@ -41,6 +43,46 @@ static bool advise_decode_graphs(struct finding *finding, const struct capture *
     finding_say(finding, FINDING_DETAIL, "{eager} of {decodes} decodes replay no graph.",
                 "{decodes} 次 Decode 中有 {eager} 次没有使用图回放。");
     advice_give(finding, index, FINDING_HOST_BOUND, eager == decodes ? "eager" : "sizes");
+    return true;
+}
+
+/* Returns whether most of the host's part lies in long stalls, which quicker launches would leave.
+ */
+static bool advise_on_stalls(struct finding *finding, const struct capture *capture, uint32_t index)
+{
+    size_t count;
+    const struct idle_culprit *culprits = store_rows(capture->store, &idle_culprit_table, &count);
+    const struct idle_gap *gaps = store_rows(capture->store, &idle_gap_table, &count);
+    const struct idle_part *parts = store_rows(capture->store, &idle_part_table, &count);
+    int64_t stalls = 0;
+    int64_t stalled_ns = 0;
+    for (uint32_t i = 0, last_gap = NO_INDEX; i < count; i++) {
+        if (culprits[parts[i].culprit].cause == IDLE_HOST &&
+            !culprits[parts[i].culprit].is_last_wait &&
+            gaps[parts[i].gap].duration_ns >= MIN_STALL_NS) {
+            stalls += parts[i].gap != last_gap;
+            last_gap = parts[i].gap;
+            stalled_ns = number_add(stalled_ns, parts[i].duration_ns);
+        }
+    }
+    if (stalled_ns <= idle_cause_total_ns(capture, IDLE_HOST, false) / 3 * 2) {
+        return false;
+    }
+    if (finding->code == FINDING_HOST_BOUND) {
+        finding_retract(finding, FINDING_TITLE);
+        finding_say(finding, FINDING_TITLE,
+                    "The device waits through long stretches of work on the host",
+                    "Host 上的长耗时工作使设备等待");
+    }
+    finding_set_integer(finding, "stalls", stalls);
+    finding_set_duration(finding, "time", stalled_ns / affected_device_count(capture));
+    finding_say(
+        finding, FINDING_DETAIL,
+        stalls == 1
+            ? "{time} of that is one stretch with no work launched."
+            : "{time} of that lies in {stalls} stretches of 20 ms or more with no work launched.",
+        "其中 {time} 集中在 {stalls} 段不短于 20 ms、没有任务下发的时间里。");
+    advice_give(finding, index, FINDING_HOST_BOUND, "stalls");
     return true;
 }
 
@@ -155,6 +197,7 @@ static void advise_unknown(struct finding *finding, const struct capture *captur
     int64_t idle_ns = idle_rules_time_ns(capture, IDLE_UNKNOWN);
     if (gaps >= MIN_HOST_GAPS && gaps_ns >= idle_ns / 3) {
         if (finding->code == FINDING_UNEXPLAINED_IDLE) {
+            finding->has_likely_cause = true;
             finding_retract(finding, FINDING_TITLE);
             finding_say(finding, FINDING_TITLE, "The job is probably host-bound",
                         "任务很可能受限于 Host 下发");
@@ -176,7 +219,10 @@ void idle_advice_give(struct finding *finding, uint32_t index, enum idle_cause c
 {
     const struct capture *capture = run_capture(finding->owner->run, index);
     if (cause == IDLE_HOST) {
-        advise_host(finding, capture, index);
+        if (efficiency_of(capture).lacks_task_queue || structure_serves(capture) ||
+            !advise_on_stalls(finding, capture, index)) {
+            advise_host(finding, capture, index);
+        }
     } else if (cause == IDLE_COPY) {
         advise_copies(finding, capture, index);
     } else if (code == FINDING_UNEXPLAINED_IDLE) {

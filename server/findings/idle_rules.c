@@ -72,7 +72,7 @@ static const struct idle_rule {
                       true,
                       {{"The device is idle, and the profile does not show why",
                         "设备存在空闲，但采集数据不足以说明原因"}},
-                      {{"of something that the profile does not show", "采集数据中没有相关记录"}}},
+                      {{"of something that was not recorded", "采集数据中没有相关记录"}}},
 };
 
 static void show_culprit(struct finding *finding, uint32_t index, const struct capture *capture,
@@ -135,9 +135,10 @@ void idle_rules_explain(struct finding *finding, uint32_t index, enum idle_cause
                         (double)idle_ns / (double)finding->owner->periods[index].ns);
     finding_set_phrase(finding, "reason", rule->reason.in[LANGUAGE_ENGLISH],
                        rule->reason.in[LANGUAGE_CHINESE]);
-    finding_say(finding, FINDING_DETAIL,
-                "{worst} was idle for {idle} ({idle_share} of the time) because {reason}.",
-                "{worst} 空闲了 {idle}（占总时长的 {idle_share}），原因：{reason}。");
+    finding_say(
+        finding, FINDING_DETAIL,
+        "{worst} was idle for {idle}{in_steps} ({idle_share} of the time) because {reason}.",
+        "{worst} {in_steps}空闲了 {idle}（占总时长的 {idle_share}），原因：{reason}。");
     idle_advice_give(finding, index, cause, rule->code);
 
     size_t count;
@@ -162,8 +163,8 @@ static void state_fix(struct finding *finding, const struct capture *capture, en
 {
     size_t count;
     const struct idle_culprit *culprit = store_rows(capture->store, &idle_culprit_table, &count);
-    finding->fix.is_ideal =
-        cause == IDLE_HOST || cause == IDLE_LAUNCH_OVERHEAD || cause == IDLE_COPY;
+    finding->fix.is_ideal = cause == IDLE_HOST || cause == IDLE_LAUNCH_OVERHEAD ||
+                            cause == IDLE_COPY || cause == IDLE_UNKNOWN;
     finding->fix.is_for_rare_events = cause == IDLE_COMPILATION || cause == IDLE_GARBAGE_COLLECTION;
     if (cause == IDLE_COMPILATION || cause == IDLE_GARBAGE_COLLECTION ||
         cause == IDLE_DATA_LOADING) {

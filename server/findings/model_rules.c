@@ -243,7 +243,8 @@ void rule_recomputation(struct findings *findings)
     finding_say(finding, FINDING_TITLE, "Recomputing activations takes {ratio} of kernel time",
                 "重计算激活值占 Kernel 耗时的 {ratio}");
     finding_say(finding, FINDING_DETAIL,
-                "{worst} spent {impact} running forward operators again inside the backward pass. "
+                "{worst} spent {impact}{in_steps} running forward operators again inside the "
+                "backward pass. "
                 "That time buys memory: those activations are not kept.",
                 "{worst} 在反向过程中重新执行前向算子，耗时 {impact}。"
                 "这是以时间换内存：这些激活值无需保留。");

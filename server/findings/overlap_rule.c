@@ -10,7 +10,10 @@
 #include "npuscope/analysis/communication.h"
 #include "npuscope/analysis/steps.h"
 
+#define DOMINANT_RATIO 0.75
+
 enum {
+    MIN_COLLECTIVES = 4,       /* Among which one can stand out. */
     MIN_TINY_REDUCTIONS = 100, /* In a step. */
     TINY_BYTES = 1 << 20
 };
@@ -19,13 +22,14 @@ struct exposure {
     int64_t exposed_ns; /* NO_VALUE if the capture has no steps. */
     double wait_ratio;  /* Of the time of its collectives; 0 if it is not known. */
     bool knows_waits;
+    int64_t collectives;
+    double all_ms;
     const struct communication_operator *longest;
 };
 
 static struct exposure exposure_of(const struct capture *capture)
 {
     struct exposure exposure = {0};
-    double all_ms = 0;
     double wait_ms = 0;
     int64_t p2p_ns = 0;
     struct communication communication = communication_of(capture);
@@ -34,14 +38,15 @@ static struct exposure exposure_of(const struct capture *capture)
         if (operator_type_is_p2p(op->type)) {
             p2p_ns = number_add(p2p_ns, number_max(op->duration_ns, 0));
         } else if (op->duration_ns > 0) {
-            all_ms += (double)op->duration_ns / 1e6;
+            exposure.collectives++;
+            exposure.all_ms += (double)op->duration_ns / 1e6;
             wait_ms += fmax(fmax(op->critical.wait_ms, op->times.wait_ms), 0);
             exposure.knows_waits |= !isnan(op->times.wait_ms);
             bool is_longest = !exposure.longest || op->duration_ns > exposure.longest->duration_ns;
             exposure.longest = is_longest ? op : exposure.longest;
         }
     }
-    exposure.wait_ratio = all_ms > 0 ? fmin(wait_ms / all_ms, 1) : 0;
+    exposure.wait_ratio = exposure.all_ms > 0 ? fmin(wait_ms / exposure.all_ms, 1) : 0;
 
     size_t count;
     const struct step *steps = store_rows(capture->store, &step_table, &count);
@@ -69,6 +74,11 @@ static bool is_within_layer(const struct capture *capture, const struct communic
     return structure_serves(capture);
 }
 
+static int64_t size_of(const struct capture *capture, const struct communication_operator *op)
+{
+    return collective_size_bytes(capture->store, &capture->collectives.items[op->collective]);
+}
+
 bool overlap_advise_buckets(struct finding *finding, const struct capture *capture, uint32_t index)
 {
     struct communication communication = communication_of(capture);
@@ -76,8 +86,7 @@ bool overlap_advise_buckets(struct finding *finding, const struct capture *captu
     int64_t all = 0;
     for (size_t i = 0; i < communication.operator_count; i++) {
         const struct communication_operator *op = &communication.operators[i];
-        int64_t size_bytes =
-            collective_size_bytes(capture->store, &capture->collectives.items[op->collective]);
+        int64_t size_bytes = size_of(capture, op);
         all += op->type == OPERATOR_ALL_REDUCE;
         tiny += op->type == OPERATOR_ALL_REDUCE && size_bytes != NO_VALUE &&
                 size_bytes < TINY_BYTES && !is_within_layer(capture, op);
@@ -107,6 +116,21 @@ static bool is_mostly_within_layers(const struct capture *capture)
     return balance_ns > 0;
 }
 
+/* Whether one call takes most of the time, and its size is no reason. */
+static bool has_one_long_call(const struct capture *capture, const struct exposure *exposure)
+{
+    if (exposure->collectives < MIN_COLLECTIVES ||
+        (double)exposure->longest->duration_ns <= exposure->all_ms * 1e6 * DOMINANT_RATIO) {
+        return false;
+    }
+    struct communication communication = communication_of(capture);
+    double all_bytes = 0;
+    for (size_t i = 0; i < communication.operator_count; i++) {
+        all_bytes += (double)number_max(size_of(capture, &communication.operators[i]), 0);
+    }
+    return (double)size_of(capture, exposure->longest) < all_bytes / 2;
+}
+
 static void report(struct findings *findings, struct affected *affected,
                    const struct exposure *least, int64_t impact_ns)
 {
@@ -114,9 +138,10 @@ static void report(struct findings *findings, struct affected *affected,
         affected_draft(affected, findings, FINDING_EXPOSED_COMMUNICATION, impact_ns);
     finding_set_duration(finding, "exposed", least->exposed_ns);
     finding_set_percent(finding, "waiting", least->wait_ratio);
-    finding_say(finding, FINDING_DETAIL,
-                "{worst} spent {exposed} in collectives with no kernel running beside them.",
-                "{worst} 有 {exposed} 仅在进行集合通信，没有计算与之并行。");
+    finding_say(
+        finding, FINDING_DETAIL,
+        "{worst} spent {exposed}{in_steps} in collectives with no kernel running beside them.",
+        "{worst} {in_steps}有 {exposed} 仅在进行集合通信，没有计算与之并行。");
     if (impact_ns < least->exposed_ns) {
         finding_say(finding, FINDING_DETAIL, "Other findings leave {impact} of that unexplained.",
                     "扣除其他问题的影响后，仍有 {impact}。");
@@ -145,7 +170,17 @@ static void report(struct findings *findings, struct affected *affected,
                     "If some ranks are missing from this run, add them: one of them may be late.",
                     "若本次未上传全部 Rank，请补齐后再分析：其中可能存在慢卡。");
     }
-    if (!overlap_advise_buckets(finding, capture, affected->worst)) {
+    if (least->longest) {
+        finding_set_text(finding, "name", capture_string(capture, least->longest->name));
+    }
+    if (has_one_long_call(capture, least)) {
+        finding_set_duration(finding, "longest", least->longest->duration_ns);
+        finding_say(finding, FINDING_ACTION,
+                    "Start with {name}, which alone takes {longest}. Such a call mostly waits for "
+                    "another rank, which may not be in this run.",
+                    "请先排查 {name}：仅这一次调用就耗时 {longest}。这样的通信多半是在等待其他 "
+                    "Rank，而该 Rank 可能不在本次运行中。");
+    } else if (!overlap_advise_buckets(finding, capture, affected->worst)) {
         advice_give(finding, affected->worst, FINDING_EXPOSED_COMMUNICATION,
                     is_mostly_within_layers(capture) ? "layers" : "");
     }
@@ -153,7 +188,6 @@ static void report(struct findings *findings, struct affected *affected,
     fix_scale(finding, 0);
     finding->fix.is_ideal = true;
     if (least->longest) {
-        finding_set_text(finding, "name", capture_string(capture, least->longest->name));
         affected_show_slice(finding, affected->worst,
                             capture->collectives.items[least->longest->collective].slice,
                             "The longest collective: {name}", "耗时最长的通信算子：{name}");

@@ -18,6 +18,7 @@ static const struct column columns[] = {
     COLUMN(struct plan_item, action, COLUMN_STRING | OR_NULL, "What to change."),
     COLUMN(struct plan_item, predicted_ns, COLUMN_INTEGER,
            "The baseline after this fix and all before it."),
+    COLUMN(struct plan_item, predicted_steps_ns, COLUMN_INTEGER, "Likewise for `steps_ns`."),
     COLUMN(struct plan_item, saving_ns, COLUMN_INTEGER, "What it adds to their gain."),
     COLUMN(struct plan_item, is_ideal, COLUMN_FLAG,
            "It takes all of a cost away, so a real fix gains less."),
@@ -34,7 +35,7 @@ const struct table plan_tables[LANGUAGE_COUNT] = {
 
 /* One fix, or those of ranks that are slow together. */
 struct option {
-    int64_t predicted_ns;
+    struct prediction predicted;
     struct finding **findings;
     size_t count;
 };
@@ -43,7 +44,7 @@ struct planner {
     struct findings *findings;
     ARRAY(struct option) options;
     struct change_list changes; /* Of the option in hand. The replay keeps those of the items. */
-    int64_t length_ns;
+    struct prediction so_far;
 };
 
 static void gather_changes(struct planner *planner, const struct option *option)
@@ -60,21 +61,21 @@ static void gather_changes(struct planner *planner, const struct option *option)
 static void try_option(struct planner *planner, struct option *option)
 {
     gather_changes(planner, option);
-    option->predicted_ns = planner->changes.count == 0
-                               ? planner->length_ns
-                               : replay_predict(planner->findings->replay, planner->changes.items,
-                                                planner->changes.count, NULL);
+    option->predicted = planner->changes.count == 0
+                            ? planner->so_far
+                            : replay_predict(planner->findings->replay, planner->changes.items,
+                                             planner->changes.count, NULL);
 }
 
 static void find_options(struct planner *planner)
 {
     struct findings *findings = planner->findings;
     struct option slow_ranks = {
-        0, arena_new(&findings->arena, findings->drafts.count + 1, sizeof(struct finding *))};
+        {0}, arena_new(&findings->arena, findings->drafts.count + 1, sizeof(struct finding *))};
     for (size_t i = 0; i < findings->drafts.count; i++) {
         struct finding **finding = &findings->drafts.items[i];
-        if ((*finding)->fix.changes.count > 0) {
-            array_add(&planner->options, (struct option){(*finding)->fix.predicted_ns, finding, 1});
+        if ((*finding)->fix.changes.count > 0 && !(*finding)->fix.is_planned) {
+            array_add(&planner->options, (struct option){(*finding)->fix.predicted, finding, 1});
             if ((*finding)->code == FINDING_SLOW_RANK) {
                 slow_ranks.findings[slow_ranks.count++] = *finding;
             }
@@ -115,7 +116,8 @@ static void store_item(struct planner *planner, const struct option *option)
                     "{ranks} 同时偏慢，拖慢了其他 Rank");
     }
     for (enum language language = 0; first && language < LANGUAGE_COUNT; language++) {
-        struct plan_item item = {option->predicted_ns, planner->length_ns - option->predicted_ns,
+        struct plan_item item = {option->predicted.length_ns, option->predicted.steps_ns,
+                                 planner->so_far.length_ns - option->predicted.length_ns,
                                  .is_ideal = first->fix.is_ideal};
         item.code = store_intern_string(store, finding_code_names[first->code]);
         item.subject = store_intern_format(store, "%s}", buffer_string(&told->subject_text));
@@ -129,12 +131,20 @@ static void store_item(struct planner *planner, const struct option *option)
     buffer_free(&changes);
 }
 
+static int order_options(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return COMPARE(((const struct option *)a)->predicted.steps_ns,
+                   ((const struct option *)b)->predicted.steps_ns);
+}
+
 void plan_make(struct findings *findings)
 {
-    struct planner planner = {findings, .length_ns = findings->replayed.baseline_ns};
+    struct planner planner = {
+        findings, .so_far = {findings->replayed.baseline_ns, findings->replayed.steps_ns}};
     find_options(&planner);
     int64_t least_ns = number_max(
-        (int64_t)((double)planner.length_ns * findings->settings->min_impact_ratio / 2), 1);
+        (int64_t)((double)planner.so_far.steps_ns * findings->settings->min_impact_ratio / 2), 1);
     size_t count = planner.options.count;
     bool tries_all = (int64_t)(count * count / 2) * findings->replayed.tasks <= MAX_EFFORT;
     for (size_t next = 0, items = 0; next < count && items < MAX_ITEMS; next++) {
@@ -143,17 +153,17 @@ void plan_make(struct findings *findings)
             try_option(&planner, &planner.options.items[i]);
         }
         if (next == 0 || tries_all) {
-            sort_items(best, count - next, sizeof *best, sort_by_leading_int64, NULL);
+            sort_items(best, count - next, sizeof *best, order_options, NULL);
         } else {
             try_option(&planner, best);
         }
-        if (planner.length_ns - best->predicted_ns >= least_ns) {
+        if (planner.so_far.steps_ns - best->predicted.steps_ns >= least_ns) {
             if (next + 1 < count) { /* Keeping takes as much memory again as a prediction. */
                 gather_changes(&planner, best);
                 replay_keep(findings->replay, planner.changes.items, planner.changes.count);
             }
             store_item(&planner, best);
-            planner.length_ns = best->predicted_ns;
+            planner.so_far = best->predicted;
             items++;
         } else if (tries_all) {
             break;

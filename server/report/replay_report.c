@@ -27,7 +27,8 @@ void report_add_plan(const struct run *run, size_t max_items, struct buffer *out
                                : "\nPlan for a step, each fix on top of the last\n");
     for (size_t i = 0; i < count && i < max_items; i++) {
         struct buffer line = {0};
-        add_change_of_time(&line, items[i].predicted_ns + items[i].saving_ns, items[i].predicted_ns,
+        add_change_of_time(&line, i ? items[i - 1].predicted_steps_ns : summary.steps_ns,
+                           items[i].predicted_steps_ns,
                            summary.steps == NO_INDEX ? 1 : summary.steps);
         buffer_format(&line, "%s: %s", items[i].is_ideal ? " at best" : "",
                       store_string(run->store, items[i].title));
@@ -44,8 +45,8 @@ static bool is_true(const struct json_node *reply, const char *key)
 void report_add_what_if(const struct json_node *reply, struct buffer *out)
 {
     int64_t steps = json_tree_integer(json_tree_get(reply, "steps"), 0);
-    int64_t baseline_ns = json_tree_integer(json_tree_get(reply, "baseline_ns"), 0);
-    int64_t predicted_ns = json_tree_integer(json_tree_get(reply, "predicted_ns"), 0);
+    int64_t baseline_ns = json_tree_integer(json_tree_get(reply, "steps_ns"), 0);
+    int64_t predicted_ns = json_tree_integer(json_tree_get(reply, "predicted_steps_ns"), 0);
     buffer_add_string(out, steps ? "A step should go from " : "The profile should go from ");
     steps = number_max(steps, 1);
     add_change_of_time(out, baseline_ns, predicted_ns, steps);

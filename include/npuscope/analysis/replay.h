@@ -25,6 +25,7 @@ extern const char *const path_cause_names[CAUSE_COUNT];
 /* The only row of its table; there is none if the run has no timeline. */
 struct replay_summary {
     int64_t baseline_ns;
+    int64_t steps_ns;
     int64_t unknown_ns;
     int64_t tasks;
     uint32_t steps;     /* Those replayed; NO_INDEX if the capture is not cut into any. */
@@ -78,10 +79,14 @@ void replay_free(struct replay *replay);
 /* Fills the tables above. Call it before any prediction. */
 struct replay_summary replay_store(struct replay *replay, struct run *run);
 
-/* The job's length after these changes. `matched` may be NULL; it gets how many things each one
- * selected. */
-int64_t replay_predict(struct replay *replay, const struct change *changes, size_t count,
-                       int64_t *matched);
+struct prediction {
+    int64_t length_ns; /* To hold against `baseline_ns`. */
+    int64_t steps_ns;
+};
+
+/* The job after these changes. `matched` may be NULL; it gets how many things each one selected. */
+struct prediction replay_predict(struct replay *replay, const struct change *changes, size_t count,
+                                 int64_t *matched);
 
 /* Makes these changes the first of every later prediction, which then costs only its own. */
 void replay_keep(struct replay *replay, const struct change *changes, size_t count);

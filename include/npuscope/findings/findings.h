@@ -40,6 +40,7 @@ extern const struct table finding_tables[LANGUAGE_COUNT];
 
 struct plan_item {
     int64_t predicted_ns;
+    int64_t predicted_steps_ns;
     int64_t saving_ns;
     uint32_t code;
     uint32_t subject;

@@ -2,9 +2,14 @@
  * that rank's fault, so a collective counts only for as long as its transfer took. */
 #include "npuscope/analysis/efficiency.h"
 #include "npuscope/analysis/steps.h"
+#include "npuscope/base/map.h"
 #include "npuscope/base/sort.h"
 #include "npuscope/base/span.h"
 #include "parts.h"
+
+enum {
+    MAX_SLOWER_FACTOR = 4
+};
 
 RUN_CAPTURE_CELL(capture_id, struct gradient_traffic)
 
@@ -89,7 +94,43 @@ static bool is_traffic(const struct cluster *cluster, const struct cluster_colle
                 : habits->has_ddp && call->type == OPERATOR_ALL_REDUCE);
 }
 
-static struct gradient_traffic traffic_of(const struct cluster *cluster, uint32_t index)
+struct yardstick {
+    int64_t size_bytes;
+    int64_t longest_ns;
+};
+
+/* By group and type: the largest buffer, and the longest that it took. */
+struct yardsticks {
+    struct map places;
+    ARRAY(struct yardstick) all;
+};
+
+static struct yardstick *yardstick_of(struct yardsticks *sticks,
+                                      const struct cluster_collective *call)
+{
+    uint32_t place = map_get_or_put(&sticks->places, map_pair(call->group, call->type),
+                                    (uint32_t)sticks->all.count);
+    if (place >= sticks->all.count) {
+        array_add(&sticks->all, (struct yardstick){0});
+    }
+    return &sticks->all.items[place];
+}
+
+static void measure_yardsticks(const struct cluster *cluster, struct yardsticks *sticks)
+{
+    for (size_t i = 0; i < cluster->collectives.count; i++) {
+        const struct cluster_collective *call = &cluster->collectives.items[i];
+        struct yardstick *stick = yardstick_of(sticks, call);
+        if (call->transfer_ns > 0 && call->size_bytes > 0 &&
+            call->size_bytes >= stick->size_bytes) {
+            int64_t known_ns = call->size_bytes == stick->size_bytes ? stick->longest_ns : 0;
+            *stick = (struct yardstick){call->size_bytes, number_max(known_ns, call->transfer_ns)};
+        }
+    }
+}
+
+static struct gradient_traffic traffic_of(const struct cluster *cluster, uint32_t index,
+                                          struct yardsticks *sticks)
 {
     const struct capture *capture = run_capture(cluster->run, index);
     const struct cluster_rank *rank = &cluster->ranks.items[index];
@@ -113,6 +154,13 @@ static struct gradient_traffic traffic_of(const struct cluster *cluster, uint32_
         int64_t own_ns =
             number_min(member->duration_ns, is_measured ? call->transit_ns : call->transfer_ns);
         traffic.includes_waiting |= call->includes_waiting && !is_measured;
+        /* A Level0 profile does not say that its group has more members. But what takes many times
+         * as long as a larger buffer was not moving data. */
+        const struct yardstick *stick = yardstick_of(sticks, call);
+        if (call->size_bytes > 0 && stick->longest_ns > 0 &&
+            own_ns / MAX_SLOWER_FACTOR > stick->longest_ns) {
+            own_ns = stick->longest_ns;
+        }
         int64_t exposed_ns = number_max(own_ns - (known ? hidden_ns[member->operator_row] : 0), 0);
         traffic.collectives++;
         traffic.transfer_ns = number_add(traffic.transfer_ns, own_ns);
@@ -133,13 +181,17 @@ static struct gradient_traffic traffic_of(const struct cluster *cluster, uint32_
 
 void gradients_of_run(struct run *run, const struct cluster *cluster)
 {
+    struct yardsticks sticks = {0};
+    measure_yardsticks(cluster, &sticks);
     for (uint32_t index = 0; index < run->captures.count; index++) {
         const struct capture *capture = run_capture(run, index);
         if (capture && may_have_traffic(capture) && step_finder_of(capture).step_count > 0) {
-            struct gradient_traffic traffic = traffic_of(cluster, index);
+            struct gradient_traffic traffic = traffic_of(cluster, index, &sticks);
             if (traffic.collectives > 0) {
                 store_append(run->store, &gradient_traffic_table, &traffic);
             }
         }
     }
+    map_free(&sticks.places);
+    array_free(&sticks.all);
 }

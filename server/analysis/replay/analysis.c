@@ -11,6 +11,9 @@ const char *const path_cause_names[CAUSE_COUNT] = {"host",          "computing",
 static const struct column summary_columns[] = {
     COLUMN(struct replay_summary, baseline_ns, COLUMN_INTEGER,
            "From the first step's start on any host to the end of the last one's work."),
+    COLUMN(struct replay_summary, steps_ns, COLUMN_INTEGER,
+           "The same, less what lies before the devices' first step or after their last, if that "
+           "is over 10% of it."),
     COLUMN(struct replay_summary, unknown_ns, COLUMN_INTEGER,
            "What the graph does not explain of that. It is part of every prediction."),
     COLUMN(struct replay_summary, includes_waiting, COLUMN_FLAG,

@@ -214,7 +214,9 @@ static void measure_baseline(struct replay *replay)
     }
     replay->baseline.end_ns = find_end_ns(replay);
     summary->baseline_ns = replay->baseline.end_ns - replay->baseline.start_ns;
-    summary->unknown_ns = summary->baseline_ns - replay_predict(replay, NULL, 0, NULL);
+    summary->steps_ns = summary->baseline_ns;
+    summary->unknown_ns = summary->baseline_ns - replay_predict(replay, NULL, 0, NULL).length_ns;
+    outside_measure(replay);
     summary->is_uncertain |=
         (double)summary->unknown_ns > MAX_UNKNOWN_RATIO * (double)summary->baseline_ns;
 }

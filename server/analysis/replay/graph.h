@@ -97,6 +97,8 @@ struct replay {
     struct cluster cluster;
     struct replay_summary summary;
     struct span baseline;
+    uint32_t entry_point; /* The steps begin a fixed time from it; NO_INDEX with the baseline. */
+    int64_t outside_unknown_ns; /* The part of the unknown time that is not the steps'. */
     ARRAY(struct part) parts;
     ARRAY(struct chain) chains;
     ARRAY(struct task) tasks;
@@ -191,6 +193,12 @@ void scenario_free(struct scenario *scenario);
 
 /* Replays with `lags`, and returns the length without the unknown time. */
 int64_t graph_run(struct replay *replay);
+
+/* outside.c. Sets `steps_ns`, once the graph has been run unchanged. */
+void outside_measure(struct replay *replay);
+
+/* The steps' part of the last run, whose length has `unknown_ns` of unknown time outside them. */
+int64_t outside_leave_out(const struct replay *replay, int64_t length_ns, int64_t unknown_ns);
 
 /* Adds the capture's part, unless it has no task. `sample` may be NULL for all of it. */
 void part_add(struct replay *replay, uint32_t index, const struct span *sample);

@@ -49,7 +49,8 @@ static const struct pipeline *pipeline_of(const struct replay *replay)
 static struct scenario start_scenario(struct replay *replay)
 {
     const struct scenario *kept = replay->kept;
-    struct scenario scenario = {replay, .unknown_ns = replay->summary.unknown_ns};
+    struct scenario scenario = {replay, .unknown_ns = replay->summary.unknown_ns,
+                                .outside_unknown_ns = replay->outside_unknown_ns};
     memcpy(replay->lags, kept ? kept->lags : replay->measured_lags.items,
            replay->edges.count * sizeof *replay->lags);
     bulk_free(replay->is_overlapped);
@@ -58,6 +59,7 @@ static struct scenario start_scenario(struct replay *replay)
         replay->is_overlapped = bulk_copy(kept->is_overlapped, replay->tasks.count, sizeof(bool));
         host_changes_copy(&scenario, kept);
         scenario.unknown_ns = kept->unknown_ns;
+        scenario.outside_unknown_ns = kept->outside_unknown_ns;
         scenario.micro_batches = kept->micro_batches;
     }
     return scenario;
@@ -80,6 +82,7 @@ static struct scenario make_changes(struct replay *replay, const struct change *
         case TARGET_GAPS:
             selected = change_gaps(replay, change->amount);
             scenario.unknown_ns = scale_lag(scenario.unknown_ns, change->amount);
+            scenario.outside_unknown_ns = scale_lag(scenario.outside_unknown_ns, change->amount);
             break;
         case TARGET_PIPELINE:
             selected = pipeline_of(replay) != NULL;
@@ -115,8 +118,8 @@ void replay_keep(struct replay *replay, const struct change *changes, size_t cou
     replay->kept = kept;
 }
 
-int64_t replay_predict(struct replay *replay, const struct change *changes, size_t count,
-                       int64_t *matched)
+struct prediction replay_predict(struct replay *replay, const struct change *changes, size_t count,
+                                 int64_t *matched)
 {
     struct scenario scenario = make_changes(replay, changes, count, matched);
     host_changes_apply(&scenario);
@@ -132,7 +135,9 @@ int64_t replay_predict(struct replay *replay, const struct change *changes, size
                 fmin(pipeline_saving_ns(replay, pipeline, scenario.micro_batches), most_ns),
                 -(double)MAX_TIME_NS));
     }
-    return number_add(length_ns, scenario.unknown_ns);
+    length_ns = number_add(length_ns, scenario.unknown_ns);
+    return (struct prediction){length_ns,
+                               outside_leave_out(replay, length_ns, scenario.outside_unknown_ns)};
 }
 
 static void answer(const struct run *run, const struct change_list *changes,
@@ -140,15 +145,16 @@ static void answer(const struct run *run, const struct change_list *changes,
 {
     struct replay *replay = replay_new(run, MAX_REPLAYED_TASKS);
     int64_t *matched = bulk_new(changes->count, sizeof *matched);
-    int64_t predicted_ns = replay_predict(replay, changes->items, changes->count, matched);
+    struct prediction predicted = replay_predict(replay, changes->items, changes->count, matched);
     replay_write_summary(&replay->summary, json);
-    json_write_integer(json, "predicted_ns", predicted_ns);
+    json_write_integer(json, "predicted_ns", predicted.length_ns);
+    json_write_integer(json, "predicted_steps_ns", predicted.steps_ns);
     json_open_array(json, "matched");
     for (size_t i = 0; i < changes->count; i++) {
         json_write_integer(json, NULL, matched[i]);
     }
     json_close_array(json);
-    path_write_limits(replay, predicted_ns, json);
+    path_write_limits(replay, predicted.length_ns, json);
     bulk_free(matched);
     replay_free(replay);
 }

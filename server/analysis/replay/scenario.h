@@ -25,6 +25,7 @@ struct scenario {
     struct host_scale *scales; /* By chain; NULL until the host is changed. */
     double *queue_factors;     /* By part, for the edges between its chains. */
     int64_t unknown_ns;
+    int64_t outside_unknown_ns;
     double micro_batches; /* 0 if they are as measured. */
 
     /* Only of one that is kept: the graph's, as its changes left them. */

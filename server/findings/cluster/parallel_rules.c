@@ -63,8 +63,8 @@ void rule_pipeline_bubble(struct findings *findings)
                     "从 {stages} 个 Stage 的收发次数无法判断 micro-batch 的数量。");
     }
     finding_say(finding, FINDING_DETAIL,
-                "{worst} spent {exposed} in sends and receives with no kernel running.",
-                "{worst} 有 {exposed} 仅在收发数据，没有计算与之并行。");
+                "{worst} spent {exposed}{in_steps} in sends and receives with no kernel running.",
+                "{worst} {in_steps}有 {exposed} 仅在收发数据，没有计算与之并行。");
     advice_give(finding, pipeline->capture, FINDING_PIPELINE_BUBBLE, "");
     affected_show_table(finding, pipeline->capture, EVIDENCE_PARALLELISM);
 }
@@ -83,10 +83,11 @@ static void describe_traffic(struct finding *finding, const struct capture *capt
                         1 - (double)traffic->exposed_ns / (double)traffic->transfer_ns);
     finding_say(finding, FINDING_TITLE, "Gradients are reduced with no computing beside them",
                 "梯度同步没有与计算重叠");
-    finding_say(finding, FINDING_DETAIL,
-                "{worst} transfers for {time} in {count} data-parallel collectives, of which "
-                "{hidden} is hidden.",
-                "{worst} 的 {count} 次数据并行通信共传输 {time}，其中仅 {hidden} 被掩盖。");
+    finding_say(
+        finding, FINDING_DETAIL,
+        "{worst} transfers for {time}{in_steps} in {count} data-parallel collectives, of which "
+        "{hidden} is hidden.",
+        "{worst} 的 {count} 次数据并行通信共传输 {time}，其中仅 {hidden} 被掩盖。");
     if (!overlap_advise_buckets(finding, capture, worst->capture)) {
         advice_give(finding, worst->capture, FINDING_UNOVERLAPPED_DATA_PARALLEL, "");
     }

@@ -211,7 +211,8 @@ static void describe_fp32(struct finding *finding, const struct capture *capture
                 "fp32 矩阵计算占 Kernel 耗时的 {ratio}");
     finding_say(
         finding, FINDING_DETAIL,
-        "The largest part on {worst} is {type} of {shapes}, with {time}. In 16 bits it should take "
+        "The largest part on {worst} is {type} of shape {shapes}, with {time}. In 16 bits it "
+        "should take "
         "half as long.",
         "{worst} 上占比最大的是 {type}（{shapes}），耗时 {time}。改用 16 位后耗时预计减半。");
     advice_give(finding, worst->capture, FINDING_FP32_MATMUL,
@@ -302,7 +303,7 @@ static void describe_conversion(struct finding *finding, const struct capture *c
                 "格式与类型转换占 Kernel 耗时的 {ratio}");
     finding_say(finding, FINDING_DETAIL,
                 row->input_shapes
-                    ? "The largest part on {worst} is {type} of {shapes}, with {time}."
+                    ? "The largest part on {worst} is {type} of shape {shapes}, with {time}."
                     : "The largest part on {worst} is {type}, with {time}.",
                 row->input_shapes ? "{worst} 上占比最大的是 {type}（{shapes}），耗时 {time}。"
                                   : "{worst} 上占比最大的是 {type}，耗时 {time}。");

@@ -28,8 +28,8 @@ Test(replay, takes_steps_from_the_middle_of_a_large_run)
     struct scene scene = waiting_steps(100);
     struct replay *replay = replay_new(run_of_scene(&scene), 10);
     struct change halved = {TARGET_KERNELS, ACTION_FACTOR, 0.5};
-    cr_expect_eq(replay_predict(replay, NULL, 0, NULL), 10000 * US);
-    cr_expect_eq(replay_predict(replay, &halved, 1, NULL), 6000 * US);
+    cr_expect_eq(replay_predict(replay, NULL, 0, NULL).length_ns, 10000 * US);
+    cr_expect_eq(replay_predict(replay, &halved, 1, NULL).length_ns, 6000 * US);
     replay_free(replay);
 }
 

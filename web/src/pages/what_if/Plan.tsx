@@ -10,7 +10,7 @@ export type PlanReply = WithBaseline & { items: readonly PlanItem[] };
 
 /** With no `run`, it has no links. */
 export function Plan({ run, plan }: { run?: string; plan: PlanReply }) {
-  const { items, steps, baseline_ns = 1 } = plan;
+  const { items, steps, steps_ns = 1 } = plan;
   if (items.length === 0) return null;
   const time = (ns: number) => formatDuration(Math.round(ns / (steps ?? 1)));
   return (
@@ -35,10 +35,11 @@ export function Plan({ run, plan }: { run?: string; plan: PlanReply }) {
             </a>
             {item.is_ideal && <span class="muted">{t.atBest}</span>}
             <strong>
-              {time(item.predicted_ns + item.saving_ns)} → {time(item.predicted_ns)}
+              {time(items[place - 1]?.predicted_steps_ns ?? steps_ns)} →{" "}
+              {time(item.predicted_steps_ns)}
             </strong>
             <div class="bar">
-              <div style={{ width: `${(100 * item.predicted_ns) / baseline_ns}%` }} />
+              <div style={{ width: `${(100 * item.predicted_steps_ns) / steps_ns}%` }} />
             </div>
           </li>
         ))}

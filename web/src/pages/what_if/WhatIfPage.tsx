@@ -60,7 +60,7 @@ function Causes({
 }
 
 function Outcome({ prediction }: { prediction: Prediction }) {
-  const { baseline_ns, predicted_ns, steps } = prediction;
+  const { steps_ns, predicted_steps_ns, steps } = prediction;
   const time = (ns: number) => formatDuration(Math.round(ns / (steps ?? 1)));
   const notes = [
     prediction.includes_waiting && t.includesWaiting,
@@ -70,12 +70,12 @@ function Outcome({ prediction }: { prediction: Prediction }) {
   return (
     <>
       <Metrics>
-        <Metric term={t.now(!!steps)} value={time(baseline_ns)} />
-        <Metric term={t.predicted} value={time(predicted_ns)} />
+        <Metric term={t.now(!!steps)} value={time(steps_ns)} />
+        <Metric term={t.predicted} value={time(predicted_steps_ns)} />
         <Metric
           term={t.gain}
-          value={formatPercent(1 - predicted_ns / baseline_ns)}
-          note={time(baseline_ns - predicted_ns)}
+          value={formatPercent(1 - predicted_steps_ns / steps_ns)}
+          note={time(steps_ns - predicted_steps_ns)}
         />
       </Metrics>
       {notes.length > 0 && <p class="muted">{notes.join(" ")}</p>}
