@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -25,7 +26,8 @@ enum {
     MIN_MATCH_BYTES = 7,
     HASH_LOG = 12,
     JOB_BYTES = 2 << 20,
-    MAX_HELPERS = 4 /* No more can be fed by one inflater. */
+    MIN_HEAP_BYTES = 256 << 20, /* The stacks and buffers of the helpers take a quarter of that. */
+    MAX_HELPERS = 4             /* No more can be fed by one inflater. */
 };
 
 /* A zstd skippable frame: its magic number, its size, and our name. */
@@ -91,7 +93,9 @@ bool spool_hold(struct spool *spool)
 void spool_use_cores(struct spool *spool)
 {
     size_t cores = thread_core_count();
-    spool->helpers = cores > 1 ? (int)number_min((int64_t)cores, MAX_HELPERS) : 0;
+    struct rlimit heap;
+    bool has_room = getrlimit(RLIMIT_DATA, &heap) == 0 && heap.rlim_cur >= MIN_HEAP_BYTES;
+    spool->helpers = cores > 1 && has_room ? (int)number_min((int64_t)cores, MAX_HELPERS) : 0;
 }
 
 static bool store_bytes(struct spool *spool, const void *data, size_t size, struct error *error)

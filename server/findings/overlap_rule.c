@@ -173,7 +173,7 @@ static void report(struct findings *findings, struct affected *affected,
     if (least->longest) {
         finding_set_text(finding, "name", capture_string(capture, least->longest->name));
     }
-    if (has_one_long_call(capture, least)) {
+    if (least->longest && has_one_long_call(capture, least)) {
         finding_set_duration(finding, "longest", least->longest->duration_ns);
         finding_say(finding, FINDING_ACTION,
                     "Start with {name}, which alone takes {longest}. Such a call mostly waits for "

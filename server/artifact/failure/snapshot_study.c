@@ -213,10 +213,11 @@ static void study_growth(struct history_of_device *history)
         }
     }
     size_t period = count_micro_batches(history->levels, starts.items, starts.count);
-    starts.count = (starts.count + period - 1) / period;
-    for (size_t i = 0; i < starts.count; i++) {
-        starts.items[i] = starts.items[i * period];
+    size_t kept = 0;
+    for (size_t i = 0; i < starts.count; i += period) {
+        starts.items[kept++] = starts.items[i];
     }
+    starts.count = kept;
     ARRAY(int64_t) rises = {0};
     for (uint32_t i = 0; i < starts.count; i++) {
         struct snapshot_step step = {history->levels[starts.items[i]].live_bytes, NO_VALUE,
