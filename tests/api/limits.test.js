@@ -1,7 +1,6 @@
 // Each limit at its value and just past it. Those of SQL are in sql.test.js, those of connections in
 // slow_clients.test.js, and uploads that expand without bound in expansion.test.js.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -9,7 +8,7 @@ import { binary, tempFolder } from "../support/program.js";
 import { eventually, startServer, tarOf, useServer } from "../support/server.js";
 import { assertRefusal, makeConclusionHang, storedFiles } from "./faults.js";
 import { openRequest, rawRequest } from "./raw_http.js";
-import { rankFiles, traceOf } from "./small_job.js";
+import { greedyTrace, rankFiles, traceOf } from "./small_job.js";
 
 const paddedTrace = (size) => Buffer.from(traceOf(3).toString().padEnd(size));
 const packed = (files) => gzipSync(tarOf(tempFolder(files)));
@@ -180,10 +179,8 @@ test("begin events that never end spill too", { skip }, async (t) => {
 
 test("a capture that passes the memory limit fails alone", { skip }, async (t) => {
   const server = await startServer(t, { args: ["--worker-memory-bytes", "96MiB"] });
-  // Undoing this takes a window of 128 MiB, which cannot spill.
-  const greedy = execFileSync("zstd", ["--long=27", "-c"], { input: traceOf(3) });
   const files = { ...rankFiles(0), ...rankFiles(1, 5) };
-  files["rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json"] = greedy;
+  files["rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json"] = greedyTrace();
   const [good, bad] = (await server.upload(files)).captures;
   assert.deepEqual([good.slices, bad.error?.code], [5, "memory_limit"]);
 });

@@ -1,4 +1,5 @@
 // The least that makes a run, for tests of the server rather than of the analyses.
+import { execFileSync } from "node:child_process";
 
 export function traceOf(sliceCount, name = "op") {
   const events = Array.from({ length: sliceCount }, (_, i) => ({
@@ -11,6 +12,9 @@ export function traceOf(sliceCount, name = "op") {
   }));
   return Buffer.from(JSON.stringify(events));
 }
+
+/** Undoing it takes a window of 128 MiB, which cannot spill. */
+export const greedyTrace = () => execFileSync("zstd", ["--long=27", "-c"], { input: traceOf(3) });
 
 /** The files of one rank, as {path: content}. */
 export const rankFiles = (rank, sliceCount = 3) => ({
