@@ -58,9 +58,8 @@ void host_stack_at(struct host_stacks *stacks, uint32_t track, int64_t time_ns,
 /* From "/usr/lib/python3.9/site-packages/torch/x.py(3): f" to "torch/x.py(3): f". */
 static struct text without_install_path(struct text frame)
 {
-    static const char marker[] = "-packages/";
-    const char *found = frame.size ? memmem(frame.data, frame.size, marker, strlen(marker)) : NULL;
-    return found ? text_skip(frame, (size_t)(found - frame.data) + strlen(marker)) : frame;
+    struct text within = text_after(frame, "-packages/");
+    return within.data ? within : frame;
 }
 
 static bool is_user_frame(struct text frame)

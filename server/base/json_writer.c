@@ -141,6 +141,12 @@ void json_write_text(struct json_writer *json, const char *key, struct text valu
     add_quoted(json->out, value);
 }
 
+void json_write_microseconds(struct json_writer *json, const char *key, int64_t ns)
+{
+    json_start_value(json, key);
+    buffer_add_microseconds(json->out, ns);
+}
+
 void json_write_instant(struct json_writer *json, const char *key, int64_t ns)
 {
     if (ns == NO_VALUE) {

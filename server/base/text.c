@@ -28,9 +28,14 @@ bool text_is_any_case(struct text text, const char *string)
     return text.size == strlen(string) && same_letters(text.data, string, text.size);
 }
 
+static const char *find(struct text text, const char *part)
+{
+    return text.size > 0 ? memmem(text.data, text.size, part, strlen(part)) : NULL;
+}
+
 bool text_contains(struct text text, const char *part)
 {
-    return !*part || (text.size > 0 && memmem(text.data, text.size, part, strlen(part)));
+    return !*part || find(text, part);
 }
 
 bool text_contains_any_case(struct text text, const char *part)
@@ -71,6 +76,18 @@ struct text text_skip(struct text text, size_t count)
 {
     count = count < text.size ? count : text.size;
     return count ? (struct text){text.data + count, text.size - count} : text;
+}
+
+struct text text_after(struct text text, const char *mark)
+{
+    const char *found = find(text, mark);
+    return found ? text_skip(text, (size_t)(found - text.data) + strlen(mark)) : (struct text){0};
+}
+
+struct text text_before(struct text text, const char *mark)
+{
+    const char *found = find(text, mark);
+    return found ? (struct text){text.data, (size_t)(found - text.data)} : text;
 }
 
 bool text_split(struct text *rest, char separator, struct text *part)

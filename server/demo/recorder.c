@@ -206,8 +206,7 @@ struct json_writer *record_slice(struct recorder *recorder, struct place start, 
                                  const char *name, const char *category)
 {
     struct json_writer *json = open_timed_event(recorder, "X", name, start);
-    json_start_value(json, "dur");
-    buffer_add_microseconds(json->out, end_ns - start.time_ns);
+    json_write_microseconds(json, "dur", end_ns - start.time_ns);
     if (category) {
         json_write_string(json, "cat", category);
     }

@@ -141,12 +141,6 @@ static void open_event(struct trace_export *export, const char *phase, struct te
     json_write_index(json, "tid", export->threads[track].tid + layer);
 }
 
-static void write_time(struct trace_export *export, const char *key, int64_t ns)
-{
-    json_start_value(&export->json, key);
-    buffer_add_microseconds(export->json.out, ns);
-}
-
 /* Writes `text`, or with none the `number`. */
 static void write_metadata(struct trace_export *export, uint32_t track, uint32_t layer,
                            const char *name, const char *key, const char *text, size_t number)
@@ -241,9 +235,9 @@ static bool write_slice(struct trace_export *export)
     const struct slice *slice = &capture->slices.items[id];
     open_event(export, slice->is_instant ? "i" : "X", capture_text(capture, slice->name),
                slice->track, export->layers[id]);
-    write_time(export, "ts", slice->start_ns - export->base_ns);
+    json_write_microseconds(&export->json, "ts", slice->start_ns - export->base_ns);
     if (!slice->is_instant) {
-        write_time(export, "dur", slice->duration_ns);
+        json_write_microseconds(&export->json, "dur", slice->duration_ns);
     }
     if (slice->category) {
         json_write_text(&export->json, "cat", capture_text(capture, slice->category));
@@ -272,7 +266,7 @@ static bool write_sample(struct trace_export *export)
         if (export->next < track->count && samples[export->next].time_ns < export->end_ns) {
             const struct sample *sample = &samples[export->next++];
             open_event(export, "C", capture_text(capture, track->name), export->track, 0);
-            write_time(export, "ts", sample->time_ns - export->base_ns);
+            json_write_microseconds(&export->json, "ts", sample->time_ns - export->base_ns);
             json_open_object(&export->json, "args");
             json_write_real(&export->json, "value", sample->value);
             json_close_object(&export->json);
@@ -303,7 +297,8 @@ static void write_flow_event(struct trace_export *export, const struct link *lin
     uint32_t id = is_end ? link->destination : link->source;
     open_event(export, is_end ? "f" : "s", capture_text(capture, link->kind_name),
                capture->slices.items[id].track, export->layers[id]);
-    write_time(export, "ts", capture->slices.items[id].start_ns - export->base_ns);
+    json_write_microseconds(&export->json, "ts",
+                            capture->slices.items[id].start_ns - export->base_ns);
     json_write_string(&export->json, "cat", trace_export_flow_category(capture, link));
     json_write_integer(&export->json, "id", link - capture->links.items + 1);
     if (is_end) {

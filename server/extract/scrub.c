@@ -42,19 +42,6 @@ void scrub_free(struct scrub *scrub)
     }
 }
 
-/* What follows the first `mark`; without one, a text with no data. */
-static struct text after(struct text text, const char *mark)
-{
-    const char *found = text.size ? memmem(text.data, text.size, mark, strlen(mark)) : NULL;
-    return found ? text_skip(text, (size_t)(found - text.data) + strlen(mark)) : (struct text){0};
-}
-
-static struct text before(struct text text, const char *mark)
-{
-    const char *found = text.size ? memmem(text.data, text.size, mark, strlen(mark)) : NULL;
-    return found ? (struct text){text.data, (size_t)(found - text.data)} : text;
-}
-
 static void add_secret(struct scrub *scrub, struct text name)
 {
     for (size_t i = 0; i < scrub->secrets.count; i++) {
@@ -69,16 +56,16 @@ static void add_secret(struct scrub *scrub, struct text name)
 
 static void learn_users(struct scrub *scrub, struct text text)
 {
-    while ((text = after(text, "/home/")).size > 0) {
-        add_secret(scrub, before(before(text, "/"), "\""));
+    while ((text = text_after(text, "/home/")).size > 0) {
+        add_secret(scrub, text_before(text_before(text, "/"), "\""));
     }
 }
 
 void scrub_learn(struct scrub *scrub, const struct capture *capture, const char *path)
 {
-    add_secret(scrub, before(text_of(capture_property(capture, PROPERTY_HOST_NAME)), "."));
+    add_secret(scrub, text_before(text_of(capture_property(capture, PROPERTY_HOST_NAME)), "."));
     if (text_contains(text_of(path), "_ascend_") || text_contains(text_of(path), ".pt.trace")) {
-        struct text host = before(text_of(path_name(path)), "_"); /* <host>_<pid>... */
+        struct text host = text_before(text_of(path_name(path)), "_"); /* <host>_<pid>... */
         add_secret(scrub, text_starts_with(host, "rank") ? (struct text){0} : host);
     }
     for (uint32_t id = 0; id < store_string_count(capture->store); id++) {
@@ -129,8 +116,9 @@ static void add_operator(struct scrub *scrub, struct text name, struct buffer *o
         buffer_add_string(out, engine);
         name = text_skip(name, strlen(engine));
     }
-    struct text class = text_starts_with(name, "Optimizer.") ? before(after(name, "#"), ".")
-                                                             : module_class_of(name);
+    struct text class = text_starts_with(name, "Optimizer.")
+                            ? text_before(text_after(name, "#"), ".")
+                            : module_class_of(name);
     if (class.size > 0) {
         struct text head = {name.data, (size_t)(class.data - name.data)};
         struct text tail = text_skip(name, head.size + class.size);
@@ -148,7 +136,7 @@ static void add_operator(struct scrub *scrub, struct text name, struct buffer *o
 
 static void add_builtin(struct scrub *scrub, struct text frame, struct buffer *out)
 {
-    struct text name = before(frame, " at 0x");
+    struct text name = text_before(frame, " at 0x");
     bool is_torchs = text_ends_with(name, " of Tensor object") || text_contains(name, " of torch.");
     size_t start = out->size;
     add_if(scrub, is_torchs ? allowed_code(name) : allowed_label(name), name, out);
@@ -158,8 +146,9 @@ static void add_builtin(struct scrub *scrub, struct text frame, struct buffer *o
 /* Returns whether the path stays, from the root of its library. */
 static bool add_file(struct scrub *scrub, struct text file, struct buffer *out)
 {
-    struct text installed = after(file, "/site-packages/").size ? after(file, "/site-packages/")
-                                                                : after(file, "/dist-packages/");
+    struct text installed = text_after(file, "/site-packages/").size
+                                ? text_after(file, "/site-packages/")
+                                : text_after(file, "/dist-packages/");
     struct text within = installed.size ? installed : file;
     enum library library = allowed_library(within);
     if ((library == LIBRARY_PLAIN || (library == LIBRARY_EDITED && installed.size)) &&
@@ -168,7 +157,7 @@ static bool add_file(struct scrub *scrub, struct text file, struct buffer *out)
         return true;
     }
     if (library == LIBRARY_EDITED) {
-        buffer_format(out, "%.*s/", TEXT_ARGS(before(within, "/")));
+        buffer_format(out, "%.*s/", TEXT_ARGS(text_before(within, "/")));
     }
     /* Only a name that ends in .py is taken for the user's own code. */
     bool is_pythons = !installed.size && text_contains(file, "/lib/python3");
@@ -179,8 +168,8 @@ static bool add_file(struct scrub *scrub, struct text file, struct buffer *out)
 
 static void add_frame(struct scrub *scrub, struct text frame, struct buffer *out)
 {
-    struct text function = after(frame, "): ");
-    struct text place = before(frame, "): ");
+    struct text function = text_after(frame, "): ");
+    struct text place = text_before(frame, "): ");
     const char *bracket = function.size ? memrchr(place.data, '(', place.size) : NULL;
     if (!bracket) {
         (text_starts_with(frame, "<built-in ") ? add_builtin : add_operator)(scrub, frame, out);
@@ -219,7 +208,7 @@ static void add_scrubbed(struct scrub *scrub, enum text_kind kind, struct text t
     } else if (kind == TEXT_TRACK && text_starts_with(text, "Group ") &&
                text_ends_with(text, " Communication")) {
         buffer_add_string(out, "Group ");
-        add_group(scrub, text_trim(before(after(text, "Group"), " Communication")), out);
+        add_group(scrub, text_trim(text_before(text_after(text, "Group"), " Communication")), out);
         buffer_add_string(out, " Communication");
     } else {
         add_if(scrub,

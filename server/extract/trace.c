@@ -65,12 +65,6 @@ static void open_event(struct trace *trace, const char *phase, struct text name,
     write_id(trace, "tid", track->tid ? label_of(trace, track->tid) : text_of("0"));
 }
 
-static void write_time(struct trace *trace, const char *key, int64_t ns)
-{
-    json_start_value(&trace->json, key);
-    buffer_add_microseconds(trace->json.out, ns);
-}
-
 /* Writes `text`, or with none the `number`, or with neither nothing. */
 static void write_metadata(struct trace *trace, const struct track *track, const char *name,
                            const char *key, struct text text, int64_t number)
@@ -138,9 +132,9 @@ static void write_slice(struct trace *trace, const struct slice *slice, struct t
 {
     const char *phase = slice->is_instant ? "i" : slice->is_unfinished ? "B" : "X";
     open_event(trace, phase, name, &trace->capture->tracks.items[slice->track]);
-    write_time(trace, "ts", slice->start_ns - trace->base_ns);
+    json_write_microseconds(&trace->json, "ts", slice->start_ns - trace->base_ns);
     if (*phase == 'X') {
-        write_time(trace, "dur", slice->duration_ns);
+        json_write_microseconds(&trace->json, "dur", slice->duration_ns);
     }
     if (category.size > 0) {
         json_write_text(&trace->json, "cat", category);
@@ -170,7 +164,7 @@ static void write_samples(struct trace *trace, const struct track *track)
     for (uint32_t i = 0; i < track->count; i++) {
         if (part_has_time(trace->part, samples[i].time_ns)) {
             open_event(trace, "C", label_of(trace, track->name), track);
-            write_time(trace, "ts", samples[i].time_ns - trace->base_ns);
+            json_write_microseconds(&trace->json, "ts", samples[i].time_ns - trace->base_ns);
             json_open_object(&trace->json, "args");
             json_write_real(&trace->json, "value", samples[i].value);
             json_close_object(&trace->json);
@@ -185,7 +179,7 @@ static void write_flow_event(struct trace *trace, const struct link *link, bool 
     struct text category = text_of(trace_export_flow_category(trace->capture, link));
     category = scrub_text(trace->part->scrub, TEXT_LABEL, category);
     open_event(trace, is_end ? "f" : "s", category, &trace->capture->tracks.items[slice.track]);
-    write_time(trace, "ts", slice.start_ns - trace->base_ns);
+    json_write_microseconds(&trace->json, "ts", slice.start_ns - trace->base_ns);
     json_write_text(&trace->json, "cat", category);
     json_write_integer(&trace->json, "id", link - trace->capture->links.items + 1);
     if (is_end) {

@@ -161,6 +161,19 @@ static int64_t predict_without_stalls(struct findings *findings)
     return predicted_ns;
 }
 
+/* Over all steps. A replayed sample also holds the seams between its steps, so scaled up it can
+ * save more than the period lasted; then its share of the sample is what counts. */
+static int64_t saving_ns(const struct finding *finding, int64_t before_ns)
+{
+    double factor = finding->owner->sample_factor;
+    double period_ns = (double)finding->period.ns;
+    double saved_ns = (double)number_max(before_ns - finding->fix.predicted.steps_ns, 0) * factor;
+    if (period_ns > 0 && saved_ns > period_ns) {
+        saved_ns = fmin(saved_ns / factor / (double)before_ns, 1) * period_ns;
+    }
+    return (int64_t)fmin(saved_ns, MAX_TIME_NS);
+}
+
 /* Returns false if its changes select nothing that the timelines hold, or the replay cannot tell.
  */
 static bool replay_fix(struct finding *finding)
@@ -179,14 +192,7 @@ static bool replay_fix(struct finding *finding)
     if (!has_matched) {
         return false;
     }
-    double saved_ns =
-        (double)number_max(before_ns - fix->predicted.steps_ns, 0) * findings->sample_factor;
-    if (saved_ns > (double)finding->period.ns &&
-        finding->period.ns > 0) { /* The seams count too. */
-        saved_ns = fmin(saved_ns / findings->sample_factor / (double)before_ns, 1) *
-                   (double)finding->period.ns;
-    }
-    finding->replayed_ns = (int64_t)fmin(saved_ns, MAX_TIME_NS);
+    finding->replayed_ns = saving_ns(finding, before_ns);
     /* With no known cause there is no remedy, and the replay can only show that none would pay. */
     if (finding->code == FINDING_UNEXPLAINED_IDLE) {
         fix->is_planned = true;

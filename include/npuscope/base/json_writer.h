@@ -30,6 +30,9 @@ void json_write_real(struct json_writer *json, const char *key, double value);
 void json_write_string(struct json_writer *json, const char *key, const char *value);
 void json_write_text(struct json_writer *json, const char *key, struct text value);
 
+/* As the times of a trace are, with no digit lost. */
+void json_write_microseconds(struct json_writer *json, const char *key, int64_t ns);
+
 /* As decimal strings, because JavaScript's numbers end at 2^53. */
 void json_write_instant(struct json_writer *json, const char *key, int64_t ns);
 void json_write_hash(struct json_writer *json, const char *key, uint64_t value);

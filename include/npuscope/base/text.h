@@ -54,6 +54,12 @@ struct text text_trim(struct text text);
 /* Without the first `count` bytes; empty if there are fewer. */
 struct text text_skip(struct text text, size_t count);
 
+/* What follows the first `mark`; `data` is NULL if there is none. */
+struct text text_after(struct text text, const char *mark);
+
+/* What precedes the first `mark`; all of it if there is none. */
+struct text text_before(struct text text, const char *mark);
+
 /* Moves what comes before the next `separator` from `rest` to `part`. False once `rest` is empty.
  */
 bool text_split(struct text *rest, char separator, struct text *part);

@@ -79,7 +79,6 @@ void outside_measure(struct replay *replay)
         steps.start_ns = number_min(steps.start_ns, first_ns);
     }
     steps.start_ns = number_max(steps.start_ns, replay->baseline.start_ns);
-    summary->steps_ns = summary->baseline_ns;
     if (!earliest || summary->is_sample || steps.end_ns <= steps.start_ns ||
         (double)(steps.end_ns - steps.start_ns) >=
             (1 - MIN_OUTSIDE_RATIO) * (double)summary->baseline_ns) {

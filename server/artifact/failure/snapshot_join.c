@@ -4,10 +4,14 @@
 #include "npuscope/base/map.h"
 #include "npuscope/base/median.h"
 
+static const struct snapshot_site *site_at(const struct table_view *view, size_t index)
+{
+    return table_row(view, index);
+}
+
 static struct text site_name(const struct table_view *view, size_t index)
 {
-    return store_text(view->store,
-                      ((const struct snapshot_site *)table_row(view, index))->call_site);
+    return store_text(view->store, site_at(view, index)->call_site);
 }
 
 /* The surest first. An edit shifts lines, so one of the same function that holds exactly as much
@@ -53,24 +57,24 @@ struct table_view snapshot_compare(struct table_view sites, struct table_view ba
                                : map_get(&unpaired, key_of(&baseline, i, likeness));
             if (own != NO_INDEX && !is_paired[own]) {
                 is_paired[own] = is_paired[sites.count + i] = true;
-                rows[own].baseline_bytes =
-                    ((const struct snapshot_site *)table_row(&baseline, i))->live_bytes;
+                rows[own].baseline_bytes = site_at(&baseline, i)->live_bytes;
             }
         }
         map_free(&unpaired);
     }
     size_t count = 0;
-    for (size_t i = 0; i < sites.count + baseline.count; i++) {
-        bool is_own = i < sites.count;
-        if (is_own || !is_paired[i]) {
-            const struct table_view *side = is_own ? &sites : &baseline;
-            size_t index = is_own ? i : i - sites.count;
-            struct site_change *row = &rows[count++];
-            row->call_site = site_name(side, index);
-            *(is_own ? &row->live_bytes : &row->baseline_bytes) =
-                ((const struct snapshot_site *)table_row(side, index))->live_bytes;
-            row->change_bytes = row->live_bytes - row->baseline_bytes;
+    for (size_t i = 0; i < sites.count; i++) {
+        rows[count].call_site = site_name(&sites, i);
+        rows[count++].live_bytes = site_at(&sites, i)->live_bytes;
+    }
+    for (size_t i = 0; i < baseline.count; i++) {
+        if (!is_paired[sites.count + i]) {
+            rows[count].call_site = site_name(&baseline, i);
+            rows[count++].baseline_bytes = site_at(&baseline, i)->live_bytes;
         }
+    }
+    for (size_t i = 0; i < count; i++) {
+        rows[i].change_bytes = rows[i].live_bytes - rows[i].baseline_bytes;
     }
     return (struct table_view){&site_change_table, rows, count};
 }
@@ -85,8 +89,7 @@ static void name_top_site(struct run *run, struct run_snapshot *row)
 {
     struct table_view sites = sites_of(run, row);
     for (size_t i = 0; i < sites.count && !row->top_call_site; i++) {
-        const struct snapshot_site *site = table_row(&sites, i);
-        row->top_call_site = store_intern(run->store, store_text(sites.store, site->call_site));
+        row->top_call_site = store_intern(run->store, site_name(&sites, i));
     }
 }
 

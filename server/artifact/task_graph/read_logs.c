@@ -21,22 +21,9 @@ struct log {
 
 typedef bool (*message_reader)(struct log *log, struct text message);
 
-/* What follows `label`; `data` is NULL if it is not there. */
-static struct text after(struct text text, const char *label)
-{
-    const char *found = text.size ? memmem(text.data, text.size, label, strlen(label)) : NULL;
-    return found ? text_skip(text, (size_t)(found - text.data) + strlen(label)) : (struct text){0};
-}
-
-static struct text before(struct text text, const char *label)
-{
-    const char *found = text.size ? memmem(text.data, text.size, label, strlen(label)) : NULL;
-    return found ? (struct text){text.data, (size_t)(found - text.data)} : text;
-}
-
 static struct text field(struct text text, const char *label)
 {
-    struct text rest = after(text, label);
+    struct text rest = text_after(text, label);
     size_t size = 0;
     while (size < rest.size && !strchr(",)]}; ", rest.data[size])) {
         size++;
@@ -59,10 +46,10 @@ static uint64_t hexadecimal_field(struct text text, const char *label)
 /* The logger cuts a long line into pieces, and puts "[CONT:n] " before each but the first. */
 static struct text message_of(struct log *log, struct text line)
 {
-    if (line.size > 4000 && after(line, "[CONT:").data) {
+    if (line.size > 4000 && text_after(line, "[CONT:").data) {
         log->mended.size = 0;
-        for (; line.size > 0; line = after(after(line, "[CONT:"), "] ")) {
-            buffer_add_text(&log->mended, before(line, "[CONT:"));
+        for (; line.size > 0; line = text_after(text_after(line, "[CONT:"), "] ")) {
+            buffer_add_text(&log->mended, text_before(line, "[CONT:"));
         }
         line = buffer_text(&log->mended);
     }
@@ -132,7 +119,7 @@ static bool find_node(struct log *log, struct text message, uint32_t *row)
 
 static void describe_kernel(struct store *store, struct text message, struct task_node *node)
 {
-    struct text name = before(after(message, "funcName:"), ", kernelType:");
+    struct text name = text_before(text_after(message, "funcName:"), ", kernelType:");
     struct text type = field(message, ", kernelType:");
     node->marker = text_starts_with(name, "sk_scope_kernel_begin")   ? MARKER_BEGIN
                    : text_starts_with(name, "sk_scope_kernel_end")   ? MARKER_END
@@ -203,14 +190,14 @@ bool read_node_details(struct task_dump *dump, const char *path, struct error *e
 static bool read_optimiser_message(struct log *log, struct text message)
 {
     struct task_dump *dump = log->dump;
-    struct text cores = after(message, "GetDeviceCores success");
+    struct text cores = text_after(message, "GetDeviceCores success");
     int64_t count = log->is_in_block && text_ends_with(message, " nodes")
                         ? integer_field(message, ": ")
                         : NO_VALUE;
     if (count >= 0) {
         array_add(
             &dump->recorded_reasons,
-            (struct recorded_reason){store_intern(dump->store, before(message, ": ")), count});
+            (struct recorded_reason){store_intern(dump->store, text_before(message, ": ")), count});
     } else if (cores.data) {
         dump->facts.cores =
             (struct core_need){number_max(number_min(integer_field(cores, "cube="), UINT16_MAX), 0),
@@ -275,8 +262,8 @@ static bool read_fused_message(struct log *log, struct text message)
     if (text_starts_with(message, "SK Function: ")) {
         uint32_t row = map_get(&log->scopes, (uint64_t)integer_field(message, ", scope id: "));
         if (row != NO_INDEX) {
-            log->dump->recorded_scopes.items[row].profile_name =
-                store_intern(log->dump->store, before(after(message, ": "), ", scope id: "));
+            log->dump->recorded_scopes.items[row].profile_name = store_intern(
+                log->dump->store, text_before(text_after(message, ": "), ", scope id: "));
         }
     }
     return true;
@@ -295,8 +282,8 @@ static bool read_fail_message(struct log *log, struct text message)
         if (!find_node(log, message, &row)) {
             return false;
         }
-        dump->origin.nodes.items[row].logged_reason =
-            store_intern(dump->store, before(after(message, ": reason: "), ", reasonDetail"));
+        dump->origin.nodes.items[row].logged_reason = store_intern(
+            dump->store, text_before(text_after(message, ": reason: "), ", reasonDetail"));
     } else if (text_contains(message, "scopes after fusion")) {
         log->is_in_block = dump->facts.has_recorded_kernels = true;
     } else if (log->is_in_block && text_starts_with(message, "scopeId=")) {

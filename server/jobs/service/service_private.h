@@ -108,8 +108,10 @@ void revision_cache_free(struct revision_cache *cache);
 /* Whether a store that failed so can be made again from the originals. */
 bool revision_needs_rebuild(const struct error *error);
 
-/* Closes the run's revisions once nobody reads them, so that their files leave the disk. */
+/* For a while, a revision is checked whole when it is opened, not as it is read. */
 void revision_cache_beware(struct revision_cache *cache);
+
+/* Closes the run's revisions once nobody reads them, so that their files leave the disk. */
 void revision_cache_forget(struct revision_cache *cache, const char *id);
 
 /* intake.c. Fails with `too_large` past the limit of an upload. */
