@@ -91,7 +91,7 @@ static void report_fallbacks(struct findings *findings, struct affected *affecte
     finding_say(
         finding, FINDING_DETAIL,
         "{worst} spent {lost}{in_steps} on the AI CPU while its AI Cores had nothing to do.",
-        "{worst} 有 {lost} 仅在 AI CPU 上计算，其间 AI Core 处于空闲。");
+        "{worst} {in_steps}有 {lost} 仅在 AI CPU 上计算，其间 AI Core 处于空闲。");
     finding_say(finding, FINDING_ACTION,
                 "The usual reason is a data type that the AI Core lacks, such as int64 or float64: "
                 "cast to int32 or float32, or replace the operator by an equivalent one.",

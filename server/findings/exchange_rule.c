@@ -59,7 +59,7 @@ static void report(struct findings *findings, struct affected *affected, int64_t
         "{worst} spent {exposed}{in_steps} in kernels that exchange data with other ranks and wait "
         "for them, with nothing computed beside. Step time counts that as computing, as "
         "the vendor's tools do.",
-        "{worst} 有 {exposed} 仅在运行与其他 Rank 交换数据并等待它们的 Kernel。"
+        "{worst} {in_steps}有 {exposed} 仅在运行与其他 Rank 交换数据并等待它们的 Kernel。"
         "与厂商工具一致，这部分时间在迭代耗时中计入计算。");
     json_open_array(&finding->subject, "op_types");
     size_t at = 0;

@@ -246,7 +246,7 @@ void rule_recomputation(struct findings *findings)
                 "{worst} spent {impact}{in_steps} running forward operators again inside the "
                 "backward pass. "
                 "That time buys memory: those activations are not kept.",
-                "{worst} 在反向过程中重新执行前向算子，耗时 {impact}。"
+                "{worst} {in_steps}有 {impact} 用于在反向过程中重新执行前向算子。"
                 "这是以时间换内存：这些激活值无需保留。");
     finding_say(
         finding, FINDING_ACTION,

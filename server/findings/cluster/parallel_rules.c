@@ -87,7 +87,7 @@ static void describe_traffic(struct finding *finding, const struct capture *capt
         finding, FINDING_DETAIL,
         "{worst} transfers for {time}{in_steps} in {count} data-parallel collectives, of which "
         "{hidden} is hidden.",
-        "{worst} 的 {count} 次数据并行通信共传输 {time}，其中仅 {hidden} 被掩盖。");
+        "{worst} {in_steps}有 {count} 次数据并行通信，合计传输 {time}，其中仅 {hidden} 被掩盖。");
     if (!overlap_advise_buckets(finding, capture, worst->capture)) {
         advice_give(finding, worst->capture, FINDING_UNOVERLAPPED_DATA_PARALLEL, "");
     }
