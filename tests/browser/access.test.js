@@ -77,6 +77,7 @@ describe("a server that asks for tokens", () => {
     await runProgram(["token", "revoke", "the-viewer", "--data", server.data]);
     await page.evaluate((run) => location.assign(`#/runs/${run}/overview`), id);
     await page.getByLabel("Access token").waitFor();
+    await page.close(); // Before the server stops: Chromium may still ask it for the icon.
   });
 
   test("the API reference needs no token, and opens every route", async (t) => {

@@ -44,7 +44,11 @@ describe("large runs", () => {
       for (let across = width / 2 - 20; across < width - 20; across += 2) {
         await page.mouse.move(x + across, y + 100);
         const [tip = ""] = await page.locator(".chart-tip").allInnerTexts();
-        if (tip.startsWith(`Step ${SPIKE}`)) return page.mouse.click(x + across, y + 100);
+        if (tip.startsWith(`Step ${SPIKE}`)) {
+          const from = page.url();
+          await page.mouse.click(x + across, y + 100);
+          return page.waitForURL((url) => url.href !== from);
+        }
       }
       assert.fail("no bar shows the slow step");
     };
